@@ -1,0 +1,1 @@
+"""Turns each event into replies: access, commands and the model loop."""

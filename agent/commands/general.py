@@ -1,0 +1,65 @@
+"""Commands about the conversation itself, and the user's data."""
+
+from dataclasses import replace
+
+from agent import history
+from agent.commands.invocation import Command, Invocation
+from messaging.replies import Card
+from messaging.words import Language
+from tools import people
+from tools.context import Role
+
+_LANGUAGES: dict[str, Language | None] = {
+    "en": "en", "english": "en",
+    "ne": "ne", "nepali": "ne", "नेपाली": "ne",
+    "ne-latn": "ne-Latn", "roman": "ne-Latn",
+    "auto": None,
+}  # fmt: skip
+
+
+async def start(command: Invocation) -> None:
+    command.say("help.start")
+
+
+async def help_(command: Invocation) -> None:
+    words = command.turn.words
+    lines = words("help.commands").splitlines()
+    if command.caller.role is Role.ADMIN and not command.turn.shared:
+        lines += ("", *words("help.admin").splitlines())
+    command.turn.say(Card(title=words("help.title"), lines=tuple(lines)))
+
+
+async def new(command: Invocation) -> None:
+    command.turn.work.defer(lambda tx: history.forget(tx, command.turn.conversation))
+    command.say("help.new")
+
+
+async def language(command: Invocation) -> None:
+    turn, name = command.turn, command.argument.casefold()
+    if name not in _LANGUAGES:
+        raise command.misused()
+    chosen = _LANGUAGES[name]
+    turn.work.defer(lambda tx: people.pin_language(tx, turn.user, chosen))
+    turn.words = replace(turn.words, language=chosen or turn.words.language)
+    command.say("help.language_pinned" if chosen else "help.language_free")
+
+
+async def log(command: Invocation) -> None:
+    await command.call("get_my_log")
+
+
+async def export(command: Invocation) -> None:
+    await command.call("export_my_data")
+
+
+async def delete_my_data(command: Invocation) -> None:
+    await command.call("delete_my_data")
+
+
+COMMANDS = (
+    Command(language),
+    *(
+        Command(run, takes_argument=False)
+        for run in (start, help_, new, log, export, delete_my_data)
+    ),
+)

@@ -1,0 +1,70 @@
+"""What a command is, and what it is given."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from datetime import date
+
+from agent import notes
+from config.clock import nepal_day
+from messaging.replies import plain
+from messaging.turn import Turn
+from tools.context import Caller, Services
+from tools.results import Refusal, as_json, fit
+from tools.runner import Runner
+
+_NOTE_LENGTH = 1500
+_QUESTION_WORDS = frozenset(["of", "for", "to", "is", "and", "me", "my", "the", "i", "ko", "kati"])
+
+
+@dataclass(frozen=True)
+class Invocation:
+    name: str
+    argument: str
+    caller: Caller
+    runner: Runner
+    services: Services
+
+    @property
+    def turn(self) -> Turn:
+        return self.caller.turn
+
+    @property
+    def today(self) -> date:
+        return nepal_day(self.services.clock())
+
+    def say(self, key: str, **values: object) -> None:
+        self.turn.say(plain(self.turn.words(key, **values)))
+
+    def misused(self) -> Refusal:
+        return Refusal("usage", usage=self.turn.words(f"usage.{self.name}"))
+
+    async def call(self, tool: str, **arguments: object) -> None:
+        """Shows the tool's card, and notes the result so that "why?" has something to refer to."""
+        given = as_json({name: value for name, value in arguments.items() if value is not None})
+        outcome = await self.runner.call(self.caller, "command", tool, given)
+        if outcome.card:
+            self.turn.say(outcome.card)
+        if self.runner.tools[tool].offered:
+            note = {
+                "command_ran": tool,
+                "with": given,
+                "result": fit(outcome.payload, _NOTE_LENGTH),
+            }
+            conversation, now = self.turn.conversation, self.services.clock()
+            self.turn.work.defer(lambda tx: notes.add(tx, conversation, note, now))
+
+
+@dataclass(frozen=True)
+class Command:
+    run: Callable[[Invocation], Awaitable[None]]
+    takes_argument: bool = True
+
+    @property
+    def name(self) -> str:
+        return self.run.__name__.removesuffix("_")
+
+    def claims(self, argument: str) -> bool:
+        """Whether a line that begins with its bare name is this command, and not a sentence."""
+        if not self.takes_argument:
+            return not argument
+        return "?" not in argument and _QUESTION_WORDS.isdisjoint(argument.casefold().split())

@@ -1,0 +1,149 @@
+"""The model loop: ask, run the tools that it calls, and ask again until it has an answer."""
+
+import asyncio
+from dataclasses import dataclass, field
+
+import structlog
+
+from agent import notes
+from agent.briefing import Briefing, opening
+from agent.history import History
+from agent.model import Block, Completion, HistoryRefused, Model, ModelError, Request, TooLong
+from agent.spend import metered
+from messaging.events import Message
+from messaging.replies import Prose
+from messaging.turn import Turn
+from tools.context import Caller, Services
+from tools.dated import footer
+from tools.limits import RateReached
+from tools.outcome import Outcome
+from tools.results import Refusal, dumps, fit
+from tools.runner import Runner
+
+log = structlog.get_logger()
+
+
+@dataclass
+class _Answer:
+    """What a turn has produced so far, which is shown even if the turn then fails."""
+
+    texts: list[str] = field(default_factory=list)
+    outcomes: list[Outcome] = field(default_factory=list)
+    setback: Refusal | None = None
+
+    def say(self, turn: Turn) -> None:
+        if text := "".join(self.texts).strip():
+            stamps = [stamp for outcome in self.outcomes for stamp in outcome.stamps]
+            turn.say(Prose(markdown=text, footer=footer(turn.words, stamps)))
+        # Without the model's answer, the tools' own cards still give the user what was found.
+        shown = [o for o in self.outcomes if o.is_limit or (self.setback and o.status == "ok")]
+        cards = [outcome.card for outcome in shown if outcome.card]
+        if self.setback:
+            cards.append(self.setback.card(turn.words))
+        for card in dict.fromkeys(cards):
+            turn.say(card)
+
+
+class ModelLoop:
+    def __init__(self, model: Model, runner: Runner, services: Services) -> None:
+        self._model = model
+        self._runner = runner
+        self._services = services
+        self._limits = services.settings.limits
+        self._briefing = Briefing.of(services.settings.model, runner.tools.values())
+
+    async def answer(self, caller: Caller, message: Message) -> None:
+        services, turn = self._services, caller.turn
+        history = await History.load(
+            services.database, turn.conversation, self._briefing.fingerprint
+        )
+        unread = await notes.read(services.database, turn.conversation)
+        board = services.exchange.last_known
+        history.turns.append([opening(turn, message, unread.values(), board, services.clock())])
+        history.bound(self._limits.history_characters)
+
+        answer = _Answer()
+        try:
+            async with asyncio.timeout(self._limits.turn_seconds):
+                await self._rounds(caller, history, answer)
+        except Refusal as setback:
+            answer.setback = setback
+        except (ModelError, TimeoutError) as error:
+            log.warning("the model failed", reason=str(error) or "the turn timed out")
+            answer.setback = Refusal("model_failed")
+        answer.say(turn)
+
+        if answer.setback:
+            if not answer.outcomes and not answer.texts:
+                return  # a message that got nowhere must not spoil the ones after it
+            history.close_turn(f"[The user was told: {answer.setback.payload()['message']}]")
+        turn.work.defer(lambda tx: history.save(tx, services.clock()))
+        turn.work.defer(lambda tx: notes.remove(tx, list(unread)))
+
+    async def _rounds(self, caller: Caller, history: History, answer: _Answer) -> None:
+        for rounds_left in reversed(range(self._limits.rounds_per_turn)):
+            reply = await self._ask(caller, history)
+            if reply.stop_reason == "refusal":
+                raise Refusal("model_declined")
+            if reply.text:
+                answer.texts.append(reply.text)
+            match reply.stop_reason:
+                case "tool_use" if reply.tool_uses:
+                    if not rounds_left:
+                        break
+                    results = await self._run_tools(caller, reply.tool_uses, answer)
+                    history.add({"role": "assistant", "content": reply.blocks})
+                    history.add({"role": "user", "content": results})
+                    answer.texts += ["\n\n"] * bool(reply.text)
+                case "pause_turn":
+                    history.add({"role": "assistant", "content": _without_calls(reply)})
+                case "end_turn" | "stop_sequence" if answer.texts or caller.cards_asked:
+                    history.add({"role": "assistant", "content": _without_calls(reply)})
+                    history.close_turn("")
+                    return
+                case "max_tokens" | "model_context_window_exceeded":
+                    history.close_turn(reply.text)
+                    raise Refusal("answer_cut_short")
+                case _:
+                    raise ModelError(f"no answer came, and the stop reason is {reply.stop_reason}")
+        raise RateReached("limit_rounds", cap=self._limits.rounds_per_turn)
+
+    async def _ask(self, caller: Caller, history: History) -> Completion:
+        """Tries once more, after mending what it can."""
+        try:
+            return await self._request(caller, history)
+        except HistoryRefused:
+            history.strip_thinking()
+        except TooLong:
+            history.keep_only_newest()
+        except ModelError as error:
+            if not error.passing:
+                raise
+        return await self._request(caller, history)
+
+    async def _request(self, caller: Caller, history: History) -> Completion:
+        request = Request(self._briefing.system, self._briefing.tools, history.messages)
+        size = len(dumps([request.system, request.tools, request.messages]).encode())
+        async with metered(self._services, caller, size) as usage:
+            reply = await self._model.complete(request, usage)
+        if reply.stop_reason == "model_context_window_exceeded" and len(history.turns) > 1:
+            raise TooLong("the context window was exceeded")
+        return reply
+
+    async def _run_tools(self, caller: Caller, uses: list[Block], answer: _Answer) -> list[Block]:
+        outcomes = await self._runner.call_all(caller, [(u["name"], u["input"]) for u in uses])
+        answer.outcomes += outcomes
+        return [
+            {
+                "type": "tool_result",
+                "tool_use_id": use["id"],
+                "content": dumps(fit(outcome.payload, self._limits.result_characters)),
+                "is_error": outcome.status == "error",
+            }
+            for use, outcome in zip(uses, outcomes, strict=True)
+        ]
+
+
+def _without_calls(reply: Completion) -> list[Block]:
+    """A call counts only if the model stopped for it. Any other may be half written."""
+    return [block for block in reply.blocks if block["type"] != "tool_use"]

@@ -1,0 +1,61 @@
+"""What the loop needs of a model, in the Messages API's own shapes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol, TypeAlias
+
+Block: TypeAlias = dict[str, Any]
+ModelMessage: TypeAlias = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Request:
+    system: str
+    tools: Sequence[dict[str, Any]]
+    messages: Sequence[ModelMessage]
+
+
+@dataclass
+class Usage:
+    """Tokens. It is filled in as they are reported, so a broken stream is still paid for."""
+
+    input: int = 0
+    output: int = 0
+    cache_write: int = 0
+    cache_read: int = 0
+    final: bool = False
+
+
+@dataclass(frozen=True)
+class Completion:
+    blocks: list[Block]
+    stop_reason: str
+
+    @property
+    def text(self) -> str:
+        return "".join(block["text"] for block in self.blocks if block["type"] == "text")
+
+    @property
+    def tool_uses(self) -> list[Block]:
+        return [block for block in self.blocks if block["type"] == "tool_use"]
+
+
+class ModelError(Exception):
+    def __init__(self, reason: str, *, passing: bool = False) -> None:
+        super().__init__(reason)
+        self.passing = passing
+        """Asking again may work, and the SDK has not already tried that."""
+
+
+class HistoryRefused(ModelError):
+    """The thinking blocks were signed for a prompt or a history that has since changed."""
+
+
+class TooLong(ModelError):
+    """The conversation does not fit the model's context."""
+
+
+class Model(Protocol):
+    async def complete(self, request: Request, usage: Usage) -> Completion: ...
+
+    async def close(self) -> None: ...

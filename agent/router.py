@@ -1,0 +1,134 @@
+"""Decides who an event is from and what answers it: a command, a card, or the model."""
+
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import TypeAlias
+
+from agent import commands
+from agent.commands.invocation import Invocation
+from agent.language import detect_language
+from agent.loop import ModelLoop
+from agent.model import Model
+from agent.taps import Taps
+from messaging.events import TERMINAL, Conversation, Event, Flood, Message, Tap
+from messaging.replies import plain
+from messaging.turn import Turn
+from messaging.words import Language, Words
+from store.work import Work
+from tools import log, people
+from tools.context import Caller, Role, Services
+from tools.people import Person
+from tools.results import Refusal
+from tools.runner import Runner
+
+Vouch: TypeAlias = Callable[[str], Awaitable[bool]]
+
+_SLASHES = {"slack": "/mitra "}
+"""Slack keeps any other slash command for itself."""
+
+
+class Router:
+    def __init__(self, services: Services, runner: Runner, model: Model | None) -> None:
+        self.services = services
+        self.runner = runner
+        self.taps = Taps(runner, services)
+        self._loop = ModelLoop(model, runner, services) if model else None
+
+    def new_turn(self, conversation: Conversation, work: Work, language: Language | None) -> Turn:
+        words = Words(language or "en", _SLASHES.get(conversation.address.platform, "/"))
+        return Turn(conversation, words, work, self.services.settings)
+
+    async def identify(self, event: Event, work: Work, vouch: Vouch | None = None) -> Caller:
+        person = await people.find(self.services.database, event.conversation.user)
+        role = await self._role(person, event, vouch)
+        shown = detect_language(_own_words(event))
+        language = person.pinned_language or shown or person.language
+        turn = self.new_turn(event.conversation, work, language)
+        if isinstance(event, Message):
+            turn.reply_to = event.message_id
+        if shown and shown != (person.language or "en") and role >= Role.MEMBER:
+            work.defer(lambda tx: people.remember_language(tx, person.id, shown))
+        return Caller(turn, role, blocked=person.role == "blocked")
+
+    async def handle(self, caller: Caller, event: Event) -> None:
+        turn = caller.turn
+        try:
+            if isinstance(event, Message) and _is_for_another_bot(event):
+                return
+            if caller.role is Role.OUTSIDER:
+                _turn_away(caller, event)
+            elif isinstance(event, Flood):
+                raise Refusal(event.limit, cap=event.cap, lifts_at=event.lifts_at)
+            elif isinstance(event, Tap):
+                await self.taps.handle(caller, event)
+            else:
+                await self._answer(caller, event)
+        except Refusal as refusal:
+            turn.say(refusal.card(turn.words))
+        self.keep_log(caller)
+
+    def keep_log(self, caller: Caller) -> None:
+        user = None if caller.turn.erased else caller.turn.user
+        caller.turn.work.defer(
+            partial(log.save, user=user, calls=caller.calls, microdollars=caller.microdollars)
+        )
+
+    async def _role(self, person: Person, event: Event, vouch: Vouch | None) -> Role:
+        if event.conversation.address.platform == TERMINAL:  # whoever has the shell is the operator
+            local = person.id.startswith("local:")
+            return Role.ADMIN if local or person.role == "admin" else Role.MEMBER
+        if person.role == "blocked":
+            return Role.OUTSIDER
+        open_to_all = self.services.settings.access == "open"
+        if not (person.role or open_to_all or (vouch and await vouch(person.id))):
+            return Role.OUTSIDER
+        if isinstance(event, Message) and event.anonymous:
+            return Role.VISITOR
+        return Role.ADMIN if person.role == "admin" else Role.MEMBER
+
+    async def _answer(self, caller: Caller, message: Message) -> None:
+        if refusal := oversize(message, self.services):
+            raise refusal
+        if message.attachments:
+            raise Refusal("no_files")
+        name, argument = commands.parse(message) or ("", "")
+        if not message.text.strip():
+            name = "help"
+        if name in commands.COMMANDS:
+            invocation = Invocation(name, argument, caller, self.runner, self.services)
+            await commands.COMMANDS[name].run(invocation)
+        elif name:
+            raise Refusal("unknown_command", name=name[:40])
+        elif self._loop is None:
+            raise Refusal("no_model")
+        else:
+            await self._loop.answer(caller, message)
+
+
+def oversize(message: Message, services: Services) -> Refusal | None:
+    limits = services.settings.limits
+    if len(message.text) > limits.message_characters:
+        return Refusal("limit_message_length", cap=limits.message_characters)
+    if any(attachment.size > limits.file_bytes for attachment in message.attachments):
+        return Refusal("limit_file_size", cap=limits.file_bytes)
+    return None
+
+
+def _own_words(event: Event) -> str:
+    """A command's Latin arguments, such as MERO or "at", say nothing about the language."""
+    if not isinstance(event, Message):
+        return ""
+    return "" if commands.parse(event) and event.text.isascii() else event.text
+
+
+def _is_for_another_bot(message: Message) -> bool:
+    name, _ = commands.parse(message) or ("", "")
+    return message.overheard and name not in commands.COMMANDS
+
+
+def _turn_away(caller: Caller, event: Event) -> None:
+    turn = caller.turn
+    if isinstance(event, Tap):
+        turn.notice = turn.words("cards.not_yours")
+    elif isinstance(event, Message) and not caller.blocked:
+        turn.say(plain(turn.words("access.stranger", user=turn.user)))

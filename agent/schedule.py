@@ -1,0 +1,63 @@
+"""What the running bot does by the clock, with nobody asking."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from datetime import timedelta
+from typing import NoReturn
+
+import structlog
+from sqlalchemy import delete
+
+from agent.router import Router
+from config.clock import nepal_day
+from messaging import outbox
+from messaging.courier import Courier
+from messaging.events import TERMINAL
+from store import tables
+from store.work import Work
+from tools import approvals
+from tools.context import Caller, Role, Services
+
+log = structlog.get_logger()
+
+_DUPLICATES_POSSIBLE_FOR = timedelta(days=3)
+"""Telegram keeps an update for a day, and Slack retries for less."""
+
+
+async def every(seconds: float, job: Callable[[], Awaitable[object]]) -> NoReturn:
+    while True:
+        try:
+            await job()
+        except Exception:
+            log.exception("a scheduled job failed")
+        await asyncio.sleep(seconds)
+
+
+async def expire_cards(router: Router, courier: Courier) -> None:
+    services = router.services
+    for approval in await approvals.overdue(services.database, services.clock()):
+        async with Work.on(services.database) as work:
+            turn = router.new_turn(approval.conversation, work, approval.language)
+            caller = Caller(turn, Role.MEMBER)
+            await router.taps.expire(caller, approval)
+            router.keep_log(caller)
+            if approval.address.platform != TERMINAL:
+                await outbox.put(await work.begin(), turn.replies, services.clock())
+        courier.wake(turn.replies)
+
+
+async def forget_the_old(services: Services) -> None:
+    now = services.clock()
+    cutoff = now - timedelta(days=services.settings.retention_days)
+    aged = (tables.tool_calls, tables.conversations, tables.notes, tables.tagged_messages)
+    inbox = tables.inbox.c
+    for statement in (
+        *(delete(table).where(table.c.at < cutoff) for table in aged),
+        delete(tables.approvals).where(tables.approvals.c.expires_at < cutoff),
+        delete(tables.inbox).where(inbox.lane.is_(None), inbox.received_at < cutoff),
+        delete(tables.spend).where(tables.spend.c.day < nepal_day(cutoff)),
+        delete(tables.limit_counts).where(tables.limit_counts.c.lapses_at <= now),
+        delete(tables.seen_events).where(tables.seen_events.c.at < now - _DUPLICATES_POSSIBLE_FOR),
+    ):
+        async with services.database.write() as tx:
+            await tx.execute(statement)

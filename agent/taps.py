@@ -1,0 +1,83 @@
+"""What happens to a card: approved, denied or expired."""
+
+from agent import notes
+from messaging.events import Tap
+from messaging.turn import Turn
+from tools import approvals
+from tools.approvals import APPROVE, DENY, Approval
+from tools.context import Caller, Services
+from tools.outcome import Outcome
+from tools.results import Json
+from tools.runner import Runner
+
+
+class Taps:
+    def __init__(self, runner: Runner, services: Services) -> None:
+        self._runner = runner
+        self._services = services
+
+    async def handle(self, caller: Caller, tap: Tap) -> Outcome | None:
+        """Returns the tool's outcome, if this tap is the one that ran it."""
+        turn = caller.turn
+        verb, _, approval_id = tap.action.partition(":")
+        approval = await approvals.find(self._services.database, approval_id)
+        if approval is None or verb not in (APPROVE, DENY):
+            turn.notice = turn.words("cards.gone")
+            return None
+        # A client can send any button's data from any chat, and the card must not follow it there.
+        if approval.user_id != turn.user or (turn.shared and not approval.address.shared):
+            turn.notice = turn.words("cards.not_yours")
+            return None
+
+        if approval.status == "pending" and verb == APPROVE:
+            outcome = await self._runner.approve(caller, approval)
+            if outcome.status != "not_pending":
+                self._show_outcome(turn, approval, outcome, tap.message_id)
+                return outcome
+        elif approval.status == "pending":
+            tx, now = await turn.work.begin(), self._services.clock()
+            if await approvals.claim(tx, approval.id, turn.user, "denied", now):
+                self._close_unrun(caller, approval, "denied", tap.message_id)
+                return None
+
+        if not await self.expire(caller, approval, tap.message_id):
+            expired = approval.status == "expired"
+            turn.notice = turn.words("cards.expired" if expired else "cards.already_decided")
+        return None
+
+    async def expire(self, caller: Caller, approval: Approval, message_id: str = "") -> bool:
+        tx = await caller.turn.work.begin()
+        expired = await approvals.expire(tx, approval.id, self._services.clock())
+        if expired:
+            self._close_unrun(caller, approval, "expired", message_id)
+        return expired
+
+    def _show_outcome(
+        self, turn: Turn, approval: Approval, outcome: Outcome, message_id: str
+    ) -> None:
+        if outcome.is_limit:  # the card stays as it is, to be tapped when the limit lifts
+            if outcome.card:
+                turn.say(outcome.card)
+            return
+        verdict = turn.words("cards.approved" if outcome.status == "ok" else "cards.not_done")
+        news = [] if outcome.card is None else outcome.card.lines
+        lines = (verdict, *(line for line in news if line not in approval.card.lines))
+        self._close(turn, approval, lines, {"user": "approved"} | outcome.payload, message_id)
+
+    def _close_unrun(
+        self, caller: Caller, approval: Approval, status: str, message_id: str
+    ) -> None:
+        self._runner.record(caller, approval, status)
+        verdict = caller.turn.words(f"cards.{status}")
+        self._close(caller.turn, approval, (verdict,), {"status": status}, message_id)
+
+    def _close(
+        self, turn: Turn, approval: Approval, lines: tuple[str, ...], result: Json, message_id: str
+    ) -> None:
+        turn.notice = lines[0]
+        turn.say(approval.closed(lines), tag="" if message_id else approval.id, replaces=message_id)
+        tool = self._runner.tools.get(approval.tool)
+        if tool and tool.offered and not turn.erased:
+            note = {"card_for": approval.tool, "with": approval.arguments, "result": result}
+            now = self._services.clock()
+            turn.work.defer(lambda tx: notes.add(tx, approval.conversation, note, now))

@@ -1,0 +1,141 @@
+"""Takes events in, and works through them: in order within a conversation, side by side across."""
+
+import asyncio
+from collections.abc import Awaitable, Coroutine, Mapping
+from contextlib import nullcontext, suppress
+from functools import partial
+from typing import Any
+
+import structlog
+
+from agent.door import lane_of, within_limits
+from agent.router import Router
+from messaging import inbox, outbox
+from messaging.channel import Channel
+from messaging.courier import Courier
+from messaging.events import Message, Tap
+from messaging.inbox import Waiting, Withdrawn
+from messaging.lanes import Lanes
+from messaging.replies import plain
+from messaging.turn import Turn
+from store.work import Work
+from tools import people
+from tools.context import Role
+
+log = structlog.get_logger()
+
+MAX_ATTEMPTS = 5
+_SUSPECT_AFTER = 2
+_SIGNAL_SECONDS = 5
+
+
+class Worker:
+    def __init__(self, router: Router, channels: Mapping[str, Channel], courier: Courier) -> None:
+        self._router = router
+        self._channels = channels
+        self._courier = courier
+        self._services = router.services
+        self._database = router.services.database
+        self._lanes = Lanes(self._take_next)
+        self._running: dict[asyncio.Task[Turn], str] = {}
+        self._signals: set[asyncio.Task[None]] = set()
+        self._quarantine = asyncio.Lock()
+
+    async def accept(self, key: str, event: Message | Tap) -> None:
+        now = self._services.clock()
+        key = self._database.pseudonym("event", key)
+        async with self._database.write() as tx:
+            if not await inbox.is_new(tx, key, now):
+                return
+            admitted = await within_limits(self._services, tx, event)
+            if admitted is None:
+                return
+            lane = lane_of(admitted, key, self._services)
+            await inbox.put(tx, admitted, lane, now)
+        self._lanes.wake(lane)
+
+    async def resume(self) -> None:
+        for lane in await inbox.lanes(self._database, self._channels):
+            self._lanes.wake(lane)
+
+    async def drain(self, seconds: float) -> None:
+        await self._lanes.drain(seconds)
+        await asyncio.gather(*self._signals)
+
+    async def _take_next(self, lane: str) -> bool:
+        waiting = await inbox.oldest(self._database, lane)
+        if waiting is None:
+            return False
+        # Events that have failed before run one at a time, so that one which kills the process
+        # does not use up the attempts of those beside it.
+        async with self._quarantine if waiting.attempts >= _SUSPECT_AFTER else nullcontext():
+            attempt = self._set_aside if waiting.attempts >= MAX_ATTEMPTS else self._attempt
+            turn = await self._unless_ended(attempt(waiting), waiting.event.conversation.user)
+        if turn is None:
+            return True
+        self._courier.wake(turn.replies)
+        if isinstance(waiting.event, Tap):
+            channel = self._channels[turn.conversation.address.platform]
+            self._signal(channel.answer_tap(waiting.event, turn.notice))
+        if turn.erased:
+            self._end_turns_of(turn.user)
+            await self._database.scrub()
+        return True
+
+    async def _attempt(self, waiting: Waiting) -> Turn:
+        event = waiting.event
+        channel = self._channels[event.conversation.address.platform]
+        async with self._database.write() as tx:
+            await inbox.count_attempt(tx, waiting)
+        async with Work.on(self._database) as work:
+            work.defer(partial(inbox.finish, waiting=waiting))
+            caller = await self._router.identify(event, work, channel.vouches_for)
+            if isinstance(event, Message) and caller.role > Role.OUTSIDER and not event.overheard:
+                self._signal(channel.show_typing(event.conversation.address))
+            await self._router.handle(caller, event)
+            await outbox.put(await work.begin(), caller.turn.replies, self._services.clock())
+        return caller.turn
+
+    async def _set_aside(self, waiting: Waiting) -> Turn:
+        log.error("a message keeps failing and is set aside", inbox_id=waiting.id)
+        conversation = waiting.event.conversation
+        person = await people.find(self._database, conversation.user)
+        async with Work.on(self._database) as work:
+            turn = self._router.new_turn(
+                conversation, work, person.pinned_language or person.language
+            )
+            turn.say(plain(turn.words("errors.set_aside")))
+            work.defer(partial(inbox.set_aside, waiting=waiting))
+            await outbox.put(await work.begin(), turn.replies, self._services.clock())
+        return turn
+
+    async def _unless_ended(self, attempt: Coroutine[Any, Any, Turn], user: str) -> Turn | None:
+        """None if the user's data was deleted while it ran."""
+        task = asyncio.create_task(attempt)
+        self._running[task] = user
+        try:
+            return await task
+        except Withdrawn:
+            return None
+        except asyncio.CancelledError:
+            if task in self._running:  # it is the lane that is being stopped, not just this turn
+                raise
+            return None
+        finally:
+            self._running.pop(task, None)
+
+    def _end_turns_of(self, user: str) -> None:
+        for task in [task for task, owner in self._running.items() if owner == user]:
+            del self._running[task]
+            task.cancel()
+
+    def _signal(self, signal: Awaitable[None]) -> None:
+        """Typing signs and tap notices skip the outbox. Losing one is harmless."""
+
+        async def send() -> None:
+            with suppress(Exception):
+                await asyncio.wait_for(signal, _SIGNAL_SECONDS)
+
+        task = asyncio.create_task(send())
+        self._signals.add(task)
+        task.add_done_callback(self._signals.discard)

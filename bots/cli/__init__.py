@@ -1,0 +1,21 @@
+"""The command line. Each command imports what it needs only when run, so that --help is quick."""
+
+import typer
+
+from bots.cli import log, market, talk, users
+
+app = typer.Typer(
+    help="An assistant for investors on the Nepal Stock Exchange, in Telegram and Slack.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for _command in (talk.run, talk.chat, talk.ask, talk.tool, talk.tools, log.log):
+    app.command()(_command)
+app.add_typer(market.app, name="market")
+app.add_typer(users.app, name="users")
+
+
+def main() -> None:
+    app(prog_name="nepse-mitra")

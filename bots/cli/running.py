@@ -1,0 +1,30 @@
+"""What every command does around its own work: settings, logging, and errors as one line."""
+
+from collections.abc import Callable, Coroutine
+from typing import TYPE_CHECKING, Any
+
+import typer
+
+if TYPE_CHECKING:
+    from config.settings import Settings
+
+
+def execute(work: Callable[["Settings"], Coroutine[Any, Any, None]]) -> None:
+    import asyncio
+
+    from sqlalchemy.exc import OperationalError
+
+    from bots.logs import start_logging
+    from config.problems import OperatorError
+    from config.settings import load_settings
+
+    try:
+        settings = load_settings()
+        start_logging(settings, quiet=True)
+        asyncio.run(work(settings))
+    except OperatorError as error:
+        typer.echo(error, err=True)
+        raise typer.Exit(2) from error
+    except OperationalError as error:
+        typer.echo(f"The database failed: {error.orig}", err=True)
+        raise typer.Exit(2) from error

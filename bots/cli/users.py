@@ -1,0 +1,76 @@
+"""The commands that let people in and shut them out. They take effect on a running bot."""
+
+import re
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from bots.cli.running import execute
+
+if TYPE_CHECKING:
+    from config.settings import Settings
+    from tools.people import Access
+
+app = typer.Typer(help="List, admit and block people.")
+
+User = Annotated[str, typer.Argument(help="As the bot told them, such as telegram:42.")]
+
+
+@app.callback(invoke_without_command=True)
+def _list_by_default(context: typer.Context) -> None:
+    if context.invoked_subcommand is None:
+        list_()
+
+
+@app.command("list")
+def list_() -> None:
+    """List everyone who is known, with their access."""
+    from store.database import Database
+    from tools import people
+
+    async def work(settings: "Settings") -> None:
+        async with Database.open(settings.database) as database:
+            everyone, nameless = await people.everyone(database)
+        for person in everyone:
+            typer.echo(f"{person.id:40}{person.role or '-'}")
+        if nameless:
+            typer.echo(f"{nameless} more blocked, whose data was deleted")
+        elif not everyone:
+            typer.echo("Nobody yet. Whoever writes to the bot is told their id.")
+
+    execute(work)
+
+
+@app.command()
+def allow(user: User) -> None:
+    """Admit someone as a member. It also lifts a block, and ends an admin's powers."""
+    _set_access(user, "member")
+
+
+@app.command()
+def block(user: User) -> None:
+    """Shut someone out. Their data stays."""
+    _set_access(user, "blocked")
+
+
+@app.command()
+def admin(user: User) -> None:
+    """Admit someone as an admin, who can admit and block others from the chat."""
+    _set_access(user, "admin")
+
+
+def _set_access(user: str, access: "Access") -> None:
+    from config.problems import OperatorError
+    from messaging.words import Words
+    from store.database import Database
+    from tools import people
+
+    async def work(settings: "Settings") -> None:
+        qualified = f"telegram:{user}" if user.isdigit() else user
+        if not re.fullmatch(people.USER_ID, qualified):
+            raise OperatorError(f"{user!r} is not an id like telegram:42 or slack:T01:U02.")
+        async with Database.open(settings.database) as database, database.write() as tx:
+            await people.set_role(database, tx, qualified, access)
+        typer.echo(Words()(f"access.now_{access}", user=qualified))
+
+    execute(work)

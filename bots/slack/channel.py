@@ -1,0 +1,206 @@
+"""Slack, over Socket Mode or HTTP."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+import aiohttp
+import structlog
+from aiohttp import web
+from slack_bolt import BoltResponse
+from slack_bolt.adapter.aiohttp import to_aiohttp_response, to_bolt_request
+from slack_bolt.adapter.socket_mode.aiohttp import AsyncSocketModeHandler
+from slack_bolt.async_app import AsyncApp
+from slack_sdk.errors import SlackApiError, SlackClientError
+from slack_sdk.web.async_client import AsyncWebClient
+
+from bots.slack.incoming import PLATFORM, Workspace, message_id
+from bots.slack.rendering import blocks, fallback_text
+from config.problems import OperatorError
+from config.settings import Settings
+from messaging.channel import Accept, Pace, Rejected, TryLater, Unreachable
+from messaging.events import Address, Tap
+from messaging.lanes import backoff
+from messaging.replies import Outgoing
+
+log = structlog.get_logger()
+
+EVENTS_PATH = "/slack/events"
+
+_MEMBERSHIP_SECONDS = 300
+_NETWORK_ERRORS = (SlackClientError, aiohttp.ClientError, TimeoutError)
+_BAD_TOKEN = {"invalid_auth", "not_authed", "account_inactive", "token_revoked", "token_expired"}
+_PASSING = {"ratelimited", "rate_limited", "fatal_error", "internal_error", "service_unavailable"}
+_UNREACHABLE = {
+    "cannot_dm_bot", "channel_not_found", "is_archived", "messages_tab_disabled", "not_in_channel",
+    "restricted_action", "restricted_action_read_only_channel", "user_disabled", "user_not_found",
+}  # fmt: skip
+_GUEST_FLAGS = ("is_restricted", "is_ultra_restricted", "is_stranger", "is_bot", "deleted")
+
+
+class SlackChannel:
+    platform = PLATFORM
+    pace = Pace(direct_chat=1, shared_chat=1, overall=0)
+
+    def __init__(self, token: str, settings: Settings, http: web.Application) -> None:
+        self._session = aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=30))
+        self._client = AsyncWebClient(token, f"{settings.slack_url}/", session=self._session)
+        self._app_token = settings.slack_app_token
+        secret = settings.slack_signing_secret
+        self._app = AsyncApp(
+            name="nepse-mitra",
+            client=self._client,
+            signing_secret=secret.get_secret_value() if secret else "",
+            request_verification_enabled=self._app_token is None,  # a socket carries no signatures
+            before_authorize=self._store_then_acknowledge,
+        )
+        if self._app_token is None:
+            http.router.add_post(EVENTS_PATH, self._receive_over_http)
+        self._listener: asyncio.Future[tuple[Workspace, Accept]] = asyncio.Future()
+        self._direct_channels: dict[str, str] = {}
+        self._members: dict[str, tuple[bool, float]] = {}
+
+    async def listen(self, accept: Accept) -> None:
+        identity = await _until_connected("SLACK_BOT_TOKEN", self._client.auth_test)
+        workspace = Workspace(identity["team_id"], identity["user_id"])
+        self._listener.set_result((workspace, accept))
+        log.info("connected to Slack", workspace=workspace.team)
+        if self._app_token is None:
+            await asyncio.Event().wait()
+            return
+        token = self._app_token.get_secret_value()
+        # Asked for here, because Bolt would retry a bad token for ever.
+        opened = await _until_connected(
+            "SLACK_APP_TOKEN", lambda: self._client.apps_connections_open(app_token=token)
+        )
+        socket = AsyncSocketModeHandler(self._app, token)
+        socket.client.wss_uri = opened["url"]
+        try:
+            await socket.client.connect()  # type: ignore[no-untyped-call]
+            await asyncio.Event().wait()
+        finally:
+            await socket.client.close()  # type: ignore[no-untyped-call]
+
+    async def _receive_over_http(self, request: web.Request) -> web.Response:
+        return await to_aiohttp_response(
+            await self._app.async_dispatch(await to_bolt_request(request))
+        )
+
+    async def _store_then_acknowledge(self, body: dict[str, Any]) -> BoltResponse:
+        """Middleware, since Bolt acknowledges an event before any listener has finished with it.
+
+        It runs after the signature check. If it raises, Slack gets no acknowledgement and retries.
+        """
+        if body.get("type") == "url_verification":
+            return BoltResponse(status=200, body={"challenge": body.get("challenge")})
+        workspace, accept = await asyncio.shield(self._listener)
+        event = body.get("event", {})
+        if event.get("channel_type") == "im" and "user" in event:
+            self._direct_channels[event["user"]] = event["channel"]
+        if translated := workspace.translate(body):
+            await accept(*translated)
+        return BoltResponse(status=200, body="")
+
+    async def send(self, outgoing: Outgoing) -> str:
+        try:
+            return await self._send(outgoing)
+        except _NETWORK_ERRORS as error:
+            raise _meaning(error) from error
+
+    async def _send(self, outgoing: Outgoing) -> str:
+        post = outgoing.post
+        text = fallback_text(post.body.text)
+        if outgoing.replaces:
+            channel, ts = outgoing.replaces.split()
+            await self._client.chat_update(channel=channel, ts=ts, text=text, blocks=blocks(post))
+            return outgoing.replaces
+        channel, thread = await self._channel(outgoing.address), outgoing.address.thread or None
+        if post.file:
+            await self._client.files_upload_v2(
+                channel=channel,
+                thread_ts=thread,
+                filename=post.file.name,
+                content=post.file.content,
+                initial_comment=text,
+            )
+            return ""
+        sent = await self._client.chat_postMessage(
+            channel=channel,
+            thread_ts=thread,
+            text=text,
+            blocks=blocks(post),
+            mrkdwn=False,
+            unfurl_links=False,
+            unfurl_media=False,
+        )
+        return message_id(sent["channel"], sent["ts"])
+
+    async def _channel(self, address: Address) -> str:
+        if address.shared:
+            return address.chat
+        if address.chat not in self._direct_channels:
+            opened = await self._client.conversations_open(users=address.chat)
+            self._direct_channels[address.chat] = opened["channel"]["id"]
+        return self._direct_channels[address.chat]
+
+    async def show_typing(self, address: Address) -> None:
+        """Slack has no typing sign for apps."""
+
+    async def answer_tap(self, tap: Tap, notice: str) -> None:
+        if notice:
+            await self._client.chat_postEphemeral(
+                channel=tap.message_id.split()[0],
+                user=tap.conversation.user.rpartition(":")[2],
+                thread_ts=tap.conversation.address.thread or None,
+                text=fallback_text(notice),
+            )
+
+    async def vouches_for(self, user: str) -> bool:
+        """Full members of the workspace that installed the app: not guests, nor other companies."""
+        member, until = self._members.get(user, (False, 0.0))
+        if time.monotonic() < until:
+            return member
+        workspace, _ = await asyncio.shield(self._listener)
+        try:
+            profile = (await self._client.users_info(user=user.rpartition(":")[2]))["user"]
+        except SlackApiError as error:
+            if error.response.get("error") not in ("user_not_found", "user_not_visible"):
+                raise
+            profile = {}
+        teams = (profile.get("team_id"), *profile.get("enterprise_user", {}).get("teams", ()))
+        member = workspace.team in teams and not any(map(profile.get, _GUEST_FLAGS))
+        self._members[user] = member, time.monotonic() + _MEMBERSHIP_SECONDS
+        return member
+
+    async def close(self) -> None:
+        await self._session.close()
+
+
+async def _until_connected(setting: str, call: Callable[[], Awaitable[Any]]) -> Any:
+    failures = 0
+    while True:
+        try:
+            return await call()
+        except _NETWORK_ERRORS as error:
+            failures += 1
+            if _code(error) in (*_BAD_TOKEN, "not_allowed_token_type", "missing_scope"):
+                raise OperatorError(f"Slack refused {setting}: {_code(error)}.") from error
+            log.warning("Slack cannot be reached", reason=_code(error) or repr(error))
+            await asyncio.sleep(backoff(failures))
+
+
+def _code(error: Exception) -> str:
+    reply = getattr(getattr(error, "response", None), "data", None)
+    return str(reply.get("error", "")) if isinstance(reply, dict) else ""
+
+
+def _meaning(error: Exception) -> Exception:
+    code = _code(error)
+    if code in _UNREACHABLE:
+        return Unreachable(code)
+    if code and code not in _PASSING | _BAD_TOKEN:
+        return Rejected(code)
+    headers = getattr(getattr(error, "response", None), "headers", {})
+    wait = headers.get("Retry-After") or headers.get("retry-after")
+    return TryLater(code or type(error).__name__, float(wait) if wait else None)

@@ -1,0 +1,55 @@
+"""Posts as Slack's blocks. Rich text is literal, so none of it can become a mention or a link."""
+
+import html
+from typing import Any
+
+from messaging.replies import OPEN_DIRECT_CHAT, Button, Post
+from messaging.styled import Mark, Styled
+
+_FALLBACK_LENGTH = 4000
+_LABEL_LENGTH = 75
+_TEXT_STYLES = {"bold": "bold", "italic": "italic", "strikethrough": "strike", "code": "code"}
+_BUTTON_STYLES = {"plain": {}, "positive": {"style": "primary"}, "negative": {"style": "danger"}}
+
+
+def fallback_text(text: str) -> str:
+    """For notifications. Unlike rich text, this is read as markup."""
+    return html.escape(text, quote=False)[:_FALLBACK_LENGTH]
+
+
+def blocks(post: Post) -> list[dict[str, Any]]:
+    rendered = [{"type": "rich_text", "elements": _sections(post.body)}]
+    if buttons := [_button(b) for b in post.buttons if b.action != OPEN_DIRECT_CHAT]:
+        rendered.append({"type": "actions", "elements": buttons})
+    return rendered
+
+
+def _sections(body: Styled) -> list[dict[str, Any]]:
+    sections: list[dict[str, Any]] = []
+    for text, marks in body.runs():
+        preformatted = any(mark.style == "pre" for mark in marks)
+        kind = "rich_text_preformatted" if preformatted else "rich_text_section"
+        if not sections or sections[-1]["type"] != kind:
+            sections.append({"type": kind, "elements": []})
+        sections[-1]["elements"].append(_run(text, marks))
+    return sections
+
+
+def _run(text: str, marks: list[Mark]) -> dict[str, Any]:
+    run: dict[str, Any] = {"type": "text", "text": text}
+    for mark in marks:
+        if mark.style == "link":
+            run |= {"type": "link", "url": mark.url}
+        elif mark.style in _TEXT_STYLES:
+            run.setdefault("style", {})[_TEXT_STYLES[mark.style]] = True
+    return run
+
+
+def _button(button: Button) -> dict[str, Any]:
+    return {
+        "type": "button",
+        "text": {"type": "plain_text", "text": button.label[:_LABEL_LENGTH]},
+        "action_id": button.action,
+        "value": button.action,
+        **_BUTTON_STYLES[button.style],
+    }

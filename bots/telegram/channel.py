@@ -1,0 +1,158 @@
+"""Telegram, by long polling."""
+
+import asyncio
+from datetime import timedelta
+
+import structlog
+import telegram
+from telegram import error as errors
+from telegram.constants import CallbackQueryLimit, ChatAction
+from telegram.request import HTTPXRequest
+
+from bots.telegram.incoming import PLATFORM, translate
+from bots.telegram.rendering import entities, keyboard
+from config.problems import OperatorError
+from messaging.channel import Accept, Moved, Pace, Rejected, TryLater, Unreachable
+from messaging.events import Address, Tap
+from messaging.lanes import backoff
+from messaging.replies import Outgoing
+
+log = structlog.get_logger()
+
+_POLL = timedelta(seconds=25)
+_CONNECTIONS = 8  # httpx spends ever more CPU on each request as its pool grows
+_NO_PREVIEW = telegram.LinkPreviewOptions(is_disabled=True)
+_UNREACHABLE = ("chat not found", "not enough rights", "have no rights", "topic_closed")
+
+
+class TelegramChannel:
+    platform = PLATFORM
+    pace = Pace(direct_chat=1, shared_chat=60 / 20, overall=1 / 30)
+
+    def __init__(self, token: str, url: str) -> None:
+        self._bot = telegram.Bot(
+            token,
+            base_url=f"{url}/bot",
+            base_file_url=f"{url}/file/bot",
+            request=HTTPXRequest(_CONNECTIONS, read_timeout=15, pool_timeout=30),
+        )
+        self._turnstile = asyncio.Semaphore(_CONNECTIONS)
+        self._connected = asyncio.Event()
+
+    async def listen(self, accept: Accept) -> None:
+        """Not PTB's updater, which confirms an update to Telegram before it has been stored."""
+        offset, failures = None, 0
+        while True:
+            try:
+                await self._connect()
+                updates = await self._bot.get_updates(
+                    offset, timeout=_POLL, allowed_updates=("message", "callback_query")
+                )
+                for update in updates:
+                    if event := translate(update, self._bot.bot):
+                        await accept(f"{PLATFORM} {self._bot.id} {update.update_id}", event)
+                    offset = update.update_id + 1
+                if not updates:
+                    offset = None  # after a quiet week the ids start again, perhaps lower
+                    await asyncio.sleep(0.05)
+                failures = 0
+            except errors.InvalidToken as error:
+                raise OperatorError("Telegram refused TELEGRAM_BOT_TOKEN.") from error
+            except Exception as error:
+                failures += 1
+                log.warning("Telegram's updates are delayed", reason=repr(error))
+                await asyncio.sleep(_asked_wait(error) or backoff(failures))
+
+    async def _connect(self) -> None:
+        if not self._connected.is_set():
+            await self._bot.initialize()
+            await self._bot.delete_webhook(drop_pending_updates=False)
+            self._connected.set()
+            log.info("connected to Telegram", bot=self._bot.link)
+
+    async def send(self, outgoing: Outgoing) -> str:
+        await self._connected.wait()
+        try:
+            async with self._turnstile:
+                return await self._send(outgoing)
+        except errors.ChatMigrated as error:
+            raise Moved(str(error.new_chat_id)) from error
+        except errors.Forbidden as error:
+            raise Unreachable(error.message) from error
+        except errors.BadRequest as error:
+            reason = error.message.casefold()
+            if "message is not modified" in reason:
+                return outgoing.replaces
+            unreachable = any(words in reason for words in _UNREACHABLE)
+            raise (Unreachable if unreachable else Rejected)(error.message) from error
+        except errors.TelegramError as error:
+            raise TryLater(error.message, _asked_wait(error)) from error
+
+    async def _send(self, outgoing: Outgoing) -> str:
+        post, chat = outgoing.post, int(outgoing.address.chat)
+        text, styles = post.body.text, entities(post.body)
+        buttons = keyboard(post.buttons, self._bot.link)
+        if outgoing.replaces:
+            await self._bot.edit_message_text(
+                text,
+                chat,
+                int(outgoing.replaces),
+                entities=styles,
+                reply_markup=buttons,
+                link_preview_options=_NO_PREVIEW,
+            )
+            return outgoing.replaces
+        reply = None
+        if outgoing.reply_to:
+            reply = telegram.ReplyParameters(
+                int(outgoing.reply_to), allow_sending_without_reply=True
+            )
+        if post.file:
+            sent = await self._bot.send_document(
+                chat,
+                post.file.content,
+                filename=post.file.name,
+                caption=text,
+                caption_entities=styles,
+                reply_markup=buttons,
+                reply_parameters=reply,
+                message_thread_id=_topic(outgoing.address),
+            )
+        else:
+            sent = await self._bot.send_message(
+                chat,
+                text,
+                entities=styles,
+                link_preview_options=_NO_PREVIEW,
+                reply_markup=buttons,
+                reply_parameters=reply,
+                message_thread_id=_topic(outgoing.address),
+            )
+        return str(sent.message_id)
+
+    async def show_typing(self, address: Address) -> None:
+        if self._turnstile.locked():
+            return  # answers come first
+        async with self._turnstile:
+            await self._bot.send_chat_action(int(address.chat), ChatAction.TYPING, _topic(address))
+
+    async def answer_tap(self, tap: Tap, notice: str) -> None:
+        text = notice[: CallbackQueryLimit.ANSWER_CALLBACK_QUERY_TEXT_LENGTH]
+        await self._bot.answer_callback_query(tap.tap_id, text or None)
+
+    async def vouches_for(self, user: str) -> bool:
+        return False
+
+    async def close(self) -> None:
+        await self._bot.shutdown()
+
+
+def _topic(address: Address) -> int | None:
+    return int(address.thread) if address.thread else None
+
+
+def _asked_wait(error: Exception) -> float | None:
+    if not isinstance(error, errors.RetryAfter):
+        return None
+    wait = error.retry_after
+    return wait.total_seconds() if isinstance(wait, timedelta) else wait

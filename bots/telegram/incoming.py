@@ -1,0 +1,87 @@
+"""Telegram's updates as the agent's events."""
+
+import re
+
+import telegram
+
+from messaging.events import Address, Attachment, Conversation, Message, Tap
+
+PLATFORM = "telegram"
+
+_COMMAND = re.compile(r"/(?P<name>\w+)(?:@(?P<bot>\w+))?(?P<rest>.*)", re.DOTALL)
+
+
+def translate(update: telegram.Update, bot: telegram.User) -> Message | Tap | None:
+    """None for what is not addressed to the bot. An edit is not a new message."""
+    if update.message:
+        return _message(update.message, bot)
+    query = update.callback_query
+    if query is None or query.message is None:
+        return None
+    return Tap(
+        conversation=_conversation(query.message, query.from_user.id),
+        action=query.data or "",
+        message_id=str(query.message.message_id),
+        tap_id=query.id,
+    )
+
+
+def _conversation(message: telegram.MaybeInaccessibleMessage, sender: int) -> Conversation:
+    # Outside a forum, a reply has a thread id too, which cannot be sent to.
+    in_topic = isinstance(message, telegram.Message) and message.is_topic_message
+    address = Address(
+        platform=PLATFORM,
+        chat=str(message.chat.id),
+        thread=str(getattr(message, "message_thread_id", "")) if in_topic else "",
+        shared=message.chat.type != telegram.Chat.PRIVATE,
+    )
+    return Conversation(address=address, user=f"{PLATFORM}:{sender}")
+
+
+def _message(message: telegram.Message, bot: telegram.User) -> Message | None:
+    # Anonymous admins and channels share a few stand-in users, so go by the chat they speak for.
+    sender = message.sender_chat or message.from_user
+    from_a_bot = isinstance(sender, telegram.User) and sender.is_bot
+    text, attachments = (message.text or message.caption or "").strip(), _attachments(message)
+    if sender is None or from_a_bot or message.is_automatic_forward or not (text or attachments):
+        return None
+    conversation = _conversation(message, sender.id)
+    quoted = message.reply_to_message
+    if quoted and quoted.forum_topic_created:  # every message in a topic "replies" to its opening
+        quoted = None
+
+    text, mentions = re.subn(rf"(?<!\S)@{bot.username}\b[,:]?", "", text, flags=re.IGNORECASE)
+    text = text.strip()
+    addressed = bool(
+        mentions or not conversation.address.shared or (quoted and quoted.from_user == bot)
+    )
+    if command := _COMMAND.fullmatch(text):
+        if command["bot"] and command["bot"].casefold() != str(bot.username).casefold():
+            return None
+        asked = command["name"].casefold() == "ask"
+        addressed = addressed or asked or bool(command["bot"])
+        text = command["rest"].strip() if asked else f"/{command['name']}{command['rest']}"
+    elif not addressed:
+        return None
+    return Message(
+        conversation=conversation,
+        text=text,
+        message_id=str(message.message_id),
+        quoted=(quoted.text or quoted.caption or "") if quoted else "",
+        attachments=attachments,
+        anonymous=message.sender_chat is not None,
+        overheard=not addressed,
+    )
+
+
+def _attachments(message: telegram.Message) -> tuple[Attachment, ...]:
+    media = message.effective_attachment
+    media = media[-1] if isinstance(media, tuple) else media  # a photo comes in several sizes
+    if media is None:
+        return ()
+    attachment = Attachment(
+        reference=getattr(media, "file_id", ""),
+        name=getattr(media, "file_name", None) or "",
+        size=getattr(media, "file_size", None) or 0,
+    )
+    return (attachment,)

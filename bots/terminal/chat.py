@@ -1,0 +1,77 @@
+"""The terminal chat, and the single turn that `ask` makes."""
+
+import asyncio
+import threading
+from collections.abc import Awaitable, Callable
+from concurrent.futures import Future
+from contextlib import AsyncExitStack
+from functools import partial
+from typing import TypeAlias
+
+from bots.terminal.screen import Screen
+from bots.terminal.session import Session
+from bots.wiring import open_router
+from config.settings import Settings
+from messaging.replies import Button
+from messaging.turn import Turn
+from messaging.words import Words
+from tools import people
+from tools.approvals import APPROVE
+
+Choose: TypeAlias = Callable[[tuple[Button, ...]], Awaitable[Button | None]]
+
+
+async def show_and_settle(session: Session, screen: Screen, turn: Turn, choose: Choose) -> None:
+    """Shows each reply in turn, and after each card taps whichever button is chosen."""
+    for reply in turn.replies:
+        screen.show_post(reply.post)
+        buttons = reply.post.buttons
+        asks = any(button.action.startswith(f"{APPROVE}:") for button in buttons)
+        if asks and (button := await choose(buttons)):
+            screen.show(await session.tap(button.action))
+
+
+async def chat(settings: Settings, user: str) -> None:
+    screen = Screen()
+    async with AsyncExitStack() as stack:
+        router = await stack.enter_async_context(open_router(settings))
+        session = Session(router, user)
+        person = await people.find(router.services.database, session.user)
+        words = Words(person.pinned_language or person.language or "en")
+        if not (await router.services.exchange.board()).quotes:
+            reason = router.services.exchange.trouble or words("terminal.nothing_stored")
+            screen.console.print(words("terminal.going_to_demo", reason=reason), end="\n\n")
+            await stack.aclose()
+            demo = settings.model_copy(update={"market": "demo"})
+            router = await stack.enter_async_context(open_router(demo))
+            session = Session(router, user)
+        screen.show(await session.say("/start"))
+        screen.console.print(words("terminal.how_to_leave"), style="dim")
+        while (line := await _read_line(screen, "> ")) not in (None, "/quit", "/exit"):
+            if line:
+                turn = await session.say(line)
+                await show_and_settle(session, screen, turn, partial(_choose, screen))
+
+
+async def _choose(screen: Screen, buttons: tuple[Button, ...]) -> Button | None:
+    """A number stands in for the tap. Anything else, "yes" included, leaves the card unanswered."""
+    choices = {str(number): button for number, button in enumerate(buttons, start=1)}
+    prompt = "  ".join(f"[{number}] {button.label}" for number, button in choices.items())
+    while (line := await _read_line(screen, f"{prompt}: ")) and line not in choices:
+        pass
+    return choices.get(line or "")
+
+
+async def _read_line(screen: Screen, prompt: str) -> str | None:
+    """None at the end of input. The thread is a daemon, so that Ctrl-C need not wait for Enter."""
+    line: Future[str | None] = Future()
+
+    def read() -> None:
+        line.set_running_or_notify_cancel()
+        try:
+            line.set_result(screen.console.input(prompt, markup=False).strip())
+        except (EOFError, UnicodeDecodeError):
+            line.set_result(None)
+
+    threading.Thread(target=read, daemon=True).start()
+    return await asyncio.wrap_future(line)

@@ -1,0 +1,75 @@
+"""One user's turns at the terminal.
+
+They skip the inbox and the outbox, since the person is right there, and so they can run beside the
+bot without touching its queues.
+"""
+
+import re
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from agent.router import Router
+from config.problems import OperatorError
+from messaging.events import TERMINAL, Address, Attachment, Conversation, Event, Message, Tap
+from messaging.turn import Turn
+from store.work import Work
+from tools.approvals import APPROVE
+from tools.context import Caller
+from tools.outcome import Outcome
+from tools.people import USER_ID
+
+
+def user_id(name: str) -> str:
+    """A platform's user, such as telegram:42, or else a name on this machine."""
+    if re.fullmatch(USER_ID, name):
+        return name
+    local = name.removeprefix("local:")
+    if ":" in local or not local.strip() or not local.isprintable() or len(local) > 64:
+        raise OperatorError(f"{name!r} is not a name, or an id like telegram:42 or slack:T01:U02.")
+    return f"local:{local}"
+
+
+class Session:
+    def __init__(self, router: Router, user: str) -> None:
+        self._router = router
+        address = Address(platform=TERMINAL, chat=TERMINAL)
+        self.user = user_id(user)
+        self._conversation = Conversation(address=address, user=self.user)
+
+    async def say(self, text: str, attachments: tuple[Attachment, ...] = ()) -> Turn:
+        message = Message(conversation=self._conversation, text=text, attachments=attachments)
+        return await self._handle(message)
+
+    async def tap(self, action: str) -> Turn:
+        return await self._handle(Tap(conversation=self._conversation, action=action))
+
+    async def call(self, name: str, arguments: object) -> tuple[Outcome, Turn]:
+        """As if the model had made the call."""
+        async with self._turn(Message(conversation=self._conversation, text="")) as caller:
+            outcome = await self._router.runner.call(caller, "model", name, arguments)
+            self._router.keep_log(caller)
+        return outcome, caller.turn
+
+    async def approve(self, asking: Turn) -> Outcome | None:
+        """Taps Approve on the card that `call` led to, if it led to one."""
+        actions = [button.action for reply in asking.replies for button in reply.post.buttons]
+        action = next((action for action in actions if action.startswith(f"{APPROVE}:")), "")
+        tap = Tap(conversation=self._conversation, action=action)
+        async with self._turn(tap) as caller:
+            outcome = await self._router.taps.handle(caller, tap)
+            self._router.keep_log(caller)
+        return outcome
+
+    async def _handle(self, event: Event) -> Turn:
+        async with self._turn(event) as caller:
+            await self._router.handle(caller, event)
+        return caller.turn
+
+    @asynccontextmanager
+    async def _turn(self, event: Event) -> AsyncIterator[Caller]:
+        database = self._router.services.database
+        async with Work.on(database) as work:
+            caller = await self._router.identify(event, work)
+            yield caller
+        if caller.turn.erased:
+            await database.scrub()

@@ -1,0 +1,56 @@
+"""The one place where the layers are joined."""
+
+import asyncio
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
+from importlib import import_module
+
+from agent.model import Completion, Model, Request, Usage
+from agent.router import Router
+from config.clock import Clock, system_clock
+from config.settings import Settings
+from market.exchange import Exchange
+from store.database import Database
+from tools.context import Services
+from tools.definition import Tool
+from tools.registry import TOOLS
+from tools.runner import Runner
+
+
+class _LazyClaude:
+    """Imports the SDK, which takes seconds, off the event loop and only once it is needed."""
+
+    def __init__(self, settings: Settings, api_key: str) -> None:
+        self._settings = settings
+        self._api_key = api_key
+        self._model: Model | None = None
+
+    async def complete(self, request: Request, usage: Usage) -> Completion:
+        if self._model is None:
+            await asyncio.to_thread(import_module, "agent.claude")
+            from agent.claude import Claude
+
+            self._model = self._model or Claude(self._settings, self._api_key)
+        return await self._model.complete(request, usage)
+
+    async def close(self) -> None:
+        if self._model is not None:
+            await self._model.close()
+
+
+@asynccontextmanager
+async def open_router(
+    settings: Settings, clock: Clock = system_clock, tools: Mapping[str, Tool] = TOOLS
+) -> AsyncIterator[Router]:
+    key = settings.anthropic_api_key
+    model = _LazyClaude(settings, key.get_secret_value()) if key else None
+    async with (
+        Database.open(settings.database) as database,
+        Exchange.open(settings, database, clock) as exchange,
+    ):
+        services = Services(settings, database, exchange, clock)
+        try:
+            yield Router(services, Runner(tools, services), model)
+        finally:
+            if model:
+                await model.close()

@@ -1,0 +1,1 @@
+"""Settings, and the data that people edit: rules, aliases, languages and the prompt."""

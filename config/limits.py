@@ -1,0 +1,34 @@
+"""Every limit, with its default. docs/settings.md explains each."""
+
+from decimal import Decimal
+
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveFloat, PositiveInt
+
+
+class Limits(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    messages_per_minute: PositiveInt = 20
+    taps_per_minute: PositiveInt = 60
+    message_characters: PositiveInt = 4000
+    file_bytes: PositiveInt = 5_000_000
+
+    rounds_per_turn: PositiveInt = 8
+    tool_calls_per_turn: PositiveInt = 16
+    conversation_tool_calls_per_hour: PositiveInt = 600
+    user_tool_calls_per_hour: PositiveInt = 1000
+
+    pending_cards: PositiveInt = 10
+    card_seconds: PositiveInt = 600
+    approved_actions: NonNegativeInt = 30
+    approved_actions_seconds: PositiveInt = 3600
+
+    user_daily_spend_usd: Decimal = Field(Decimal("0.50"), ge=0, le=1_000_000)
+    daily_spend_usd: Decimal = Field(Decimal(10), ge=0, le=1_000_000)
+
+    answer_tokens: PositiveInt = 4096
+    history_characters: PositiveInt = 60_000
+    result_characters: int = Field(4000, ge=1000)
+    tool_seconds: PositiveFloat = 30
+    turn_seconds: PositiveFloat = 120
+    drain_seconds: PositiveFloat = 20

@@ -1,0 +1,146 @@
+"""Settings, from the environment, then `.env`, then `settings.toml` in the data folder."""
+
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+import platformdirs
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    FilePath,
+    HttpUrl,
+    NonNegativeFloat,
+    PositiveInt,
+    SecretStr,
+    ValidationError,
+    model_validator,
+)
+from pydantic_settings import (
+    BaseSettings,
+    InitSettingsSource,
+    NoDecode,
+    PydanticBaseSettingsSource,
+    SettingsConfigDict,
+    SettingsError,
+)
+
+from config.limits import Limits
+from config.problems import OperatorError, describe
+
+SETTINGS_FILE = "settings.toml"
+
+
+def _check_url(url: str) -> str:
+    return str(HttpUrl(url)).rstrip("/")
+
+
+def _split_hosts(hosts: object) -> object:
+    return hosts.lower().replace(",", " ").split() if isinstance(hosts, str) else hosts
+
+
+Url = Annotated[str, AfterValidator(_check_url)]
+Hosts = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split_hosts)]
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="MITRA_",
+        env_nested_delimiter="__",
+        env_ignore_empty=True,
+        env_file=".env",
+        env_file_encoding="utf-8-sig",
+        extra="ignore",
+        frozen=True,
+        validate_by_name=True,
+    )
+
+    home: Annotated[Path, AfterValidator(Path.expanduser)] = Field(
+        default_factory=lambda: platformdirs.user_data_path("nepse-mitra")
+    )
+    database_url: SecretStr | None = None
+    access: Literal["private", "open"] = "private"
+    link_hosts: Hosts = ("nepalstock.com.np", "nepalstock.com", "sebon.gov.np", "cdsc.com.np")
+    retention_days: PositiveInt = 30
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+    limits: Limits = Limits()
+
+    anthropic_api_key: SecretStr | None = Field(None, validation_alias="anthropic_api_key")
+    anthropic_base_url: Url = Field(
+        "https://api.anthropic.com", validation_alias="anthropic_base_url"
+    )
+    model: str = "claude-sonnet-5-6"
+    effort: Literal["low", "medium", "high", "xhigh", "max"] = "low"
+
+    telegram_bot_token: SecretStr | None = Field(None, validation_alias="telegram_bot_token")
+    telegram_url: Url = "https://api.telegram.org"
+
+    slack_bot_token: SecretStr | None = Field(None, validation_alias="slack_bot_token")
+    slack_app_token: SecretStr | None = Field(None, validation_alias="slack_app_token")
+    slack_signing_secret: SecretStr | None = Field(None, validation_alias="slack_signing_secret")
+    slack_url: Url = "https://slack.com/api/"
+
+    http_host: str = "127.0.0.1"
+    http_port: int = Field(8080, ge=1, le=65535)
+    pace_sending: bool = True
+
+    market: Literal["live", "stored", "demo"] = "live"
+    nepse_url: Url = "https://nepalstock.com.np"
+    nepse_ca_file: FilePath | None = None
+    nepse_pause_seconds: NonNegativeFloat = 0.4
+
+    @model_validator(mode="after")
+    def _slack_can_be_heard(self) -> Self:
+        if self.slack_bot_token and not (self.slack_app_token or self.slack_signing_secret):
+            raise ValueError("SLACK_BOT_TOKEN needs SLACK_APP_TOKEN or SLACK_SIGNING_SECRET too")
+        return self
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        sources = (init_settings, env_settings, dotenv_settings)
+        homes = (source().get("home") for source in sources)
+        home = next(filter(None, homes), platformdirs.user_data_path("nepse-mitra"))
+        saved = _read_settings_file(Path(home).expanduser() / SETTINGS_FILE)
+        return (*sources, InitSettingsSource(settings_cls, saved))
+
+    @property
+    def secrets(self) -> tuple[str, ...]:
+        return tuple(value.get_secret_value() for _, value in self if isinstance(value, SecretStr))
+
+    @property
+    def database(self) -> str:
+        """The database's URL. The demo has its own, so made-up figures never mix with real ones."""
+        if self.market == "demo":
+            return f"sqlite:///{self.home / 'demo.db'}"
+        if self.database_url:
+            return self.database_url.get_secret_value()
+        return f"sqlite:///{self.home / 'mitra.db'}"
+
+
+def _read_settings_file(path: Path) -> dict[str, Any]:
+    if not path.exists():
+        return {}
+    try:
+        saved = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError) as error:
+        raise OperatorError(f"Cannot read {path}: {error}") from error
+    if unknown := saved.keys() - Settings.model_fields.keys():
+        raise OperatorError(f"Unknown setting in {path}: {', '.join(sorted(unknown))}")
+    return saved
+
+
+def load_settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as error:
+        raise OperatorError(f"Bad setting: {describe(error)}") from error
+    except (SettingsError, UnicodeDecodeError) as error:
+        raise OperatorError(f"Cannot read the settings: {error}") from error

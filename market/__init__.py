@@ -1,0 +1,1 @@
+"""What is known about the exchange: listings, prices, history and the calendar."""

@@ -1,0 +1,83 @@
+"""The whole market in memory, so that answering a question asks nothing of NEPSE."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+
+from config.clock import nepal_day
+from market.calendar import Calendar
+from market.figures import Quote, Security, Session, Source, State
+from market.names import Names
+from market.rules import Rules
+
+LIVE_FOR = timedelta(minutes=10)
+"""How long a figure from a running session counts as current."""
+
+
+@dataclass(frozen=True)
+class Stamp:
+    """When a figure is from, where from, and whether something newer should exist."""
+
+    day: date
+    live_at: datetime | None
+    source: Source
+    stale: bool
+    age: timedelta
+
+
+class Board:
+    def __init__(self, rules: Rules) -> None:
+        self.securities: dict[str, Security] = {}
+        self.quotes: dict[str, Quote] = {}
+        self.calendar = Calendar(rules, {})
+        self.session: Session | None = None
+        self._names: Names | None = None
+
+    @property
+    def names(self) -> Names:
+        if self._names is None:
+            self._names = Names(self.securities.values())
+        return self._names
+
+    def list_securities(self, securities: Iterable[Security]) -> None:
+        for security in securities:
+            if self.securities.get(security.symbol) != security:
+                self.securities[security.symbol] = security
+                self._names = None
+
+    def post(self, quotes: Iterable[Quote]) -> list[Quote]:
+        """Keeps the quotes that are news, and returns them."""
+        news = [
+            quote
+            for quote in quotes
+            if (known := self.quotes.get(quote.symbol)) is None
+            or (quote != known and quote.supersedes(known))
+        ]
+        self.quotes.update((quote.symbol, quote) for quote in news)
+        return news
+
+    def set_holidays(self, holidays: Mapping[date, str]) -> None:
+        self.calendar = Calendar(self.calendar.rules, holidays)
+
+    def state(self, now: datetime) -> State:
+        """The exchange's own word while it is fresh, which covers halts; else the timetable's."""
+        if self.session and abs(now - self.session.as_of) <= LIVE_FOR:
+            return self.session.state
+        return self.calendar.scheduled_state(now)
+
+    def stamp(self, quote: Quote, now: datetime) -> Stamp:
+        if quote.live_at:
+            age = now - quote.live_at
+            stale = age > LIVE_FOR
+        else:
+            age = nepal_day(now) - quote.bar.day
+            stale = quote.bar.day < self._last_close_expected(now)
+        return Stamp(quote.bar.day, quote.live_at, quote.source, stale, age)
+
+    def _last_close_expected(self, now: datetime) -> date:
+        day = self.calendar.latest_session(now - LIVE_FOR)
+        following_live = self.session is not None and now - self.session.as_of <= LIVE_FOR
+        if following_live and now < self.calendar.closes_at(day):
+            # We would have seen a trade today, so the previous close is still the latest price.
+            return self.calendar.previous_trading_day(day)
+        return day

@@ -1,0 +1,54 @@
+"""Which days and hours the exchange trades."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+
+from config.clock import NEPAL, nepal_day
+from market.figures import State
+from market.rules import Rules, in_force
+
+_WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
+_DAY = timedelta(days=1)
+
+
+@dataclass(frozen=True)
+class Calendar:
+    rules: Rules
+    holidays: Mapping[date, str]
+
+    def is_trading_day(self, day: date) -> bool:
+        week = in_force(self.rules.week, day)
+        return _WEEKDAYS[day.weekday()] in week.days and day not in self.holidays
+
+    def previous_trading_day(self, day: date) -> date:
+        return self._step(day, -_DAY)
+
+    def next_trading_day(self, day: date) -> date:
+        return self._step(day, _DAY)
+
+    def opens_at(self, day: date) -> datetime:
+        return datetime.combine(day, in_force(self.rules.hours, day).open, NEPAL)
+
+    def closes_at(self, day: date) -> datetime:
+        return datetime.combine(day, in_force(self.rules.hours, day).close, NEPAL)
+
+    def latest_session(self, moment: datetime) -> date:
+        """The last day on which trading had begun."""
+        day = nepal_day(moment)
+        if self.is_trading_day(day) and moment >= self.opens_at(day):
+            return day
+        return self.previous_trading_day(day)
+
+    def scheduled_state(self, moment: datetime) -> State:
+        day = nepal_day(moment)
+        pre_open = datetime.combine(day, in_force(self.rules.hours, day).pre_open, NEPAL)
+        if not self.is_trading_day(day) or not pre_open <= moment < self.closes_at(day):
+            return "closed"
+        return "pre_open" if moment < self.opens_at(day) else "open"
+
+    def _step(self, day: date, step: timedelta) -> date:
+        day += step
+        while not self.is_trading_day(day):
+            day += step
+        return day

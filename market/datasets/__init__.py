@@ -1,0 +1,1 @@
+"""Saved market data: reading it, cleaning it and loading it into the store."""

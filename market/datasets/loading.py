@@ -1,0 +1,109 @@
+"""Loads a data set's files into the store, each whole or not at all."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Awaitable, Callable
+from functools import partial
+from pathlib import Path
+from typing import TypeAlias
+
+from config.clock import Clock, nepal_day
+from config.problems import OperatorError
+from market import history, saved, sources
+from market.datasets.notices import read_dividends, read_offerings
+from market.datasets.prices import read_indices, read_prices
+from market.datasets.reading import BadShape, Tally, json_rows
+from market.feeds.nepse_replies import Holiday, Listing
+from market.figures import Bar, Quote, Security, Source
+from store import tables
+from store.database import Database, Transaction
+from store.upsert import upsert
+
+Load: TypeAlias = Callable[[bytes, Tally], Awaitable[int]]
+"""Stores a file's content, and counts the rows that were new or different."""
+
+
+class Loader:
+    def __init__(self, database: Database, clock: Clock) -> None:
+        self._database = database
+        self._clock = clock
+        self.tallies: defaultdict[str, Tally] = defaultdict(Tally)
+        self.problems: list[str] = []
+
+    def files_in(self, folder: Path) -> list[tuple[Path, str, Load]]:
+        """Each file that can be loaded, with the name of what it holds."""
+        if not folder.is_dir():
+            raise OperatorError(f"{folder} is not a folder.")
+        known: list[tuple[Path, str, Load]] = [
+            (folder / "securities.json", "securities", self.securities),
+            (folder / "holidays.json", "holidays", self.holidays),
+            (folder / "dividends.json", "dividends", self.dividends),
+            (folder / "ipos.json", "offerings", self.offerings),
+            (folder / "indices.csv", "index days", self.indices),
+        ]
+        found = [entry for entry in known if entry[0].is_file()]
+        for path in sorted(folder.glob("prices/*.[cC][sS][vV]")):
+            found.append((path, "price days", partial(self.prices, path.stem.upper())))
+        if not found:
+            names = ", ".join(path.name for path, _, _ in known)
+            raise OperatorError(f"{folder} holds none of {names} or prices/SYMBOL.csv.")
+        return found
+
+    async def load_file(self, path: Path, kind: str, load: Load) -> None:
+        """A file that cannot be read is reported, and does not stop the others."""
+        tally = Tally()
+        try:
+            tally.changed = await load(await asyncio.to_thread(path.read_bytes), tally)
+        except (BadShape, OSError) as error:
+            self.problems.append(f"{path} was not loaded: {error}")
+            return
+        self.tallies[kind].add(tally)
+
+    async def announce(self) -> None:
+        """Lets a running bot know that the store has changed."""
+        if any(tally.changed for tally in self.tallies.values()):
+            async with self._database.write() as tx:
+                await sources.succeeded(tx, "import", self._clock())
+
+    async def securities(self, content: bytes, tally: Tally) -> int:
+        listings = json_rows(content, Listing)
+        securities = {listing.symbol: listing.security() for listing in listings}
+        tally.count(read=len(listings), kept=len(securities))
+        async with self._database.write() as tx:
+            return await saved.save_securities(tx, securities.values())
+
+    async def holidays(self, content: bytes, tally: Tally) -> int:
+        rows = json_rows(content, Holiday)
+        holidays = {row.holiday_date: row.holiday_description for row in rows}
+        tally.count(read=len(rows), kept=len(holidays))
+        async with self._database.write() as tx:
+            return await saved.save_holidays(tx, holidays)
+
+    async def dividends(self, content: bytes, tally: Tally) -> int:
+        rows = await asyncio.to_thread(read_dividends, content, tally)
+        async with self._database.write() as tx:
+            return await upsert(tx, tables.dividends, rows)
+
+    async def offerings(self, content: bytes, tally: Tally) -> int:
+        rows = await asyncio.to_thread(read_offerings, content, tally)
+        async with self._database.write() as tx:
+            return await upsert(tx, tables.offerings, rows)
+
+    async def indices(self, content: bytes, tally: Tally) -> int:
+        indices = await asyncio.to_thread(read_indices, content, nepal_day(self._clock()), tally)
+        async with self._database.write() as tx:
+            return sum([await save_days(tx, *index, "nepse") for index in indices.items()])
+
+    async def prices(self, symbol: str, content: bytes, tally: Tally) -> int:
+        bars = await asyncio.to_thread(read_prices, content, nepal_day(self._clock()), tally)
+        if not bars:
+            return 0
+        async with self._database.write() as tx:
+            await saved.add_securities(tx, [Security(symbol, symbol)])
+            return await save_days(tx, symbol, bars, "open_data")
+
+
+async def save_days(tx: Transaction, symbol: str, bars: list[Bar], source: Source) -> int:
+    changed = await history.save(tx, ((symbol, bar) for bar in bars))
+    await saved.save_quotes(tx, [Quote(symbol, bars[-1], source)])
+    return changed

@@ -1,0 +1,70 @@
+"""Opens a data set's files, and keeps count of what had to be dropped or mended."""
+
+import csv
+import io
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from pydantic import BaseModel, TypeAdapter, ValidationError
+
+from config.problems import describe
+
+Row = TypeVar("Row", bound=BaseModel)
+
+
+class BadShape(Exception):
+    """The file is not what it should be. That must never be read as "there is nothing"."""
+
+
+@dataclass
+class Tally:
+    read: int = 0
+    changed: int = 0
+    dropped: Counter[str] = field(default_factory=Counter)
+    mended: Counter[str] = field(default_factory=Counter)
+
+    def count(self, read: int, kept: int) -> None:
+        self.read += read
+        self.dropped += Counter(duplicate=read - kept)
+
+    def add(self, other: "Tally") -> None:
+        self.read += other.read
+        self.changed += other.changed
+        self.dropped += other.dropped
+        self.mended += other.mended
+
+
+def _decode(content: bytes) -> str:
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise BadShape("it is not UTF-8 text") from error
+
+
+def csv_rows(content: bytes, columns: Sequence[str]) -> Iterator[tuple[int, dict[str, str]]]:
+    """Each row that is not blank, with its line number, by the names in `columns`."""
+    reader = csv.reader(io.StringIO(_decode(content), newline=""), skipinitialspace=True)
+    try:
+        lines = (cells for cells in reader if any(cell.strip() for cell in cells))
+        header = [name.strip().casefold() for name in next(lines, [])]
+        if missing := [name for name in columns if name.casefold() not in header]:
+            raise BadShape(
+                f"its first line lacks these comma-separated columns: {', '.join(missing)}"
+            )
+        positions = {name: header.index(name.casefold()) for name in columns}
+        needed = max(positions.values()) + 1
+        for cells in lines:
+            if len(cells) < needed or any(cells[len(header) :]):
+                raise BadShape(f"line {reader.line_num} has {len(cells)} cells, not {len(header)}")
+            yield reader.line_num, {name: cells[at].strip() for name, at in positions.items()}
+    except csv.Error as error:
+        raise BadShape(f"line {reader.line_num}: {error}") from error
+
+
+def json_rows(content: bytes, shape: type[Row]) -> list[Row]:
+    try:
+        return TypeAdapter(list[shape]).validate_json(_decode(content))  # type: ignore[valid-type]
+    except ValidationError as error:
+        raise BadShape(describe(error)) from error

@@ -1,0 +1,1 @@
+"""Sources of current market figures, behind one protocol."""

@@ -1,0 +1,165 @@
+"""NEPSE's own website, through nepsepy."""
+
+import asyncio
+import ssl
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from datetime import date
+from functools import partial
+from typing import TypeVar
+
+import certifi
+import httpx
+from nepsepy import NepseClient, NepseError
+from pydantic import TypeAdapter, ValidationError
+
+from config.clock import Clock, nepal_day
+from config.problems import describe
+from config.settings import Settings
+from market.feeds import nepse_replies as replies
+from market.feeds.protocol import FeedError
+from market.figures import Profile, Quote, Security, Session
+from market.indices import INDICES_BY_ID
+
+Shape = TypeVar("Shape")
+
+_PAGE_SIZE = 500
+_MAX_PAGES = 50
+
+
+class NepseFeed:
+    def __init__(self, settings: Settings, clock: Clock) -> None:
+        self._settings = settings
+        self._clock = clock
+        # nepsepy's own async client lets a second call start while one that timed out goes on.
+        self._thread = ThreadPoolExecutor(max_workers=1, thread_name_prefix="nepse")
+        self._client: NepseClient | None = None
+        self._client_day = date.min
+
+    async def session(self) -> Session:
+        return (await self._ask(replies.MarketOpen, NepseClient.market_status)).session()
+
+    async def prices(self, session: Session) -> list[tuple[Security, Quote]]:
+        rows = await self._all_pages(replies.Page[replies.TodayPrice], NepseClient.today_price)
+        priced = [(row.security(), quote) for row in rows if (quote := row.quote(session))]
+        if not priced and session.state != "pre_open":
+            raise FeedError("the day's price list is empty")
+        return priced
+
+    async def indices(self, session: Session) -> list[Quote]:
+        main = await self._ask(list[replies.IndexNow], NepseClient.nepse_indices)
+        sectors = await self._ask(list[replies.IndexNow], NepseClient.sub_indices)
+        times = [row.generated_time for row in main if row.generated_time]
+        if not times:
+            raise FeedError("the indices have no date")
+        at = min(*times, session.as_of)  # sector rows have no time of their own
+        running = session.state != "closed" and nepal_day(at) == nepal_day(session.as_of)
+        return [
+            Quote(INDICES_BY_ID[row.id].symbol, bar, "nepse", at if running else None)
+            for row in (*main, *sectors)
+            if row.id in INDICES_BY_ID and (bar := row.bar(nepal_day(at)))
+        ]
+
+    async def securities(self) -> list[Security]:
+        listings = await self._ask(list[replies.Listing], NepseClient.companies_list)
+        return [listing.security() for listing in listings]
+
+    async def holidays(self, year: int) -> dict[date, str]:
+        rows = await self._ask(list[replies.Holiday], lambda c: c.holidays(year), may_be_empty=True)
+        return {row.holiday_date: row.holiday_description for row in rows}
+
+    async def company(self, security: Security) -> tuple[Profile, Quote | None]:
+        if security.nepse_id is None:
+            return Profile(), None
+        info = await self._ask(replies.CompanyInfo, lambda c: c.company_info(security.nepse_id))
+        about = await self._ask(
+            replies.CompanyProfile, lambda c: c.security_profile(security.nepse_id)
+        )
+        profile = Profile(
+            description=about.company_profile or None,
+            address=", ".join(filter(None, (about.address_field, about.town))) or None,
+            listed_on=info.security.listing_date,
+            listed_shares=int(info.stock_listed_shares) if info.stock_listed_shares else None,
+            paid_up_capital=info.paid_up_capital,
+        )
+        trade = info.security_daily_trade_dto
+        return profile, trade.quote(security.symbol) if trade else None
+
+    async def close(self) -> None:
+        self._thread.shutdown(wait=False, cancel_futures=True)
+        self._forget_client()
+
+    async def _all_pages(
+        self, shape: type[replies.Page[replies.Row]], call: Callable[..., object]
+    ) -> list[replies.Row]:
+        """One page at a time, since NEPSE loses pages that are asked for together."""
+        rows: list[replies.Row] = []
+        for number in range(1, _MAX_PAGES + 1):
+            page = await self._ask(shape, partial(call, page=number, size=_PAGE_SIZE))
+            rows += page.content
+            if number >= page.total_pages:
+                break
+        if len(rows) < (page.total_elements or 0):
+            raise FeedError(f"only {len(rows)} of {page.total_elements} rows arrived")
+        return rows
+
+    async def _ask(
+        self,
+        shape: type[Shape],
+        call: Callable[[NepseClient], object],
+        *,
+        may_be_empty: bool = False,
+    ) -> Shape:
+        def ask() -> Shape:
+            try:
+                reply = call(self._current_client())
+                if reply == [] and not may_be_empty:
+                    self._forget_client()  # [] is how NEPSE refuses an outdated signature
+                    reply = call(self._current_client())
+                    if reply == []:
+                        raise FeedError("NEPSE sent an empty list")
+                return TypeAdapter(shape).validate_python(reply)
+            except ValidationError as error:
+                raise FeedError(f"NEPSE's reply has changed shape: {describe(error)}") from error
+            except (NepseError, httpx.HTTPError, OSError, ValueError, LookupError) as error:
+                self._forget_client()
+                raise FeedError(_explain(error)) from error
+
+        return await asyncio.get_running_loop().run_in_executor(self._thread, ask)
+
+    def _current_client(self) -> NepseClient:
+        """A client keeps the site's signing secrets for life, so each day gets a new one."""
+        today = nepal_day(self._clock())
+        if self._client is None or self._client_day != today:
+            self._forget_client()
+            trust = ssl.create_default_context(cafile=certifi.where())
+            if self._settings.nepse_ca_file:
+                trust.load_verify_locations(self._settings.nepse_ca_file)
+            self._client_day = today
+            self._client = NepseClient(
+                self._settings.nepse_url,
+                httpx.HTTPTransport(verify=trust),
+                self._settings.nepse_pause_seconds,
+            )
+        return self._client
+
+    def _forget_client(self) -> None:
+        client, self._client = self._client, None
+        if client is not None:
+            client.close()
+
+
+def _explain(error: BaseException) -> str:
+    cause: BaseException | None = error
+    while cause is not None:
+        if isinstance(cause, ssl.SSLCertVerificationError):
+            return (
+                f"NEPSE's certificate was not accepted ({cause.verify_message}). If its chain is "
+                "incomplete, name the missing CA certificate in MITRA_NEPSE_CA_FILE"
+            )
+        cause = cause.__cause__ or cause.__context__
+    if isinstance(error, httpx.HTTPStatusError):
+        return f"NEPSE answered HTTP {error.response.status_code}"
+    if isinstance(error, ValueError):
+        return "NEPSE's reply is not JSON"
+    return f"{type(error).__name__}: {error}"

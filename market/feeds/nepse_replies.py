@@ -1,0 +1,232 @@
+"""The shapes of NEPSE's replies, and what their fields really mean."""
+
+from datetime import date, datetime
+from decimal import Decimal
+from html.parser import HTMLParser
+from typing import Annotated, Generic, TypeVar
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic.alias_generators import to_camel
+
+from config.clock import NEPAL
+from market.figures import (
+    Bar,
+    Instrument,
+    Quote,
+    Security,
+    Session,
+    State,
+    Status,
+    percent_change,
+)
+
+_STATUSES: dict[str, Status] = {"A": "active", "S": "suspended", "D": "delisted", "I": "delisted"}
+_INSTRUMENTS: dict[str, Instrument] = {
+    "Equity": "equity",
+    "Mutual Funds": "mutual_fund",
+    "Non-Convertible Debentures": "debenture",
+    "Preference Shares": "preference",
+}
+
+
+class _TextOnly(HTMLParser):
+    def __init__(self) -> None:
+        super().__init__()
+        self.pieces: list[str] = []
+
+    def handle_starttag(self, tag: str, attrs: object) -> None:
+        if tag in ("p", "br", "div", "li", "td", "tr"):
+            self.pieces.append(" ")
+
+    def handle_data(self, data: str) -> None:
+        if self.cdata_elem is None:  # not a script or a style sheet
+            self.pieces.append(data)
+
+
+def strip_html(html: str) -> str:
+    parser = _TextOnly()
+    parser.feed(html)
+    parser.close()
+    return " ".join("".join(parser.pieces).split())
+
+
+Number = Annotated[Decimal, Field(gt=-(10**14), lt=10**14)]
+Count = Annotated[int, Field(ge=0, lt=10**14)]
+Positive = Annotated[Number | None, AfterValidator(lambda n: n if n and n > 0 else None)]
+"""NEPSE writes 0 or null for a figure that it does not have."""
+NepalTime = Annotated[datetime, AfterValidator(lambda t: t.replace(tzinfo=t.tzinfo or NEPAL))]
+Symbol = Annotated[str, Field(min_length=1), AfterValidator(lambda text: text.strip().upper())]
+Name = Annotated[str, AfterValidator(lambda text: " ".join(text.split()))]
+Html = Annotated[str, AfterValidator(strip_html)]
+
+
+class Reply(BaseModel):
+    model_config = ConfigDict(alias_generator=to_camel, frozen=True)
+
+
+Row = TypeVar("Row", bound=Reply)
+
+
+class Page(Reply, Generic[Row]):
+    content: list[Row]
+    total_pages: int = 1
+    total_elements: int | None = None
+
+
+class MarketOpen(Reply):
+    is_open: str
+    as_of: NepalTime
+
+    def session(self) -> Session:
+        word = self.is_open.casefold()
+        state: State = "open" if word == "open" else "pre_open" if "pre" in word else "closed"
+        return Session(state, self.as_of)
+
+
+class _Trading(Reply):
+    business_date: date
+    open_price: Positive = None
+    high_price: Positive = None
+    low_price: Positive = None
+    close_price: Positive = None
+    """Null or 0 until the close has been worked out, some minutes after trading ends."""
+
+    def _bar(self, last: Decimal | None, previous: Decimal | None) -> Bar | None:
+        price = self.close_price or last
+        if price is None:
+            return None
+        change = percent_change(previous, price) if previous else None
+        prices = (self.open_price, self.high_price, self.low_price)
+        return Bar(self.business_date, price, previous, change, *prices)
+
+
+class TodayPrice(_Trading):
+    security_id: int
+    symbol: Symbol
+    security_name: Name
+    last_updated_price: Positive
+    previous_day_close_price: Positive
+    total_traded_quantity: Count | None
+    total_traded_value: Number | None = None
+    market_capitalization: Positive = None
+    """In millions of rupees."""
+
+    def security(self) -> Security:
+        return Security(self.symbol, self.security_name, self.security_id)
+
+    def quote(self, session: Session) -> Quote | None:
+        bar = self._bar(self.last_updated_price, self.previous_day_close_price)
+        if bar is None:
+            return None
+        bar = bar._replace(turnover=self.total_traded_value, volume=self.total_traded_quantity)
+        cap = self.market_capitalization and self.market_capitalization * 10**6
+        live_at = None if self.close_price else live_time(self.business_date, session)
+        return Quote(self.symbol, bar, "nepse", live_at, cap)
+
+
+def live_time(day: date, session: Session) -> datetime:
+    """The session's own time, so that a feed that froze goes stale however often we ask it."""
+    return min(session.as_of, datetime.combine(day, datetime.max.time(), NEPAL))
+
+
+class IndexNow(Reply):
+    """`close` and `previousClose` swap meanings through the day, so neither is read."""
+
+    id: int
+    current_value: Positive
+    change: Number
+    per_change: Number
+    generated_time: NepalTime | None = None
+    high: Positive = None
+    low: Positive = None
+
+    def bar(self, day: date) -> Bar | None:
+        if self.current_value is None:
+            return None
+        previous = self.current_value - self.change
+        return Bar(day, self.current_value, previous, self.per_change, None, self.high, self.low)
+
+
+class IndexDay(Reply):
+    business_date: date
+    exchange_index_id: int
+    closing_index: Annotated[Number, Field(gt=0)]
+    abs_change: Number
+    percentage_change: Number
+    open_index: Positive = None
+    high_index: Positive = None
+    low_index: Positive = None
+    turnover_value: Positive = None
+    turnover_volume: Count | None = None
+
+    def bar(self) -> Bar:
+        return Bar(
+            self.business_date,
+            self.closing_index,
+            self.closing_index - self.abs_change,
+            self.percentage_change,
+            self.open_index,
+            self.high_index,
+            self.low_index,
+            self.turnover_value,
+            self.turnover_volume,
+        )
+
+
+class Listing(Reply):
+    id: int
+    symbol: Symbol
+    security_name: Name
+    """`companyName` is the issuer's, which for a fund or a debenture is some bank."""
+    status: str
+    sector_name: Name | None = None
+    instrument_type: str | None = None
+    website: Name | None = None
+
+    def security(self) -> Security:
+        return Security(
+            self.symbol,
+            self.security_name,
+            self.id,
+            self.sector_name or None,
+            _INSTRUMENTS.get(self.instrument_type or ""),
+            _STATUSES.get(self.status),
+            self.website or None,
+        )
+
+
+class Holiday(Reply):
+    holiday_date: date
+    holiday_description: Name
+
+
+class DailyTrade(_Trading):
+    last_traded_price: Positive = None
+    previous_close: Positive = None
+    total_trade_quantity: Count | None = None
+    last_updated_date_time: NepalTime | None = None
+
+    def quote(self, symbol: str) -> Quote | None:
+        bar = self._bar(self.last_traded_price, self.previous_close)
+        if bar is None:
+            return None
+        midnight = datetime.combine(self.business_date, datetime.min.time(), NEPAL)
+        live_at = None if self.close_price else self.last_updated_date_time or midnight
+        return Quote(symbol, bar._replace(volume=self.total_trade_quantity), "nepse", live_at)
+
+
+class _Listed(Reply):
+    listing_date: date | None = None
+
+
+class CompanyInfo(Reply):
+    security: _Listed
+    security_daily_trade_dto: DailyTrade | None = None
+    stock_listed_shares: Positive = None
+    paid_up_capital: Positive = None
+
+
+class CompanyProfile(Reply):
+    company_profile: Html | None = None
+    address_field: Html | None = None
+    town: Html | None = None

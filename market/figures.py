@@ -1,0 +1,90 @@
+"""The values that the market is made of."""
+
+from dataclasses import dataclass
+from datetime import date, datetime
+from decimal import ROUND_HALF_UP, Decimal
+from typing import Literal, NamedTuple, TypeAlias
+
+Source: TypeAlias = Literal["nepse", "open_data", "demo"]
+Instrument: TypeAlias = Literal["equity", "mutual_fund", "debenture", "preference"]
+Status: TypeAlias = Literal["active", "suspended", "delisted"]
+State: TypeAlias = Literal["open", "pre_open", "closed"]
+
+_HUNDREDTH = Decimal("0.01")
+
+
+def two_places(number: Decimal) -> Decimal:
+    return number.quantize(_HUNDREDTH, ROUND_HALF_UP)
+
+
+def percent_change(before: Decimal, after: Decimal) -> Decimal:
+    return two_places((after - before) / before * 100)
+
+
+@dataclass(frozen=True, slots=True)
+class Security:
+    """All but the symbol may be unknown, since a new listing can trade before it is on the list."""
+
+    symbol: str
+    name: str
+    nepse_id: int | None = None
+    sector: str | None = None
+    instrument: Instrument | None = None
+    status: Status | None = None
+    website: str | None = None
+
+
+class Bar(NamedTuple):
+    """One day's trading, as printed on the day."""
+
+    day: date
+    close: Decimal
+    previous_close: Decimal | None = None
+    """As the exchange restated it, after a book close."""
+    change_percent: Decimal | None = None
+    open: Decimal | None = None
+    high: Decimal | None = None
+    low: Decimal | None = None
+    turnover: Decimal | None = None
+    volume: int | None = None
+
+    @property
+    def change(self) -> Decimal | None:
+        return None if self.previous_close is None else self.close - self.previous_close
+
+
+@dataclass(frozen=True, slots=True)
+class Quote:
+    """The latest known figures for a security or an index."""
+
+    symbol: str
+    bar: Bar
+    source: Source
+    live_at: datetime | None = None
+    """Set until the day's close is final. The bar's close is then the last price at this time."""
+    market_cap: Decimal | None = None
+
+    def supersedes(self, other: "Quote") -> bool:
+        return self._recency >= other._recency
+
+    @property
+    def _recency(self) -> tuple[date, float, bool]:
+        moment = self.live_at.timestamp() if self.live_at else float("inf")
+        return self.bar.day, moment, self.source == "nepse"
+
+
+@dataclass(frozen=True, slots=True)
+class Session:
+    """What the exchange says of itself."""
+
+    state: State
+    as_of: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Profile:
+    description: str | None = None
+    address: str | None = None
+    listed_on: date | None = None
+    listed_shares: int | None = None
+    paid_up_capital: Decimal | None = None

@@ -1,0 +1,73 @@
+"""NEPSE's 17 indices."""
+
+from typing import Literal, NamedTuple, TypeAlias
+
+import regex
+
+from config.files import read_toml
+
+IndexName: TypeAlias = Literal[
+    "nepse", "sensitive", "float", "sensitive_float", "banking", "development_bank", "finance",
+    "microfinance", "life_insurance", "non_life_insurance", "hydropower", "hotels_and_tourism",
+    "manufacturing", "trading", "investment", "mutual_fund", "others",
+]  # fmt: skip
+
+
+class Index(NamedTuple):
+    name: IndexName
+    nepse_id: int
+    code: str
+    sector: str | None = None
+    """As the exchange's company list spells it."""
+
+    @property
+    def symbol(self) -> str:
+        """The caret keeps it apart from securities on the board and in the history."""
+        return f"^{self.code}"
+
+
+INDICES = {
+    index.name: index
+    for index in (
+        Index("nepse", 58, "NEPSE"),
+        Index("sensitive", 57, "SENSIND"),
+        Index("float", 62, "FLOATIND"),
+        Index("sensitive_float", 63, "SENSFLTIND"),
+        Index("banking", 51, "BANKSUBIND", "Commercial Banks"),
+        Index("development_bank", 55, "DEVBANKIND", "Development Banks"),
+        Index("finance", 60, "FININD", "Finance"),
+        Index("microfinance", 64, "MICRFININD", "Microfinance"),
+        Index("life_insurance", 65, "LIFINSIND", "Life Insurance"),
+        Index("non_life_insurance", 59, "NONLIFIND", "Non Life Insurance"),
+        Index("hydropower", 54, "HYDPOWIND", "Hydro Power"),
+        Index("hotels_and_tourism", 52, "HOTELIND", "Hotels And Tourism"),
+        Index("manufacturing", 56, "MANPROCIND", "Manufacturing And Processing"),
+        Index("trading", 61, "TRDIND", "Tradings"),
+        Index("investment", 67, "INVIDX", "Investment"),
+        Index("mutual_fund", 66, "MUTUALIND", "Mutual Fund"),
+        Index("others", 53, "OTHERSIND", "Others"),
+    )
+}
+INDICES_BY_ID = {index.nepse_id: index for index in INDICES.values()}
+
+
+def _spelling(name: str) -> str:
+    words = regex.findall(r"\w+", name.casefold().replace("_", " "))
+    return "".join(word for word in words if word not in _FILLER).removesuffix("s")
+
+
+_FILLER = frozenset(["index", "sub", "subindex", "sector", "and", "परिसूचक", "इन्डेक्स"])
+_BY_SPELLING = {
+    _spelling(spelling): index
+    for index in INDICES.values()
+    for spelling in (
+        index.name,
+        index.code,
+        index.sector or index.name,
+        *read_toml("aliases.toml")["indices"].get(index.name, ()),
+    )
+}
+
+
+def index_named(name: str) -> Index | None:
+    return _BY_SPELLING.get(_spelling(name))

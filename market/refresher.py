@@ -1,0 +1,132 @@
+"""Fills the board from the feed. It alone asks, so the load on NEPSE does not grow with users."""
+
+from collections.abc import Awaitable, Callable, Iterable
+from datetime import timedelta
+
+import structlog
+
+from config.clock import Clock, nepal_day
+from market import saved, sources
+from market.board import Board
+from market.feeds.protocol import Feed, FeedError
+from market.figures import Quote, Security, Session
+from store.database import Database
+
+log = structlog.get_logger()
+
+WHILE_TRADING = timedelta(seconds=30)
+WHILE_CLOSED = timedelta(minutes=30)
+AFTER_A_FAILURE = timedelta(minutes=1)
+LISTS = timedelta(hours=6)
+_CLOSES_ARRIVE_WITHIN = timedelta(minutes=30)
+
+
+class Refresher:
+    def __init__(self, database: Database, board: Board, feed: Feed | None, clock: Clock) -> None:
+        self._database = database
+        self._board = board
+        self._feed = feed
+        self._clock = clock
+        self.health: dict[str, sources.Health] = {}
+
+    async def load(self) -> None:
+        self.health = await sources.read(self._database)
+        await saved.load_board(self._database, self._board)
+
+    def is_overdue(self) -> bool:
+        """Whether an answer should wait for a refresh: none has run for two intervals."""
+        return self._feed is not None and self._is_due("session", 2 * self._interval())
+
+    def is_down(self) -> bool:
+        return "session" in self.health and self.health["session"].error is not None
+
+    async def refresh(self) -> None:
+        if await sources.read(self._database) != self.health:
+            await self.load()  # another process has imported or fetched something
+        feed = self._feed
+        if feed is None or not self._is_due("session", self._interval()):
+            return
+        try:
+            session = self._board.session = await feed.session()
+        except FeedError as error:
+            await self._record("session", error)
+            return
+        await self._try("prices", lambda: self._fetch_prices(feed, session))
+        await self._try("indices", lambda: self._fetch_indices(feed, session))
+        if self._is_due("securities", LISTS):
+            await self._try("securities", lambda: self._fetch_securities(feed))
+        if self._is_due("holidays", LISTS):
+            await self._try("holidays", lambda: self._fetch_holidays(feed))
+        await self._record("session", None)  # last, so that askers wait for a first full round
+
+    async def post(self, quotes: Iterable[Quote]) -> None:
+        today = nepal_day(self._clock())
+        # A figure dated in the future would outrank every true one that follows it.
+        if news := self._board.post(quote for quote in quotes if quote.bar.day <= today):
+            async with self._database.write() as tx:
+                await saved.save_quotes(tx, news)
+
+    def _interval(self) -> timedelta:
+        now, board = self._clock(), self._board
+        moments = (now, now - _CLOSES_ARRIVE_WITHIN)
+        if board.state(now) != "closed" or "open" in map(board.calendar.scheduled_state, moments):
+            return WHILE_TRADING
+        failing = any(h.error for name, h in self.health.items() if name in ("prices", "indices"))
+        return AFTER_A_FAILURE if failing else WHILE_CLOSED
+
+    def _is_due(self, name: str, interval: timedelta) -> bool:
+        health = self.health.get(name)
+        if health is None:
+            return True
+        elapsed = self._clock() - health.tried_at
+        return not timedelta(0) <= elapsed < (AFTER_A_FAILURE if health.error else interval)
+
+    async def _try(self, name: str, fetch: Callable[[], Awaitable[None]]) -> None:
+        """The parts fail apart, so that prices still arrive when the indices do not."""
+        try:
+            await fetch()
+        except FeedError as error:
+            await self._record(name, error)
+        else:
+            await self._record(name, None)
+
+    async def _record(self, name: str, error: FeedError | None) -> None:
+        now = self._clock()
+        async with self._database.write() as tx:
+            if error is None:
+                await sources.succeeded(tx, name, now)
+            else:
+                log.warning("the market feed failed", source=name, reason=str(error))
+                await sources.failed(tx, name, now, str(error))
+        self.health[name] = (await sources.read(self._database))[name]
+
+    async def _fetch_prices(self, feed: Feed, session: Session) -> None:
+        traded = await feed.prices(session)
+        known = self._board.securities
+        if new := [s for s, _ in traded if s.symbol not in known or _gains_id(known[s.symbol], s)]:
+            self._board.list_securities(new)
+            async with self._database.write() as tx:
+                await saved.save_securities(tx, new)
+        await self.post(quote for _, quote in traded)
+
+    async def _fetch_indices(self, feed: Feed, session: Session) -> None:
+        await self.post(await feed.indices(session))
+
+    async def _fetch_securities(self, feed: Feed) -> None:
+        securities = await feed.securities()
+        self._board.list_securities(securities)
+        async with self._database.write() as tx:
+            await saved.save_securities(tx, securities)
+
+    async def _fetch_holidays(self, feed: Feed) -> None:
+        today = nepal_day(self._clock())
+        for year in sorted({today.year, (today + timedelta(days=31)).year}):
+            if holidays := await feed.holidays(year):
+                async with self._database.write() as tx:
+                    await saved.replace_holidays(tx, year, holidays)
+        await saved.load_board(self._database, self._board)
+
+
+def _gains_id(known: Security, traded: Security) -> bool:
+    """One that came from a price file has only its symbol, until it is seen trading."""
+    return known.nepse_id is None and traded.nepse_id is not None

@@ -1,0 +1,75 @@
+"""The exchange's dated rules, from config/rules.toml and the operator's own additions."""
+
+import tomllib
+from bisect import bisect_right
+from collections.abc import Sequence
+from datetime import date, time
+from decimal import Decimal
+from pathlib import Path
+from typing import Literal, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, ValidationError
+
+from config.files import read_toml
+from config.problems import OperatorError, describe
+
+RULES_FILE = "rules.toml"
+
+
+class Dated(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    since: date = Field(alias="from")
+
+
+class Week(Dated):
+    days: frozenset[Literal["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"]] = Field(min_length=1)
+
+
+class Hours(Dated):
+    pre_open: time
+    open: time
+    close: time
+
+
+class DailyLimit(Dated):
+    percent: Decimal = Field(gt=0, lt=100)
+
+
+class Settlement(Dated):
+    trading_days: NonNegativeInt
+
+
+class Rules(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    week: tuple[Week, ...]
+    hours: tuple[Hours, ...]
+    daily_limit: tuple[DailyLimit, ...]
+    settlement: tuple[Settlement, ...]
+
+
+Rule = TypeVar("Rule", bound=Dated)
+
+
+def in_force(rules: Sequence[Rule], day: date) -> Rule:
+    """The last rule that began on or before the day; the first, for days before them all."""
+    return rules[max(0, bisect_right(rules, day, key=lambda rule: rule.since) - 1)]
+
+
+def load_rules(home: Path) -> Rules:
+    """An entry in the operator's file replaces ours of the same kind and date, or joins them."""
+    ours, path = read_toml(RULES_FILE), home / RULES_FILE
+    try:
+        text = path.read_text(encoding="utf-8-sig") if path.exists() else ""
+        theirs = tomllib.loads(text, parse_float=Decimal)
+        Rules.model_validate(ours | theirs)
+    except ValidationError as error:
+        raise OperatorError(f"Bad rule in {path}: {describe(error)}") from error
+    except (OSError, ValueError) as error:
+        raise OperatorError(f"Cannot read {path}: {error}") from error
+    merged = {}
+    for kind, entries in ours.items():
+        by_date = {str(entry["from"]): entry for entry in (*entries, *theirs.get(kind, ()))}
+        merged[kind] = [by_date[since] for since in sorted(by_date)]
+    return Rules.model_validate(merged)

@@ -1,0 +1,27 @@
+"""Bikram Sambat dates as people write them. Everything is stored as Gregorian."""
+
+from datetime import date
+
+from nepali.datetime import nepalidate
+
+_SPELLINGS = (
+    "baisakh baishakh baisakha vaisakh vaishakh वैशाख बैशाख बैसाख",
+    "jeth jestha jeshtha jyestha jyeshtha जेठ जेष्ठ ज्येष्ठ",
+    "asar asaar ashar asad ashad asadh ashadh असार आषाढ अषाढ",
+    "saun sawan shawan shrawan srawan shravan sharwan साउन श्रावण",
+    "bhadau bhadra vadau भदौ भाद्र",
+    "asoj ashoj aswin ashwin असोज आश्विन",
+    "kartik kattik kaartik कात्तिक कार्तिक",
+    "mangsir mangshir mansir marga मंसिर मङ्सिर मङ्सीर मार्ग",
+    "pus push poush paush पुस पुष पौष",
+    "magh माघ",
+    "fagun phagun falgun phalgun फागुन फाल्गुन फाल्गुण",
+    "chait chaitra चैत चैत्र",
+)
+MONTHS = {name: n for n, names in enumerate(_SPELLINGS, start=1) for name in names.split()}
+
+
+def from_sambat(year: int, month: int, day: int) -> date:
+    """Raises ValueError if there is no such day."""
+    gregorian: date = nepalidate(year, month, day).to_date()
+    return gregorian

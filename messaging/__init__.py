@@ -1,0 +1,1 @@
+"""Platform-neutral events and replies, and the queues that carry them."""

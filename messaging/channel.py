@@ -1,0 +1,58 @@
+"""What a platform must offer. An adapter translates, and decides nothing."""
+
+from collections.abc import Awaitable, Callable
+from typing import NamedTuple, Protocol, TypeAlias
+
+from messaging.events import Address, Message, Tap
+from messaging.replies import Outgoing
+
+Accept: TypeAlias = Callable[[str, Message | Tap], Awaitable[None]]
+"""Stores an event under the key that its copies share. Acknowledge only after it returns."""
+
+
+class Pace(NamedTuple):
+    """The least seconds between two messages."""
+
+    direct_chat: float
+    shared_chat: float
+    overall: float
+
+
+class TryLater(Exception):
+    def __init__(self, reason: str, seconds: float | None = None) -> None:
+        super().__init__(reason)
+        self.seconds = seconds
+
+
+class Unreachable(Exception):
+    """The bot was blocked or removed, or may not open this chat."""
+
+
+class Rejected(Exception):
+    """The platform will never take this post as it is."""
+
+
+class Moved(Exception):
+    def __init__(self, chat: str) -> None:
+        super().__init__("the chat has a new id")
+        self.chat = chat
+
+
+class Channel(Protocol):
+    platform: str
+    pace: Pace
+
+    async def listen(self, accept: Accept) -> None:
+        """Passes events on until cancelled. Raises `OperatorError` if its token is refused."""
+
+    async def send(self, outgoing: Outgoing) -> str:
+        """Sends or edits one message and returns its id, or raises one of the four above."""
+
+    async def show_typing(self, address: Address) -> None: ...
+
+    async def answer_tap(self, tap: Tap, notice: str) -> None: ...
+
+    async def vouches_for(self, user: str) -> bool:
+        """Whether the platform itself makes this user one of the operator's people."""
+
+    async def close(self) -> None: ...

@@ -1,0 +1,86 @@
+"""What adapters hand to the agent."""
+
+from datetime import datetime
+from typing import Annotated, Literal, Self, TypeAlias
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+TERMINAL = "terminal"
+
+
+def storable(text: str) -> str:
+    """JSON and command lines can carry half of a surrogate pair, which UTF-8 cannot."""
+    return text.encode(errors="replace").decode()
+
+
+Typed = Annotated[str, BeforeValidator(storable)]
+
+
+class Value(BaseModel):
+    model_config = ConfigDict(frozen=True, ser_json_bytes="base64", val_json_bytes="base64")
+
+
+class Address(Value):
+    platform: str
+    chat: str
+    thread: str = ""
+    shared: bool = False
+
+    @classmethod
+    def direct(cls, user: str) -> Self:
+        """A user's chat with the bot, which goes by their id on the platform."""
+        platform, *_, own_id = user.split(":")
+        return cls(platform=platform, chat=own_id)
+
+
+class Conversation(Value):
+    address: Address
+    user: str
+    """Such as `telegram:42`, `slack:T1:U2` or `local:me`."""
+
+    @property
+    def key(self) -> str:
+        return "/".join((self.address.platform, self.address.chat, self.address.thread, self.user))
+
+
+class Attachment(Value):
+    reference: str
+    name: Typed
+    size: int
+
+
+class Message(Value):
+    kind: Literal["message"] = "message"
+    conversation: Conversation
+    text: Typed
+    message_id: str = ""
+    quoted: Typed = ""
+    """The message that this one replies to."""
+    attachments: tuple[Attachment, ...] = ()
+    anonymous: bool = False
+    """Sent in the name of a group or channel, so nobody in particular is behind it."""
+    overheard: bool = False
+    """A command in a group that names no bot, so it may be meant for another."""
+    slash_implied: bool = False
+    """Sent through the platform's own slash command, so its first word may be a command."""
+
+
+class Tap(Value):
+    kind: Literal["tap"] = "tap"
+    conversation: Conversation
+    action: Typed
+    message_id: str = ""
+    tap_id: str = ""
+
+
+class Flood(Value):
+    """Stands in for the first event past the sender's limit, so that they are told once."""
+
+    kind: Literal["flood"] = "flood"
+    conversation: Conversation
+    limit: str
+    cap: int
+    lifts_at: datetime
+
+
+Event: TypeAlias = Annotated[Message | Tap | Flood, Field(discriminator="kind")]

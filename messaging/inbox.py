@@ -1,0 +1,78 @@
+"""Events that were accepted and are not yet answered."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import datetime
+
+from pydantic import TypeAdapter
+from sqlalchemy import delete, func, insert, select, update
+
+from messaging.events import Event
+from store.database import Database, Transaction
+from store.tables import inbox, seen_events
+from store.upsert import insert_missing
+
+_EVENT: TypeAdapter[Event] = TypeAdapter(Event)
+
+
+class Withdrawn(Exception):
+    """The row is gone, because its user deleted their data. The turn must store nothing."""
+
+
+@dataclass(frozen=True)
+class Waiting:
+    id: int
+    event: Event
+    attempts: int
+
+
+async def is_new(tx: Transaction, key: str, now: datetime) -> bool:
+    return await insert_missing(tx, seen_events, [{"key": key, "at": now}]) == 1
+
+
+async def put(tx: Transaction, event: Event, lane: str, now: datetime) -> None:
+    row = {
+        "user_id": event.conversation.user,
+        "platform": event.conversation.address.platform,
+        "lane": lane,
+        "event": event.model_dump(mode="json"),
+        "attempts": 0,
+        "received_at": now,
+    }
+    await tx.execute(insert(inbox), row)
+
+
+async def lanes(database: Database, platforms: Collection[str]) -> list[str]:
+    """The lanes that have events waiting, oldest first."""
+    query = (
+        select(inbox.c.lane)
+        .where(inbox.c.lane.is_not(None), inbox.c.platform.in_(platforms))
+        .group_by(inbox.c.lane)
+        .order_by(func.min(inbox.c.id))
+    )
+    return [row.lane for row in await database.rows(query)]
+
+
+async def oldest(database: Database, lane: str) -> Waiting | None:
+    query = select(inbox).where(inbox.c.lane == lane).order_by(inbox.c.id).limit(1)
+    for row in await database.rows(query):
+        return Waiting(row.id, _EVENT.validate_python(row.event), row.attempts)
+    return None
+
+
+async def count_attempt(tx: Transaction, waiting: Waiting) -> None:
+    counted = update(inbox).where(inbox.c.id == waiting.id).values(attempts=inbox.c.attempts + 1)
+    if not (await tx.execute(counted)).rowcount:
+        raise Withdrawn
+
+
+async def finish(tx: Transaction, waiting: Waiting) -> None:
+    if not (await tx.execute(delete(inbox).where(inbox.c.id == waiting.id))).rowcount:
+        raise Withdrawn
+
+
+async def set_aside(tx: Transaction, waiting: Waiting) -> None:
+    """Takes the row out of its lane, but keeps it for the operator to look at."""
+    aside = update(inbox).where(inbox.c.id == waiting.id).values(lane=None)
+    if not (await tx.execute(aside)).rowcount:
+        raise Withdrawn

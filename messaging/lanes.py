@@ -1,0 +1,61 @@
+"""Works through many queues at once, each in its own order."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Hashable
+from typing import Generic, TypeVar
+
+import structlog
+
+log = structlog.get_logger()
+
+Key = TypeVar("Key", bound=Hashable)
+
+
+def backoff(failures: int) -> float:
+    """Seconds to wait after so many failures in a row."""
+    return min(30.0, 0.25 * 2.0 ** min(failures - 1, 10))
+
+
+class Lanes(Generic[Key]):
+    """One task for each lane that has work. `step` does one item, or says that none is left."""
+
+    def __init__(self, step: Callable[[Key], Awaitable[bool]]) -> None:
+        self._step = step
+        self._tasks: dict[Key, asyncio.Task[None]] = {}
+        self._woken: set[Key] = set()
+
+    def wake(self, lane: Key) -> None:
+        self._woken.add(lane)
+        if lane not in self._tasks:
+            self._tasks[lane] = asyncio.create_task(self._work(lane))
+
+    async def drain(self, seconds: float) -> None:
+        """Lets the lanes run dry, and cancels whatever is left when the time is up."""
+        try:
+            async with asyncio.timeout(seconds):
+                while self._tasks:
+                    await asyncio.wait(self._tasks.values())
+        except TimeoutError:
+            log.warning("stopping with work left, which resumes at the next start")
+        finally:
+            tasks = list(self._tasks.values())
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
+
+    async def _work(self, lane: Key) -> None:
+        failures = 0
+        try:
+            while lane in self._woken:
+                self._woken.discard(lane)
+                try:
+                    more = await self._step(lane)
+                    failures = 0
+                except Exception:
+                    log.exception("a step failed and will be tried again")
+                    more, failures = True, failures + 1
+                    await asyncio.sleep(backoff(failures))
+                if more:
+                    self._woken.add(lane)
+        finally:
+            del self._tasks[lane]

@@ -1,0 +1,66 @@
+"""What the agent says (cards and prose), and what adapters are given to send (posts)."""
+
+from typing import Literal, TypeAlias
+
+from messaging.events import Address, Value
+from messaging.styled import Styled
+
+OPEN_DIRECT_CHAT = "open_direct_chat"
+"""A button's action that adapters turn into a link, where their platform has one."""
+
+
+class Button(Value):
+    label: str
+    action: str
+    style: Literal["plain", "positive", "negative"] = "plain"
+
+
+class File(Value):
+    name: str
+    content: bytes
+
+
+class Card(Value):
+    """Written by code. Its text is never read as markup."""
+
+    title: str = ""
+    lines: tuple[str, ...] = ()
+    footer: tuple[str, ...] = ()
+    buttons: tuple[Button, ...] = ()
+    file: File | None = None
+
+
+class Prose(Value):
+    """Written by the model."""
+
+    markdown: str
+    footer: tuple[str, ...] = ()
+
+
+Reply: TypeAlias = Card | Prose
+
+
+def plain(text: str) -> Card:
+    return Card(lines=tuple(text.splitlines()))
+
+
+class Post(Value):
+    """A reply made safe to show."""
+
+    body: Styled
+    buttons: tuple[Button, ...] = ()
+    file: File | None = None
+
+
+class Outgoing(Value):
+    address: Address
+    user: str | None
+    """Whose data this is. None for the farewell to someone whose data has been deleted."""
+    post: Post
+    reply_to: str = ""
+    replaces: str = ""
+    """The platform's id of a message to edit, instead of sending a new one."""
+    tag: str = ""
+    """Posts that share a tag are one message: each later one edits the first."""
+    fallback: "Outgoing | None" = None
+    """What to send instead if the address cannot be reached."""

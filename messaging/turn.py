@@ -1,0 +1,66 @@
+"""The handling of one event: where it came from, what is said back, and what will be stored."""
+
+from dataclasses import dataclass, field
+
+from config.settings import Settings
+from messaging.compose import compose
+from messaging.events import Address, Conversation
+from messaging.replies import OPEN_DIRECT_CHAT, Button, Card, Outgoing, Reply
+from messaging.words import Words
+from store.work import Work
+
+
+@dataclass
+class Turn:
+    conversation: Conversation
+    words: Words
+    work: Work
+    settings: Settings
+    reply_to: str = ""
+
+    replies: list[Outgoing] = field(default_factory=list)
+    notice: str = ""
+    """A few words for the person who tapped a button, which nobody else sees."""
+    erased: bool = False
+    """The user's data was deleted in this turn, so nothing more may be stored about them."""
+
+    @property
+    def user(self) -> str:
+        return self.conversation.user
+
+    @property
+    def shared(self) -> bool:
+        return self.conversation.address.shared
+
+    def say(self, reply: Reply, *, tag: str = "", replaces: str = "") -> None:
+        outgoing = self._addressed(reply, self.conversation.address)
+        self.replies.append(outgoing.model_copy(update={"tag": tag, "replaces": replaces}))
+
+    def say_privately(self, reply: Reply) -> None:
+        """Sends to the user's direct chat. If that is closed, this chat gets a way to open it."""
+        invitation = Card(
+            lines=(self.words("privacy.cannot_reach"),),
+            buttons=(Button(label=self.words("privacy.open_chat"), action=OPEN_DIRECT_CHAT),),
+        )
+        fallback = self._addressed(invitation, self.conversation.address)
+        outgoing = self._addressed(reply, Address.direct(self.user))
+        outgoing = outgoing.model_copy(update={"fallback": fallback})
+        if outgoing not in self.replies:
+            self.replies.append(outgoing)
+
+    def confide(self, reply: Reply) -> None:
+        """Says it here if nobody else can see, and otherwise in the user's direct chat."""
+        if self.shared:
+            self.say_privately(reply)
+        else:
+            self.say(reply)
+
+    def _addressed(self, reply: Reply, address: Address) -> Outgoing:
+        if self.settings.market == "demo":
+            reply = reply.model_copy(update={"footer": (*reply.footer, self.words("market.demo"))})
+        return Outgoing(
+            address=address,
+            user=None if self.erased else self.user,
+            post=compose(reply, self.settings.link_hosts),
+            reply_to=self.reply_to if address.shared else "",
+        )

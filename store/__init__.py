@@ -1,0 +1,1 @@
+"""The database: its engine, tables and migrations. Queries live with their features."""

@@ -1,0 +1,37 @@
+"""Brings a database up to this version's tables, with Alembic."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sqlalchemy import Connection, inspect, text
+
+from config.problems import OperatorError
+
+if TYPE_CHECKING:
+    from alembic.config import Config
+
+HEAD = "0001"
+
+
+def migrate(connection: Connection) -> None:
+    revision = None
+    if inspect(connection).has_table("alembic_version"):
+        revision = connection.scalar(text("SELECT version_num FROM alembic_version"))
+    if revision == HEAD:
+        return
+    if revision is not None and revision > HEAD:
+        raise OperatorError(
+            f"The database has format {revision}, and this version reads up to {HEAD}. "
+            "Upgrade nepse-mitra."
+        )
+    from alembic import command  # slow to import, and seldom needed
+
+    command.upgrade(alembic_config(connection), HEAD)
+
+
+def alembic_config(connection: Connection) -> "Config":
+    from alembic.config import Config
+
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(Path(__file__).parent).replace("%", "%%"))
+    return config

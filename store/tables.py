@@ -1,0 +1,300 @@
+"""Every table.
+
+Each says whose data it holds, so that export and deletion need no list: `owned_by` a column of
+user ids, `HASHED` if it knows people only by a keyed hash, or `PUBLIC`.
+"""
+
+from typing import Any
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Column,
+    Date,
+    Index,
+    Integer,
+    MetaData,
+    Table,
+    Text,
+)
+
+from store.columns import Exact, Moment
+
+metadata = MetaData(naming_convention={"ix": "%(table_name)s_by_%(column_0_N_name)s"})
+
+PUBLIC = {"holds": "public"}
+HASHED = {"holds": "hashed"}
+
+
+def owned_by(column: str) -> dict[str, str]:
+    return {"holds": "personal", "owner": column}
+
+
+def _serial() -> Column[int]:
+    return Column("id", BigInteger().with_variant(Integer, "sqlite"), primary_key=True)
+
+
+def _user(*, nullable: bool = False) -> Column[str]:
+    return Column("user_id", Text, nullable=nullable, index=True)
+
+
+def _day_of_trading() -> list[Column[Any]]:
+    return [
+        Column("close", Exact, nullable=False),
+        *(Column(name, Exact) for name in ("previous_close", "change_percent")),
+        *(Column(name, Exact) for name in ("open", "high", "low", "turnover")),
+        Column("volume", BigInteger),
+    ]
+
+
+# People
+
+users = Table(
+    "users",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("role", Text),
+    Column("language", Text),
+    Column("pinned_language", Text),
+    info=owned_by("id"),
+)
+
+blocks = Table("blocks", metadata, Column("subject", Text, primary_key=True), info=HASHED)
+
+installation = Table(
+    "installation", metadata, Column("hash_key", Text, primary_key=True), info=PUBLIC
+)
+
+# Queues. Their ids are never reused, so finishing a row that was deleted cannot hit a newer one.
+
+inbox = Table(
+    "inbox",
+    metadata,
+    _serial(),
+    _user(),
+    Column("platform", Text, nullable=False),
+    Column("lane", Text, index=True),
+    Column("event", JSON, nullable=False),
+    Column("attempts", Integer, nullable=False),
+    Column("received_at", Moment, nullable=False),
+    info=owned_by("user_id"),
+    sqlite_autoincrement=True,
+)
+
+seen_events = Table(
+    "seen_events",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("at", Moment, nullable=False, index=True),
+    info=HASHED,
+)
+
+outbox = Table(
+    "outbox",
+    metadata,
+    _serial(),
+    _user(nullable=True),
+    Column("platform", Text, nullable=False),
+    Column("chat", Text, nullable=False),
+    Column("outgoing", JSON, nullable=False),
+    Column("queued_at", Moment, nullable=False),
+    Index(None, "platform", "chat"),
+    info=owned_by("user_id"),
+    sqlite_autoincrement=True,
+)
+
+tagged_messages = Table(
+    "tagged_messages",
+    metadata,
+    Column("tag", Text, primary_key=True),
+    _user(),
+    Column("chat", Text, nullable=False),
+    Column("message_id", Text, nullable=False),
+    Column("at", Moment, nullable=False, index=True),
+    info=owned_by("user_id"),
+)
+
+# Conversations and tools
+
+conversations = Table(
+    "conversations",
+    metadata,
+    Column("key", Text, primary_key=True),
+    _user(),
+    Column("fingerprint", Text, nullable=False),
+    Column("turns", JSON, nullable=False),
+    Column("at", Moment, nullable=False, index=True),
+    info=owned_by("user_id"),
+)
+
+notes = Table(
+    "notes",
+    metadata,
+    _serial(),
+    _user(),
+    Column("conversation", Text, nullable=False, index=True),
+    Column("note", JSON, nullable=False),
+    Column("at", Moment, nullable=False, index=True),
+    info=owned_by("user_id"),
+    sqlite_autoincrement=True,
+)
+
+approvals = Table(
+    "approvals",
+    metadata,
+    Column("id", Text, primary_key=True),
+    _user(),
+    Column("address", JSON, nullable=False),
+    Column("language", Text, nullable=False),
+    Column("tool", Text, nullable=False),
+    Column("arguments", JSON, nullable=False),
+    Column("card", JSON, nullable=False),
+    Column("status", Text, nullable=False),
+    Column("expires_at", Moment, nullable=False),
+    Index(None, "status", "expires_at"),
+    info=owned_by("user_id"),
+)
+
+tool_calls = Table(
+    "tool_calls",
+    metadata,
+    _serial(),
+    _user(nullable=True),
+    Column("at", Moment, nullable=False, index=True),
+    Column("origin", Text, nullable=False),
+    Column("tool", Text, nullable=False),
+    Column("arguments", Text, nullable=False),
+    Column("output", Text, nullable=False),
+    Column("outcome", Text, nullable=False),
+    Column("duration_ms", Integer, nullable=False),
+    Column("microdollars", BigInteger, nullable=False),
+    info=owned_by("user_id"),
+)
+
+limit_counts = Table(
+    "limit_counts",
+    metadata,
+    _serial(),
+    Column("subject", Text, nullable=False),
+    Column("lapses_at", Moment, nullable=False, index=True),
+    Index(None, "subject", "lapses_at"),
+    info=HASHED,
+)
+
+spend = Table(
+    "spend",
+    metadata,
+    Column("day", Date, primary_key=True),
+    Column("subject", Text, primary_key=True),
+    Column("microdollars", BigInteger, nullable=False),
+    info=HASHED,
+)
+
+# Portfolios
+
+ledger = Table(
+    "ledger",
+    metadata,
+    _serial(),
+    _user(),
+    Column("account", Text, nullable=False),
+    Column("symbol", Text, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("day", Date, nullable=False),
+    Column("quantity", Exact, nullable=False),
+    Column("price", Exact, nullable=False),
+    Column("recorded_at", Moment, nullable=False),
+    info=owned_by("user_id"),
+    sqlite_autoincrement=True,
+)
+
+# The market. An index goes by its code after a caret, such as ^NEPSE.
+
+securities = Table(
+    "securities",
+    metadata,
+    Column("symbol", Text, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("nepse_id", Integer),
+    *(Column(name, Text) for name in ("sector", "instrument", "status", "website")),
+    info=PUBLIC,
+)
+
+quotes = Table(
+    "quotes",
+    metadata,
+    Column("symbol", Text, primary_key=True),
+    Column("day", Date, nullable=False),
+    *_day_of_trading(),
+    Column("market_cap", Exact),
+    Column("live_at", Moment),
+    Column("source", Text, nullable=False),
+    info=PUBLIC,
+)
+
+prices = Table(
+    "prices",
+    metadata,
+    Column("symbol", Text, primary_key=True),
+    Column("day", Date, primary_key=True),
+    *_day_of_trading(),
+    info=PUBLIC,
+    sqlite_with_rowid=False,
+)
+
+profiles = Table(
+    "profiles",
+    metadata,
+    Column("symbol", Text, primary_key=True),
+    Column("description", Text),
+    Column("address", Text),
+    Column("listed_on", Date),
+    Column("listed_shares", BigInteger),
+    Column("paid_up_capital", Exact),
+    Column("fetched_at", Moment, nullable=False),
+    info=PUBLIC,
+)
+
+holidays = Table(
+    "holidays",
+    metadata,
+    Column("day", Date, primary_key=True),
+    Column("name", Text, nullable=False),
+    info=PUBLIC,
+)
+
+dividends = Table(
+    "dividends",
+    metadata,
+    Column("symbol", Text, primary_key=True),
+    Column("fiscal_year", Text, primary_key=True),
+    Column("number", Integer, primary_key=True),
+    Column("bonus_percent", Exact),
+    Column("cash_percent", Exact),
+    *(Column(name, Date) for name in ("announced_on", "book_close", "paid_on", "bonus_listed_on")),
+    info=PUBLIC,
+)
+
+offerings = Table(
+    "offerings",
+    metadata,
+    Column("company", Text, primary_key=True),
+    Column("announced_on", Date, primary_key=True),
+    Column("open_to", Text, primary_key=True),
+    Column("kind", Text, nullable=False),
+    Column("units", BigInteger),
+    Column("opens_on", Date),
+    Column("closes_on", Date),
+    Column("notice", Text, nullable=False),
+    info=PUBLIC,
+)
+
+sources = Table(
+    "sources",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("tried_at", Moment, nullable=False),
+    Column("succeeded_at", Moment),
+    Column("error", Text),
+    info=PUBLIC,
+)

@@ -1,0 +1,43 @@
+"""A turn's changes to the database, which commit together or not at all."""
+
+from collections import deque
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import AsyncExitStack, asynccontextmanager
+from typing import Self, TypeAlias
+
+from store.database import Database, Transaction
+
+Step: TypeAlias = Callable[[Transaction], Awaitable[object]]
+
+
+class Work:
+    """Collects steps while a turn waits on the network, and runs them in one transaction."""
+
+    def __init__(self, database: Database, stack: AsyncExitStack) -> None:
+        self._database = database
+        self._stack = stack
+        self._steps: deque[Step] = deque()
+        self._tx: Transaction | None = None
+
+    @classmethod
+    @asynccontextmanager
+    async def on(cls, database: Database) -> AsyncIterator[Self]:
+        """Commits when the block ends, unless it raises."""
+        async with AsyncExitStack() as stack:
+            work = cls(database, stack)
+            yield work
+            await work.begin()
+
+    def defer(self, step: Step) -> None:
+        self._steps.append(step)
+
+    async def begin(self) -> Transaction:
+        """Opens the transaction, for a change whose result the reply needs, and catches up.
+
+        It stays open until the work ends, so nothing after this may wait on the network.
+        """
+        if self._tx is None:
+            self._tx = await self._stack.enter_async_context(self._database.write())
+        while self._steps:
+            await self._steps.popleft()(self._tx)
+        return self._tx

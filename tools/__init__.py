@@ -1,0 +1,1 @@
+"""What the model and the commands can do, and the one runner that guards it."""

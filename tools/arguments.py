@@ -1,0 +1,91 @@
+"""The kinds of argument that several tools take."""
+
+from datetime import date
+from decimal import Decimal
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, Field
+
+from market.board import Board
+from market.figures import Security
+from market.names import Ambiguous, Foreign, Unknown
+from tools.context import Public
+from tools.results import PublicRefusal
+
+ONE_LINE = r"^[^\x00-\x1f]+$"
+
+
+def _not_a_boolean(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("expected a number, not true or false")
+    return value
+
+
+def _not_a_number(value: object) -> object:
+    if isinstance(value, int | float) or (isinstance(value, str) and value.isdigit()):
+        raise ValueError("expected a date such as 2026-08-21")
+    return value
+
+
+Side = Literal["buy", "sell"]
+Symbol = Annotated[
+    str,
+    Field(
+        min_length=1,
+        max_length=80,
+        pattern=ONE_LINE,
+        description="A NEPSE symbol such as NABIL, or a company's name in Latin letters",
+    ),
+]
+Quantity = Annotated[
+    int, Field(ge=1, le=100_000_000, description="Units (kitta)"), BeforeValidator(_not_a_boolean)
+]
+Price = Annotated[
+    Decimal, Field(gt=0, le=1_000_000, decimal_places=4, description="Nepali rupees for one unit")
+]
+# The upper bound also catches a Bikram Sambat year given as if it were Gregorian.
+Day = Annotated[
+    date,
+    Field(ge=date(1990, 1, 1), lt=date(2050, 1, 1), description="Gregorian, never Bikram Sambat"),
+    BeforeValidator(_not_a_number),
+]
+Account = Annotated[
+    str,
+    Field(
+        min_length=1,
+        max_length=40,
+        pattern=ONE_LINE,
+        description="The name of one of the user's accounts, only if they named one",
+    ),
+]
+
+
+async def known_board(context: Public) -> Board:
+    board = await context.exchange.board()
+    if not board.quotes and not board.securities:
+        raise PublicRefusal("no_market_data")
+    return board
+
+
+async def find_security(context: Public, text: str) -> Security:
+    match (await known_board(context)).names.find(text):
+        case Security() as security:
+            return security
+        case Foreign():
+            raise PublicRefusal("foreign", asked=text)
+        case Ambiguous(candidates):
+            raise PublicRefusal("ambiguous", asked=text, matches=_labels(candidates))
+        case Unknown(nearest) if nearest:
+            raise PublicRefusal("unknown_symbol", asked=text, matches=_labels(nearest))
+        case _:
+            raise PublicRefusal("not_on_nepse", asked=text)
+
+
+def label(security: Security) -> str:
+    if security.name == security.symbol:
+        return security.symbol
+    return f"{security.symbol} ({security.name})"
+
+
+def _labels(securities: tuple[Security, ...]) -> list[str]:
+    return [label(security) for security in securities]

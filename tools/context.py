@@ -1,0 +1,68 @@
+"""What a tool is given to work with, and who is calling."""
+
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from enum import IntEnum
+from typing import Literal, TypeAlias
+
+from config.clock import Clock, nepal_day
+from config.settings import Settings
+from market.exchange import Exchange
+from messaging.turn import Turn
+from messaging.words import Words
+from store.database import Database
+from tools.log import Call
+
+Origin: TypeAlias = Literal["model", "command", "tap"]
+
+
+class Role(IntEnum):
+    OUTSIDER = 0
+    VISITOR = 1
+    """Admitted, but writing in the name of a group or channel, so with no data of their own."""
+    MEMBER = 2
+    ADMIN = 3
+
+
+@dataclass(frozen=True)
+class Services:
+    settings: Settings
+    database: Database
+    exchange: Exchange
+    clock: Clock
+
+
+@dataclass
+class Caller:
+    turn: Turn
+    role: Role
+    blocked: bool = False
+    calls: list[Call] = field(default_factory=list)
+    calls_begun: int = 0
+    cards_asked: int = 0
+    microdollars: int = 0
+    """What the model has cost in this turn."""
+
+
+@dataclass(frozen=True)
+class Public:
+    """For low-risk tools. It does not say who is asking, so they cannot read anyone's data."""
+
+    settings: Settings
+    database: Database
+    exchange: Exchange
+    words: Words
+    now: datetime
+
+    @property
+    def today(self) -> date:
+        return nepal_day(self.now)
+
+
+@dataclass(frozen=True)
+class Personal(Public):
+    turn: Turn
+
+    @property
+    def user(self) -> str:
+        return self.turn.user

@@ -1,0 +1,102 @@
+"""A tool is a typed function. Its signature is its schema, and its docstring its description."""
+
+import inspect
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+from typing import Any, TypeAlias
+
+from pydantic import BaseModel, ConfigDict, ValidationError, create_model
+from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
+from pydantic_core import core_schema
+
+from config.problems import describe
+from tools.context import Role
+from tools.results import Json, Plan, PublicRefusal, Result
+
+Function: TypeAlias = Callable[..., Awaitable[Result | Plan]]
+
+
+class Risk(StrEnum):
+    LOW = "low"
+    """Public data and sums."""
+    MEDIUM = "medium"
+    """Reads the user's own data."""
+    HIGH = "high"
+    """Writes or sends. The model must ask; a typed command need not."""
+    CRITICAL = "critical"
+    """Moves money, deletes data or grants access. Everyone must ask, every time."""
+
+    @property
+    def writes(self) -> bool:
+        return self in (Risk.HIGH, Risk.CRITICAL)
+
+
+class _Terse(GenerateJsonSchema):
+    """Leaves out what would cost tokens in every request and tell the model nothing."""
+
+    def field_title_should_be_set(self, schema: object) -> bool:
+        return False
+
+    def nullable_schema(self, schema: core_schema.NullableSchema) -> JsonSchemaValue:
+        return self.generate_inner(schema["schema"])
+
+    def default_schema(self, schema: core_schema.WithDefaultSchema) -> JsonSchemaValue:
+        if schema.get("default") is None:
+            return self.generate_inner(schema["schema"])
+        return super().default_schema(schema)
+
+    def decimal_schema(self, schema: core_schema.DecimalSchema) -> JsonSchemaValue:
+        number: JsonSchemaValue = super().decimal_schema(schema)["anyOf"][0]
+        return number
+
+
+@dataclass(frozen=True)
+class Tool:
+    function: Function
+    risk: Risk
+    needs: Role
+    offered: bool
+    """Whether the model may call it. The others are for commands and buttons."""
+
+    @property
+    def name(self) -> str:
+        return self.function.__name__
+
+    @property
+    def description(self) -> str:
+        return " ".join((self.function.__doc__ or "").split())
+
+    @cached_property
+    def input_schema(self) -> Json:
+        schema = self._arguments.model_json_schema(schema_generator=_Terse)
+        del schema["title"]
+        return schema
+
+    @cached_property
+    def _arguments(self) -> type[BaseModel]:
+        _context, *parameters = inspect.signature(self.function).parameters.values()
+        fields: dict[str, Any] = {
+            p.name: (p.annotation, ... if p.default is p.empty else p.default) for p in parameters
+        }
+        config = ConfigDict(extra="forbid", str_strip_whitespace=True, allow_inf_nan=False)
+        return create_model(self.name, __config__=config, **fields)
+
+    def validate(self, arguments: object) -> dict[str, Any]:
+        try:
+            return dict(self._arguments.model_validate(arguments))
+        except ValidationError as error:
+            raise PublicRefusal("bad_arguments", problem=describe(error)[:500]) from error
+
+    def check_permission(self, role: Role) -> None:
+        if role < self.needs:
+            raise PublicRefusal("anonymous" if role is Role.VISITOR else "not_permitted")
+
+
+def tool(
+    risk: Risk, *, needs: Role | None = None, offered: bool = True
+) -> Callable[[Function], Tool]:
+    """A reading tool returns a `Result`. A writing one returns a `Plan` for the runner to apply."""
+    least = Role.VISITOR if risk is Risk.LOW else Role.MEMBER
+    return lambda function: Tool(function, risk, needs or least, offered)

@@ -1,0 +1,50 @@
+"""How a call ended, in a form for the model and a form for people."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from market.board import Stamp
+from messaging.replies import Card, plain
+from messaging.turn import Turn
+from messaging.words import Words
+from tools.limits import LimitReached
+from tools.results import Json, PublicRefusal, Refusal, Result, as_json
+
+
+@dataclass(frozen=True)
+class Outcome:
+    payload: Json
+    """Always has a `status`."""
+    card: Card | None = None
+    stamps: Sequence[Stamp] = ()
+    private: bool = False
+    is_limit: bool = False
+
+    @property
+    def status(self) -> str:
+        return str(self.payload["status"])
+
+    @classmethod
+    def of(cls, result: Result, words: Words, *, private: bool) -> Self:
+        payload = {"status": "ok"} | as_json(result.model_dump())
+        return cls(payload, result.card(words), result.stamps(), private)
+
+    @classmethod
+    def refused(cls, refusal: Refusal, words: Words) -> Self:
+        return cls(
+            refusal.payload(),
+            refusal.card(words),
+            private=not isinstance(refusal, PublicRefusal),
+            is_limit=isinstance(refusal, LimitReached),
+        )
+
+    def fit_for(self, turn: Turn, *, changed: bool) -> "Outcome":
+        """In a shared chat, sends what is private to the user, and leaves only a pointer to it."""
+        if not (self.private and turn.shared and self.card):
+            return self
+        turn.say_privately(self.card)
+        done = changed and self.status == "ok"
+        key = "privacy.done" if done else "privacy.see_direct_chat"
+        payload = {"status": "ok" if done else "sent_privately", "message": Words()(key)}
+        return Outcome(payload, plain(turn.words(key)))

@@ -1,0 +1,112 @@
+"""What a tool gives back: a result, a plan for a change, or a refusal."""
+
+import datetime as dt
+import json
+from abc import abstractmethod
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any, TypeAlias
+
+from pydantic import BaseModel, ConfigDict
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from config.clock import NEPAL
+from market.board import Stamp
+from messaging.replies import Card, plain
+from messaging.words import Phrase, Words
+from store.database import Transaction
+
+Json: TypeAlias = dict[str, Any]
+
+
+class Result(BaseModel):
+    """Its fields are what the model reads. Its card is what a person reads."""
+
+    model_config = ConfigDict(frozen=True)
+
+    @abstractmethod
+    def card(self, words: Words) -> Card: ...
+
+    def stamps(self) -> Sequence[Stamp]:
+        """Of the market figures in it."""
+        return ()
+
+
+async def _no_precondition(_connection: AsyncConnection) -> None:
+    return None
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A change that has been worked out and not yet made."""
+
+    arguments: Json
+    """With nothing left to default or look up, so that they mean the same at the tap."""
+    card: Card
+    """Only the arguments and public figures, since it may be shown in a group."""
+    apply: Callable[[Transaction], Awaitable[Result]]
+    check: Callable[[AsyncConnection], Awaitable[None]] = _no_precondition
+    """Raises a Refusal. It runs before the card is shown, and again in `apply`'s transaction."""
+
+
+class Refusal(Exception):
+    """Why a call was not carried out. The code is a key in the catalogues' `errors` section."""
+
+    def __init__(self, code: str, **values: object) -> None:
+        super().__init__(code)
+        self.code = code
+        self.values = values
+
+    def card(self, words: Words) -> Card:
+        return plain(words(f"errors.{self.code}", **self.values))
+
+    def payload(self) -> Json:
+        message = Words()(f"errors.{self.code}", **self.values)
+        return as_json({"status": "error", "error": self.code, "message": message} | self.values)
+
+
+class PublicRefusal(Refusal):
+    """One that depends on nothing stored about the user, so that a shared chat may see it."""
+
+
+def as_json(value: Json) -> Json:
+    converted: Json = json.loads(json.dumps(value, default=_plain))
+    return converted
+
+
+def _plain(value: object) -> object:
+    match value:
+        case Decimal():
+            return int(value) if value == value.to_integral_value() else float(value)
+        case dt.datetime():
+            return value.astimezone(NEPAL).isoformat(timespec="seconds")
+        case dt.date():
+            return value.isoformat()
+        case Phrase():
+            return Words().show(value)
+    raise TypeError(f"{type(value).__name__} cannot be part of a result")
+
+
+def dumps(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def fit(payload: Json, limit: int) -> Json:
+    """Drops rows from the longest lists, then shortens the longest texts, and says so."""
+    fitted = dict(payload)
+    while (excess := len(dumps(fitted)) - limit) > 0:
+        name = max(fitted, key=lambda name: len(dumps(fitted[name])))
+        value = fitted[name]
+        if isinstance(value, list) and value:
+            keep = len(value)
+            while keep and excess > 0:
+                keep -= 1
+                excess -= len(dumps(value[keep])) + 1
+            fitted[name] = value[:keep]
+            fitted[f"{name}_omitted"] = len(payload[name]) - keep
+        elif len(text := value if isinstance(value, str) else dumps(value)) > 80:
+            fitted[name] = text[: max(60, len(text) - excess - 1)] + "…"
+        else:
+            break
+    return fitted
