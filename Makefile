@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: run test lint pins
+.PHONY: run test lint peers wheel-check pins
 
 run: $(INSTALLED)
 	@$(BIN)/nepse-mitra run
@@ -15,6 +15,16 @@ lint: $(INSTALLED)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Two emulators that others wrote. They need Node.js; without them their tests are skipped.
+peers:
+	npm install --prefix tests/peers --no-package-lock --no-audit --no-fund --ignore-scripts
+
+# Installs the wheel, with no pins, far from the checkout, and tries it on the demo market.
+wheel-check:
+	set -e; scratch=$$(mktemp -d); trap 'rm -rf "$$scratch"' EXIT; \
+	$(PYTHON) -m venv "$$scratch/venv"; "$$scratch/venv/bin/pip" install --quiet .; cd "$$scratch"; \
+	MITRA_HOME=. MITRA_MARKET=demo venv/bin/nepse-mitra ask '/price NABIL' | grep 'Nabil Bank'
 
 # Records the versions now installed as the ones that every checkout gets.
 pins:

@@ -52,7 +52,7 @@ class Claude:
         except anthropic.APIStatusError as error:
             raise _explain(error) from error
         except anthropic.APIError as error:
-            raise ModelError(f"{type(error).__name__}: {error}") from error
+            raise ModelError(f"{type(error).__name__}: {error}", passing=assembly.begun) from error
         except (httpx2.HTTPError, ValueError, LookupError) as error:
             raise ModelError(f"the stream broke: {type(error).__name__}", passing=True) from error
 
@@ -79,9 +79,11 @@ class _Assembly:
         self._inputs: dict[int, str] = {}
         self._stop_reason: str | None = None
         self._ended = False
+        self.begun = False
 
     def add(self, event: RawMessageStreamEvent) -> None:
         if event.type == "message_start":
+            self.begun = True
             self._count(event.message.usage)
         elif event.type == "content_block_start":
             self._blocks[event.index] = event.content_block.to_dict(exclude_none=True)

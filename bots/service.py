@@ -1,10 +1,11 @@
 """The long-running bot: every platform that has a token, until it is told to stop."""
 
 import asyncio
-from collections.abc import Iterator
+from collections.abc import Coroutine, Iterator
 from contextlib import AsyncExitStack, contextmanager
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import structlog
 from aiohttp import web
@@ -13,6 +14,7 @@ from filelock import FileLock, Timeout
 from agent.router import Router
 from agent.schedule import every, expire_cards, forget_the_old
 from agent.worker import Worker
+from bots.wiring import import_the_sdk
 from config.problems import OperatorError
 from config.settings import Settings
 from messaging.channel import Accept, Channel
@@ -41,12 +43,14 @@ async def serve(router: Router, stop: asyncio.Event) -> None:
 
         listening = asyncio.create_task(_listen(list(channels.values()), worker.accept))
         stopping = asyncio.create_task(stop.wait())
-        jobs = (
+        jobs: list[Coroutine[Any, Any, None]] = [
             services.exchange.keep_fresh(),
             every(1, partial(expire_cards, router, courier)),
             every(5, courier.resume),
             every(600, partial(forget_the_old, services)),
-        )
+        ]
+        if settings.anthropic_api_key:
+            jobs.append(import_the_sdk())  # so that the first question does not wait for it
         stack.push_async_callback(_cancel, [listening, stopping, *map(asyncio.create_task, jobs)])
         if http.router.routes():
             stack.push_async_callback((await _start_http(http, settings)).cleanup)

@@ -17,6 +17,10 @@ from tools.registry import TOOLS
 from tools.runner import Runner
 
 
+async def import_the_sdk() -> None:
+    await asyncio.to_thread(import_module, "agent.claude")
+
+
 class _LazyClaude:
     """Imports the SDK, which takes seconds, off the event loop and only once it is needed."""
 
@@ -27,7 +31,7 @@ class _LazyClaude:
 
     async def complete(self, request: Request, usage: Usage) -> Completion:
         if self._model is None:
-            await asyncio.to_thread(import_module, "agent.claude")
+            await import_the_sdk()
             from agent.claude import Claude
 
             self._model = self._model or Claude(self._settings, self._api_key)

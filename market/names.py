@@ -55,7 +55,9 @@ class Names:
         asked = _words(text)
         if asked in self._foreign:
             return Foreign()
-        fitting = [(name, s) for name, s in self._named if asked and set(asked) <= set(name)]
+        if not asked:
+            return Unknown(())
+        fitting = [(name, s) for name, s in self._named if set(asked) <= set(name)]
         if not fitting:
             return Unknown(self._nearest(" ".join(asked)))
         exact = [(name, s) for name, s in fitting if name == asked and s.status != "delisted"]

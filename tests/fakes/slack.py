@@ -1,0 +1,305 @@
+"""Slack's Web API, its two ways of delivering events, and the people in the workspace."""
+
+import hashlib
+import hmac
+import json
+import re
+import socket
+import time
+from functools import cache
+from itertools import count
+from urllib.parse import urlencode
+
+import aiohttp
+from aiohttp import web
+
+from config.files import read_text
+from tests.fakes.server import Refused, Server, Shown, check
+from tests.shared import DATA
+
+BOT_TOKEN, APP_TOKEN, SECRET = "xoxb-test-0123456789", "xapp-test-0123456789", "signing-secret-01"
+TEAM, BOT_USER, CHANNEL = "T01", "UBOT", "C01"
+
+_GRANTED = set(json.loads(read_text("slack-manifest.json"))["oauth_config"]["scopes"]["bot"])
+_SCOPES = {"chat": "chat:write", "conversations": "im:write", "files": "files:write"}
+_SCOPES |= {"users": "users:read"}
+_PING = re.compile(r"<[!@#]")
+
+
+class Declined(Exception):
+    """An error that is no fault of the bot's."""
+
+    def __init__(self, code, retry_after=None):
+        self.code, self.retry_after = code, retry_after
+
+
+@cache
+def _specified_arguments(method):
+    path = DATA / "specs" / "slack" / f"{method}.json"
+    return json.loads(path.read_text(encoding="utf-8"))["args"] if path.exists() else None
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+class FakeSlack(Server):
+    name = "slack"
+    group = CHANNEL
+    slash = "/mitra "
+
+    def __init__(self, mode="socket"):
+        super().__init__()
+        self.app.router.add_route("*", "/api/{method}", self._call)
+        self.app.router.add_get("/socket", self._socket)
+        self.app.router.add_post("/upload/{file}", self._upload)
+        self.app.router.add_get("/files/{file}", self._download)
+        self.mode, self.bot_port = mode, free_port()
+        self.shown, self.notices, self.calls = [], [], []
+        self.faults, self.profiles, self.files = {}, {}, {}
+        self.closed_chats = set()
+        self.unacknowledged = {}
+        self._sockets = []
+        self._ids = count(1)
+
+    def settings(self):
+        way = {"slack_app_token": APP_TOKEN}
+        if self.mode == "http":
+            way = {"slack_signing_secret": SECRET, "http_port": self.bot_port}
+        return {"slack_bot_token": BOT_TOKEN, "slack_url": f"{self.url}/api/"} | way
+
+    # What people do
+
+    def user(self, person):
+        return f"slack:{TEAM}:U{person}"
+
+    def direct(self, person):
+        return f"D{person}"
+
+    def event(self, person, text, *, group=False, **more):
+        event = {"user": f"U{person}", "ts": self._ts(), "text": text.replace("<", "&lt;")}
+        if group:
+            mention = f"<@{BOT_USER}> {event['text']}"
+            return event | {"type": "app_mention", "channel": CHANNEL, "text": mention} | more
+        return event | {"type": "message", "channel": f"D{person}", "channel_type": "im"} | more
+
+    async def say(self, person, text, **more):
+        return await self.push(self.event(person, text, **more))
+
+    async def push(self, event, retry=0):
+        body = {"type": "event_callback", "team_id": TEAM, "event_id": f"Ev{next(self._ids)}"}
+        await self.deliver("events_api", body | {"event": event}, retry)
+        return event
+
+    async def upload(self, person, name, content, *, size=None, group=False):
+        file_id = f"F{next(self._ids)}"
+        self.files[file_id] = content
+        file = {"id": file_id, "name": name, "size": size or len(content)}
+        file["url_private_download"] = f"{self.url}/files/{file_id}"
+        await self.say(person, "", group=group, subtype="file_share", files=[file])
+
+    async def command(self, person, line, *, group=False, channel=None):
+        body = {
+            "command": "/mitra",
+            "text": line.replace("<", "&lt;"),
+            "team_id": TEAM,
+            "user_id": f"U{person}",
+        }
+        body["channel_id"] = channel or (CHANNEL if group else f"D{person}")
+        await self.deliver("slash_commands", body | {"trigger_id": f"{next(self._ids)}.trigger"})
+
+    async def tap(self, person, shown, action):
+        message = {"ts": shown.id} | ({"thread_ts": shown.thread} if shown.thread else {})
+        pressed = {"type": "button", "action_id": action, "value": action, "action_ts": self._ts()}
+        body = {"type": "block_actions", "team": {"id": TEAM}, "user": {"id": f"U{person}"}}
+        body |= {"channel": {"id": shown.chat}, "message": message, "actions": [pressed]}
+        await self.deliver("interactive", body)
+
+    def close_direct_chat(self, person):
+        self.closed_chats.add(f"D{person}")
+
+    @property
+    def idle(self):
+        return not self.unacknowledged
+
+    @property
+    def connected(self):
+        if self.mode == "http":
+            with socket.socket() as probe:
+                return probe.connect_ex(("127.0.0.1", self.bot_port)) == 0
+        return bool(self._sockets)
+
+    # Delivery. Whatever is not acknowledged is sent again, as Slack does.
+
+    async def deliver(self, kind, payload, retry=0):
+        envelope = {"envelope_id": f"e{next(self._ids)}", "type": kind, "payload": payload}
+        self.unacknowledged[envelope["envelope_id"]] = envelope | {"retry_attempt": retry}
+        await self._send(self.unacknowledged[envelope["envelope_id"]])
+
+    async def retry(self):
+        for envelope in list(self.unacknowledged.values()):
+            envelope["retry_attempt"] += 1
+            await self._send(envelope)
+
+    async def _send(self, envelope):
+        try:
+            if self.mode == "socket" and self._sockets:
+                await self._sockets[-1].send_json(envelope)
+            elif self.mode == "http":
+                status, _ = await self.post(
+                    envelope["type"], envelope["payload"], envelope["retry_attempt"]
+                )
+                if status == 200:
+                    del self.unacknowledged[envelope["envelope_id"]]
+        except (aiohttp.ClientError, ConnectionError):
+            pass
+
+    async def post(self, kind, payload, retry=0, secret=SECRET):
+        body, form = json.dumps(payload), "application/x-www-form-urlencoded"
+        if kind != "events_api":
+            body = urlencode({"payload": body} if kind == "interactive" else payload)
+        now = str(int(time.time()))
+        digest = hmac.new(secret.encode(), f"v0:{now}:{body}".encode(), hashlib.sha256).hexdigest()
+        headers = {"X-Slack-Request-Timestamp": now, "X-Slack-Signature": f"v0={digest}"}
+        headers["Content-Type"] = "application/json" if kind == "events_api" else form
+        headers |= {"X-Slack-Retry-Num": str(retry)} if retry else {}
+        url = f"http://127.0.0.1:{self.bot_port}/slack/events"
+        async with aiohttp.request("POST", url, data=body, headers=headers) as response:
+            return response.status, await response.text()
+
+    async def _socket(self, request):
+        connection = web.WebSocketResponse()
+        await connection.prepare(request)
+        await connection.send_json({"type": "hello"})
+        self._sockets.append(connection)
+        try:
+            await self.retry()
+            async for message in connection:
+                self.unacknowledged.pop(message.json()["envelope_id"], None)
+        finally:
+            self._sockets.remove(connection)
+        return connection
+
+    # The Web API
+
+    async def _call(self, request):
+        method = request.match_info["method"]
+        given = await (request.json() if request.content_type.endswith("json") else request.post())
+        fields = {**request.query, **given}
+        fields.pop("token", None)
+        self.calls.append((method, fields))
+        try:
+            token = APP_TOKEN if method == "apps.connections.open" else BOT_TOKEN
+            if request.headers.get("Authorization") != f"Bearer {token}":
+                raise Declined("invalid_auth")
+            if self.faults.get(method):
+                raise self.faults[method].pop(0)
+            _check_against_specification(method, fields)
+            answer = getattr(self, f"_{method.replace('.', '_')}", None)
+            check(answer, f"unknown_method: {method}")
+            return web.json_response({"ok": True} | answer(**fields))
+        except Refused as refusal:
+            self.violations.append(str(refusal))
+            return web.json_response({"ok": False, "error": "invalid_arguments"})
+        except Declined as declined:
+            wait = {"Retry-After": str(declined.retry_after)} if declined.retry_after else {}
+            body = {"ok": False, "error": declined.code}
+            return web.json_response(body, status=429 if wait else 200, headers=wait)
+
+    def _auth_test(self):
+        return {"team_id": TEAM, "user_id": BOT_USER, "bot_id": "B01"}
+
+    def _apps_connections_open(self):
+        return {"url": f"{self.url.replace('http', 'ws')}/socket"}
+
+    def _users_info(self, user):
+        return {"user": {"id": user, "team_id": TEAM} | self.profiles.get(user, {})}
+
+    def _conversations_open(self, users):
+        return {"channel": {"id": f"D{users[1:]}"}}
+
+    def _chat_postMessage(self, channel, text, blocks, thread_ts="", **fields):
+        check(fields.get("unfurl_links") is False, "previews must be off")
+        check(fields.get("unfurl_media") is False, "previews must be off")
+        self._check_channel(channel)
+        shown = Shown(self._ts(), channel, thread_ts, *_read(text, blocks), sent={"blocks": blocks})
+        self.shown.append(shown)
+        return {"channel": channel, "ts": shown.id}
+
+    def _chat_update(self, channel, ts, text, blocks):
+        check(len(text) <= 4000, "msg_too_long")
+        for shown in self.shown:
+            if (shown.chat, shown.id) == (channel, ts):
+                shown.edit(*_read(text, blocks))
+                return {"channel": channel, "ts": ts}
+        raise Declined("message_not_found")
+
+    def _chat_postEphemeral(self, channel, user, text, thread_ts=""):
+        self.notices.append(text)
+        return {}
+
+    def _files_getUploadURLExternal(self, filename, length, **fields):
+        file_id = f"F{next(self._ids)}"
+        return {"file_id": file_id, "upload_url": f"{self.url}/upload/{file_id}"}
+
+    async def _upload(self, request):
+        self.files[request.match_info["file"]] = await request.read()
+        return web.Response(text="OK")
+
+    async def _download(self, request):
+        if request.headers.get("Authorization") != f"Bearer {BOT_TOKEN}":
+            return web.Response(text="<html>Sign in</html>", content_type="text/html")
+        return web.Response(body=self.files[request.match_info["file"]])
+
+    def _files_completeUploadExternal(self, files, channel_id, initial_comment="", thread_ts=""):
+        self._check_channel(channel_id)
+        check(not _PING.search(initial_comment), "the comment would ping people")
+        [file] = json.loads(files)
+        content = self.files[file["id"]]
+        self.shown.append(Shown(self._ts(), channel_id, thread_ts, initial_comment, file=content))
+        return {"files": [file]}
+
+    def _check_channel(self, channel):
+        check(channel[0] in "CDG", "channel_not_found")
+        if channel in self.closed_chats:
+            raise Declined("messages_tab_disabled" if channel[0] == "D" else "not_in_channel")
+
+    def _ts(self):
+        return f"1780000000.{next(self._ids):06}"
+
+
+def _check_against_specification(method, fields):
+    scope = _SCOPES.get(method.partition(".")[0])
+    check(scope is None or scope in _GRANTED, f"missing_scope: the manifest lacks {scope}")
+    if (known := _specified_arguments(method)) is not None:
+        unknown = fields.keys() - known.keys()
+        check(not unknown, f"invalid_arg_name: {unknown}")
+        check(all(name in fields for name in known if known[name]["required"]), "missing argument")
+
+
+def _read(fallback, blocks):
+    """The text, buttons and links that a client would show."""
+    check(
+        fallback and not _PING.search(fallback), "the fallback text is empty or would ping people"
+    )
+    check(0 < len(blocks) <= 50, "invalid_blocks")
+    text, buttons, links = "", {}, re.findall(r"\w+://\S+", fallback)
+    for block in blocks:
+        check(block["type"] in ("rich_text", "actions") and block["elements"], "invalid_blocks")
+        for element in block["elements"]:
+            if block["type"] == "actions":
+                label = element["text"]
+                check(label["type"] == "plain_text" and len(label["text"]) <= 75, "invalid_blocks")
+                check(element.get("style", "primary") in ("primary", "danger"), "invalid_blocks")
+                check(element["value"] not in buttons.values(), "action_id is not unique")
+                buttons[label["text"]] = element["value"]
+                continue
+            check(element["type"] in ("rich_text_section", "rich_text_preformatted"), "bad section")
+            for run in element["elements"]:
+                check(run["type"] in ("text", "link") and run["text"], "invalid_blocks")
+                check(run.get("style", {}).keys() <= {"bold", "italic", "strike", "code"}, "style")
+                text += run["text"]
+                links += [run["url"]] if "url" in run else []
+    return text, buttons, links

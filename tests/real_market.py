@@ -1,0 +1,38 @@
+"""The real market data, imported once for all the tests that want it."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+from filelock import FileLock
+
+from tests.shared import shared
+
+
+@pytest.fixture(scope="session")
+def imported(tmp_path_factory):
+    """The data folder, and what the import printed."""
+    folder, base = shared("market"), tmp_path_factory.getbasetemp()
+    home = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "real-market"
+    report = home / "report.txt"
+    with FileLock(f"{home}.lock"):
+        if not report.exists():
+            environment = {"MITRA_HOME": str(home), "MITRA_MARKET": "stored", "PYTHONUTF8": "1"}
+            command = [sys.executable, "-m", "bots", "market", "import", str(folder)]
+            done = subprocess.run(
+                command, env=environment, cwd=base, capture_output=True, check=True
+            )
+            report.write_bytes(done.stderr + done.stdout)
+    return home, report.read_text(encoding="utf-8")
+
+
+@pytest.fixture
+def real_market(imported, program):
+    """Gives the program a copy of it, and no feed."""
+    program.home.mkdir(exist_ok=True)
+    shutil.copy(imported[0] / "mitra.db", program.home)
+    program.options["market"] = "stored"
+    yield
+    (program.home / "mitra.db").unlink()
