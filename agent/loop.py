@@ -31,12 +31,16 @@ class _Answer:
     outcomes: list[Outcome] = field(default_factory=list)
     setback: Refusal | None = None
 
+    @property
+    def has_content(self) -> bool:
+        return bool(self.texts) or any(outcome.must_be_seen for outcome in self.outcomes)
+
     def say(self, turn: Turn) -> None:
         if text := "".join(self.texts).strip():
             stamps = [stamp for outcome in self.outcomes for stamp in outcome.stamps]
             turn.say(Prose(markdown=text, footer=footer(turn.words, stamps)))
         # Without the model's answer, the tools' own cards still give the user what was found.
-        shown = [o for o in self.outcomes if o.is_limit or (self.setback and o.status == "ok")]
+        shown = [o for o in self.outcomes if o.must_be_seen or (self.setback and o.status == "ok")]
         cards = [outcome.card for outcome in shown if outcome.card]
         if self.setback:
             cards.append(self.setback.card(turn.words))
@@ -97,7 +101,7 @@ class ModelLoop:
                     answer.texts += ["\n\n"] * bool(reply.text)
                 case "pause_turn":
                     history.add({"role": "assistant", "content": _without_calls(reply)})
-                case "end_turn" | "stop_sequence" if answer.texts or caller.cards_asked:
+                case "end_turn" | "stop_sequence" if answer.has_content or caller.cards_asked:
                     history.add({"role": "assistant", "content": _without_calls(reply)})
                     history.close_turn("")
                     return

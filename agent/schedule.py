@@ -24,7 +24,10 @@ _DUPLICATES_POSSIBLE_FOR = timedelta(days=3)
 """Telegram keeps an update for a day, and Slack retries for less."""
 
 
-async def every(seconds: float, job: Callable[[], Awaitable[object]]) -> NoReturn:
+async def every(
+    seconds: float, job: Callable[[], Awaitable[object]], first_after: float = 0
+) -> NoReturn:
+    await asyncio.sleep(first_after)
     while True:
         try:
             await job()

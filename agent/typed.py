@@ -1,29 +1,86 @@
 """Reads the numbers and dates that people type in commands."""
 
-import re
 from datetime import date, timedelta
 from decimal import Decimal
 
-from market.sambat import from_sambat
+import regex
 
-_DIGITS = str.maketrans("०१२३४५६७८९", "0123456789")
-_NUMBER = re.compile(r"(?:\d{1,3}(?:,\d{2,3})*,\d{3}|\d+)(?:\.\d+)?")
-_DATE = re.compile(r"(\d{4})[-/.](\d{1,2})[-/.](\d{1,2})")
+from market.sambat import MONTHS, from_sambat
+from tools.results import Refusal
+
+LATIN_DIGITS = str.maketrans("०१२३४५६७८९", "0123456789")
+SCALES = {
+    name: Decimal(10) ** power
+    for power, names in {
+        3: "k thousand hajar hazar hajaar हजार हज़ार",
+        5: "lakh lakhs lac lacs laakh लाख",
+        6: "million",
+        7: "crore crores cr karod karor करोड करोड़",
+        9: "arba arab arb billion अर्ब अरब",
+        11: "kharba kharab खर्ब खरब",
+        12: "trillion",
+    }.items()
+    for name in names.split()
+}
+
+_NUMBER = regex.compile(
+    r"(?P<digits>(?:\d{1,3}(?:,\d{2,3})*,\d{3}|\d{1,15})(?:\.\d{1,9})?) *(?P<scale>\L<scales>)?",
+    scales=SCALES,
+)
 _FIRST_SAMBAT_YEAR = 2050  # NEPSE opened in 2050 BS, and no trade is that late in the Gregorian
 _DAYS_AGO = {"today": 0, "aja": 0, "aaja": 0, "आज": 0, "yesterday": 1, "hijo": 1, "हिजो": 1}
+_ENGLISH = "january february march april may june july august september october november december"
+GREGORIAN_MONTHS = {
+    spelling: number
+    for number, name in enumerate(_ENGLISH.split(), start=1)
+    for spelling in (name, name[:3])
+}
+_DATE = regex.compile(
+    r"""(?<![\w/.-])(?:
+        (?P<year>\d{4}) [-/.] (?P<month>\d{1,2}) [-/.] (?P<day>\d{1,2})
+      | (?P<day>\d{1,2}) (?:st|nd|rd|th)? \s+ (?P<month>\L<months>) ,? \s+ (?P<year>\d{4})
+      | (?P<year>\d{4}) \s+ (?P<month>\L<months>) \s+ (?P<day>\d{1,2}) (?:\s+(?:gate|गते))?
+      | (?P<month>\L<months>) \s+ (?P<day>\d{1,2}) ,? \s+ (?P<year>\d{4})
+      | (?P<named>\L<named>)
+    )(?![\w/-])""",
+    regex.VERBOSE | regex.IGNORECASE,
+    months=[*MONTHS, *GREGORIAN_MONTHS],
+    named=_DAYS_AGO,
+)
 
 
-def read_number(word: str) -> Decimal | None:
-    word = word.translate(_DIGITS)
-    return Decimal(word.replace(",", "")) if _NUMBER.fullmatch(word) else None
-
-
-def read_date(word: str, today: date) -> date | None:
-    """Year first, in either calendar. Raises ValueError for a day that does not exist."""
-    if word.casefold() in _DAYS_AGO:
-        return today - timedelta(days=_DAYS_AGO[word.casefold()])
-    match = _DATE.fullmatch(word.translate(_DIGITS))
+def read_number(text: str) -> Decimal | None:
+    """Such as 1,200.50, १२०० or "2 lakh"."""
+    match = _NUMBER.fullmatch(text.translate(LATIN_DIGITS).casefold().strip())
     if match is None:
         return None
-    year, month, day = map(int, match.groups())
-    return from_sambat(year, month, day) if year >= _FIRST_SAMBAT_YEAR else date(year, month, day)
+    return Decimal(match["digits"].replace(",", "")) * SCALES.get(match["scale"], 1)
+
+
+def words_of(text: str) -> list[str]:
+    """Splits at spaces, but keeps "2 lakh" together."""
+    words: list[str] = []
+    for word in text.split():
+        if words and word.casefold() in SCALES and read_number(words[-1]) is not None:
+            words[-1] += word
+        else:
+            words.append(word)
+    return words
+
+
+def take_dates(text: str, today: date) -> tuple[list[date], str]:
+    """The dates in it, in either calendar, and the text without them."""
+    text = text.translate(LATIN_DIGITS)
+    return [_date(match, today) for match in _DATE.finditer(text)], _DATE.sub("", text).strip()
+
+
+def _date(match: regex.Match[str], today: date) -> date:
+    if match["named"]:
+        return today - timedelta(days=_DAYS_AGO[match["named"].casefold()])
+    year, month, day = int(match["year"]), match["month"].casefold(), int(match["day"])
+    sambat = year >= _FIRST_SAMBAT_YEAR
+    try:
+        number = int(month) if month.isdigit() else (MONTHS if sambat else GREGORIAN_MONTHS)[month]
+        return from_sambat(year, number, day) if sambat else date(year, number, day)
+    except (KeyError, ValueError) as error:
+        raise Refusal("bad_date", typed=match[0]) from error

@@ -44,7 +44,8 @@ async def serve(router: Router, stop: asyncio.Event) -> None:
         listening = asyncio.create_task(_listen(list(channels.values()), worker.accept))
         stopping = asyncio.create_task(stop.wait())
         jobs: list[Coroutine[Any, Any, None]] = [
-            services.exchange.keep_fresh(),
+            every(5, services.exchange.refresh),
+            every(10, partial(services.exchange.keep_up, most=2), first_after=10),
             every(1, partial(expire_cards, router, courier)),
             every(5, courier.resume),
             every(600, partial(forget_the_old, services)),

@@ -88,7 +88,11 @@ class Settings(BaseSettings):
     market: Literal["live", "stored", "demo"] = "live"
     nepse_url: Url = "https://nepalstock.com.np"
     nepse_ca_file: FilePath | None = None
-    nepse_pause_seconds: NonNegativeFloat = 0.4
+    prices_url: Url = (
+        "https://raw.githubusercontent.com/Aabishkar2/nepse-data/main/data/company-wise"
+    )
+    notices_url: Url = "https://shubhamnpk.github.io/yonepse/data"
+    market_pause_seconds: NonNegativeFloat = 0.4
 
     @model_validator(mode="after")
     def _slack_can_be_heard(self) -> Self:

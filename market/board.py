@@ -3,10 +3,12 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
+from decimal import Decimal
 
 from config.clock import nepal_day
 from market.calendar import Calendar
 from market.figures import Quote, Security, Session, Source, State
+from market.indices import INDICES, IndexName
 from market.names import Names
 from market.rules import Rules
 
@@ -23,6 +25,7 @@ class Stamp:
     source: Source
     stale: bool
     age: timedelta
+    of_prices: bool = True
 
 
 class Board:
@@ -38,6 +41,28 @@ class Board:
         if self._names is None:
             self._names = Names(self.securities.values())
         return self._names
+
+    @property
+    def latest_day(self) -> date | None:
+        """The last day on which a security is known to have traded."""
+        return max((q.bar.day for q in self.quotes.values() if q.symbol[0] != "^"), default=None)
+
+    def quoted(self) -> list[tuple[Security, Quote]]:
+        return [
+            (s, self.quotes[name]) for name, s in self.securities.items() if name in self.quotes
+        ]
+
+    def sector_changes(self) -> dict[IndexName, Decimal | None]:
+        """In percent, on the NEPSE index's latest day, best first."""
+        main = self.quotes.get(INDICES["nepse"].symbol)
+        changes = {
+            index.name: quote.bar.change_percent
+            if (quote := self.quotes.get(index.symbol)) and main and quote.bar.day == main.bar.day
+            else None
+            for index in INDICES.values()
+            if index.sector
+        }
+        return dict(sorted(changes.items(), key=lambda item: (item[1] is None, -(item[1] or 0))))
 
     def list_securities(self, securities: Iterable[Security]) -> None:
         for security in securities:

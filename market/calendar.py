@@ -19,7 +19,24 @@ class Calendar:
 
     def is_trading_day(self, day: date) -> bool:
         week = in_force(self.rules.week, day)
-        return _WEEKDAYS[day.weekday()] in week.days and day not in self.holidays
+        return _WEEKDAYS[day.weekday()] in week.days and self.holiday(day) is None
+
+    def holiday(self, day: date) -> str | None:
+        added = (holiday.name for holiday in self.rules.holiday if holiday.since == day)
+        return next(added, self.holidays.get(day))
+
+    def knows_holidays_of(self, day: date) -> bool:
+        return any(holiday.year == day.year for holiday in self.holidays)
+
+    def trading_days(self, first: date, last: date) -> list[date]:
+        days = (first + _DAY * offset for offset in range((last - first).days + 1))
+        return [day for day in days if self.is_trading_day(day)]
+
+    def settlement_day(self, traded_on: date) -> date:
+        day = traded_on
+        for _ in range(in_force(self.rules.settlement, traded_on).trading_days):
+            day = self.next_trading_day(day)
+        return day
 
     def previous_trading_day(self, day: date) -> date:
         return self._step(day, -_DAY)
@@ -39,6 +56,10 @@ class Calendar:
         if self.is_trading_day(day) and moment >= self.opens_at(day):
             return day
         return self.previous_trading_day(day)
+
+    def next_session(self, moment: datetime) -> date:
+        """The first day on which trading has yet to begin."""
+        return self.next_trading_day(self.latest_session(moment))
 
     def scheduled_state(self, moment: datetime) -> State:
         day = nepal_day(moment)

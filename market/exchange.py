@@ -2,41 +2,53 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from datetime import datetime, timedelta
-from typing import NoReturn, Self
+from functools import partial
+from typing import Self
 
-import structlog
-
-from config.clock import Clock
+from config.clock import Clock, nepal_day
 from config.settings import Settings
-from market import profiles
-from market.board import Board
+from market import profiles, sources
+from market.backfill import Backfill, Errand
+from market.board import Board, Stamp
+from market.datasets.download import OpenData
 from market.feeds.protocol import Feed, FeedError
-from market.figures import Profile, Quote, Security
+from market.figures import Depth, Profile, Quote, Security, Source
 from market.flights import Flights
-from market.refresher import AFTER_A_FAILURE, Refresher
+from market.indices import Index
+from market.refresher import Refresher
 from market.rules import Rules, load_rules
 from store.database import Database
 
-log = structlog.get_logger()
-
 PATIENCE_SECONDS = 10
-"""How long an answer waits for the feed before it makes do with the last known figures."""
-_TICK_SECONDS = 5
-_PROFILE_LIFE = timedelta(hours=12)
+"""How long an answer waits for a source before it makes do with what is known."""
+_DEPTH_LIFE = timedelta(seconds=20)
+_NOTICES_LIFE = timedelta(days=3)
+_UPKEEP_RETRY = timedelta(minutes=30)
 
 
 class Exchange:
-    def __init__(self, database: Database, rules: Rules, feed: Feed | None, clock: Clock) -> None:
+    def __init__(
+        self,
+        database: Database,
+        rules: Rules,
+        feed: Feed | None,
+        open_data: OpenData | None,
+        clock: Clock,
+    ) -> None:
         self.rules = rules
+        self.last_known = Board(rules)
+        """The board as it stands, for what must not wait."""
         self._database = database
         self._feed = feed
         self._clock = clock
-        self._board = Board(rules)
-        self._refresher = Refresher(database, self._board, feed, clock)
+        self._refresher = Refresher(database, self.last_known, feed, clock)
+        self.backfill = (
+            Backfill(database, self._refresher, feed, open_data, clock) if feed else None
+        )
         self._flights = Flights()
-        self._failed_at: dict[str, datetime] = {}
+        self._depths: dict[str, tuple[datetime, Depth | None]] = {}
 
     @classmethod
     @asynccontextmanager
@@ -45,75 +57,110 @@ class Exchange:
     ) -> AsyncIterator[Self]:
         rules = load_rules(settings.home)
         feed = _feed(settings, rules, clock)
-        exchange = cls(database, rules, feed, clock)
-        try:
+        open_data = OpenData(settings) if settings.market == "live" else None
+        exchange = cls(database, rules, feed, open_data, clock)
+        async with AsyncExitStack() as stack:
+            for source in (feed, open_data):
+                if source is not None:
+                    stack.push_async_callback(source.close)
+            stack.push_async_callback(exchange._flights.cancel)
             await exchange._refresher.load()
             yield exchange
-        finally:
-            await exchange._flights.cancel()
-            if feed is not None:
-                await feed.close()
-
-    async def keep_fresh(self) -> NoReturn:
-        while True:
-            await self.refresh()
-            await asyncio.sleep(_TICK_SECONDS)
-
-    async def refresh(self, patience: float | None = None) -> None:
-        await self._flights.join("board", self._refresher.refresh, patience)
-
-    @property
-    def last_known(self) -> Board:
-        """The board as it stands, for what must not wait."""
-        return self._board
 
     @property
     def trouble(self) -> str | None:
         """Why the feed last failed, if it is failing."""
         return next((h.error for h in self._refresher.health.values() if h.error), None)
 
+    async def refresh(self, patience: float | None = None) -> None:
+        await self._flights.join("board", self._refresher.refresh, patience)
+
+    async def keep_up(self, most: int) -> None:
+        """Does a few of the errands that are due, so that the sources never see a burst."""
+        await self.refresh()
+        if self.backfill is None:
+            return
+        errands = (
+            self.backfill.notices() if self._refresher.is_down() else await self.backfill.upkeep()
+        )
+        health, now = await sources.read(self._database, [e.name for e in errands]), self._clock()
+        due = [
+            e
+            for e in errands
+            if health.get(e.name, sources.Health()).is_due(now, e.life, _UPKEEP_RETRY)
+        ]
+        for errand in due[:most]:
+            await self._do(errand, None)
+
     async def board(self) -> Board:
         if self._refresher.is_overdue():
             await self.refresh(PATIENCE_SECONDS)
-        return self._board
+        return self.last_known
 
     async def quote(self, security: Security) -> Quote | None:
         """The day's list holds only what traded, so any other is asked after by itself."""
-        quote = self._board.quotes.get(security.symbol)
-        if quote is None or self._board.stamp(quote, self._clock()).stale:
-            await self.profile(security)
-        return self._board.quotes.get(security.symbol)
+        quote = self.last_known.quotes.get(security.symbol)
+        if self.backfill and (quote is None or self.last_known.stamp(quote, self._clock()).stale):
+            if self._refresher.is_down():
+                await self._do(self.backfill.history(security), PATIENCE_SECONDS)
+            else:
+                await self._do(self.backfill.company(security), PATIENCE_SECONDS)
+        return self.last_known.quotes.get(security.symbol)
 
     async def profile(self, security: Security) -> Profile:
-        profile, fetched_at = await profiles.read(self._database, security.symbol)
-        now, feed = self._clock(), self._feed
-        failed_at = self._failed_at.get(security.symbol)
-        if (
-            feed is None
-            or self._refresher.is_down()
-            or (fetched_at and now - fetched_at < _PROFILE_LIFE)
-            or (failed_at and now - failed_at < AFTER_A_FAILURE)
-        ):
-            return profile
-        await self._flights.join(
-            f"company {security.symbol}",
-            lambda: self._fetch_company(feed, security),
-            PATIENCE_SECONDS,
-        )
-        return (await profiles.read(self._database, security.symbol))[0]
+        if self.backfill and not self._refresher.is_down():
+            await self._do(self.backfill.company(security), PATIENCE_SECONDS)
+        return await profiles.read(self._database, security.symbol)
 
-    async def _fetch_company(self, feed: Feed, security: Security) -> None:
-        try:
-            profile, quote = await feed.company(security)
-        except FeedError as error:
-            log.warning("the market feed failed", source=security.symbol, reason=str(error))
-            self._failed_at[security.symbol] = self._clock()
-            return
-        known = self._board.quotes.get(security.symbol)
-        if quote and (known is None or known.bar.day < quote.bar.day or known.live_at):
-            await self._refresher.post([quote])
-        async with self._database.write() as tx:
-            await profiles.save(tx, security.symbol, profile, self._clock())
+    async def depth(self, security: Security) -> Depth | None:
+        """Only while the market is open, and never an old one."""
+        feed, now = self._feed, self._clock()
+        if feed is None or self._refresher.is_down() or self.last_known.state(now) != "open":
+            return None
+
+        async def fetch() -> None:
+            depth = None
+            with suppress(FeedError):
+                depth = await feed.depth(security)
+            self._depths[security.symbol] = self._clock(), depth
+
+        if self._fresh_depth(security) is None:
+            await self._flights.join(f"depth {security.symbol}", fetch, PATIENCE_SECONDS / 2)
+        fresh = self._fresh_depth(security)
+        return fresh[1] if fresh else None
+
+    def _fresh_depth(self, security: Security) -> tuple[datetime, Depth | None] | None:
+        known = self._depths.get(security.symbol)
+        return known if known and self._clock() - known[0] < _DEPTH_LIFE else None
+
+    async def fetch_history(self, of: Security | Index) -> None:
+        """When it is first asked for, and again only if days have been missed since."""
+        if self.backfill:
+            missed = bool(await self.backfill.gaps())
+            health = await sources.health_of(self._database, f"history {of.symbol}")
+            if missed or health.as_of is None or health.error:
+                await self._do(self.backfill.history(of), PATIENCE_SECONDS)
+
+    async def fetch_announcements(self, *names: str) -> None:
+        if self.backfill:
+            errands = [self.backfill.disclosures(), *self.backfill.notices()]
+            await asyncio.gather(
+                *(self._do(e, PATIENCE_SECONDS) for e in errands if e.name in names)
+            )
+
+    async def stamp_of(self, name: str) -> Stamp | None:
+        """For dividends, offerings or disclosures. None if there have never been any to read."""
+        health = await sources.health_of(self._database, name)
+        if health.as_of is None:
+            return None
+        age = nepal_day(self._clock()) - health.as_of
+        source: Source = "nepse" if name == "disclosures" else "yonepse"
+        stale = age > _NOTICES_LIFE or health.error is not None
+        return Stamp(health.as_of, None, source, stale, age, of_prices=False)
+
+    async def _do(self, errand: Errand, patience: float | None) -> None:
+        if self.backfill:
+            await self._flights.join(errand.name, partial(self.backfill.run, errand), patience)
 
 
 def _feed(settings: Settings, rules: Rules, clock: Clock) -> Feed | None:

@@ -5,7 +5,7 @@ from datetime import date, datetime
 from decimal import ROUND_HALF_UP, Decimal
 from typing import Literal, NamedTuple, TypeAlias
 
-Source: TypeAlias = Literal["nepse", "open_data", "demo"]
+Source: TypeAlias = Literal["nepse", "open_data", "both", "yonepse", "demo"]
 Instrument: TypeAlias = Literal["equity", "mutual_fund", "debenture", "preference"]
 Status: TypeAlias = Literal["active", "suspended", "delisted"]
 State: TypeAlias = Literal["open", "pre_open", "closed"]
@@ -63,6 +63,9 @@ class Quote:
     live_at: datetime | None = None
     """Set until the day's close is final. The bar's close is then the last price at this time."""
     market_cap: Decimal | None = None
+    year_low: Decimal | None = None
+    year_high: Decimal | None = None
+    """Over 52 weeks, as printed, which is how NEPSE gives them."""
 
     def supersedes(self, other: "Quote") -> bool:
         return self._recency >= other._recency
@@ -88,3 +91,37 @@ class Profile:
     listed_on: date | None = None
     listed_shares: int | None = None
     paid_up_capital: Decimal | None = None
+    par_value: Decimal | None = None
+    eps: Decimal | None = None
+    book_value: Decimal | None = None
+    report: str | None = None
+    """The financial report that the two above are from, such as "2082/83 Q3"."""
+
+    def price_to_earnings(self, price: Decimal) -> Decimal | None:
+        """A company that makes a loss has none."""
+        return two_places(price / self.eps) if self.eps and self.eps > 0 else None
+
+
+class Level(NamedTuple):
+    price: Decimal
+    quantity: int
+
+
+@dataclass(frozen=True, slots=True)
+class Depth:
+    """The best orders waiting on each side."""
+
+    bids: tuple[Level, ...]
+    asks: tuple[Level, ...]
+    at: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Disclosure:
+    """Its text was written by outsiders."""
+
+    id: str
+    symbol: str | None
+    day: date | None
+    headline: str
+    body: str

@@ -1,14 +1,15 @@
 """Daily prices in the store, as they were printed on the day."""
 
 from collections.abc import Iterable
-from datetime import date
+from datetime import date, timedelta
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 
+from market.calendar import Calendar
 from market.figures import Bar
 from store.database import Database, Transaction
-from store.tables import prices
-from store.upsert import upsert
+from store.tables import prices, whole_days
+from store.upsert import insert_missing, upsert
 
 _BARS = select(*(prices.c[name] for name in Bar._fields))
 
@@ -21,3 +22,24 @@ async def on_or_before(database: Database, symbol: str, day: date) -> Bar | None
     query = _BARS.where(prices.c.symbol == symbol, prices.c.day <= day)
     rows = await database.rows(query.order_by(prices.c.day.desc()).limit(1))
     return Bar(*rows[0]) if rows else None
+
+
+async def between(database: Database, symbol: str, first: date, last: date) -> list[Bar]:
+    query = _BARS.where(prices.c.symbol == symbol, prices.c.day.between(first, last))
+    return [Bar(*row) for row in await database.rows(query.order_by(prices.c.day))]
+
+
+async def mark_whole(tx: Transaction, day: date) -> None:
+    await insert_missing(tx, whole_days, [{"day": day}])
+
+
+async def gaps(database: Database, calendar: Calendar, last: date) -> list[date]:
+    """The trading days that were missed since the first whole one, as far back as NEPSE serves."""
+    [(first,)] = await database.rows(select(func.min(whole_days.c.day)))
+    if first is None:
+        return []
+    first = max(first, last - timedelta(days=364))
+    whole = {
+        day for (day,) in await database.rows(select(whole_days).where(whole_days.c.day >= first))
+    }
+    return [day for day in calendar.trading_days(first, last) if day not in whole]

@@ -6,11 +6,12 @@ import regex
 
 from config.files import read_toml
 
-IndexName: TypeAlias = Literal[
-    "nepse", "sensitive", "float", "sensitive_float", "banking", "development_bank", "finance",
-    "microfinance", "life_insurance", "non_life_insurance", "hydropower", "hotels_and_tourism",
-    "manufacturing", "trading", "investment", "mutual_fund", "others",
+SectorName: TypeAlias = Literal[
+    "banking", "development_bank", "finance", "microfinance", "life_insurance",
+    "non_life_insurance", "hydropower", "hotels_and_tourism", "manufacturing", "trading",
+    "investment", "mutual_fund", "others",
 ]  # fmt: skip
+IndexName: TypeAlias = Literal["nepse", "sensitive", "float", "sensitive_float", SectorName]
 
 
 class Index(NamedTuple):

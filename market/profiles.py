@@ -1,7 +1,6 @@
 """What the exchange says about each company, kept in the store between askings."""
 
 from dataclasses import asdict, fields
-from datetime import datetime
 
 from sqlalchemy import select
 
@@ -10,13 +9,23 @@ from store.database import Database, Transaction
 from store.tables import profiles
 from store.upsert import upsert
 
-
-async def read(database: Database, symbol: str) -> tuple[Profile, datetime | None]:
-    """The profile, and when it was fetched. One that never was has nothing in it."""
-    for row in await database.rows(select(profiles).where(profiles.c.symbol == symbol)):
-        return Profile(*(getattr(row, field.name) for field in fields(Profile))), row.fetched_at
-    return Profile(), None
+_PROFILES = select(profiles.c.symbol, *(profiles.c[field.name] for field in fields(Profile)))
 
 
-async def save(tx: Transaction, symbol: str, profile: Profile, now: datetime) -> None:
-    await upsert(tx, profiles, [{"symbol": symbol, "fetched_at": now} | asdict(profile)])
+async def read(database: Database, symbol: str) -> Profile:
+    """One that was never fetched has nothing in it."""
+    rows = await database.rows(_PROFILES.where(profiles.c.symbol == symbol))
+    return Profile(*rows[0][1:]) if rows else Profile()
+
+
+async def read_all(database: Database) -> dict[str, Profile]:
+    return {symbol: Profile(*values) for symbol, *values in await database.rows(_PROFILES)}
+
+
+async def save(tx: Transaction, symbol: str, profile: Profile) -> None:
+    """A figure that the exchange left out this time keeps its last known value."""
+    row = {name: value for name, value in asdict(profile).items() if value is not None}
+    if profile.report:  # these three belong together
+        row |= {"eps": profile.eps, "book_value": profile.book_value}
+    if row:
+        await upsert(tx, profiles, [{"symbol": symbol} | row])

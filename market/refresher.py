@@ -3,35 +3,32 @@
 from collections.abc import Awaitable, Callable, Iterable
 from datetime import timedelta
 
-import structlog
-
 from config.clock import Clock, nepal_day
-from market import saved, sources
+from market import history, saved, sources
 from market.board import Board
 from market.feeds.protocol import Feed, FeedError
 from market.figures import Quote, Security, Session
+from market.sources import AFTER_A_FAILURE
 from store.database import Database
-
-log = structlog.get_logger()
 
 WHILE_TRADING = timedelta(seconds=30)
 WHILE_CLOSED = timedelta(minutes=30)
-AFTER_A_FAILURE = timedelta(minutes=1)
 LISTS = timedelta(hours=6)
 _CLOSES_ARRIVE_WITHIN = timedelta(minutes=30)
+_WATCHED = ("session", "prices", "indices", "securities", "holidays", "import")
 
 
 class Refresher:
     def __init__(self, database: Database, board: Board, feed: Feed | None, clock: Clock) -> None:
         self._database = database
-        self._board = board
+        self.board = board
         self._feed = feed
         self._clock = clock
         self.health: dict[str, sources.Health] = {}
 
     async def load(self) -> None:
-        self.health = await sources.read(self._database)
-        await saved.load_board(self._database, self._board)
+        self.health = await sources.read(self._database, _WATCHED)
+        await saved.load_board(self._database, self.board)
 
     def is_overdue(self) -> bool:
         """Whether an answer should wait for a refresh: none has run for two intervals."""
@@ -41,13 +38,13 @@ class Refresher:
         return "session" in self.health and self.health["session"].error is not None
 
     async def refresh(self) -> None:
-        if await sources.read(self._database) != self.health:
+        if await sources.read(self._database, _WATCHED) != self.health:
             await self.load()  # another process has imported or fetched something
         feed = self._feed
         if feed is None or not self._is_due("session", self._interval()):
             return
         try:
-            session = self._board.session = await feed.session()
+            session = self.board.session = await feed.session()
         except FeedError as error:
             await self._record("session", error)
             return
@@ -62,12 +59,12 @@ class Refresher:
     async def post(self, quotes: Iterable[Quote]) -> None:
         today = nepal_day(self._clock())
         # A figure dated in the future would outrank every true one that follows it.
-        if news := self._board.post(quote for quote in quotes if quote.bar.day <= today):
+        if news := self.board.post(quote for quote in quotes if quote.bar.day <= today):
             async with self._database.write() as tx:
                 await saved.save_quotes(tx, news)
 
     def _interval(self) -> timedelta:
-        now, board = self._clock(), self._board
+        now, board = self._clock(), self.board
         moments = (now, now - _CLOSES_ARRIVE_WITHIN)
         if board.state(now) != "closed" or "open" in map(board.calendar.scheduled_state, moments):
             return WHILE_TRADING
@@ -75,11 +72,7 @@ class Refresher:
         return AFTER_A_FAILURE if failing else WHILE_CLOSED
 
     def _is_due(self, name: str, interval: timedelta) -> bool:
-        health = self.health.get(name)
-        if health is None:
-            return True
-        elapsed = self._clock() - health.tried_at
-        return not timedelta(0) <= elapsed < (AFTER_A_FAILURE if health.error else interval)
+        return self.health.get(name, sources.Health()).is_due(self._clock(), interval)
 
     async def _try(self, name: str, fetch: Callable[[], Awaitable[None]]) -> None:
         """The parts fail apart, so that prices still arrive when the indices do not."""
@@ -91,30 +84,27 @@ class Refresher:
             await self._record(name, None)
 
     async def _record(self, name: str, error: FeedError | None) -> None:
-        now = self._clock()
-        async with self._database.write() as tx:
-            if error is None:
-                await sources.succeeded(tx, name, now)
-            else:
-                log.warning("the market feed failed", source=name, reason=str(error))
-                await sources.failed(tx, name, now, str(error))
-        self.health[name] = (await sources.read(self._database))[name]
+        await sources.record(self._database, name, self._clock(), error)
+        self.health |= await sources.read(self._database, [name])
 
     async def _fetch_prices(self, feed: Feed, session: Session) -> None:
         traded = await feed.prices(session)
-        known = self._board.securities
+        known = self.board.securities
         if new := [s for s, _ in traded if s.symbol not in known or _gains_id(known[s.symbol], s)]:
-            self._board.list_securities(new)
+            self.board.list_securities(new)
             async with self._database.write() as tx:
                 await saved.save_securities(tx, new)
         await self.post(quote for _, quote in traded)
+        if traded and not any(quote.live_at for _, quote in traded):
+            async with self._database.write() as tx:
+                await history.mark_whole(tx, max(quote.bar.day for _, quote in traded))
 
     async def _fetch_indices(self, feed: Feed, session: Session) -> None:
         await self.post(await feed.indices(session))
 
     async def _fetch_securities(self, feed: Feed) -> None:
         securities = await feed.securities()
-        self._board.list_securities(securities)
+        self.board.list_securities(securities)
         async with self._database.write() as tx:
             await saved.save_securities(tx, securities)
 
@@ -124,7 +114,7 @@ class Refresher:
             if holidays := await feed.holidays(year):
                 async with self._database.write() as tx:
                     await saved.replace_holidays(tx, year, holidays)
-        await saved.load_board(self._database, self._board)
+        await saved.load_board(self._database, self.board)
 
 
 def _gains_id(known: Security, traded: Security) -> bool:

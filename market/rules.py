@@ -1,5 +1,6 @@
 """The exchange's dated rules, from config/rules.toml and the operator's own additions."""
 
+import math
 import tomllib
 from bisect import bisect_right
 from collections.abc import Sequence
@@ -12,6 +13,7 @@ from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, ValidationErr
 
 from config.files import read_toml
 from config.problems import OperatorError, describe
+from market.figures import Instrument
 
 RULES_FILE = "rules.toml"
 
@@ -40,6 +42,15 @@ class Settlement(Dated):
     trading_days: NonNegativeInt
 
 
+class Tick(Dated):
+    usual: Decimal = Field(gt=0)
+    mutual_fund: Decimal = Field(gt=0)
+
+
+class Holiday(Dated):
+    name: str
+
+
 class Rules(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -47,6 +58,18 @@ class Rules(BaseModel):
     hours: tuple[Hours, ...]
     daily_limit: tuple[DailyLimit, ...]
     settlement: tuple[Settlement, ...]
+    tick: tuple[Tick, ...]
+    holiday: tuple[Holiday, ...]
+
+    def price_limits(
+        self, previous_close: Decimal, instrument: Instrument | None, day: date
+    ) -> tuple[Decimal, Decimal]:
+        """The day's lowest and highest allowed price, each rounded inwards to the tick."""
+        ticks = in_force(self.tick, day)
+        tick = ticks.mutual_fund if instrument == "mutual_fund" else ticks.usual
+        reach = previous_close * in_force(self.daily_limit, day).percent / 100
+        lower, upper = (previous_close - reach) / tick, (previous_close + reach) / tick
+        return math.ceil(lower) * tick, math.floor(upper) * tick
 
 
 Rule = TypeVar("Rule", bound=Dated)

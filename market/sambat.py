@@ -19,9 +19,26 @@ _SPELLINGS = (
     "chait chaitra चैत चैत्र",
 )
 MONTHS = {name: n for n, names in enumerate(_SPELLINGS, start=1) for name in names.split()}
+_SHRAWAN = 4
 
 
 def from_sambat(year: int, month: int, day: int) -> date:
     """Raises ValueError if there is no such day."""
     gregorian: date = nepalidate(year, month, day).to_date()
     return gregorian
+
+
+def to_sambat(day: date) -> tuple[int, int, int]:
+    """Raises ValueError beyond the years that the calendar has been published for."""
+    sambat = nepalidate.from_date(day)
+    return sambat.year, sambat.month, sambat.day
+
+
+def fiscal_year_of(day: date) -> int:
+    """The Bikram Sambat year in which its fiscal year began, on the first of Shrawan."""
+    year, month, _ = to_sambat(day)
+    return year if month >= _SHRAWAN else year - 1
+
+
+def fiscal_year_start(year: int) -> date:
+    return from_sambat(year, _SHRAWAN, 1)

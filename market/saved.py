@@ -1,18 +1,20 @@
 """The board in the store, so that a restart or an outage leaves the last known figures."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict
-from datetime import date
+from dataclasses import asdict, fields
+from datetime import date, timedelta
 from typing import Any
 
 from sqlalchemy import Row, delete, select
 
 from market import history
 from market.board import Board
-from market.figures import Bar, Quote, Security
+from market.figures import Bar, Quote, Security, Source
 from store import tables
 from store.database import Database, Transaction
 from store.upsert import insert_missing, upsert
+
+_BESIDE_THE_BAR = [field.name for field in fields(Quote) if field.name != "bar"]
 
 
 async def load_board(database: Database, board: Board) -> None:
@@ -24,9 +26,14 @@ async def load_board(database: Database, board: Board) -> None:
     board.set_holidays({row.day: row.name for row in holidays})
 
 
+async def load_quote(database: Database, board: Board, symbol: str) -> None:
+    query = select(tables.quotes).where(tables.quotes.c.symbol == symbol)
+    board.post(map(_quote, await database.rows(query)))
+
+
 def _quote(row: Row[*tuple[Any, ...]]) -> Quote:
     bar = Bar(*(getattr(row, name) for name in Bar._fields))
-    return Quote(row.symbol, bar, row.source, row.live_at, row.market_cap)
+    return Quote(bar=bar, **{name: getattr(row, name) for name in _BESIDE_THE_BAR})
 
 
 async def save_securities(tx: Transaction, securities: Iterable[Security]) -> int:
@@ -57,9 +64,16 @@ async def save_quotes(tx: Transaction, quotes: Sequence[Quote]) -> int:
     stored = {row.symbol: _quote(row) for row in await tx.execute(query)}
     news = [q for q in quotes if q.symbol not in stored or q.supersedes(stored[q.symbol])]
     await history.save(tx, ((q.symbol, q.bar) for q in news if q.live_at is None))
-    rows = [
-        {"symbol": q.symbol, "source": q.source, "live_at": q.live_at, "market_cap": q.market_cap}
-        | q.bar._asdict()
-        for q in news
-    ]
+    rows = [{name: getattr(q, name) for name in _BESIDE_THE_BAR} | q.bar._asdict() for q in news]
     return await upsert(tx, tables.quotes, rows)
+
+
+async def save_days(tx: Transaction, symbol: str, bars: Sequence[Bar], source: Source) -> int:
+    """Stores a history, oldest first, and its last day as the quote if nothing newer is known."""
+    changed = await history.save(tx, ((symbol, bar) for bar in bars))
+    year = [bar for bar in bars if bars[-1].day - bar.day < timedelta(weeks=52)]
+    low, high = min(b.low or b.close for b in year), max(b.high or b.close for b in year)
+    known = select(tables.quotes).where(tables.quotes.c.symbol == symbol)
+    if not any(row.day >= bars[-1].day and row.market_cap for row in await tx.execute(known)):
+        await save_quotes(tx, [Quote(symbol, bars[-1], source, year_low=low, year_high=high)])
+    return changed

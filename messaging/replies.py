@@ -19,6 +19,10 @@ class File(Value):
     name: str
     content: bytes
 
+    @property
+    def is_picture(self) -> bool:
+        return self.name.endswith(".png")
+
 
 class Card(Value):
     """Written by code. Its text is never read as markup."""

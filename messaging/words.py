@@ -65,6 +65,9 @@ class Words:
     def units(self, quantity: Decimal) -> str:
         return grouped(quantity, places=0)
 
+    def percent(self, change: Decimal | None) -> str:
+        return self.show(None) if change is None else f"{signed(change)}%"
+
     def rupees(self, amount: Decimal | None) -> str:
         return self.show(None) if amount is None else self("common.rupees", amount=amount)
 

@@ -226,7 +226,7 @@ quotes = Table(
     Column("symbol", Text, primary_key=True),
     Column("day", Date, nullable=False),
     *_day_of_trading(),
-    Column("market_cap", Exact),
+    *(Column(name, Exact) for name in ("market_cap", "year_low", "year_high")),
     Column("live_at", Moment),
     Column("source", Text, nullable=False),
     info=PUBLIC,
@@ -250,8 +250,8 @@ profiles = Table(
     Column("address", Text),
     Column("listed_on", Date),
     Column("listed_shares", BigInteger),
-    Column("paid_up_capital", Exact),
-    Column("fetched_at", Moment, nullable=False),
+    *(Column(name, Exact) for name in ("paid_up_capital", "par_value", "eps", "book_value")),
+    Column("report", Text),
     info=PUBLIC,
 )
 
@@ -289,12 +289,27 @@ offerings = Table(
     info=PUBLIC,
 )
 
+disclosures = Table(
+    "disclosures",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("symbol", Text, index=True),
+    Column("day", Date, nullable=False, index=True),
+    Column("headline", Text, nullable=False),
+    Column("body", Text, nullable=False),
+    info=PUBLIC,
+)
+
+whole_days = Table("whole_days", metadata, Column("day", Date, primary_key=True), info=PUBLIC)
+"""Days for which `prices` has all that traded."""
+
 sources = Table(
     "sources",
     metadata,
     Column("name", Text, primary_key=True),
-    Column("tried_at", Moment, nullable=False),
+    Column("tried_at", Moment),
     Column("succeeded_at", Moment),
+    Column("as_of", Date),
     Column("error", Text),
     info=PUBLIC,
 )

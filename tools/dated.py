@@ -45,7 +45,9 @@ def footer(words: Words, stamps: Sequence[Stamp]) -> tuple[str, ...]:
         return ()
     first, last = min(stamp.day for stamp in stamps), max(stamp.day for stamp in stamps)
     live = [stamp.live_at for stamp in stamps if stamp.live_at]
-    if first != last:
+    if first == last and not all(stamp.of_prices for stamp in stamps):
+        when = words("market.as_of", day=last)
+    elif first != last:
         when = words("market.between", first=first, last=last)
     elif live:
         when = words("market.live_at", day=last, time=f"{min(live).astimezone(NEPAL):%H:%M}")

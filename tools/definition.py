@@ -36,9 +36,6 @@ class Risk(StrEnum):
 class _Terse(GenerateJsonSchema):
     """Leaves out what would cost tokens in every request and tell the model nothing."""
 
-    def field_title_should_be_set(self, schema: object) -> bool:
-        return False
-
     def nullable_schema(self, schema: core_schema.NullableSchema) -> JsonSchemaValue:
         return self.generate_inner(schema["schema"])
 
@@ -50,6 +47,16 @@ class _Terse(GenerateJsonSchema):
     def decimal_schema(self, schema: core_schema.DecimalSchema) -> JsonSchemaValue:
         number: JsonSchemaValue = super().decimal_schema(schema)["anyOf"][0]
         return number
+
+
+def _inline(schema: Any, definitions: Json) -> Any:
+    if isinstance(schema, list):
+        return [_inline(item, definitions) for item in schema]
+    if not isinstance(schema, dict):
+        return schema
+    if "$ref" in schema:
+        return _inline(definitions[schema["$ref"].rpartition("/")[2]], definitions)
+    return {key: _inline(value, definitions) for key, value in schema.items() if key != "title"}
 
 
 @dataclass(frozen=True)
@@ -71,8 +78,8 @@ class Tool:
     @cached_property
     def input_schema(self) -> Json:
         schema = self._arguments.model_json_schema(schema_generator=_Terse)
-        del schema["title"]
-        return schema
+        inlined: Json = _inline(schema, schema.pop("$defs", {}))
+        return inlined
 
     @cached_property
     def _arguments(self) -> type[BaseModel]:

@@ -25,6 +25,11 @@ class Outcome:
     def status(self) -> str:
         return str(self.payload["status"])
 
+    @property
+    def must_be_seen(self) -> bool:
+        """The model cannot be relied on to mention a limit, and cannot pass on a picture."""
+        return self.is_limit or bool(self.card and self.card.file)
+
     @classmethod
     def of(cls, result: Result, words: Words, *, private: bool) -> Self:
         payload = {"status": "ok"} | as_json(result.model_dump())

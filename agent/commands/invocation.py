@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from agent import notes
+from agent.typed import take_dates
 from config.clock import nepal_day
 from messaging.replies import plain
 from messaging.turn import Turn
@@ -37,6 +38,15 @@ class Invocation:
 
     def misused(self) -> Refusal:
         return Refusal("usage", usage=self.turn.words(f"usage.{self.name}"))
+
+    def required(self) -> str:
+        if not self.argument:
+            raise self.misused()
+        return self.argument
+
+    def dates(self) -> tuple[list[date], str]:
+        """The dates in the argument, and the rest of it."""
+        return take_dates(self.argument, self.today)
 
     async def call(self, tool: str, **arguments: object) -> None:
         """Shows the tool's card, and notes the result so that "why?" has something to refer to."""

@@ -1,22 +1,117 @@
 """Commands about the market."""
 
+import re
+from typing import Any, get_args
+
 from agent.commands.invocation import Command, Invocation
+from agent.typed import read_number
+from market.indices import index_named
+from tools.periods import Period
+
+_FIGURES = {
+    "price": "price",
+    "change": "change_percent",
+    "pe": "pe",
+    "dividend": "dividend_percent",
+    "turnover": "turnover",
+    "high": "below_high_percent",
+    "low": "above_low_percent",
+}
+_CONDITION = re.compile(r"([a-z/]+) *([<>])=? *(-?)([\d,.]+(?: *[^\W\d]+\b(?! *[<>:]))?)%?")
+_OPTION = re.compile(r"(sort|page) *: *(-?)(\w+)")
 
 
 async def price(command: Invocation) -> None:
-    if not command.argument:
-        raise command.misused()
-    await command.call("get_stock_price", symbol=command.argument)
+    await command.call("get_stock_price", symbol=command.required())
 
 
 async def company(command: Invocation) -> None:
-    if not command.argument:
-        raise command.misused()
-    await command.call("get_company_profile", symbol=command.argument)
+    await command.call("get_company_profile", symbol=command.required())
 
 
 async def index(command: Invocation) -> None:
     await command.call("get_index_value", index=command.argument or None)
 
 
-COMMANDS = (Command(price), Command(company), Command(index))
+async def market(command: Invocation) -> None:
+    await command.call("get_market_summary")
+
+
+async def history(command: Invocation) -> None:
+    await command.call("get_price_history", **_subjects_and_period(command))
+
+
+async def chart(command: Invocation) -> None:
+    await command.call("show_chart", **_subjects_and_period(command))
+
+
+async def heatmap(command: Invocation) -> None:
+    await command.call("show_chart")
+
+
+def _subjects_and_period(command: Invocation) -> dict[str, Any]:
+    """NAME [vs NAME]... [PERIOD | DATE [DATE]]"""
+    days, rest = command.dates()
+    words = rest.split()
+    period = words.pop().casefold() if words and words[-1].casefold() in get_args(Period) else None
+    names = [name.strip() for name in re.split(r"(?i),|\bvs\b\.?", " ".join(words)) if name.strip()]
+    listed = command.services.exchange.last_known.securities
+    if len(names) == 1 and all(word.upper() in (*listed, "NEPSE") for word in words):
+        names = words
+    if not names or len(days) > 2 or (days and period):
+        raise command.misused()
+    # With one date, /history gives that day's price, and /chart draws from then to now.
+    end = days[-1] if len(days) == 2 or (days and command.name == "history") else None
+    span = {"start": days[0] if days else None, "end": end, "period": period}
+    return {"symbol": names[0], "compare_with": names[1:] or None} | span
+
+
+async def screen(command: Invocation) -> None:
+    """[SECTOR] [FIGURE<N | FIGURE>N]... [sort:FIGURE | sort:-FIGURE] [page:N]"""
+    text = command.argument.casefold().replace("p/e", "pe")
+    options = {name: (minus, value) for name, minus, value in _OPTION.findall(text)}
+    conditions = []
+    for figure, sign, minus, number in _CONDITION.findall(text := _OPTION.sub("", text)):
+        bound = read_number(number)
+        if figure not in _FIGURES or bound is None:
+            raise command.misused()
+        side = "max" if sign == "<" else "min"
+        conditions.append({"figure": _FIGURES[figure], side: -bound if minus else bound})
+    sector_name = _CONDITION.sub("", text).strip()
+    sector = index_named(sector_name)
+    descending, sort = options.get("sort", ("-", "turnover"))
+    if sort not in _FIGURES or (sector_name and not (sector and sector.sector)):
+        raise command.misused()
+    await command.call(
+        "screen_stocks",
+        sector=sector.name if sector else None,
+        where=conditions,
+        sort_by=_FIGURES[sort],
+        ascending=not descending,
+        page=read_number(options["page"][1]) if "page" in options else None,
+    )
+
+
+async def news(command: Invocation) -> None:
+    await command.call("get_announcements", kind="disclosures", symbol=command.argument or None)
+
+
+async def dividends(command: Invocation) -> None:
+    await command.call("get_announcements", kind="dividends", symbol=command.argument or None)
+
+
+async def ipo(command: Invocation) -> None:
+    await command.call("get_announcements", kind="offerings")
+
+
+async def calendar(command: Invocation) -> None:
+    days, rest = command.dates()
+    if rest or len(days) > 1:
+        raise command.misused()
+    await command.call("get_calendar", date=days[0] if days else None)
+
+
+COMMANDS = (
+    *map(Command, (price, company, index, history, chart, screen, news, dividends, calendar)),
+    *(Command(run, takes_argument=False) for run in (market, heatmap, ipo)),
+)

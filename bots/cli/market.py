@@ -1,6 +1,7 @@
 """The commands that fill the store with market data."""
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,6 +12,7 @@ from bots.cli.running import execute
 if TYPE_CHECKING:
     from config.settings import Settings
     from market.datasets.reading import Tally
+    from market.sources import Health
 
 app = typer.Typer(help="Load market data.", no_args_is_help=True)
 
@@ -37,6 +39,50 @@ def import_(folder: Path) -> None:
         _report(loader.tallies, loader.problems)
 
     execute(work)
+
+
+@app.command()
+def sync() -> None:
+    """Fetch whatever is missing. It can be interrupted, and goes on where it stopped."""
+    from rich.console import Console
+    from rich.progress import track
+
+    from bots.wiring import open_router
+    from config.problems import OperatorError
+    from market import sources
+
+    async def work(settings: "Settings") -> None:
+        async with open_router(settings) as router:
+            exchange, database = router.services.exchange, router.services.database
+            if exchange.backfill is None:
+                raise OperatorError(
+                    "MITRA_MARKET is `stored`, so no request may leave the machine."
+                )
+            await exchange.refresh()
+            errands = await exchange.backfill.everything()
+            for errand in track(errands, "Syncing", console=Console(stderr=True)):
+                await exchange.backfill.run(errand)
+            await sources.record(database, "import", router.services.clock(), None)
+            health = await sources.read(database)
+        typer.echo("\n".join(_by_kind(health)))
+        if any(source.error for source in health.values()):
+            raise typer.Exit(1)
+
+    execute(work)
+
+
+def _by_kind(health: Mapping[str, "Health"]) -> Iterator[str]:
+    kinds: defaultdict[str, list[Health]] = defaultdict(list)
+    for name, source in sorted(health.items()):
+        kinds[name.split()[0]].append(source)
+    for kind, found in kinds.items():
+        errors = [source.error for source in found if source.error]
+        newest = max((source.as_of for source in found if source.as_of), default=None)
+        line = f"{kind}: {len(found) - len(errors)} fetched" + (
+            f", data to {newest}" if newest else ""
+        )
+        if kind != "import":
+            yield line + (f"; {len(errors)} failed: {errors[0]}" if errors else "")
 
 
 def _report(tallies: Mapping[str, "Tally"], problems: Sequence[str]) -> None:

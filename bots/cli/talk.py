@@ -93,7 +93,7 @@ def tool(
 
     Exits with 1 if the call was refused or was not approved. Cards go to standard error.
     """
-    from bots.terminal.screen import Screen
+    from bots.terminal.screen import Screen, save
     from bots.terminal.session import Session
     from bots.wiring import open_router
     from messaging.events import storable
@@ -110,7 +110,9 @@ def tool(
             Screen(stderr=True).show(turn)
             if yes and outcome.status == "awaiting_approval":
                 outcome = await session.approve(turn) or outcome
-        typer.echo(storable(json.dumps(outcome.payload, ensure_ascii=False)))
+        file = outcome.card.file if outcome.card else None
+        payload = outcome.payload | ({"file": str(save(file))} if file else {})
+        typer.echo(storable(json.dumps(payload, ensure_ascii=False)))
         if outcome.status != "ok":
             raise typer.Exit(1)
 

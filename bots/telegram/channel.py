@@ -108,7 +108,8 @@ class TelegramChannel:
                 int(outgoing.reply_to), allow_sending_without_reply=True
             )
         if post.file:
-            sent = await self._bot.send_document(
+            send = self._bot.send_photo if post.file.is_picture else self._bot.send_document
+            sent = await send(
                 chat,
                 post.file.content,
                 filename=post.file.name,

@@ -30,11 +30,11 @@ class Screen:
             text.stylize(_STYLES.get(mark.style, mark.style), mark.start, mark.end)
         self.console.print(text)
         if post.file:
-            self.console.print(f"→ {_save(post.file)}")
+            self.console.print(f"→ {save(post.file)}")
         self.console.print()
 
 
-def _save(file: File) -> Path:
+def save(file: File) -> Path:
     """Into a new folder that only its owner can read, so that nothing is overwritten."""
     path = Path(tempfile.mkdtemp(prefix="nepse-mitra-")) / file.name
     path.write_bytes(file.content)

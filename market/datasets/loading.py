@@ -3,6 +3,7 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
+from datetime import date
 from functools import partial
 from pathlib import Path
 from typing import TypeAlias
@@ -10,13 +11,13 @@ from typing import TypeAlias
 from config.clock import Clock, nepal_day
 from config.problems import OperatorError
 from market import history, saved, sources
-from market.datasets.notices import read_dividends, read_offerings
+from market.datasets.notices import gathered_on, read_dividends, read_offerings
 from market.datasets.prices import read_indices, read_prices
 from market.datasets.reading import BadShape, Tally, json_rows
 from market.feeds.nepse_replies import Holiday, Listing
-from market.figures import Bar, Quote, Security, Source
+from market.figures import Security
 from store import tables
-from store.database import Database, Transaction
+from store.database import Database
 from store.upsert import upsert
 
 Load: TypeAlias = Callable[[bytes, Tally], Awaitable[int]]
@@ -29,6 +30,7 @@ class Loader:
         self._clock = clock
         self.tallies: defaultdict[str, Tally] = defaultdict(Tally)
         self.problems: list[str] = []
+        self._last_day = date.min
 
     def files_in(self, folder: Path) -> list[tuple[Path, str, Load]]:
         """Each file that can be loaded, with the name of what it holds."""
@@ -60,10 +62,12 @@ class Loader:
         self.tallies[kind].add(tally)
 
     async def announce(self) -> None:
-        """Lets a running bot know that the store has changed."""
+        """Lets a running bot know that the store has changed, and from when to fill it up."""
         if any(tally.changed for tally in self.tallies.values()):
-            async with self._database.write() as tx:
-                await sources.succeeded(tx, "import", self._clock())
+            if self._last_day > date.min:
+                async with self._database.write() as tx:
+                    await history.mark_whole(tx, self._last_day)
+            await sources.record(self._database, "import", self._clock(), None)
 
     async def securities(self, content: bytes, tally: Tally) -> int:
         listings = json_rows(content, Listing)
@@ -82,17 +86,19 @@ class Loader:
     async def dividends(self, content: bytes, tally: Tally) -> int:
         rows = await asyncio.to_thread(read_dividends, content, tally)
         async with self._database.write() as tx:
+            await sources.is_as_of(tx, "dividends", gathered_on(content))
             return await upsert(tx, tables.dividends, rows)
 
     async def offerings(self, content: bytes, tally: Tally) -> int:
         rows = await asyncio.to_thread(read_offerings, content, tally)
         async with self._database.write() as tx:
+            await sources.is_as_of(tx, "offerings", gathered_on(content))
             return await upsert(tx, tables.offerings, rows)
 
     async def indices(self, content: bytes, tally: Tally) -> int:
         indices = await asyncio.to_thread(read_indices, content, nepal_day(self._clock()), tally)
         async with self._database.write() as tx:
-            return sum([await save_days(tx, *index, "nepse") for index in indices.items()])
+            return sum([await saved.save_days(tx, *index, "nepse") for index in indices.items()])
 
     async def prices(self, symbol: str, content: bytes, tally: Tally) -> int:
         bars = await asyncio.to_thread(read_prices, content, nepal_day(self._clock()), tally)
@@ -100,10 +106,6 @@ class Loader:
             return 0
         async with self._database.write() as tx:
             await saved.add_securities(tx, [Security(symbol, symbol)])
-            return await save_days(tx, symbol, bars, "open_data")
-
-
-async def save_days(tx: Transaction, symbol: str, bars: list[Bar], source: Source) -> int:
-    changed = await history.save(tx, ((symbol, bar) for bar in bars))
-    await saved.save_quotes(tx, [Quote(symbol, bars[-1], source)])
-    return changed
+            await sources.is_as_of(tx, f"history {symbol}", bars[-1].day)
+            self._last_day = max(self._last_day, bars[-1].day)
+            return await saved.save_days(tx, symbol, bars, "open_data")

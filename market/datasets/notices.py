@@ -30,6 +30,18 @@ _Figure = Annotated[Annotated[Decimal, Field(ge=0, lt=10**12)] | None, BeforeVal
 _Day = Annotated[date | None, BeforeValidator(_tidy)]
 
 
+class _Gathered(BaseModel):
+    scraped_at: datetime | None = None
+
+
+def gathered_on(content: bytes) -> date | None:
+    """When the data set last looked at its own sources, which can be long before we fetch it."""
+    return max(
+        (row.scraped_at.date() for row in json_rows(content, _Gathered) if row.scraped_at),
+        default=None,
+    )
+
+
 class _Dividend(BaseModel, frozen=True):
     symbol: Symbol
     fiscal_year: str = Field(pattern=r"^\d{4}/\d{4}$")

@@ -85,6 +85,8 @@ def _settle(
         return bar._replace(change_percent=None)
     if _measured_from(bar, [before]):
         return bar._replace(previous_close=before.close)
+    if bar.change_percent == 0:
+        return bar._replace(change_percent=None)  # until 2018, often a stand-in for "not known"
     if _measured_from(bar, [*by_day[before.day], *(rivals if len(rivals) > 1 else ())]):
         return bar._replace(change_percent=None)  # measured from a row that was dropped
     return bar._replace(previous_close=two_places(bar.close / (1 + bar.change_percent / 100)))

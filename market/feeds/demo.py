@@ -1,15 +1,16 @@
 """A made-up market. Each price depends only on the symbol and the day, so it is always the same."""
 
+import asyncio
 import math
-from datetime import date
+from datetime import date, timedelta
 from decimal import Decimal
 from random import Random
 
 from config.clock import Clock
 from config.files import read_toml
 from market.calendar import Calendar
-from market.figures import Bar, Profile, Quote, Security, Session, percent_change
-from market.indices import INDICES
+from market.figures import Bar, Depth, Disclosure, Profile, Quote, Security, Session, percent_change
+from market.indices import INDICES, Index
 from market.rules import Rules
 
 _WAVES = ((610, 0.18), (150, 0.07), (37, 0.03), (9, 0.01))  # length in days, and height
@@ -42,15 +43,39 @@ class DemoFeed:
         return {}
 
     async def company(self, security: Security) -> tuple[Profile, Quote | None]:
-        shares = Random(security.symbol).randrange(10, 300) * 1_000_000
-        return Profile(listed_shares=shares, paid_up_capital=Decimal(shares * 100)), None
+        chance = Random(f"{security.symbol} company")
+        shares = chance.randrange(10, 300) * 1_000_000
+        profile = Profile(
+            listed_shares=shares,
+            paid_up_capital=Decimal(shares * 100),
+            eps=Decimal(chance.randrange(800, 4000)) / 100,
+            book_value=Decimal(chance.randrange(110, 260)),
+            report="demo",
+        )
+        return profile, None
+
+    async def depth(self, security: Security) -> Depth | None:
+        return None
+
+    async def disclosures(self) -> list[Disclosure]:
+        return []
+
+    async def closes(self, day: date) -> dict[str, Bar]:
+        return {s.symbol: self._bar(s.symbol, day) for s in await self.securities()}
+
+    async def history(self, of: Security | Index) -> list[Bar]:
+        last = self._calendar.previous_trading_day(self._calendar.latest_session(self._clock()))
+        days = self._calendar.trading_days(last - timedelta(days=800), last)
+        return await asyncio.to_thread(lambda: [self._bar(of.symbol, day) for day in days])
 
     async def close(self) -> None:
         """There is no connection to close."""
 
     def _quote(self, symbol: str, session: Session) -> Quote:
         bar = self._bar(symbol, self._calendar.latest_session(session.as_of))
-        return Quote(symbol, bar, "demo", session.as_of if session.state == "open" else None)
+        year = [bar.close, *(_price(symbol, bar.day - timedelta(weeks=n)) for n in range(1, 52, 3))]
+        live_at = session.as_of if session.state == "open" else None
+        return Quote(symbol, bar, "demo", live_at, None, min(year), max(year))
 
     def _bar(self, symbol: str, day: date) -> Bar:
         close = _price(symbol, day)

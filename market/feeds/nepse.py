@@ -10,16 +10,20 @@ from typing import TypeVar
 
 import certifi
 import httpx
+import structlog
 from nepsepy import NepseClient, NepseError
 from pydantic import TypeAdapter, ValidationError
 
 from config.clock import Clock, nepal_day
 from config.problems import describe
 from config.settings import Settings
+from market.feeds import nepse_company as about
 from market.feeds import nepse_replies as replies
 from market.feeds.protocol import FeedError
-from market.figures import Profile, Quote, Security, Session
-from market.indices import INDICES_BY_ID
+from market.figures import Bar, Depth, Disclosure, Profile, Quote, Security, Session
+from market.indices import INDICES_BY_ID, Index
+
+log = structlog.get_logger()
 
 Shape = TypeVar("Shape")
 
@@ -71,19 +75,68 @@ class NepseFeed:
     async def company(self, security: Security) -> tuple[Profile, Quote | None]:
         if security.nepse_id is None:
             return Profile(), None
-        info = await self._ask(replies.CompanyInfo, lambda c: c.company_info(security.nepse_id))
-        about = await self._ask(
-            replies.CompanyProfile, lambda c: c.security_profile(security.nepse_id)
-        )
+        number = security.nepse_id
+        info = await self._ask(about.CompanyInfo, lambda c: c.company_info(number))
+        text = await self._ask(about.CompanyProfile, lambda c: c.security_profile(number))
+        report = await self._latest_report(security)
         profile = Profile(
-            description=about.company_profile or None,
-            address=", ".join(filter(None, (about.address_field, about.town))) or None,
+            description=text.company_profile or None,
+            address=", ".join(filter(None, (text.address_field, text.town))) or None,
             listed_on=info.security.listing_date,
             listed_shares=int(info.stock_listed_shares) if info.stock_listed_shares else None,
             paid_up_capital=info.paid_up_capital,
+            par_value=info.security.face_value,
+            eps=(report.eps_value or None) if report else None,
+            book_value=(report.net_worth_per_share or None) if report else None,
+            report=report.name if report else None,
         )
         trade = info.security_daily_trade_dto
         return profile, trade.quote(security.symbol) if trade else None
+
+    async def _latest_report(self, security: Security) -> about.FiscalReport | None:
+        """Its absence leaves the ratios unknown, and takes nothing else from the profile."""
+        if security.instrument not in ("equity", None):
+            return None  # NEPSE would give the issuing bank's
+        try:
+            filings = await self._ask(
+                list[about.Filing],
+                lambda c: c.financial_reports(security.nepse_id),
+                may_be_empty=True,
+            )
+        except FeedError as error:
+            log.warning("financial reports failed", symbol=security.symbol, reason=str(error))
+            return None
+        return about.latest_report(filings)
+
+    async def depth(self, security: Security) -> Depth | None:
+        if security.nepse_id is None:
+            return None
+        book = await self._ask(about.MarketDepth, lambda c: c.market_depth(security.nepse_id))
+        return book.depth(self._clock())
+
+    async def disclosures(self) -> list[Disclosure]:
+        return (await self._ask(about.Disclosures, NepseClient.disclosures)).disclosures()
+
+    async def closes(self, day: date) -> dict[str, Bar]:
+        call = partial(NepseClient.today_price, business_date=day.isoformat())
+        rows = await self._all_pages(replies.Page[replies.TodayPrice], call)
+        if any(row.business_date != day for row in rows):
+            raise FeedError(f"asked for the prices of {day}, NEPSE sent another day's")
+        return {row.symbol: bar for row in rows if (bar := row.bar())}
+
+    async def history(self, of: Security | Index) -> list[Bar]:
+        if of.nepse_id is None:
+            return []
+        if isinstance(of, Index):
+            call = partial(NepseClient.index_history, index_id=of.nepse_id)
+            bars = [
+                row.bar() for row in await self._all_pages(replies.Page[replies.IndexDay], call)
+            ]
+        else:
+            call = partial(NepseClient.security_price_history, security_id=of.nepse_id)
+            rows = await self._all_pages(replies.Page[replies.PastPrice], call)
+            bars = [bar for row in rows if (bar := row.bar())]
+        return sorted({bar.day: bar for bar in bars}.values())
 
     async def close(self) -> None:
         self._thread.shutdown(wait=False, cancel_futures=True)
@@ -139,7 +192,7 @@ class NepseFeed:
             self._client = NepseClient(
                 self._settings.nepse_url,
                 httpx.HTTPTransport(verify=trust),
-                self._settings.nepse_pause_seconds,
+                self._settings.market_pause_seconds,
             )
         return self._client
 

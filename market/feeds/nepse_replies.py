@@ -83,7 +83,7 @@ class MarketOpen(Reply):
         return Session(state, self.as_of)
 
 
-class _Trading(Reply):
+class Trading(Reply):
     business_date: date
     open_price: Positive = None
     high_price: Positive = None
@@ -91,7 +91,7 @@ class _Trading(Reply):
     close_price: Positive = None
     """Null or 0 until the close has been worked out, some minutes after trading ends."""
 
-    def _bar(self, last: Decimal | None, previous: Decimal | None) -> Bar | None:
+    def priced(self, last: Decimal | None, previous: Decimal | None) -> Bar | None:
         price = self.close_price or last
         if price is None:
             return None
@@ -100,14 +100,25 @@ class _Trading(Reply):
         return Bar(self.business_date, price, previous, change, *prices)
 
 
-class TodayPrice(_Trading):
+class PastPrice(Trading):
+    previous_day_close_price: Positive = None
+    total_traded_quantity: Count | None = None
+    total_traded_value: Number | None = None
+
+    def bar(self, last: Decimal | None = None) -> Bar | None:
+        bar = self.priced(last, self.previous_day_close_price)
+        return bar and bar._replace(
+            turnover=self.total_traded_value, volume=self.total_traded_quantity
+        )
+
+
+class TodayPrice(PastPrice):
     security_id: int
     symbol: Symbol
     security_name: Name
     last_updated_price: Positive
-    previous_day_close_price: Positive
-    total_traded_quantity: Count | None
-    total_traded_value: Number | None = None
+    fifty_two_week_low: Positive = None
+    fifty_two_week_high: Positive = None
     market_capitalization: Positive = None
     """In millions of rupees."""
 
@@ -115,13 +126,13 @@ class TodayPrice(_Trading):
         return Security(self.symbol, self.security_name, self.security_id)
 
     def quote(self, session: Session) -> Quote | None:
-        bar = self._bar(self.last_updated_price, self.previous_day_close_price)
+        bar = self.bar(self.last_updated_price)
         if bar is None:
             return None
-        bar = bar._replace(turnover=self.total_traded_value, volume=self.total_traded_quantity)
         cap = self.market_capitalization and self.market_capitalization * 10**6
         live_at = None if self.close_price else live_time(self.business_date, session)
-        return Quote(self.symbol, bar, "nepse", live_at, cap)
+        year = (self.fifty_two_week_low, self.fifty_two_week_high)
+        return Quote(self.symbol, bar, "nepse", live_at, cap, *year)
 
 
 def live_time(day: date, session: Session) -> datetime:
@@ -198,35 +209,3 @@ class Listing(Reply):
 class Holiday(Reply):
     holiday_date: date
     holiday_description: Name
-
-
-class DailyTrade(_Trading):
-    last_traded_price: Positive = None
-    previous_close: Positive = None
-    total_trade_quantity: Count | None = None
-    last_updated_date_time: NepalTime | None = None
-
-    def quote(self, symbol: str) -> Quote | None:
-        bar = self._bar(self.last_traded_price, self.previous_close)
-        if bar is None:
-            return None
-        midnight = datetime.combine(self.business_date, datetime.min.time(), NEPAL)
-        live_at = None if self.close_price else self.last_updated_date_time or midnight
-        return Quote(symbol, bar._replace(volume=self.total_trade_quantity), "nepse", live_at)
-
-
-class _Listed(Reply):
-    listing_date: date | None = None
-
-
-class CompanyInfo(Reply):
-    security: _Listed
-    security_daily_trade_dto: DailyTrade | None = None
-    stock_listed_shares: Positive = None
-    paid_up_capital: Positive = None
-
-
-class CompanyProfile(Reply):
-    company_profile: Html | None = None
-    address_field: Html | None = None
-    town: Html | None = None

@@ -3,7 +3,8 @@
 from datetime import date
 from typing import Protocol
 
-from market.figures import Profile, Quote, Security, Session
+from market.figures import Bar, Depth, Disclosure, Profile, Quote, Security, Session
+from market.indices import Index
 
 
 class FeedError(Exception):
@@ -24,5 +25,15 @@ class Feed(Protocol):
 
     async def company(self, security: Security) -> tuple[Profile, Quote | None]:
         """With its last trade, which `prices` lacks if that was before the latest session."""
+
+    async def depth(self, security: Security) -> Depth | None: ...
+
+    async def disclosures(self) -> list[Disclosure]: ...
+
+    async def closes(self, day: date) -> dict[str, Bar]:
+        """All that traded on an earlier day."""
+
+    async def history(self, of: Security | Index) -> list[Bar]:
+        """As far back as the source goes, oldest first."""
 
     async def close(self) -> None: ...

@@ -92,7 +92,7 @@ class FakeNepse(Server):
         self._tokens, self._refresh_tokens = {}, set()
 
     def settings(self):
-        return {"nepse_url": self.url, "nepse_pause_seconds": 0}
+        return {"nepse_url": self.url, "market_pause_seconds": 0}
 
     def trade(self, symbol, **changes):
         self.companies[symbol] = replace(self.companies[symbol], **changes)

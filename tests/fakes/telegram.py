@@ -190,6 +190,10 @@ class FakeTelegram(Server):
         links = _check_text(caption, caption_entities, 1024)
         return self._show(chat_id, caption, links, fields, document)
 
+    async def _sendPhoto(self, chat_id, photo, **fields):
+        check(photo.startswith(b"\x89PNG") and len(photo) <= 10_000_000, "IMAGE_PROCESS_FAILED")
+        return await self._sendDocument(chat_id, photo, picture=True, **fields)
+
     async def _editMessageText(self, chat_id, message_id, text, entities=(), **fields):
         self._check_chat(chat_id)
         links, buttons = _check_text(text, entities, 4096), _buttons(fields)

@@ -1,14 +1,17 @@
 """What a company is, and how large."""
 
+import asyncio
 import datetime as dt
 import textwrap
 from collections.abc import Sequence
 from decimal import Decimal
 
-from pydantic import Field, computed_field
+from pydantic import BaseModel, Field, computed_field
 
+from market import announcements
+from market.announcements import Dividend
 from market.board import Stamp
-from market.figures import Instrument, Security, Status
+from market.figures import Depth, Instrument, Quote, Security, Status
 from market.indices import INDICES
 from messaging.replies import Card
 from messaging.words import Phrase, Words
@@ -16,15 +19,23 @@ from tools.arguments import Symbol, find_security
 from tools.context import Public
 from tools.dated import footer
 from tools.definition import Risk, tool
+from tools.families.announcements import DividendRow
 from tools.families.quotes import status_lines, title
 from tools.results import Result
 
 _DESCRIPTION_LENGTH = 800
+_YEARS = 5
 _SECTOR_KEYS = {index.sector: f"sectors.{index.name}" for index in INDICES.values() if index.sector}
 
 
 def sector_name(sector: str | None) -> Phrase | str | None:
     return Phrase(_SECTOR_KEYS[sector]) if sector in _SECTOR_KEYS else sector
+
+
+class PriceLimits(BaseModel):
+    day: dt.date
+    lower: Decimal
+    upper: Decimal
 
 
 class CompanyProfile(Result):
@@ -39,6 +50,17 @@ class CompanyProfile(Result):
     paid_up_capital: Decimal | None
     listed_on: dt.date | None
     address: str | None
+    price: Decimal | None
+    eps: Decimal | None
+    pe: Decimal | None
+    book_value: Decimal | None
+    report: str | None
+    low_52_weeks: Decimal | None
+    high_52_weeks: Decimal | None
+    price_limits: PriceLimits | None
+    dividends: list[DividendRow]
+    dividends_known_up_to: dt.date | None
+    depth: Depth | None
     stamp: Stamp | None = Field(exclude=True)
 
     @computed_field
@@ -48,7 +70,7 @@ class CompanyProfile(Result):
     @computed_field
     def unknown(self) -> list[str]:
         """Spelled out, so that the model does not take a gap for a zero."""
-        return [name for name, value in self if value is None and name != "stamp"]
+        return [name for name, value in self if value is None and name not in ("stamp", "depth")]
 
     def stamps(self) -> Sequence[Stamp]:
         return (self.stamp,) if self.stamp else ()
@@ -60,7 +82,23 @@ class CompanyProfile(Result):
             words("company.sector", sector=sector_name(self.sector)),
             words("company.market_cap", amount=words.large_rupees(self.market_cap)),
             words("company.listed_shares", count=self.listed_shares),
+            "",
+            words("company.price", price=self.price),
+            words("company.year", low=self.low_52_weeks, high=self.high_52_weeks),
+            words("company.earnings", eps=self.eps, pe=self.pe),
+            words("company.book_value", amount=self.book_value),
         ]
+        if self.report:
+            lines.append(words("company.report", report=self.report))
+        if self.price_limits:
+            lines.append(words("company.limits", **dict(self.price_limits)))
+        if self.dividends:
+            lines += ("", words("company.dividends", day=self.dividends_known_up_to))
+            lines += (dividend.summary(words) for dividend in self.dividends)
+        if self.depth:
+            for side, levels in (("bids", self.depth.bids), ("asks", self.depth.asks)):
+                lines += ("", words(f"company.{side}"))
+                lines += (f"{words.show(n)} × {words.show(price)}" for price, n in levels)
         return Card(
             title=title(self.symbol, self.name),
             lines=tuple(lines),
@@ -70,14 +108,22 @@ class CompanyProfile(Result):
 
 @tool(Risk.LOW)
 async def get_company_profile(context: Public, symbol: Symbol) -> CompanyProfile:
-    """What a NEPSE-listed company does: its sector, description, market cap and listed shares.
+    """A listed company's sector, description, market cap, EPS, P/E, book value and 52-week range.
 
-    Use it when the user asks about the company itself. Do not use it for the price alone, or to
-    explain a term. It needs a symbol or a company's name. Figures named in `unknown` are not known;
+    Use it for those, for its dividend history, for the day's price limits, and for market depth
+    (bids and asks as price and units) while trading. Do not use it for the price alone, or to
+    explain a term.
+    It needs a symbol or a company's name. Figures named in `unknown` are not known;
     say so, and never supply them from memory.
     """
     security = await find_security(context, symbol)
-    profile = await context.exchange.profile(security)
+    profile, depth, _ = await asyncio.gather(
+        context.exchange.profile(security),
+        context.exchange.depth(security),
+        context.exchange.fetch_announcements("dividends"),
+    )
+    dividends = await announcements.dividends_of(context.database, security.symbol)
+    dividends_stamp = await context.exchange.stamp_of("dividends")
     board = context.exchange.last_known
     quote = board.quotes.get(security.symbol)
     market_cap = quote.market_cap if quote else None
@@ -96,8 +142,34 @@ async def get_company_profile(context: Public, symbol: Symbol) -> CompanyProfile
         paid_up_capital=profile.paid_up_capital,
         listed_on=profile.listed_on,
         address=profile.address and profile.address[:200],
+        price=quote.bar.close if quote else None,
+        eps=profile.eps,
+        pe=profile.price_to_earnings(quote.bar.close) if quote else None,
+        book_value=profile.book_value,
+        report=profile.report,
+        low_52_weeks=quote.year_low if quote else None,
+        high_52_weeks=quote.year_high if quote else None,
+        price_limits=_limits(context, security, quote, dividends) if quote else None,
+        dividends=[DividendRow.of(dividend, board.calendar) for dividend in dividends[:_YEARS]],
+        dividends_known_up_to=dividends_stamp.day if dividends_stamp else None,
+        depth=depth,
         stamp=board.stamp(quote, context.now) if quote else None,
     )
+
+
+def _limits(
+    context: Public, security: Security, quote: Quote, dividends: Sequence[Dividend]
+) -> PriceLimits | None:
+    """For the running session, or else the next. None if the price they start from is in doubt."""
+    board = context.exchange.last_known
+    running = board.state(context.now) == "open"
+    day = context.today if running else board.calendar.next_session(context.now)
+    base = quote.bar.previous_close if quote.bar.day == day else quote.bar.close
+    restated = any(d.book_close and quote.bar.day < d.book_close <= day for d in dividends)
+    if base is None or restated or board.stamp(quote, context.now).stale:
+        return None
+    lower, upper = context.exchange.rules.price_limits(base, security.instrument, day)
+    return PriceLimits(day=day, lower=lower, upper=upper)
 
 
 def _from_listing(words: Words, security: Security) -> str:

@@ -7,7 +7,7 @@ from typing import Annotated
 from pydantic import Field
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from market import history
+from market import series
 from market.rules import in_force
 from messaging.replies import Card
 from messaging.words import Words
@@ -105,9 +105,7 @@ async def _oddities(context: Personal, entry: Entry) -> list[str]:
     elif not board.calendar.is_trading_day(entry.day):
         warnings.append(words("trade.odd_closed_day"))
 
-    quote = board.quotes.get(entry.symbol)
-    bar = quote.bar if quote and quote.bar.day <= entry.day else None
-    bar = bar or await history.on_or_before(context.database, entry.symbol, entry.day)
+    bar = await series.last_bar(context.database, board, entry.symbol, entry.day)
     if bar is None:
         return warnings
     if bar.day == entry.day and bar.low and bar.high:

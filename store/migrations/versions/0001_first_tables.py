@@ -42,6 +42,17 @@ def upgrade() -> None:
     op.create_index("conversations_by_at", "conversations", ["at"])
     op.create_index("conversations_by_user_id", "conversations", ["user_id"])
     op.create_table(
+        "disclosures",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("symbol", sa.Text()),
+        sa.Column("day", sa.Date(), nullable=False),
+        sa.Column("headline", sa.Text(), nullable=False),
+        sa.Column("body", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("disclosures_by_day", "disclosures", ["day"])
+    op.create_index("disclosures_by_symbol", "disclosures", ["symbol"])
+    op.create_table(
         "dividends",
         sa.Column("symbol", sa.Text(), nullable=False),
         sa.Column("fiscal_year", sa.Text(), nullable=False),
@@ -164,7 +175,10 @@ def upgrade() -> None:
         sa.Column("listed_on", sa.Date()),
         sa.Column("listed_shares", sa.BigInteger()),
         sa.Column("paid_up_capital", sa.BigInteger()),
-        sa.Column("fetched_at", sa.BigInteger(), nullable=False),
+        sa.Column("par_value", sa.BigInteger()),
+        sa.Column("eps", sa.BigInteger()),
+        sa.Column("book_value", sa.BigInteger()),
+        sa.Column("report", sa.Text()),
         sa.PrimaryKeyConstraint("symbol"),
     )
     op.create_table(
@@ -180,6 +194,8 @@ def upgrade() -> None:
         sa.Column("turnover", sa.BigInteger()),
         sa.Column("volume", sa.BigInteger()),
         sa.Column("market_cap", sa.BigInteger()),
+        sa.Column("year_low", sa.BigInteger()),
+        sa.Column("year_high", sa.BigInteger()),
         sa.Column("live_at", sa.BigInteger()),
         sa.Column("source", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("symbol"),
@@ -205,8 +221,9 @@ def upgrade() -> None:
     op.create_table(
         "sources",
         sa.Column("name", sa.Text(), nullable=False),
-        sa.Column("tried_at", sa.BigInteger(), nullable=False),
+        sa.Column("tried_at", sa.BigInteger()),
         sa.Column("succeeded_at", sa.BigInteger()),
+        sa.Column("as_of", sa.Date()),
         sa.Column("error", sa.Text()),
         sa.PrimaryKeyConstraint("name"),
     )
@@ -251,6 +268,11 @@ def upgrade() -> None:
         sa.Column("language", sa.Text()),
         sa.Column("pinned_language", sa.Text()),
         sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_table(
+        "whole_days",
+        sa.Column("day", sa.Date(), nullable=False),
+        sa.PrimaryKeyConstraint("day"),
     )
     op.bulk_insert(
         sa.table("installation", sa.column("hash_key")), [{"hash_key": secrets.token_hex(32)}]

@@ -1,0 +1,61 @@
+"""One security's or index's adjusted prices over a period."""
+
+import asyncio
+from dataclasses import dataclass
+from datetime import date, timedelta
+from decimal import Decimal
+
+from market import announcements, history, restatements
+from market.board import Board
+from market.figures import Bar, Security, percent_change
+from market.indices import Index
+from market.restatements import NEARBY, Adjusted, Restatement
+from store.database import Database
+
+_WARM_UP = timedelta(days=400)
+"""Enough before the period for a 200-day average, and for the RSI to settle."""
+
+
+@dataclass(frozen=True)
+class Series:
+    of: Security | Index
+    days: list[Adjusted]
+    """From the last close on or before the period's start."""
+    earlier: list[Adjusted]
+    restatements: list[Restatement]
+
+    @property
+    def return_percent(self) -> Decimal | None:
+        """A single day's is its change from the day before."""
+        days = self.days if len(self.days) > 1 else [*self.earlier[-1:], *self.days]
+        return percent_change(days[0].close, days[-1].close) if len(days) > 1 else None
+
+
+async def last_bar(database: Database, board: Board, symbol: str, day: date) -> Bar | None:
+    """The latest known on or before the day, which may be a running session's."""
+    quote = board.quotes.get(symbol)
+    if quote and quote.bar.day <= day:
+        return quote.bar
+    return await history.on_or_before(database, symbol, day)
+
+
+async def load(
+    database: Database, board: Board, of: Security | Index, start: date, last: Bar
+) -> Series:
+    base = await history.on_or_before(database, of.symbol, min(start, last.day))
+    first = base.day if base else start
+    stored = await history.between(database, of.symbol, first - _WARM_UP, last.day + NEARBY)
+    bars = sorted(({bar.day: bar for bar in stored} | {last.day: last}).values())
+    dividends = await announcements.dividends_of(database, of.symbol)
+
+    def work_out() -> Series:
+        found = []
+        if isinstance(of, Security):
+            found = restatements.find(bars, dividends, of.instrument, board.calendar)
+        adjusted = restatements.adjust([bar for bar in bars if bar.day <= last.day], found)
+        begins = last.day if start >= last.day else first
+        days = [day for day in adjusted if day.bar.day >= begins]
+        within = [r for r in found if begins < r.day <= last.day or r.day == last.day]
+        return Series(of, days, adjusted[: -len(days)], within)
+
+    return await asyncio.to_thread(work_out)

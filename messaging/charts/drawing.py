@@ -1,0 +1,163 @@
+"""Draws charts with matplotlib."""
+
+import io
+from bisect import bisect_left
+from collections.abc import Sequence
+from datetime import date
+from decimal import Decimal
+from importlib.resources import files
+
+import matplotlib as mpl
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
+from matplotlib.patches import Rectangle
+from matplotlib.ticker import FuncFormatter, MaxNLocator
+
+from messaging.charts.shapes import Bars, Candles, Chart, Comparison, Frame, HeatMap
+from messaging.words import grouped
+
+_UP, _DOWN, _INK, _FAINT, _MARK = "#12805c", "#d1383d", "#1d2430", "#667085", "#8a4fd3"
+_LINES = ("#1f6fd6", "#e07b00", "#12805c", "#8a4fd3", "#d1383d")
+_HEAT = LinearSegmentedColormap.from_list("heat", (_DOWN, "#f1f2f4", _UP))
+_STYLE = {
+    "font.family": "Mukta",
+    "font.size": 13,
+    "text.color": _INK,
+    "text.parse_math": False,
+    "xtick.color": _FAINT,
+    "ytick.color": _FAINT,
+    "grid.color": "#e6e8ec",
+    "axes.axisbelow": True,
+}
+
+for _weight in ("Regular", "SemiBold"):
+    fontManager.addfont(str(files("config").joinpath(f"fonts/Mukta-{_weight}.ttf")))
+
+
+def render(chart: Chart) -> bytes:
+    with mpl.rc_context(_STYLE):  # type: ignore[arg-type]
+        figure = Figure(figsize=(5.4, 5.4), dpi=200)
+        _frame(figure, chart.frame)
+        match chart:
+            case Candles():
+                _candles(figure, chart)
+            case Comparison():
+                _comparison(figure, chart)
+            case HeatMap():
+                _heat_map(figure, chart)
+            case Bars():
+                _bars(figure, chart)
+        picture = io.BytesIO()
+        figure.savefig(picture, format="png")
+    return picture.getvalue()
+
+
+def _frame(figure: Figure, frame: Frame) -> None:
+    for text, y, size, weight, colour in (
+        (frame.title, 0.93, 19, 600, _INK),
+        (frame.subtitle, 0.875, 13, 400, _INK),
+        (frame.footer, 0.02, 10.5, 400, _FAINT),
+    ):
+        drawn = figure.text(0.04, y, text.replace("⚠ ", ""), size=size, weight=weight, color=colour)
+        width = drawn.get_window_extent().width / figure.bbox.width
+        drawn.set_fontsize(size * min(1, 0.92 / max(width, 0.01)))
+
+
+def _axes(figure: Figure, bottom: float, height: float, suffix: str = "") -> Axes:
+    axes = figure.add_axes((0.04, bottom, 0.81, height))
+    axes.spines[:].set_visible(False)
+    axes.tick_params(length=0)
+    axes.yaxis.tick_right()
+    axes.yaxis.set_major_locator(MaxNLocator(5))
+    axes.yaxis.set_major_formatter(
+        FuncFormatter(lambda value, _: grouped(Decimal(f"{value:.2f}"), 0) + suffix)
+    )
+    axes.grid(axis="y")
+    return axes
+
+
+def _date_ticks(axes: Axes, places: Sequence[float], days: Sequence[date]) -> None:
+    chosen = sorted({0, len(days) // 2, len(days) - 1})
+    axes.set_xticks([places[n] for n in chosen], [days[n].isoformat() for n in chosen])
+    labels = axes.get_xticklabels()
+    if len(labels) > 1:
+        labels[0].set_horizontalalignment("left")
+        labels[-1].set_horizontalalignment("right")
+
+
+def _candles(figure: Figure, chart: Candles) -> None:
+    prices, volumes = _axes(figure, 0.29, 0.55), _axes(figure, 0.13, 0.13)
+    days, opens, highs, lows, closes, traded = zip(*chart.candles, strict=True)
+    places = range(len(days))
+    colours = [_UP if candle.close >= candle.open else _DOWN for candle in chart.candles]
+    thinnest = (max(highs) - min(lows) or max(highs) / 50) / 300
+    bodies = [max(abs(close - open_), thinnest) for open_, close in zip(opens, closes, strict=True)]
+    prices.use_sticky_edges = False
+    prices.vlines(places, lows, highs, colors=colours, linewidth=0.9)
+    prices.bar(places, bodies, 0.7, [*map(min, opens, closes)], color=colours)
+    for day in chart.marks:
+        place = min(bisect_left(days, day), len(days) - 1)
+        line = prices.axvline(place, color=_MARK, linestyle=":", linewidth=1.4)
+    if chart.marks:
+        prices.legend([line], [chart.mark_label], fontsize=11, edgecolor="none", loc="best")
+    volumes.bar(places, traded, 0.7, color=colours, alpha=0.6)
+    volumes.set_yticks([])
+    volumes.text(1.01, 0.3, chart.volume_label, transform=volumes.transAxes, size=11, color=_FAINT)
+    margin = max(1, (20 - len(days)) / 2)
+    for axes in (prices, volumes):
+        axes.set_xlim(-margin, len(days) - 1 + margin)
+    prices.set_xticks([])
+    _date_ticks(volumes, places, days)
+    if len(days) < 15:
+        volumes.set_xticks([len(days) - 1], [days[-1].isoformat()], ha="center")
+
+
+def _comparison(figure: Figure, chart: Comparison) -> None:
+    rows = (len(chart.lines) + 1) // 2
+    axes = _axes(figure, 0.13, 0.70 - 0.055 * rows, "%")
+    axes.axhline(0, color=_FAINT, linewidth=0.8)
+    for line, colour in zip(chart.lines, _LINES, strict=False):
+        places = [day.toordinal() for day, _ in line.points]
+        axes.plot(places, [percent for _, percent in line.points], color=colour, label=line.label)
+    days = sorted({day for line in chart.lines for day, _ in line.points})
+    _date_ticks(axes, [day.toordinal() for day in days], days)
+    axes.margins(x=0.01)
+    figure.legend(
+        loc="upper left",
+        bbox_to_anchor=(0.02, 0.87),
+        ncols=2,
+        frameon=False,
+        fontsize=12,
+        handlelength=1,
+        labelspacing=0.2,
+        columnspacing=1,
+    )
+
+
+def _heat_map(figure: Figure, chart: HeatMap) -> None:
+    axes, columns = figure.add_axes((0.035, 0.07, 0.93, 0.78)), 3
+    axes.set(xlim=(0, columns), ylim=(-(-len(chart.tiles) // columns), 0))
+    axes.set_axis_off()
+    widest = max(2, *(abs(tile.percent or 0) for tile in chart.tiles))
+    for position, tile in enumerate(chart.tiles):
+        row, column = divmod(position, columns)
+        strength = (tile.percent or 0) / widest
+        fill, ink = _HEAT((strength + 1) / 2), "white" if abs(strength) > 0.7 else _INK
+        axes.add_patch(
+            Rectangle((column, row), 1, 1, facecolor=fill, edgecolor="white", linewidth=3)
+        )
+        axes.text(column + 0.5, row + 0.38, tile.label, ha="center", size=12.5, color=ink)
+        axes.text(column + 0.5, row + 0.78, tile.text, ha="center", size=16, weight=600, color=ink)
+
+
+def _bars(figure: Figure, chart: Bars) -> None:
+    axes = figure.add_axes((0.27, 0.08, 0.55, 0.76))
+    labels, percents, texts = zip(*chart.bars, strict=True)
+    drawn = axes.barh(range(len(labels)), percents, 0.65, color=_LINES[0], tick_label=labels)
+    axes.bar_label(drawn, texts, padding=4)
+    axes.set_ylim(max(len(labels), 6) - 0.5, -0.5)
+    axes.spines[:].set_visible(False)
+    axes.tick_params(length=0, labelcolor=_INK)
+    axes.set_xticks([])

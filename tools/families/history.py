@@ -1,0 +1,144 @@
+"""How a security or an index has done over a period."""
+
+import datetime as dt
+from decimal import Decimal
+
+from pydantic import BaseModel
+
+from market import indicators
+from market.figures import two_places
+from market.restatements import unexplained_falls
+from market.series import Series
+from messaging.replies import Card
+from messaging.words import Words
+from tools.arguments import Day
+from tools.context import Public
+from tools.dated import Dated, footer
+from tools.definition import Risk, tool
+from tools.periods import Others, Period, Span, Subject, load_all, name_of, stamp_of
+
+_CLOSES_GIVEN = 24
+
+
+class Rival(BaseModel):
+    symbol: str
+    start_date: dt.date
+    end_date: dt.date
+    return_percent: Decimal | None
+
+
+class PriceHistory(Dated):
+    symbol: str
+    start_date: dt.date
+    start_close: Decimal
+    end_close: Decimal
+    """These two are as printed on the day. All that follows is adjusted."""
+    adjusted_start_close: Decimal
+    return_percent: Decimal | None
+    highest_close: Decimal
+    lowest_close: Decimal
+    max_drawdown_percent: Decimal
+    average_20: Decimal | None
+    average_50: Decimal | None
+    average_200: Decimal | None
+    rsi_14: Decimal | None
+    restated_on: list[dt.date]
+    warnings: list[str]
+    compared: list[Rival]
+    adjusted_closes: list[tuple[dt.date, Decimal]]
+
+    def card(self, words: Words) -> Card:
+        change = words.percent(self.return_percent)
+        if self.start_date == self.stamp.day:
+            lines = [words("history.one_day", close=self.end_close, change=change)]
+        elif self.compared:
+            lines = [words("history.since", day=self.start_date), f"{self.symbol}: {change}"]
+        else:
+            start, end = words.show(self.adjusted_start_close), words.show(self.end_close)
+            lines = [
+                words("history.since", day=self.start_date),
+                f"{start} → {end} ({change})",
+                words("history.range", low=self.lowest_close, high=self.highest_close),
+                words("history.drawdown", percent=self.max_drawdown_percent),
+                words("history.averages", short=self.average_50, long=self.average_200),
+                words("history.rsi", rsi=self.rsi_14),
+            ]
+        for rival in self.compared:
+            line = f"{rival.symbol}: {words.percent(rival.return_percent)}"
+            if abs(rival.start_date - self.start_date) + abs(
+                rival.end_date - self.stamp.day
+            ) > dt.timedelta(7):
+                line += f" ({rival.start_date} → {rival.end_date})"
+            lines.append(line)
+        if self.restated_on:
+            lines.append(words("history.adjusted", count=len(self.restated_on)))
+        return Card(
+            title=" · ".join([self.symbol, *(rival.symbol for rival in self.compared)]),
+            lines=(*lines, *self.warnings),
+            footer=footer(words, self.stamps()),
+        )
+
+
+@tool(Risk.LOW)
+async def get_price_history(
+    context: Public,
+    symbol: Subject,
+    start: Day | None = None,
+    end: Day | None = None,
+    period: Period = "1y",
+    compare_with: Others | None = None,
+) -> PriceHistory:
+    """Return, range, drawdown, moving averages and RSI of a security or index over a period.
+
+    Use it for past performance, for comparisons, and for the price on a past date (give that date
+    as both start and end). Do not use it for the latest price. It needs a symbol; `period` counts
+    back from the end and applies only when there is no start. Figures are adjusted for bonus
+    shares, rights and large cash dividends, except start_close and end_close, which are as printed.
+    The return leaves out ordinary cash dividends.
+    """
+    span, words = Span(start, end, period), context.words
+    main, *rivals = await load_all(context, [symbol, *(compare_with or ())], span)
+    closes = [day.close for day in main.days]
+    with_earlier = [day.close for day in (*main.earlier, *main.days)]
+    step = -(-len(main.days) // _CLOSES_GIVEN)
+    return PriceHistory(
+        symbol=name_of(main.of, words),
+        start_date=main.days[0].bar.day,
+        start_close=main.days[0].bar.close,
+        end_close=main.days[-1].bar.close,
+        adjusted_start_close=two_places(closes[0]),
+        return_percent=main.return_percent,
+        highest_close=two_places(max(closes)),
+        lowest_close=two_places(min(closes)),
+        max_drawdown_percent=indicators.max_drawdown(closes),
+        average_20=indicators.moving_average(with_earlier, 20),
+        average_50=indicators.moving_average(with_earlier, 50),
+        average_200=indicators.moving_average(with_earlier, 200),
+        rsi_14=indicators.relative_strength(with_earlier),
+        restated_on=[restatement.day for restatement in main.restatements],
+        warnings=doubts(context, [main, *rivals]),
+        compared=[
+            Rival(
+                symbol=name_of(rival.of, words),
+                start_date=rival.days[0].bar.day,
+                end_date=rival.days[-1].bar.day,
+                return_percent=rival.return_percent,
+            )
+            for rival in rivals
+        ],
+        adjusted_closes=[(day.bar.day, two_places(day.close)) for day in main.days[::-step][::-1]],
+        stamp=stamp_of(context, main, span),
+    )
+
+
+def doubts(context: Public, all_series: list[Series]) -> list[str]:
+    words, calendar = context.words, context.exchange.last_known.calendar
+    return [
+        words("history.unexplained", symbol=name_of(one.of, words), count=len(falls), day=falls[-1])
+        for one in all_series
+        if (
+            falls := unexplained_falls(
+                [*one.earlier[-1:] * (len(one.days) == 1), *one.days], calendar
+            )
+        )
+    ]

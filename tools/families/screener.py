@@ -1,0 +1,167 @@
+"""Finding securities by their figures."""
+
+import datetime as dt
+from collections import defaultdict
+from collections.abc import Sequence
+from decimal import Decimal
+from typing import Annotated, Literal, TypeAlias
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from market import announcements, profiles
+from market.board import Stamp
+from market.figures import Profile, Quote, Security, percent_change
+from market.indices import INDICES, SectorName
+from market.sambat import fiscal_year_of
+from messaging.replies import Card
+from messaging.words import Words
+from tools.arguments import known_board
+from tools.context import Public
+from tools.dated import footer
+from tools.definition import Risk, tool
+from tools.results import PublicRefusal, Result
+
+PAGE_SIZE = 10
+_DORMANT = dt.timedelta(days=30)
+
+Figure: TypeAlias = Literal[
+    "price", "change_percent", "pe", "dividend_percent", "turnover", "below_high_percent",
+    "above_low_percent",
+]  # fmt: skip
+Bound = Annotated[Decimal, Field(ge=-(10**12), le=10**12)]
+
+
+class Condition(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    figure: Figure
+    min: Bound | None = None
+    max: Bound | None = None
+
+    def holds(self, value: Decimal) -> bool:
+        return (self.min is None or value >= self.min) and (self.max is None or value <= self.max)
+
+
+class Match(BaseModel):
+    symbol: str
+    date: dt.date
+    price: Decimal
+    change_percent: Decimal | None
+    pe: Decimal | None
+    dividend_percent: Decimal | None
+    turnover: Decimal | None
+    below_high_percent: Decimal | None
+    above_low_percent: Decimal | None
+
+
+class Screen(Result):
+    total: int
+    page: int
+    pages: int
+    left_out_as_unknown: int
+    matches: list[Match]
+    figures: list[Figure] = Field(exclude=True)
+    dated: list[Stamp] = Field(exclude=True)
+
+    def stamps(self) -> Sequence[Stamp]:
+        return self.dated
+
+    def card(self, words: Words) -> Card:
+        lines = [
+            " · ".join([f"{match.symbol} {words.show(match.price)}", *self._figures(words, match)])
+            for match in self.matches
+        ] or [words("screen.none")]
+        if self.left_out_as_unknown:
+            lines += ("", words("screen.unknown", count=self.left_out_as_unknown))
+        if self.page < self.pages:
+            lines += ("", words("screen.more", page=self.page + 1))
+        title = words("screen.title", total=self.total, page=self.page, pages=self.pages)
+        return Card(title=title, lines=tuple(lines), footer=footer(words, self.stamps()))
+
+    def _figures(self, words: Words, match: Match) -> list[str]:
+        shown = {"change_percent": words.percent, "turnover": words.large_rupees}
+        return [
+            words(f"screen.{figure}", value=shown.get(figure, words.show)(getattr(match, figure)))
+            for figure in self.figures
+            if figure != "price"
+        ]
+
+
+@tool(Risk.LOW)
+async def screen_stocks(
+    context: Public,
+    sector: SectorName | None = None,
+    where: Annotated[list[Condition], Field(max_length=8)] | None = None,
+    sort_by: Figure = "turnover",
+    ascending: bool = False,
+    page: Annotated[int, Field(ge=1, le=100)] = 1,
+) -> Screen:
+    """Lists the shares that meet conditions, sorted, ten to a page.
+
+    Use it for "which banks are under Rs 250", the lowest P/E, the highest dividend, or shares near
+    a 52-week high or low. Do not use it for a named company, or to recommend anything. It needs
+    nothing. dividend_percent is the latest yearly bonus plus cash, on par value; below_high_percent
+    and above_low_percent are distances from the 52-week high and low. A share whose figure is
+    unknown fails a condition on it, and sorts last.
+    """
+    board, conditions = await known_board(context), where or []
+    day = board.latest_day
+    if day is None:
+        raise PublicRefusal("no_market_data")
+    await context.exchange.fetch_announcements("dividends")
+    reported, paid = await profiles.read_all(context.database), await _dividends(context)
+    everything = [
+        _match(quote, reported.get(security.symbol, Profile()), paid.get(security.symbol), day)
+        for security, quote in board.quoted()
+        if _belongs(security, sector) and day - quote.bar.day <= _DORMANT
+    ]
+    known = [m for m in everything if all(getattr(m, c.figure) is not None for c in conditions)]
+    found = [m for m in known if all(c.holds(getattr(m, c.figure)) for c in conditions)]
+    sign = 1 if ascending else -1
+    found.sort(
+        key=lambda m: (getattr(m, sort_by) is None, sign * (getattr(m, sort_by) or 0), m.symbol)
+    )
+    shown = found[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]
+    return Screen(
+        total=len(found),
+        page=page,
+        pages=max(1, -(-len(found) // PAGE_SIZE)),
+        left_out_as_unknown=len(everything) - len(known),
+        matches=shown,
+        figures=list(dict.fromkeys([sort_by, *(condition.figure for condition in conditions)])),
+        dated=[board.stamp(board.quotes[match.symbol], context.now) for match in shown],
+    )
+
+
+def _belongs(security: Security, sector: SectorName | None) -> bool:
+    """The exchange lists a fund or a debenture under its issuer's sector."""
+    if security.status in ("delisted", "suspended"):
+        return False
+    if sector == "mutual_fund":
+        return security.instrument == "mutual_fund"
+    in_sector = sector is None or security.sector == INDICES[sector].sector
+    return in_sector and security.instrument in ("equity", None)
+
+
+async def _dividends(context: Public) -> dict[str, Decimal]:
+    """Each company's total for the last year that it paid for, if that is one of the last two."""
+    years: defaultdict[str, defaultdict[str, Decimal]] = defaultdict(lambda: defaultdict(Decimal))
+    since = str(fiscal_year_of(context.today) - 2)
+    for dividend in await announcements.dividends_since(context.database, since):
+        years[dividend.symbol][dividend.fiscal_year] += dividend.total_percent
+    return {symbol: totals[max(totals)] for symbol, totals in years.items()}
+
+
+def _match(quote: Quote, profile: Profile, dividend: Decimal | None, day: dt.date) -> Match:
+    bar = quote.bar
+    return Match(
+        symbol=quote.symbol,
+        date=bar.day,
+        price=bar.close,
+        change_percent=bar.change_percent if bar.day == day else None,
+        pe=profile.price_to_earnings(bar.close),
+        dividend_percent=dividend,
+        turnover=bar.turnover if bar.day == day else None,
+        below_high_percent=-percent_change(quote.year_high, bar.close) if quote.year_high else None,
+        above_low_percent=percent_change(quote.year_low, bar.close) if quote.year_low else None,
+    )

@@ -1,0 +1,118 @@
+"""The whole market's day."""
+
+import datetime as dt
+from decimal import Decimal
+from typing import Literal
+
+from pydantic import BaseModel
+
+from market.figures import Bar, State
+from market.indices import INDICES
+from messaging.replies import Card
+from messaging.words import Phrase, Words
+from tools.arguments import known_board
+from tools.context import Public
+from tools.dated import Dated, footer
+from tools.definition import Risk, tool
+from tools.families.quotes import movement
+from tools.results import PublicRefusal
+
+_MOVERS = 5
+
+
+class Mover(BaseModel):
+    symbol: str
+    price: Decimal
+    change_percent: Decimal | None
+    turnover: Decimal | None
+
+
+class MarketSummary(Dated):
+    market: State | Literal["holiday"]
+    holiday: str | None
+    next_trading_day: dt.date
+    index: Decimal | None
+    index_change: Decimal | None
+    index_change_percent: Decimal | None
+    turnover: Decimal | None
+    advancers: int
+    decliners: int
+    unchanged: int
+    sector_change_percent: dict[str, Decimal | None]
+    top_gainers: list[Mover]
+    top_losers: list[Mover]
+    top_turnover: list[Mover]
+
+    def card(self, words: Words) -> Card:
+        move = movement(words, self.index_change, self.index_change_percent)
+        lines = [
+            words(f"summary.{self.market}", holiday=self.holiday, next=self.next_trading_day),
+            "",
+            f"{words('indices.nepse')} {words.show(self.index)}  {move}",
+            words("summary.turnover", amount=words.large_rupees(self.turnover)),
+            words("summary.breadth", up=self.advancers, down=self.decliners, flat=self.unchanged),
+        ]
+        known = [item for item in self.sector_change_percent.items() if item[1] is not None]
+        for key, (name, change) in zip(("best", "worst"), known[:1] + known[1:][-1:], strict=False):
+            sector, change_text = Phrase(f"sectors.{name}"), words.percent(change)
+            lines.append(words(f"summary.{key}_sector", sector=sector, change=change_text))
+        for key, movers in (("gainers", self.top_gainers), ("losers", self.top_losers)):
+            lines += ("", words(f"summary.{key}")) if movers else ()
+            lines += (
+                f"{m.symbol} {words.show(m.price)} ({words.percent(m.change_percent)})"
+                for m in movers
+            )
+        return Card(
+            title=words("summary.title"), lines=tuple(lines), footer=footer(words, self.stamps())
+        )
+
+
+@tool(Risk.LOW)
+async def get_market_summary(context: Public) -> MarketSummary:
+    """Whether NEPSE is open, and its latest day: index, turnover, breadth, sectors and top movers.
+
+    Use it for "how is the market", "is it open today", the day's turnover, and top gainers or
+    losers. Do not use it for one security, or for whether another date is a trading day. It needs
+    nothing.
+    """
+    board = await known_board(context)
+    day = board.latest_day
+    traded = [(security, quote) for security, quote in board.quoted() if quote.bar.day == day]
+    if not traded:
+        raise PublicRefusal("no_market_data")
+    main = board.quotes.get(INDICES["nepse"].symbol)
+    index = main.bar if main and main.bar.day == day else None
+    changes = [quote.bar.change for _, quote in traded if quote.bar.change is not None]
+    shares = {s.symbol: quote.bar for s, quote in traded if s.instrument in ("equity", None)}
+    # An import lacks some securities, and its index rows hold the whole market's turnover.
+    turnover = (index and index.turnover) or sum(quote.bar.turnover or 0 for _, quote in traded)
+    state, holiday = board.state(context.now), board.calendar.holiday(context.today)
+    return MarketSummary(
+        market="holiday" if holiday and state == "closed" else state,
+        holiday=holiday,
+        next_trading_day=board.calendar.next_session(context.now),
+        index=index.close if index else None,
+        index_change=index.change if index else None,
+        index_change_percent=index.change_percent if index else None,
+        turnover=Decimal(turnover) if turnover else None,
+        advancers=sum(change > 0 for change in changes),
+        decliners=sum(change < 0 for change in changes),
+        unchanged=changes.count(Decimal(0)),
+        sector_change_percent=dict(board.sector_changes().items()) if index else {},
+        top_gainers=_top(shares, {name: bar.change_percent or 0 for name, bar in shares.items()}),
+        top_losers=_top(shares, {name: -(bar.change_percent or 0) for name, bar in shares.items()}),
+        top_turnover=_top(shares, {name: bar.turnover or 0 for name, bar in shares.items()}),
+        stamp=max(
+            (board.stamp(quote, context.now) for _, quote in traded), key=lambda s: not s.stale
+        ),
+    )
+
+
+def _top(bars: dict[str, Bar], scores: dict[str, Decimal | int]) -> list[Mover]:
+    ranked = sorted((name for name in bars if scores[name] > 0), key=lambda name: -scores[name])
+    return [
+        Mover(
+            symbol=name, price=bar.close, change_percent=bar.change_percent, turnover=bar.turnover
+        )
+        for name, bar in ((name, bars[name]) for name in ranked[:_MOVERS])
+    ]
