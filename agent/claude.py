@@ -11,6 +11,8 @@ from anthropic.types import RawMessageStreamEvent
 from agent.model import Block, Completion, HistoryRefused, ModelError, Request, TooLong, Usage
 from config.settings import Settings
 
+_TOKENS_IN_A_DELTA = 5
+"""A guess, which stands only if the stream breaks before it gives the real count."""
 _USAGE_FIELDS = {
     "input_tokens": "input",
     "output_tokens": "output",
@@ -89,6 +91,7 @@ class _Assembly:
             self._blocks[event.index] = event.content_block.to_dict(exclude_none=True)
         elif event.type == "content_block_delta":
             block, delta = self._blocks[event.index], event.delta
+            self._usage.output += _TOKENS_IN_A_DELTA
             if delta.type == "input_json_delta":
                 self._inputs[event.index] = self._inputs.get(event.index, "") + delta.partial_json
             elif (name := delta.type.removesuffix("_delta")) in ("text", "thinking", "signature"):
@@ -96,7 +99,6 @@ class _Assembly:
         elif event.type == "message_delta":
             self._stop_reason = event.delta.stop_reason
             self._count(event.usage)
-            self._usage.final = True
         elif event.type == "message_stop":
             self._ended = True
 

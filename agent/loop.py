@@ -31,10 +31,6 @@ class _Answer:
     outcomes: list[Outcome] = field(default_factory=list)
     setback: Refusal | None = None
 
-    @property
-    def has_content(self) -> bool:
-        return bool(self.texts) or any(outcome.must_be_seen for outcome in self.outcomes)
-
     def say(self, turn: Turn) -> None:
         if text := "".join(self.texts).strip():
             stamps = [stamp for outcome in self.outcomes for stamp in outcome.stamps]
@@ -85,6 +81,7 @@ class ModelLoop:
         turn.work.defer(lambda tx: notes.remove(tx, list(unread)))
 
     async def _rounds(self, caller: Caller, history: History, answer: _Answer) -> None:
+        paused = False
         for rounds_left in reversed(range(self._limits.rounds_per_turn)):
             reply = await self._ask(caller, history)
             if reply.stop_reason == "refusal":
@@ -100,8 +97,11 @@ class ModelLoop:
                     history.add({"role": "user", "content": results})
                     answer.texts += ["\n\n"] * bool(reply.text)
                 case "pause_turn":
+                    paused = bool(reply.text)
                     history.add({"role": "assistant", "content": _without_calls(reply)})
-                case "end_turn" | "stop_sequence" if answer.has_content or caller.cards_asked:
+                case "end_turn" | "stop_sequence" if (
+                    reply.text or paused or _shows_a_card(caller, answer)
+                ):
                     history.add({"role": "assistant", "content": _without_calls(reply)})
                     history.close_turn("")
                     return
@@ -146,6 +146,10 @@ class ModelLoop:
             }
             for use, outcome in zip(uses, outcomes, strict=True)
         ]
+
+
+def _shows_a_card(caller: Caller, answer: _Answer) -> bool:
+    return caller.cards_asked > 0 or any(outcome.must_be_seen for outcome in answer.outcomes)
 
 
 def _without_calls(reply: Completion) -> list[Block]:

@@ -23,7 +23,6 @@ class Usage:
     output: int = 0
     cache_write: int = 0
     cache_read: int = 0
-    final: bool = False
 
 
 @dataclass(frozen=True)

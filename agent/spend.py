@@ -4,6 +4,7 @@ A request first reserves the most that it could cost, and afterwards settles for
 requests that race cannot all slip under a budget, and one cut off by a crash is still counted.
 """
 
+import asyncio
 import math
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -12,7 +13,7 @@ from decimal import Decimal
 
 from sqlalchemy import Update, update
 
-from agent.model import ModelError, Usage
+from agent.model import Usage
 from config.clock import NEPAL, nepal_day
 from config.files import read_toml
 from store.tables import spend
@@ -64,18 +65,14 @@ async def metered(services: Services, caller: Caller, request_bytes: int) -> Asy
 
     async def settle() -> None:
         cost = microdollars(settings.model, usage)
-        if cost and not usage.final:
-            cost = max(cost, reserved)  # it broke off before saying how much it had written
         caller.microdollars += cost
         async with database.write() as tx:
             await tx.execute(_add(day, list(budgets), cost - reserved))
 
     try:
         yield usage
-    except ModelError:
-        await settle()
-        raise
-    await settle()
+    finally:
+        await asyncio.shield(settle())
 
 
 def _add(day: date, subjects: list[str], amount: int) -> Update:

@@ -62,7 +62,9 @@ class Taps:
         verdict = turn.words("cards.approved" if outcome.status == "ok" else "cards.not_done")
         news = [] if outcome.card is None else outcome.card.lines
         lines = (verdict, *(line for line in news if line not in approval.card.lines))
-        self._close(turn, approval, lines, {"user": "approved"} | outcome.payload, message_id)
+        # A group's card can be answered in the direct chat, but its note still goes to the group.
+        told = {"status": outcome.status} if approval.address.shared else outcome.payload
+        self._close(turn, approval, lines, {"user": "approved"} | told, message_id)
 
     def _close_unrun(
         self, caller: Caller, approval: Approval, status: str, message_id: str

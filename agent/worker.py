@@ -1,8 +1,8 @@
 """Takes events in, and works through them: in order within a conversation, side by side across."""
 
 import asyncio
-from collections.abc import Awaitable, Coroutine, Mapping
-from contextlib import nullcontext, suppress
+from collections.abc import AsyncIterator, Awaitable, Coroutine, Mapping
+from contextlib import AsyncExitStack, asynccontextmanager, nullcontext, suppress
 from functools import partial
 from typing import Any
 
@@ -11,7 +11,7 @@ import structlog
 from agent.door import lane_of, within_limits
 from agent.router import Router
 from messaging import inbox, outbox
-from messaging.channel import Channel
+from messaging.channel import Channel, TryLater
 from messaging.courier import Courier
 from messaging.events import Message, Tap
 from messaging.inbox import Waiting, Withdrawn
@@ -24,8 +24,11 @@ from tools.context import Role
 
 log = structlog.get_logger()
 
-MAX_ATTEMPTS = 5
-_SUSPECT_AFTER = 2
+MAX_FAILURES = 5
+MAX_ATTEMPTS = 20
+"""Far more than MAX_FAILURES, since most crashes are no fault of the event that they interrupt."""
+_SUSPECT_AFTER = 10
+_QUARANTINE_SECONDS = 20
 _SIGNAL_SECONDS = 5
 
 
@@ -66,11 +69,19 @@ class Worker:
         waiting = await inbox.oldest(self._database, lane)
         if waiting is None:
             return False
-        # Events that have failed before run one at a time, so that one which kills the process
-        # does not use up the attempts of those beside it.
-        async with self._quarantine if waiting.attempts >= _SUSPECT_AFTER else nullcontext():
-            attempt = self._set_aside if waiting.attempts >= MAX_ATTEMPTS else self._attempt
-            turn = await self._unless_ended(attempt(waiting), waiting.event.conversation.user)
+        hopeless = waiting.failures >= MAX_FAILURES or waiting.attempts >= MAX_ATTEMPTS
+        attempt = self._set_aside if hopeless else self._attempt
+        try:
+            async with self._alone() if waiting.attempts >= _SUSPECT_AFTER else nullcontext():
+                turn = await self._unless_ended(attempt(waiting), waiting.event.conversation.user)
+        except TryLater as delay:
+            log.warning("a turn must wait for its platform", reason=str(delay))
+            await asyncio.sleep(delay.seconds or 1)
+            return True
+        except Exception:
+            async with self._database.write() as tx:
+                await inbox.count_failure(tx, waiting)
+            raise
         if turn is None:
             return True
         self._courier.wake(turn.replies)
@@ -82,14 +93,23 @@ class Worker:
             await self._database.scrub()
         return True
 
+    @asynccontextmanager
+    async def _alone(self) -> AsyncIterator[None]:
+        """Suspects take turns, so that one which kills the process does not condemn the others."""
+        async with AsyncExitStack() as stack:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_QUARANTINE_SECONDS):
+                    await stack.enter_async_context(self._quarantine)
+            yield
+
     async def _attempt(self, waiting: Waiting) -> Turn:
         event = waiting.event
         channel = self._channels[event.conversation.address.platform]
-        async with self._database.write() as tx:
-            await inbox.count_attempt(tx, waiting)
         async with Work.on(self._database) as work:
             work.defer(partial(inbox.finish, waiting=waiting))
             caller = await self._router.identify(event, work, channel.vouches_for)
+            async with self._database.write() as tx:
+                await inbox.count_attempt(tx, waiting)
             if isinstance(event, Message) and caller.role > Role.OUTSIDER and not event.overheard:
                 self._signal(channel.show_typing(event.conversation.address))
             await self._router.handle(caller, event)

@@ -118,7 +118,12 @@ class Backfill:
     async def _fetch_company(self, security: Security) -> None:
         profile, quote = await self._feed.company(security)
         known = self._board.quotes.get(security.symbol)
-        if quote and (known is None or known.bar.day < quote.bar.day or known.live_at):
+        # The day's list says more than this reply does, so its quote stays while it is good.
+        if quote and (
+            known is None
+            or known.bar.day < quote.bar.day
+            or (known.live_at and self._board.stamp(known, self._clock()).stale)
+        ):
             await self._refresher.post([quote])
         async with self._database.write() as tx:
             await profiles.save(tx, security.symbol, profile)

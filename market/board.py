@@ -35,17 +35,13 @@ class Board:
         self.calendar = Calendar(rules, {})
         self.session: Session | None = None
         self._names: Names | None = None
+        self._prices_at: datetime | None = None
 
     @property
     def names(self) -> Names:
         if self._names is None:
             self._names = Names(self.securities.values())
         return self._names
-
-    @property
-    def latest_day(self) -> date | None:
-        """The last day on which a security is known to have traded."""
-        return max((q.bar.day for q in self.quotes.values() if q.symbol[0] != "^"), default=None)
 
     def quoted(self) -> list[tuple[Security, Quote]]:
         return [
@@ -79,6 +75,8 @@ class Board:
             or (quote != known and quote.supersedes(known))
         ]
         self.quotes.update((quote.symbol, quote) for quote in news)
+        times = [q.live_at for q in news if q.live_at and q.symbol in self.securities]
+        self._prices_at = max(filter(None, [*times, self._prices_at]), default=None)
         return news
 
     def set_holidays(self, holidays: Mapping[date, str]) -> None:
@@ -96,13 +94,13 @@ class Board:
             stale = age > LIVE_FOR
         else:
             age = nepal_day(now) - quote.bar.day
-            stale = quote.bar.day < self._last_close_expected(now)
+            stale = quote.bar.day < self._last_close_expected(quote, now)
         return Stamp(quote.bar.day, quote.live_at, quote.source, stale, age)
 
-    def _last_close_expected(self, now: datetime) -> date:
+    def _last_close_expected(self, quote: Quote, now: datetime) -> date:
         day = self.calendar.latest_session(now - LIVE_FOR)
-        following_live = self.session is not None and now - self.session.as_of <= LIVE_FOR
-        if following_live and now < self.calendar.closes_at(day):
+        following_live = self._prices_at is not None and now - self._prices_at <= LIVE_FOR
+        if following_live and quote.symbol in self.securities:
             # We would have seen a trade today, so the previous close is still the latest price.
             return self.calendar.previous_trading_day(day)
         return day

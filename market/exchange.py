@@ -3,13 +3,13 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from functools import partial
 from typing import Self
 
 from config.clock import Clock, nepal_day
 from config.settings import Settings
-from market import profiles, sources
+from market import history, profiles, sources
 from market.backfill import Backfill, Errand
 from market.board import Board, Stamp
 from market.datasets.download import OpenData
@@ -96,6 +96,13 @@ class Exchange:
         if self._refresher.is_overdue():
             await self.refresh(PATIENCE_SECONDS)
         return self.last_known
+
+    async def whole_day(self) -> date | None:
+        """The last day for which all that traded is known, and not just a few securities."""
+        fetched = (await sources.health_of(self._database, "prices")).as_of
+        return max(
+            filter(None, (fetched, await history.last_whole_day(self._database))), default=None
+        )
 
     async def quote(self, security: Security) -> Quote | None:
         """The day's list holds only what traded, so any other is asked after by itself."""

@@ -33,6 +33,11 @@ async def mark_whole(tx: Transaction, day: date) -> None:
     await insert_missing(tx, whole_days, [{"day": day}])
 
 
+async def last_whole_day(database: Database) -> date | None:
+    [(day,)] = await database.rows(select(func.max(whole_days.c.day)))
+    return day if isinstance(day, date) else None
+
+
 async def gaps(database: Database, calendar: Calendar, last: date) -> list[date]:
     """The trading days that were missed since the first whole one, as far back as NEPSE serves."""
     [(first,)] = await database.rows(select(func.min(whole_days.c.day)))

@@ -34,8 +34,8 @@ def _words(name: str) -> tuple[str, ...]:
 
 
 def _prominence(security: Security) -> tuple[bool, bool]:
-    """A name means the company's shares, before its debentures, its funds or its former self."""
-    return security.status != "delisted", security.instrument in ("equity", None)
+    """A name means the company's shares, even merged ones, before its debentures and funds."""
+    return security.instrument in ("equity", None), security.status != "delisted"
 
 
 class Names:

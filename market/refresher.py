@@ -1,7 +1,8 @@
 """Fills the board from the feed. It alone asks, so the load on NEPSE does not grow with users."""
 
 from collections.abc import Awaitable, Callable, Iterable
-from datetime import timedelta
+from dataclasses import replace
+from datetime import date, timedelta
 
 from config.clock import Clock, nepal_day
 from market import history, saved, sources
@@ -58,10 +59,18 @@ class Refresher:
 
     async def post(self, quotes: Iterable[Quote]) -> None:
         today = nepal_day(self._clock())
+        quotes = map(self._not_closed_early, quotes)
         # A figure dated in the future would outrank every true one that follows it.
         if news := self.board.post(quote for quote in quotes if quote.bar.day <= today):
             async with self._database.write() as tx:
                 await saved.save_quotes(tx, news)
+
+    def _not_closed_early(self, quote: Quote) -> Quote:
+        """NEPSE may call itself closed during a halt. That is no close: trading can resume."""
+        session, closes_at = self.board.session, self.board.calendar.closes_at(quote.bar.day)
+        if quote.live_at is None and session and max(session.as_of, self._clock()) < closes_at:
+            return replace(quote, live_at=session.as_of)
+        return quote
 
     def _interval(self) -> timedelta:
         now, board = self._clock(), self.board
@@ -95,9 +104,12 @@ class Refresher:
             async with self._database.write() as tx:
                 await saved.save_securities(tx, new)
         await self.post(quote for _, quote in traded)
-        if traded and not any(quote.live_at for _, quote in traded):
+        day = max((quote.bar.day for _, quote in traded), default=date.max)
+        if day <= nepal_day(self._clock()):
             async with self._database.write() as tx:
-                await history.mark_whole(tx, max(quote.bar.day for _, quote in traded))
+                await sources.is_as_of(tx, "prices", day)
+                if not any(self._not_closed_early(quote).live_at for _, quote in traded):
+                    await history.mark_whole(tx, day)
 
     async def _fetch_indices(self, feed: Feed, session: Session) -> None:
         await self.post(await feed.indices(session))

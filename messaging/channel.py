@@ -53,6 +53,6 @@ class Channel(Protocol):
     async def answer_tap(self, tap: Tap, notice: str) -> None: ...
 
     async def vouches_for(self, user: str) -> bool:
-        """Whether the platform itself makes this user one of the operator's people."""
+        """Whether the platform itself makes this user one of the operator's. May raise TryLater."""
 
     async def close(self) -> None: ...

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import regex
 
-from messaging.inert import make_inert
+from messaging.inert import LONGEST_ADDRESS, make_inert
 from messaging.markdown import read_markdown
 from messaging.replies import Post, Prose, Reply
 from messaging.styled import Styled, utf16_length
@@ -14,6 +14,7 @@ MAX_LENGTH = 3000
 MAX_MARKS = 50
 """Telegram takes 100 entities, counting those that it finds by itself, such as commands."""
 
+_WORD = regex.compile(r"\S+|\s+")
 _GRAPHEME = regex.compile(r"\X")
 
 
@@ -46,7 +47,8 @@ def _parts(body: Styled) -> Iterator[Styled]:
     while body.text.strip():
         cut = _cut(body)
         if body.text[:cut].strip():
-            yield body.slice(0, len(body.text[:cut].rstrip()))
+            part = body.slice(0, len(body.text[:cut].rstrip()))
+            yield Styled(text=part.text, marks=part.marks[:MAX_MARKS])
         body = body.slice(cut, len(body.text))
 
 
@@ -62,5 +64,10 @@ def _cut(body: Styled) -> int:
     for separator in ("\n\n", "\n", " "):
         if (found := body.text.rfind(separator, end // 2, end)) > 0:
             return found + len(separator)
+    around = next(word for word in _WORD.finditer(body.text) if word.end() > end)
+    if around.start() > 0:
+        return min(end, around.start())
+    if around.end() <= LONGEST_ADDRESS:
+        return around.end()
     starts = (letter.start() for letter in _GRAPHEME.finditer(body.text, 0, end + 1))
     return max(starts) or end

@@ -17,7 +17,7 @@ Typed = Annotated[str, BeforeValidator(storable)]
 
 
 class Value(BaseModel):
-    model_config = ConfigDict(frozen=True, ser_json_bytes="base64", val_json_bytes="base64")
+    model_config = ConfigDict(frozen=True)
 
 
 class Address(Value):

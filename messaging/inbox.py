@@ -24,6 +24,8 @@ class Waiting:
     id: int
     event: Event
     attempts: int
+    """How often it was begun. One that ended in neither an answer nor a failure was a crash."""
+    failures: int
 
 
 async def is_new(tx: Transaction, key: str, now: datetime) -> bool:
@@ -37,6 +39,7 @@ async def put(tx: Transaction, event: Event, lane: str, now: datetime) -> None:
         "lane": lane,
         "event": event.model_dump(mode="json"),
         "attempts": 0,
+        "failures": 0,
         "received_at": now,
     }
     await tx.execute(insert(inbox), row)
@@ -56,7 +59,7 @@ async def lanes(database: Database, platforms: Collection[str]) -> list[str]:
 async def oldest(database: Database, lane: str) -> Waiting | None:
     query = select(inbox).where(inbox.c.lane == lane).order_by(inbox.c.id).limit(1)
     for row in await database.rows(query):
-        return Waiting(row.id, _EVENT.validate_python(row.event), row.attempts)
+        return Waiting(row.id, _EVENT.validate_python(row.event), row.attempts, row.failures)
     return None
 
 
@@ -64,6 +67,12 @@ async def count_attempt(tx: Transaction, waiting: Waiting) -> None:
     counted = update(inbox).where(inbox.c.id == waiting.id).values(attempts=inbox.c.attempts + 1)
     if not (await tx.execute(counted)).rowcount:
         raise Withdrawn
+
+
+async def count_failure(tx: Transaction, waiting: Waiting) -> None:
+    await tx.execute(
+        update(inbox).where(inbox.c.id == waiting.id).values(failures=inbox.c.failures + 1)
+    )
 
 
 async def finish(tx: Transaction, waiting: Waiting) -> None:

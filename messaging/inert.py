@@ -10,6 +10,9 @@ import regex
 
 from messaging.styled import Mark, Styled
 
+LONGEST_ADDRESS = 300
+"""No word this short is ever cut in two, which could make another address of its second half."""
+
 # Controls, and the invisible characters that reorder text or hide in an address. The two joiners
 # that Devanagari needs are kept.
 _HIDDEN = regex.compile(r"[[\p{Cc}\p{Cf}]--[\n\t\u200c\u200d]]", regex.V1)
@@ -24,7 +27,7 @@ _DEVANAGARI_DOMAINS = "भारत|भारोत|कॉम|नेट|सं�
 _LINK_MAKER = regex.compile(
     rf"""
       :(?=//)
-    | (?<=[\w-]) {_DOT}
+    | (?<=[\w\p{{S}}-]) {_DOT}
       (?= [\u200c\u200d]* (?: [\p{{L}}--\p{{Devanagari}}] \w | {_DEVANAGARI_DOMAINS} ))
       (?! (?:csv|xlsx?|json|pdf|png|toml) (?![\w.-]) )
     | (?<=\d\.\d{{1,3}}\.\d{{1,3}}) \. (?=\d)
@@ -45,7 +48,7 @@ def make_inert(styled: Styled, hosts: Sequence[str]) -> Styled:
     changes = {match.start(): match[0] + _WORD_JOINER for match in _PING.finditer(styled.text)}
     for word in _WORD.finditer(styled.text):
         address = word[0].strip(_PUNCTUATION)
-        if not _is_listed(address, hosts):
+        if len(word[0]) > LONGEST_ADDRESS or not _is_listed(address, hosts):
             for match in _LINK_MAKER.finditer(word[0]):
                 changes[word.start() + match.start()] = f"[{match[0]}]"
     return Styled(text=styled.text, marks=tuple(map(_with_scheme, marks))).with_characters(changes)

@@ -1,6 +1,5 @@
 """Messages that were decided on and are not yet delivered. A row is one platform message."""
 
-import json
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
@@ -33,7 +32,8 @@ async def put(tx: Transaction, replies: Iterable[Outgoing], now: datetime) -> No
             "user_id": part.user,
             "platform": part.address.platform,
             "chat": part.address.chat,
-            "outgoing": part.model_dump(mode="json"),
+            "outgoing": part.model_dump(mode="json", exclude={"post": {"file": {"content"}}}),
+            "file": part.post.file.content if part.post.file else None,
             "queued_at": now,
         }
         for outgoing in replies
@@ -64,7 +64,9 @@ async def oldest(database: Database, chat: Chat) -> Queued | None:
         .limit(1)
     )
     for row in await database.rows(query):
-        outgoing = Outgoing.model_validate_json(json.dumps(row.outgoing))
+        if row.file is not None:
+            row.outgoing["post"]["file"]["content"] = row.file
+        outgoing = Outgoing.model_validate(row.outgoing)
         return Queued(row.id, await _as_edit(database, outgoing), row.queued_at)
     return None
 

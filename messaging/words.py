@@ -68,6 +68,9 @@ class Words:
     def percent(self, change: Decimal | None) -> str:
         return self.show(None) if change is None else f"{signed(change)}%"
 
+    def rate(self, percent: Decimal | None) -> str:
+        return self.show(None) if percent is None else f"{grouped(percent, places=0)}%"
+
     def rupees(self, amount: Decimal | None) -> str:
         return self.show(None) if amount is None else self("common.rupees", amount=amount)
 

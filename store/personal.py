@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from sqlalchemy import Column, Table, delete, select
+from sqlalchemy import Column, LargeBinary, Table, delete, select
 
 from store.database import Database, Transaction
 from store.tables import metadata
@@ -18,7 +18,9 @@ def _owned_tables() -> Iterator[tuple[Table, Column[str]]]:
 async def collect(database: Database, user: str) -> dict[str, list[dict[str, Any]]]:
     found = {}
     for table, owner in _owned_tables():
-        rows = await database.rows(select(table).where(owner == user).order_by(*table.primary_key))
+        # A file waiting to be sent may be an earlier export, and each would double the next.
+        query = select(*(column for column in table.c if not isinstance(column.type, LargeBinary)))
+        rows = await database.rows(query.where(owner == user).order_by(*table.primary_key))
         found[table.name] = [row._asdict() for row in rows]
     return found
 

@@ -5,6 +5,7 @@ from hypothesis import settings
 
 from tests.fakes.anthropic import FakeAnthropic
 from tests.fakes.nepse import FakeNepse
+from tests.fakes.open_data import FakeOpenData
 from tests.fakes.slack import FakeSlack
 from tests.fakes.telegram import FakeTelegram
 from tests.harness import Bot, Clock, Program
@@ -49,6 +50,13 @@ async def model():
 @pytest.fixture
 def program(tmp_path, clock, nepse, model):
     return Program(tmp_path / "home", clock, nepse, model)
+
+
+@pytest.fixture
+async def open_data(program):
+    async with FakeOpenData() as fake:
+        program.options |= fake.settings()
+        yield fake
 
 
 @pytest.fixture(params=["telegram", "slack"])

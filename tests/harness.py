@@ -83,6 +83,10 @@ class Program:
         with closing(sqlite3.connect(path, timeout=30)) as connection, connection:
             return connection.execute(query, values).fetchall()
 
+    async def change(self, query, *values):
+        """Off the event loop, since a running bot may hold the write lock and need the loop."""
+        await asyncio.to_thread(self.sql, query, *values)
+
     def count(self, table):
         return self.sql(f"SELECT count(*) FROM {table}")[0][0]
 

@@ -1,6 +1,7 @@
 """Commands about the market."""
 
 import re
+from decimal import Decimal
 from typing import Any, get_args
 
 from agent.commands.invocation import Command, Invocation
@@ -17,7 +18,8 @@ _FIGURES = {
     "high": "below_high_percent",
     "low": "above_low_percent",
 }
-_CONDITION = re.compile(r"([a-z/]+) *([<>])=? *(-?)([\d,.]+(?: *[^\W\d]+\b(?! *[<>:]))?)%?")
+_CONDITION = re.compile(r"([a-z/]+) *([<>])(=?) *(-?)([\d,.]+(?: *[^\W\d]+\b(?! *[<>:]))?)%?")
+_LEAST_STEP = Decimal("0.0001")
 _OPTION = re.compile(r"(sort|page) *: *(-?)(\w+)")
 
 
@@ -71,12 +73,13 @@ async def screen(command: Invocation) -> None:
     text = command.argument.casefold().replace("p/e", "pe")
     options = {name: (minus, value) for name, minus, value in _OPTION.findall(text)}
     conditions = []
-    for figure, sign, minus, number in _CONDITION.findall(text := _OPTION.sub("", text)):
+    for figure, sign, or_equal, minus, number in _CONDITION.findall(text := _OPTION.sub("", text)):
         bound = read_number(number)
         if figure not in _FIGURES or bound is None:
             raise command.misused()
-        side = "max" if sign == "<" else "min"
-        conditions.append({"figure": _FIGURES[figure], side: -bound if minus else bound})
+        bound, short = -bound if minus else bound, 0 if or_equal else _LEAST_STEP
+        limit = {"max": bound - short} if sign == "<" else {"min": bound + short}
+        conditions.append({"figure": _FIGURES[figure]} | limit)
     sector_name = _CONDITION.sub("", text).strip()
     sector = index_named(sector_name)
     descending, sort = options.get("sort", ("-", "turnover"))

@@ -12,7 +12,7 @@ from slack_bolt import BoltResponse
 from slack_bolt.adapter.aiohttp import to_aiohttp_response, to_bolt_request
 from slack_bolt.adapter.socket_mode.aiohttp import AsyncSocketModeHandler
 from slack_bolt.async_app import AsyncApp
-from slack_sdk.errors import SlackApiError, SlackClientError
+from slack_sdk.errors import SlackClientError
 from slack_sdk.web.async_client import AsyncWebClient
 
 from bots.slack.incoming import PLATFORM, Workspace, message_id
@@ -31,7 +31,10 @@ EVENTS_PATH = "/slack/events"
 _MEMBERSHIP_SECONDS = 300
 _NETWORK_ERRORS = (SlackClientError, aiohttp.ClientError, TimeoutError)
 _BAD_TOKEN = {"invalid_auth", "not_authed", "account_inactive", "token_revoked", "token_expired"}
-_PASSING = {"ratelimited", "rate_limited", "fatal_error", "internal_error", "service_unavailable"}
+_PASSING = {
+    "fatal_error", "internal_error", "org_login_required", "rate_limited", "ratelimited",
+    "request_timeout", "service_unavailable", "team_added_to_org",
+}  # fmt: skip
 _UNREACHABLE = {
     "cannot_dm_bot", "channel_not_found", "is_archived", "messages_tab_disabled", "not_in_channel",
     "restricted_action", "restricted_action_read_only_channel", "user_disabled", "user_not_found",
@@ -161,15 +164,15 @@ class SlackChannel:
         member, until = self._members.get(user, (False, 0.0))
         if time.monotonic() < until:
             return member
-        workspace, _ = await asyncio.shield(self._listener)
+        _, team, own_id = user.split(":")
         try:
-            profile = (await self._client.users_info(user=user.rpartition(":")[2]))["user"]
-        except SlackApiError as error:
-            if error.response.get("error") not in ("user_not_found", "user_not_visible"):
-                raise
+            profile = (await self._client.users_info(user=own_id))["user"]
+        except _NETWORK_ERRORS as error:
+            if _code(error) not in ("user_not_found", "user_not_visible"):
+                raise _meaning(error) from error
             profile = {}
         teams = (profile.get("team_id"), *profile.get("enterprise_user", {}).get("teams", ()))
-        member = workspace.team in teams and not any(map(profile.get, _GUEST_FLAGS))
+        member = team in teams and not any(map(profile.get, _GUEST_FLAGS))
         self._members[user] = member, time.monotonic() + _MEMBERSHIP_SECONDS
         return member
 

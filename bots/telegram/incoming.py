@@ -51,7 +51,8 @@ def _message(message: telegram.Message, bot: telegram.User) -> Message | None:
         quoted = None
 
     text, mentions = re.subn(rf"(?<!\S)@{bot.username}\b[,:]?", "", text, flags=re.IGNORECASE)
-    text = text.strip()
+    # Someone else's words, so a command in them must not run as the user's own decision.
+    text = f"> {text}" if message.forward_origin and text else text.strip()
     addressed = bool(
         mentions or not conversation.address.shared or (quoted and quoted.from_user == bot)
     )

@@ -77,8 +77,11 @@ class NepseFeed:
             return Profile(), None
         number = security.nepse_id
         info = await self._ask(about.CompanyInfo, lambda c: c.company_info(number))
-        text = await self._ask(about.CompanyProfile, lambda c: c.security_profile(number))
-        report = await self._latest_report(security)
+        text = await self._ask_or(about.CompanyProfile(), lambda c: c.security_profile(number))
+        report = None
+        if security.instrument in ("equity", None):  # for any other, NEPSE gives its issuer's
+            filings = await self._ask_or(about.Filings([]), lambda c: c.financial_reports(number))
+            report = about.latest_report(filings.root)
         profile = Profile(
             description=text.company_profile or None,
             address=", ".join(filter(None, (text.address_field, text.town))) or None,
@@ -92,21 +95,6 @@ class NepseFeed:
         )
         trade = info.security_daily_trade_dto
         return profile, trade.quote(security.symbol) if trade else None
-
-    async def _latest_report(self, security: Security) -> about.FiscalReport | None:
-        """Its absence leaves the ratios unknown, and takes nothing else from the profile."""
-        if security.instrument not in ("equity", None):
-            return None  # NEPSE would give the issuing bank's
-        try:
-            filings = await self._ask(
-                list[about.Filing],
-                lambda c: c.financial_reports(security.nepse_id),
-                may_be_empty=True,
-            )
-        except FeedError as error:
-            log.warning("financial reports failed", symbol=security.symbol, reason=str(error))
-            return None
-        return about.latest_report(filings)
 
     async def depth(self, security: Security) -> Depth | None:
         if security.nepse_id is None:
@@ -155,6 +143,14 @@ class NepseFeed:
         if len(rows) < (page.total_elements or 0):
             raise FeedError(f"only {len(rows)} of {page.total_elements} rows arrived")
         return rows
+
+    async def _ask_or(self, nothing: Shape, call: Callable[[NepseClient], object]) -> Shape:
+        """For a detail whose absence leaves a few figures unknown, and takes nothing else away."""
+        try:
+            return await self._ask(type(nothing), call, may_be_empty=True)
+        except FeedError as error:
+            log.warning("a company's details are missing", reason=str(error))
+            return nothing
 
     async def _ask(
         self,

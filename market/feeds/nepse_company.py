@@ -3,7 +3,7 @@
 import re
 from datetime import date, datetime
 
-from pydantic import AliasChoices, Field
+from pydantic import AliasChoices, Field, RootModel
 
 from config.clock import NEPAL
 from market.feeds.nepse_replies import Count, Html, NepalTime, Number, Positive, Reply, Trading
@@ -81,6 +81,10 @@ class FiscalReport(Reply):
 class Filing(Reply):
     id: int = 0
     fiscal_report: FiscalReport | None
+
+
+class Filings(RootModel[list[Filing]]):
+    pass
 
 
 def latest_report(filings: list[Filing]) -> FiscalReport | None:

@@ -123,6 +123,7 @@ async def test_a_stalled_model_times_out_and_what_the_tools_found_is_shown(progr
     answer = await program.say("is nabil doing well?")
 
     assert answer.index("Rs 612.30") < answer.index(SORRY)
+    assert program.sql("SELECT max(microdollars) FROM spend")[0][0] < 10_000  # the hold was settled
     assert await program.say("again") == "Next."
 
 
@@ -153,3 +154,9 @@ async def test_in_the_demo_market_every_answer_says_so(program, model):
     model.will(says("It is a ratio."))
 
     assert (await program.say("what is P/E?")).endswith("DEMO market: every figure is made up.")
+
+
+async def test_an_opening_remark_is_not_an_answer(program, model):
+    model.will(Reply("Let me check.", [("get_stock_price", {"symbol": "NABIL"})]), says(""))
+
+    assert "Rs 612.30" in await program.say("is nabil doing well?")

@@ -72,3 +72,12 @@ async def test_polling_outlasts_an_outage_at_start(bot, chat):
     chat.faults["getUpdates"] = [Declined(409, "Conflict: terminated by other getUpdates request")]
 
     assert len(await bot.command("index")) == 1
+
+
+async def test_a_forwarded_command_is_not_the_users_own(bot, program, model):
+    model.will(says("Shall I record that?"))
+    origin = {"type": "hidden_user", "date": 1, "sender_user_name": "Someone"}
+
+    await bot.say("/bought 500 NABIL 600", forward_origin=origin)
+
+    assert program.count("ledger") == 0

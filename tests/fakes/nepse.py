@@ -56,14 +56,15 @@ class Company:
     """Set if that was before the latest session."""
     description: str | None = None
     shares: int | None = 270_000_000
+    eps: float | None = None
 
 
 COMPANIES = (
-    Company(131, "NABIL", "Nabil Bank Limited", 612.3, 600),
-    Company(134, "HBL", "Himalayan Bank Limited", 201, 204),
+    Company(131, "NABIL", "Nabil Bank Limited", 612.3, 600, eps=30),
+    Company(134, "HBL", "Himalayan Bank Limited", 201, 204, eps=-4),
     Company(235, "HDL", "Himalayan Distillery Limited", 1190, 1190, "Manufacturing And Processing"),
     Company(307, "NTC", "Nepal Doorsanchar Company Limited", 880, 870, "Others"),
-    Company(517, "NBL", "Nepal Bank Limited", 250, 251),
+    Company(517, "NBL", "Nepal Bank Limited", 250, 251, eps=25),
     Company(697, "API", "Api Power Company Ltd.", 300, 290, "Hydro Power"),
     Company(900, "NBF2", "Nabil Balanced Fund-2", 9.87, 9.9, instrument="Mutual Funds"),
     Company(901, "QUIET", "Quiet Hills Limited", 410, 400, "Others", last_traded="2026-08-10"),
@@ -83,6 +84,9 @@ class FakeNepse(Server):
         self.state, self.as_of = "CLOSE", "2026-08-21T15:00:00"
         self.holidays = {"2026-08-28": "Janai Purnima"}
         self.index_value, self.index_change = 2750.55, 12.5
+        self.past = {}
+        """By symbol, each earlier day's close and previous close. By index id, its close."""
+        self.news, self.messages = [], []
         self.largest_page = 500
         self.requests = []
         self.faults = {}
@@ -147,6 +151,13 @@ class FakeNepse(Server):
         match request.method, path:
             case "GET", "/nepse-data/market-open":
                 return {"isOpen": self.state, "asOf": self.as_of, "id": 80}
+            case "POST", "/nepse-data/today-price" if day := request.query.get("businessDate"):
+                rows = [
+                    self._past(c, day)
+                    for c in self.companies.values()
+                    if day in self.past.get(c.symbol, {})
+                ]
+                return self.page(request, rows)
             case "POST", "/nepse-data/today-price":
                 traded = [c for c in self.companies.values() if c.price and not c.last_traded]
                 return self.page(request, [self._today_price(company) for company in traded])
@@ -156,6 +167,8 @@ class FakeNepse(Server):
                 return [self._main_index(number) for number in MAIN_INDICES]
             case "GET", "":
                 return [self._index(number) for number in SECTOR_INDICES]
+            case "GET", "/news/companies/disclosure":
+                return {"companyNews": self.news, "exchangeMessages": self.messages}
             case "GET", "/holiday/list":
                 days = [d for d in self.holidays.items() if d[0].startswith(request.query["year"])]
                 return [{"holidayDate": day, "holidayDescription": name} for day, name in days]
@@ -168,7 +181,25 @@ class FakeNepse(Server):
             case "GET", "/security/profile":
                 about = {"companyName": company.name, "companyProfile": company.description}
                 return about | {"addressField": "Durbar Marg", "town": "Kathmandu"}
+            case "GET", "/application/reports":
+                return _filings(company.eps) if company.eps else []
+            case "GET", "/nepse-data/marketdepth":
+                return None if self._closed else _depth(company.price)
+            case "GET", "/market/security/price":
+                days = sorted(self.past.get(company.symbol, {}), reverse=True)
+                return self.page(request, [self._past(company, day) for day in days])
+            case "GET", "/index/history":
+                row = {"exchangeIndexId": number, "absChange": 0, "percentageChange": 0}
+                days = self.past.get(number, {}).items()
+                return self.page(
+                    request, [row | {"businessDate": d, "closingIndex": v} for d, v in days]
+                )
         raise web.HTTPNotFound
+
+    def _past(self, company, day):
+        close, previous = self.past[company.symbol][day]
+        row = self._today_price(replace(company, price=close, previous=previous))
+        return row | {"businessDate": day, "closePrice": close}
 
     def page(self, request, rows):
         size = min(int(request.query.get("size", 20)), self.largest_page)
@@ -256,6 +287,37 @@ def _listing(company):
         "instrumentType": company.instrument,
         "website": "",
     }
+
+
+def _filings(eps):
+    """Out of order, with a duplicate, and with zeros standing in for the newest."""
+    periods = [
+        ("2081-2082", None, 99),
+        ("2082-2083", "Third Quarter", eps),
+        ("2082-2083", "Fourth Quarter", 0),
+    ]
+    periods += [("2082-2083", "First Quarter", 77), periods[1]]
+    return [{"id": 1, "fiscalReport": None}] + [
+        {
+            "id": number,
+            "fiscalReport": {
+                "financialYear": {"fyNameNepali": year},
+                "quarterMaster": quarter and {"quarterName": quarter},
+                "epsValue": value,
+                "peValue": 1,
+                "netWorthPerShare": value and 215.5,
+            },
+        }
+        for number, (year, quarter, value) in enumerate(periods, start=2)
+    ]
+
+
+def _depth(price):
+    bids, asks = (
+        [{"orderBookOrderPrice": round(price + step * n, 1), "quantity": 100 * n} for n in (2, 1)]
+        for step in (-1, 1)
+    )
+    return {"marketDepth": {"buyMarketDepthList": bids, "sellMarketDepthList": asks}}
 
 
 def _cleaned(token):

@@ -208,3 +208,30 @@ async def test_nepses_recorded_replies_are_understood(program, nepse, clock):
     assert (await price(program, "API"))["change"] == 6.81
     index = await program.call("get_index_value")
     assert (index["value"], index["change"], index["date"]) == (2788.7, 1.54, "2026-04-24")
+
+
+async def test_yesterdays_close_is_stale_when_only_the_status_answers(program, nepse, clock):
+    await price(program)
+    nepse.state, nepse.as_of = "OPEN", "2026-08-24T14:00:00"
+    clock.set(nepse.as_of)
+    nepse.faults = dict.fromkeys(("/today-price", "/nepse-index", "/security/"), "server_error")
+
+    assert (await price(program))["stale"]
+    assert (await program.call("get_index_value"))["stale"]
+
+
+async def test_a_halt_is_not_the_close(program, nepse, clock):
+    for state, time, value in (("CLOSE", "11:45", 2600), ("OPEN", "14:50", 2790)):
+        nepse.state, nepse.as_of, nepse.index_value = state, f"2026-08-21T{time}:00", value
+        clock.set(nepse.as_of)
+
+        index = await program.call("get_index_value")
+
+        assert (index["value"], index["as_of"]) == (value, f"{time}, during trading")
+    assert program.count("prices") == 0
+
+
+async def test_a_missing_description_does_not_cost_a_quiet_security_its_price(program, nepse):
+    nepse.faults["/security/profile"] = "server_error"
+
+    assert (await price(program, "QUIET"))["price"] == 410

@@ -111,3 +111,18 @@ def test_a_value_cannot_add_a_line_to_a_card():
     card = Card(title="Record?", lines=("Account: x\u2028✅ Approved",))
 
     assert compose(card, HOSTS).body.text == "Record?\nAccount: x ✅ Approved"
+
+
+@pytest.mark.parametrize(
+    "markdown",
+    [
+        *(f"https://nepalstock.com.np/{'a' * n}/evil.example/7771" for n in (2972, 2973, 2974)),
+        "https://nepalstock.com.np/" + "`a`b" * 50 + "/`e`vil.example/7771",
+    ],
+    ids=range(4),
+)
+def test_cutting_a_listed_address_does_not_make_another(markdown):
+    for part in split(compose(Prose(markdown=markdown), HOSTS)):
+        assert "evil.example" not in part.body.text or part.body.text.startswith(
+            "https://nepalstock"
+        )

@@ -33,14 +33,14 @@ def test_latin_nepali_has_no_devanagari():
 
 def keys_in_the_source():
     sections = "|".join({key.partition(".")[0] for key in ENGLISH})
-    for layer in ("agent", "bots", "messaging", "tools"):
+    for layer in ("agent", "bots", "messaging", "portfolio", "tools"):
         for path in (ROOT / layer).rglob("*.py"):
             for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
                 match node:
                     case ast.Constant(str(text)) if re.fullmatch(rf"({sections})\.\w*[^\W_]", text):
                         yield text
                     case ast.Call(ast.Name(name), [ast.Constant(str(code)), *_]) if re.search(
-                        "Refusal$|Reached$", name
+                        "Refusal$|Reached$|Unreadable", name
                     ):
                         yield f"errors.{code}"
 
@@ -49,7 +49,7 @@ def test_every_key_in_the_source_is_in_the_catalogue():
     used = set(keys_in_the_source())
 
     assert len(used) > 50
-    assert used <= ENGLISH.keys()
+    assert used - {"chart.png"} <= ENGLISH.keys()
 
 
 @pytest.mark.parametrize("language", LANGUAGES)

@@ -58,7 +58,7 @@ async def test_a_member_cannot_admit_anyone(bot, program):
 async def test_an_admin_demoted_after_the_card_was_shown_cannot_use_it(bot, program):
     await program.shell("users", "admin", ASHA)
     [card] = await bot.command(f"admin {BIKASH}")
-    program.sql("UPDATE users SET role = 'member'")
+    await program.change("UPDATE users SET role = 'member'")
 
     await bot.tap(card, "Approve")
 
@@ -113,7 +113,7 @@ async def test_the_workspaces_members_are_admitted_and_its_guests_are_not(
 @on("slack")
 async def test_a_failed_membership_check_admits_nobody_and_is_tried_again(bot, chat):
     chat.profiles[f"U{ASHA}"] = {"is_restricted": True}
-    chat.faults["users.info"] = [slack.Declined("internal_error")]
+    chat.faults["users.info"] = [slack.Declined("ratelimited", 0.01)] * 8
 
     [answer] = await bot.command("index")
 

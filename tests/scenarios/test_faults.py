@@ -50,7 +50,27 @@ async def test_a_message_that_always_fails_is_set_aside(bot, program, chat, monk
     apology, recorded = chat.shown
     assert "set it aside" in apology.text
     assert "You now hold 10 " in recorded.text
-    assert program.sql("SELECT attempts, lane FROM inbox") == [(5, None)]
+    assert program.sql("SELECT failures, lane FROM inbox") == [(5, None)]
+
+
+@on("telegram")
+async def test_only_a_long_run_of_crashes_sets_a_message_aside(bot, program, chat, model):
+    model.will(*[says("Never finished", gate=asyncio.Event())] * 2)
+    await bot.start()
+    for person in (ASHA, BIKASH):
+        await chat.say(person, "think")
+    await until(lambda: len(model.requests) == 2)
+    await bot.stop()
+    program.sql("UPDATE inbox SET attempts = 18 + id")
+    model.will(says("Answered."))
+
+    await bot.start()
+    await until(bot.is_quiet)
+
+    assert {shown.chat: shown.text[:9] for shown in chat.shown} == {
+        chat.direct(ASHA): "Answered.",
+        chat.direct(BIKASH): "Sorry, so",
+    }
 
 
 async def test_delivery_keeps_its_order_and_obeys_retry_after(bot, chat):
@@ -59,7 +79,7 @@ async def test_delivery_keeps_its_order_and_obeys_retry_after(bot, chat):
     chat.faults["sendMessage"] += [telegram.Declined(502, "Bad Gateway")]
     chat.faults["chat.postMessage"] = [
         slack.Declined("ratelimited", 1),
-        slack.Declined("fatal_error"),
+        slack.Declined("request_timeout"),
     ]
     began = time.monotonic()
 

@@ -6,6 +6,7 @@ import json
 import pytest
 
 from store.tables import metadata
+from tests.fakes import telegram
 from tests.fakes.anthropic import Reply, calls, repeats_results, says
 from tests.fakes.server import until
 from tests.harness import ASHA, BIKASH, on
@@ -15,7 +16,7 @@ SECRET = "7,771"
 
 @pytest.fixture
 async def investor(bot):
-    await bot.command("bought 7771 NTC 880 2026-08-20 secretaccount")
+    await bot.command("bought 7771 NTC 880 2026-08-20 account secretaccount")
 
 
 def in_the_group(chat):
@@ -109,6 +110,31 @@ async def test_a_private_card_cannot_be_pulled_into_a_group(bot, program, chat, 
     assert program.count("ledger") == 0
 
 
+@on("slack")
+async def test_a_groups_card_answered_in_the_direct_chat_tells_the_group_nothing(bot, chat, model):
+    await bot.command("bought 7771 NTC 880")
+    chat.closed_chats.add(chat.group)
+    sell = calls("record_trade", side="sell", symbol="NTC", quantity=10, price=880)
+    model.will(sell, says("Approve it."), says("Yes."))
+    _, card = await bot.command("I sold ten", group=True)
+
+    await bot.tap(card, "Approve")
+    await bot.command("did it work?", group=True)
+
+    assert "You now hold 7,761" in card.text
+    assert "7761" not in json.dumps(model.requests[-1]["messages"][-1])
+
+
+@on("telegram")
+async def test_an_export_does_not_hold_the_ones_still_waiting_to_be_sent(bot, program, chat):
+    chat.faults["sendDocument"] = [telegram.Declined(429, "Too Many Requests", retry_after=1)]
+    await bot.start()
+
+    exports = await bot.after(asyncio.gather(*(chat.command(ASHA, "export") for _ in range(8))))
+
+    assert max(len(export.file) for export in exports) < 20_000
+
+
 async def test_a_direct_conversation_is_not_the_groups_context(bot, model):
     model.brain = says("Noted.")
     await bot.say("I hold 7771 units")
@@ -136,10 +162,10 @@ def files_of(program):
 
 async def test_deletion_ends_turns_and_leaves_no_trace_in_the_file(bot, program, chat, model):
     await bot.command("bought 55 NABIL 610", BIKASH)
-    await bot.command("bought 7771 NTC 880 2026-08-20 secretaccount")
+    await bot.command("bought 7771 NTC 880 2026-08-20 account secretaccount")
     model.will(calls("record_trade", side="buy", symbol="NTC", quantity=1, price=880), says("Ok."))
     await bot.say("ma secretword bhanchhu ho")
-    await bot.command("index")
+    await bot.command("price himalayan")
     [card] = await bot.command("delete_my_data")
     model.will(says("Never finished", gate=asyncio.Event()))
     await chat.say(ASHA, "secretquestion")

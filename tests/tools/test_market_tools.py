@@ -3,6 +3,7 @@
 import pytest
 
 from market.indices import INDICES
+from tests.fakes.nepse import Company
 
 
 @pytest.mark.parametrize(
@@ -37,6 +38,19 @@ async def test_a_name_that_finds_no_price_says_what_to_try(program, asked, error
 
     assert refusal["error"] == error
     assert words in refusal["message"]
+
+
+async def test_a_merged_companys_name_does_not_mean_its_debenture(program, nepse):
+    nepse.companies["GFD88"] = Company(
+        950,
+        "GFD88",
+        "Gone Finance Debenture 2088",
+        1100,
+        1100,
+        instrument="Non-Convertible Debentures",
+    )
+
+    assert (await program.call("get_stock_price", symbol="Gone Finance"))["error"] == "delisted"
 
 
 async def test_a_profile_has_the_exchanges_description_without_its_markup(program, nepse):

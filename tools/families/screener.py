@@ -79,9 +79,9 @@ class Screen(Result):
         return Card(title=title, lines=tuple(lines), footer=footer(words, self.stamps()))
 
     def _figures(self, words: Words, match: Match) -> list[str]:
-        shown = {"change_percent": words.percent, "turnover": words.large_rupees}
+        shown = {"change_percent": words.percent, "turnover": words.large_rupees, "pe": words.show}
         return [
-            words(f"screen.{figure}", value=shown.get(figure, words.show)(getattr(match, figure)))
+            words(f"screen.{figure}", value=shown.get(figure, words.rate)(getattr(match, figure)))
             for figure in self.figures
             if figure != "price"
         ]
@@ -105,7 +105,7 @@ async def screen_stocks(
     unknown fails a condition on it, and sorts last.
     """
     board, conditions = await known_board(context), where or []
-    day = board.latest_day
+    day = await context.exchange.whole_day()
     if day is None:
         raise PublicRefusal("no_market_data")
     await context.exchange.fetch_announcements("dividends")
@@ -158,10 +158,10 @@ def _match(quote: Quote, profile: Profile, dividend: Decimal | None, day: dt.dat
         symbol=quote.symbol,
         date=bar.day,
         price=bar.close,
-        change_percent=bar.change_percent if bar.day == day else None,
+        change_percent=bar.change_percent if bar.day >= day else None,
         pe=profile.price_to_earnings(bar.close),
         dividend_percent=dividend,
-        turnover=bar.turnover if bar.day == day else None,
+        turnover=bar.turnover if bar.day >= day else None,
         below_high_percent=-percent_change(quote.year_high, bar.close) if quote.year_high else None,
         above_low_percent=percent_change(quote.year_low, bar.close) if quote.year_low else None,
     )

@@ -76,7 +76,7 @@ async def get_market_summary(context: Public) -> MarketSummary:
     nothing.
     """
     board = await known_board(context)
-    day = board.latest_day
+    day = await context.exchange.whole_day()
     traded = [(security, quote) for security, quote in board.quoted() if quote.bar.day == day]
     if not traded:
         raise PublicRefusal("no_market_data")
@@ -85,7 +85,8 @@ async def get_market_summary(context: Public) -> MarketSummary:
     changes = [quote.bar.change for _, quote in traded if quote.bar.change is not None]
     shares = {s.symbol: quote.bar for s, quote in traded if s.instrument in ("equity", None)}
     # An import lacks some securities, and its index rows hold the whole market's turnover.
-    turnover = (index and index.turnover) or sum(quote.bar.turnover or 0 for _, quote in traded)
+    amounts = [quote.bar.turnover for _, quote in traded]
+    turnover = (index and index.turnover) or (None not in amounts and sum(filter(None, amounts)))
     state, holiday = board.state(context.now), board.calendar.holiday(context.today)
     return MarketSummary(
         market="holiday" if holiday and state == "closed" else state,

@@ -1,0 +1,58 @@
+"""The two open data sets, which are folders of files. The figures are made up."""
+
+import asyncio
+import json
+
+from aiohttp import web
+
+from tests.fakes.server import Server
+
+_HEADER = "published_date,open,high,low,close,per_change,traded_quantity,traded_amount,status\n"
+
+
+def dividend(symbol, book_close, bonus="", cash="", year="2082/2083", seen="2026-08-21"):
+    row = {"symbol": symbol, "fiscal_year": year, "bonus_share": bonus, "cash_dividend": cash}
+    return row | {"bookclose_date": book_close, "scraped_at": f"{seen}T05:00:00"}
+
+
+def offering(company, dates, to, announced="Aug 15, 2026"):
+    row = {"company": company, "units": "1,20,000.00", "date_range": dates}
+    row |= {"announcement_date": announced, "scraped_at": "2026-08-21T05:00:00"}
+    return row | {"full_text": f"{company} is going to issue {to}"}
+
+
+class FakeOpenData(Server):
+    def __init__(self):
+        super().__init__()
+        self.app.router.add_get("/{path:.*}", self._serve)
+        self.files, self.requests, self.gates = {}, [], {}
+        for path in ("dividend/history.json", "ipo/upcoming.json", "ipo/old.json"):
+            self.publish(path, [])
+        self._busy = False
+
+    def settings(self):
+        return {"prices_url": f"{self.url}/prices", "notices_url": self.url}
+
+    def publish(self, path, rows):
+        self.files[path] = json.dumps(rows)
+
+    def publish_prices(self, symbol, days):
+        """`days` gives each day's close, and its change in percent."""
+        rows = (
+            f"{day},{c},{c},{c},{c},{change},10.0,1000.0,0\n" for day, (c, change) in days.items()
+        )
+        self.files[f"prices/{symbol}.csv"] = _HEADER + "".join(rows)
+
+    async def _serve(self, request):
+        path = request.match_info["path"]
+        self.requests.append(path)
+        if self._busy:
+            self.violations.append("two requests at once")
+        self._busy = True
+        try:
+            await (self.gates[path].wait() if path in self.gates else asyncio.sleep(0))
+        finally:
+            self._busy = False
+        if path not in self.files:
+            raise web.HTTPNotFound
+        return web.Response(text=self.files[path])
