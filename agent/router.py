@@ -6,6 +6,7 @@ from typing import TypeAlias
 
 from agent import commands
 from agent.commands.invocation import Invocation
+from agent.files import Download, receive_files
 from agent.language import detect_language
 from agent.loop import ModelLoop
 from agent.model import Model
@@ -50,7 +51,7 @@ class Router:
             work.defer(lambda tx: people.remember_language(tx, person.id, shown))
         return Caller(turn, role, blocked=person.role == "blocked")
 
-    async def handle(self, caller: Caller, event: Event) -> None:
+    async def handle(self, caller: Caller, event: Event, download: Download) -> None:
         turn = caller.turn
         try:
             if isinstance(event, Message) and _is_for_another_bot(event):
@@ -62,7 +63,7 @@ class Router:
             elif isinstance(event, Tap):
                 await self.taps.handle(caller, event)
             else:
-                await self._answer(caller, event)
+                await self._answer(caller, event, download)
         except Refusal as refusal:
             turn.say(refusal.card(turn.words))
         self.keep_log(caller)
@@ -86,11 +87,13 @@ class Router:
             return Role.VISITOR
         return Role.ADMIN if person.role == "admin" else Role.MEMBER
 
-    async def _answer(self, caller: Caller, message: Message) -> None:
+    async def _answer(self, caller: Caller, message: Message, download: Download) -> None:
         if refusal := oversize(message, self.services):
             raise refusal
         if message.attachments:
-            raise Refusal("no_files")
+            invocation = Invocation("import", message.text, caller, self.runner, self.services)
+            await receive_files(invocation, message.attachments, download)
+            return
         name, argument = commands.parse(message) or ("", "")
         if not message.text.strip():
             name = "help"

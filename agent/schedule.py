@@ -56,6 +56,7 @@ async def forget_the_old(services: Services) -> None:
     inbox = tables.inbox.c
     for statement in (
         *(delete(table).where(table.c.at < cutoff) for table in aged),
+        delete(tables.choices).where(tables.choices.c.at < now - timedelta(days=1)),
         delete(tables.approvals).where(tables.approvals.c.expires_at < cutoff),
         delete(tables.inbox).where(inbox.lane.is_(None), inbox.received_at < cutoff),
         delete(tables.spend).where(tables.spend.c.day < nepal_day(cutoff)),

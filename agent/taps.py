@@ -1,10 +1,13 @@
 """What happens to a card: approved, denied or expired."""
 
 from agent import notes
+from agent.calling import call_and_show
 from messaging.events import Tap
+from messaging.replies import plain
 from messaging.turn import Turn
-from tools import approvals
+from tools import approvals, choices
 from tools.approvals import APPROVE, DENY, Approval
+from tools.choices import CHOOSE
 from tools.context import Caller, Services
 from tools.outcome import Outcome
 from tools.results import Json
@@ -20,6 +23,9 @@ class Taps:
         """Returns the tool's outcome, if this tap is the one that ran it."""
         turn = caller.turn
         verb, _, approval_id = tap.action.partition(":")
+        if verb == CHOOSE:
+            await self._choose(caller, tap)
+            return None
         approval = await approvals.find(self._services.database, approval_id)
         if approval is None or verb not in (APPROVE, DENY):
             turn.notice = turn.words("cards.gone")
@@ -44,6 +50,27 @@ class Taps:
             expired = approval.status == "expired"
             turn.notice = turn.words("cards.expired" if expired else "cards.already_decided")
         return None
+
+    async def _choose(self, caller: Caller, tap: Tap) -> None:
+        """Makes the call again with the choice filled in. A change still needs its own card."""
+        turn, (question_id, _, number) = (
+            caller.turn,
+            tap.action.removeprefix(f"{CHOOSE}:").partition(":"),
+        )
+        question = await choices.find(self._services.database, question_id)
+        options = {str(n): option for n, option in enumerate(question.options)} if question else {}
+        if question is None or number not in options:
+            turn.notice = turn.words("cards.gone")
+        elif question.user_id != turn.user or (turn.shared and not question.shared):
+            turn.notice = turn.words("cards.not_yours")
+        else:
+            label, value = options[number]
+            turn.work.defer(lambda tx: choices.remove(tx, question_id))
+            turn.say(plain(f"→ {label}"), replaces=tap.message_id)
+            arguments = question.answered(value)
+            await call_and_show(
+                self._runner, self._services, caller, "tap", question.tool, arguments
+            )
 
     async def expire(self, caller: Caller, approval: Approval, message_id: str = "") -> bool:
         tx = await caller.turn.work.begin()

@@ -27,6 +27,8 @@ _NUMBER = regex.compile(
     r"(?P<digits>(?:\d{1,3}(?:,\d{2,3})*,\d{3}|\d{1,15})(?:\.\d{1,9})?) *(?P<scale>\L<scales>)?",
     scales=SCALES,
 )
+_FILLER = {"at", "on", "of", "each", "units", "shares", "kitta", "कित्ता", "ma", "मा"}
+_FILLER |= {"rs", "rs.", "रु", "रु."}
 _FIRST_SAMBAT_YEAR = 2050  # NEPSE opened in 2050 BS, and no trade is that late in the Gregorian
 _DAYS_AGO = {"today": 0, "aja": 0, "aaja": 0, "आज": 0, "yesterday": 1, "hijo": 1, "हिजो": 1}
 _ENGLISH = "january february march april may june july august september october november december"
@@ -58,9 +60,11 @@ def read_number(text: str) -> Decimal | None:
 
 
 def words_of(text: str) -> list[str]:
-    """Splits at spaces, but keeps "2 lakh" together."""
+    """Splits at spaces, keeps "2 lakh" together, and leaves out words such as "at" and "Rs"."""
     words: list[str] = []
-    for word in text.split():
+    for word in text.replace("@", " ").split():
+        if word.casefold() in _FILLER:
+            continue
         if words and word.casefold() in SCALES and read_number(words[-1]) is not None:
             words[-1] += word
         else:
@@ -84,3 +88,25 @@ def _date(match: regex.Match[str], today: date) -> date:
         return from_sambat(year, number, day) if sambat else date(year, number, day)
     except (KeyError, ValueError) as error:
         raise Refusal("bad_date", typed=match[0]) from error
+
+
+def take_account(text: str) -> tuple[str | None, str]:
+    """The name after the word "account", and the text before that word."""
+    before, *named = regex.split(r"(?i)(?<!\S)(?:account|khata|खाता)[:=]?\s+", text, maxsplit=1)
+    return named[0].strip() if named else None, before.strip()
+
+
+def take_named_numbers(
+    words: list[str], names: dict[str, str]
+) -> tuple[dict[str, Decimal], list[str]]:
+    """Pairs such as "wacc 500" or "10% bonus", under the names' values; and the other words."""
+    found, rest = {}, [word.removesuffix("%") for word in words]
+    number_first = bool(rest) and rest[-1].casefold() in names
+    for word in [word for word in rest if word.casefold() in names]:
+        position = rest.index(word) - number_first
+        if 0 <= position < len(rest) - 1:
+            number = read_number(rest[position + (not number_first)])
+            if number is not None:
+                found[names[word.casefold()]] = number
+                del rest[position : position + 2]
+    return found, rest

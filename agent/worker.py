@@ -112,7 +112,7 @@ class Worker:
                 await inbox.count_attempt(tx, waiting)
             if isinstance(event, Message) and caller.role > Role.OUTSIDER and not event.overheard:
                 self._signal(channel.show_typing(event.conversation.address))
-            await self._router.handle(caller, event)
+            await self._router.handle(caller, event, channel.download)
             await outbox.put(await work.begin(), caller.turn.replies, self._services.clock())
         return caller.turn
 

@@ -17,6 +17,10 @@ def two_places(number: Decimal) -> Decimal:
     return number.quantize(_HUNDREDTH, ROUND_HALF_UP)
 
 
+def four_places(number: Decimal) -> Decimal:
+    return number.quantize(_HUNDREDTH**2, ROUND_HALF_UP)
+
+
 def percent_change(before: Decimal, after: Decimal) -> Decimal:
     return two_places((after - before) / before * 100)
 

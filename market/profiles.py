@@ -1,6 +1,7 @@
 """What the exchange says about each company, kept in the store between askings."""
 
 from dataclasses import asdict, fields
+from decimal import Decimal
 
 from sqlalchemy import select
 
@@ -20,6 +21,11 @@ async def read(database: Database, symbol: str) -> Profile:
 
 async def read_all(database: Database) -> dict[str, Profile]:
     return {symbol: Profile(*values) for symbol, *values in await database.rows(_PROFILES)}
+
+
+async def par_values(database: Database) -> dict[str, Decimal]:
+    query = select(profiles.c.symbol, profiles.c.par_value).where(profiles.c.par_value.is_not(None))
+    return {row.symbol: row.par_value for row in await database.rows(query)}
 
 
 async def save(tx: Transaction, symbol: str, profile: Profile) -> None:

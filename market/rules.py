@@ -7,15 +7,17 @@ from collections.abc import Sequence
 from datetime import date, time
 from decimal import Decimal
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Annotated, Literal, Self, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, ValidationError, model_validator
 
 from config.files import read_toml
 from config.problems import OperatorError, describe
 from market.figures import Instrument
 
 RULES_FILE = "rules.toml"
+
+Percent = Annotated[Decimal, Field(ge=0, le=40)]
 
 
 class Dated(BaseModel):
@@ -51,6 +53,47 @@ class Holiday(Dated):
     name: str
 
 
+class Par(Dated):
+    usual: Decimal = Field(gt=0)
+    mutual_fund: Decimal = Field(gt=0)
+    debenture: Decimal = Field(gt=0)
+    exceptions: dict[str, Decimal] = Field({}, alias="except")
+
+
+class Scale(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    up_to: tuple[Decimal, ...]
+    percents: tuple[Percent, ...]
+    minimum: Decimal = Field(ge=0)
+    sebon_percent: Percent
+
+    @model_validator(mode="after")
+    def _has_a_rate_for_each_slab(self) -> Self:
+        if len(self.percents) != len(self.up_to) + 1 or list(self.up_to) != sorted(self.up_to):
+            raise ValueError("`up_to` must rise, and `percents` must have one entry more")
+        return self
+
+
+class Fees(Dated):
+    dp_charge: Decimal = Field(ge=0)
+    equity: Scale
+    mutual_fund: Scale
+    debenture: Scale
+
+
+class GainsTax(Dated):
+    short_percent: Percent
+    long_percent: Percent
+    institution_percent: Percent = Decimal(10)
+    short_days: NonNegativeInt = 365
+    confirmed: bool = True
+
+
+class DividendTax(Dated):
+    percent: Percent
+
+
 class Rules(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -60,13 +103,27 @@ class Rules(BaseModel):
     settlement: tuple[Settlement, ...]
     tick: tuple[Tick, ...]
     holiday: tuple[Holiday, ...]
+    par: tuple[Par, ...]
+    fees: tuple[Fees, ...]
+    gains_tax: tuple[GainsTax, ...]
+    dividend_tax: tuple[DividendTax, ...]
+
+    def par_of(self, symbol: str, instrument: Instrument) -> Decimal:
+        par = self.par[-1]
+        usual = {"mutual_fund": par.mutual_fund, "debenture": par.debenture}.get(
+            instrument, par.usual
+        )
+        return par.exceptions.get(symbol, usual)
+
+    def tick_of(self, instrument: Instrument | None, day: date) -> Decimal:
+        ticks = in_force(self.tick, day)
+        return ticks.mutual_fund if instrument == "mutual_fund" else ticks.usual
 
     def price_limits(
         self, previous_close: Decimal, instrument: Instrument | None, day: date
     ) -> tuple[Decimal, Decimal]:
         """The day's lowest and highest allowed price, each rounded inwards to the tick."""
-        ticks = in_force(self.tick, day)
-        tick = ticks.mutual_fund if instrument == "mutual_fund" else ticks.usual
+        tick = self.tick_of(instrument, day)
         reach = previous_close * in_force(self.daily_limit, day).percent / 100
         lower, upper = (previous_close - reach) / tick, (previous_close + reach) / tick
         return math.ceil(lower) * tick, math.floor(upper) * tick

@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable
 from typing import NamedTuple, Protocol, TypeAlias
 
-from messaging.events import Address, Message, Tap
+from messaging.events import Address, Attachment, Message, Tap
 from messaging.replies import Outgoing
 
 Accept: TypeAlias = Callable[[str, Message | Tap], Awaitable[None]]
@@ -25,7 +25,7 @@ class TryLater(Exception):
 
 
 class Unreachable(Exception):
-    """The bot was blocked or removed, or may not open this chat."""
+    """The bot was blocked or removed, or may not open this chat or file."""
 
 
 class Rejected(Exception):
@@ -54,5 +54,8 @@ class Channel(Protocol):
 
     async def vouches_for(self, user: str) -> bool:
         """Whether the platform itself makes this user one of the operator's. May raise TryLater."""
+
+    async def download(self, attachment: Attachment, most: int) -> bytes:
+        """No more than `most` bytes of it, if that can be helped. Raises Unreachable."""
 
     async def close(self) -> None: ...

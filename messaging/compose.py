@@ -11,6 +11,7 @@ from messaging.styled import Styled, utf16_length
 
 MAX_LENGTH = 3000
 """In UTF-16 units. Telegram takes 4,096, and Slack 3,000 in a block and 4,000 in an edit."""
+MAX_CAPTION = 1024
 MAX_MARKS = 50
 """Telegram takes 100 entities, counting those that it finds by itself, such as commands."""
 
@@ -40,6 +41,8 @@ def _paragraphs(parts: list[Styled], link_hosts: Sequence[str]) -> Styled:
 def split(post: Post) -> list[Post]:
     """The buttons and the file go with the last part."""
     *earlier, last = list(_parts(post.body)) or [Styled(text="…")]
+    if post.file and utf16_length(last.text) > MAX_CAPTION:
+        earlier, last = [*earlier, last], Styled(text=post.file.name)
     return [*(Post(body=body) for body in earlier), post.model_copy(update={"body": last})]
 
 

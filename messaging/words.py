@@ -71,6 +71,10 @@ class Words:
     def rate(self, percent: Decimal | None) -> str:
         return self.show(None) if percent is None else f"{grouped(percent, places=0)}%"
 
+    def exact(self, value: object) -> str:
+        """A number with no more decimal places than it has."""
+        return self.units(value) if isinstance(value, Decimal) else self.show(value)
+
     def rupees(self, amount: Decimal | None) -> str:
         return self.show(None) if amount is None else self("common.rupees", amount=amount)
 

@@ -9,6 +9,7 @@ from typing import Any
 from sqlalchemy import (
     JSON,
     BigInteger,
+    Boolean,
     Column,
     Date,
     Index,
@@ -158,6 +159,21 @@ approvals = Table(
     info=owned_by("user_id"),
 )
 
+choices = Table(
+    "choices",
+    metadata,
+    Column("id", Text, primary_key=True),
+    _user(),
+    Column("tool", Text, nullable=False),
+    Column("arguments", JSON, nullable=False),
+    Column("argument", Text),
+    Column("asked", Text),
+    Column("options", JSON, nullable=False),
+    Column("shared", Boolean, nullable=False),
+    Column("at", Moment, nullable=False, index=True),
+    info=owned_by("user_id"),
+)
+
 tool_calls = Table(
     "tool_calls",
     metadata,
@@ -205,7 +221,11 @@ ledger = Table(
     Column("kind", Text, nullable=False),
     Column("day", Date, nullable=False),
     Column("quantity", Exact, nullable=False),
-    Column("price", Exact, nullable=False),
+    Column("price", Exact),
+    Column("balance", Exact),
+    Column("reference", Text, nullable=False),
+    Column("source", Text, nullable=False),
+    Column("change", Integer, nullable=False),
     Column("recorded_at", Moment, nullable=False),
     info=owned_by("user_id"),
     sqlite_autoincrement=True,

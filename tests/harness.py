@@ -14,6 +14,7 @@ from bots.terminal.session import Session
 from bots.wiring import open_router
 from config.clock import NEPAL
 from config.settings import Settings
+from messaging.events import Attachment
 from tests.fakes.anthropic import API_KEY
 from tests.fakes.server import until
 from tools.registry import TOOLS
@@ -70,6 +71,19 @@ class Program:
     async def say(self, text, user="me"):
         async with self.terminal(user) as session:
             return text_of(await session.say(text))
+
+    async def send(self, *paths, text="", user="me"):
+        """Sends files, approves each card, and returns all that was said."""
+        files = tuple(Attachment(reference=str(path), name=path.name, size=1) for path in paths)
+        async with self.terminal(user) as session:
+            turns = [await session.say(text, files)]
+            buttons = [button for reply in turns[0].replies for button in reply.post.buttons]
+            turns += [await session.tap(b.action) for b in buttons if b.style == "positive"]
+        return "\n".join(map(text_of, turns))
+
+    async def holdings(self, user="me", **arguments):
+        portfolio = await self.call("get_portfolio", user=user, **arguments)
+        return {h["symbol"]: (h["quantity"], h["wacc"]) for h in portfolio["holdings"]}
 
     async def call(self, name, /, user="me", yes=False, **arguments):
         async with self.terminal(user) as session:

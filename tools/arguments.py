@@ -10,7 +10,7 @@ from market.board import Board
 from market.figures import Security
 from market.names import Ambiguous, Foreign, Unknown
 from tools.context import Public
-from tools.results import PublicRefusal
+from tools.results import Choices, PublicRefusal
 
 ONE_LINE = r"^[^\x00-\x1f]+$"
 
@@ -43,6 +43,7 @@ Quantity = Annotated[
 Price = Annotated[
     Decimal, Field(gt=0, le=1_000_000, decimal_places=4, description="Nepali rupees for one unit")
 ]
+Amount = Annotated[Decimal, Field(gt=0, le=10**11, decimal_places=2)]
 # The upper bound also catches a Bikram Sambat year given as if it were Gregorian.
 Day = Annotated[
     date,
@@ -74,9 +75,9 @@ async def find_security(context: Public, text: str) -> Security:
         case Foreign():
             raise PublicRefusal("foreign", asked=text)
         case Ambiguous(candidates):
-            raise PublicRefusal("ambiguous", asked=text, matches=_labels(candidates))
+            raise _which_of(candidates, "ambiguous", text)
         case Unknown(nearest) if nearest:
-            raise PublicRefusal("unknown_symbol", asked=text, matches=_labels(nearest))
+            raise _which_of(nearest, "unknown_symbol", text)
         case _:
             raise PublicRefusal("not_on_nepse", asked=text)
 
@@ -87,5 +88,6 @@ def label(security: Security) -> str:
     return f"{security.symbol} ({security.name})"
 
 
-def _labels(securities: tuple[Security, ...]) -> list[str]:
-    return [label(security) for security in securities]
+def _which_of(securities: tuple[Security, ...], code: str, asked: str) -> PublicRefusal:
+    choices = Choices({security.symbol: security.symbol for security in securities}, asked=asked)
+    return PublicRefusal(code, choices, asked=asked, matches=[*map(label, securities)])

@@ -66,6 +66,8 @@ class Tool:
     needs: Role
     offered: bool
     """Whether the model may call it. The others are for commands and buttons."""
+    always_asks: bool
+    """Whether even a typed command gets a card first."""
 
     @property
     def name(self) -> str:
@@ -102,8 +104,10 @@ class Tool:
 
 
 def tool(
-    risk: Risk, *, needs: Role | None = None, offered: bool = True
+    risk: Risk, *, needs: Role | None = None, offered: bool = True, always_asks: bool = False
 ) -> Callable[[Function], Tool]:
     """A reading tool returns a `Result`. A writing one returns a `Plan` for the runner to apply."""
     least = Role.VISITOR if risk is Risk.LOW else Role.MEMBER
-    return lambda function: Tool(function, risk, needs or least, offered)
+    return lambda function: Tool(
+        function, risk, needs or least, offered, always_asks or risk is Risk.CRITICAL
+    )

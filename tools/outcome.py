@@ -1,11 +1,11 @@
 """How a call ended, in a form for the model and a form for people."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 from market.board import Stamp
-from messaging.replies import Card, plain
+from messaging.replies import Button, Card, plain
 from messaging.turn import Turn
 from messaging.words import Words
 from tools.limits import LimitReached
@@ -27,8 +27,11 @@ class Outcome:
 
     @property
     def must_be_seen(self) -> bool:
-        """The model cannot be relied on to mention a limit, and cannot pass on a picture."""
-        return self.is_limit or bool(self.card and self.card.file)
+        """The model may not mention a limit, and cannot send a file or a button."""
+        return self.is_limit or bool(self.card and (self.card.file or self.card.buttons))
+
+    def with_buttons(self, buttons: tuple[Button, ...]) -> "Outcome":
+        return replace(self, card=self.card and self.card.model_copy(update={"buttons": buttons}))
 
     @classmethod
     def of(cls, result: Result, words: Words, *, private: bool) -> Self:

@@ -50,11 +50,22 @@ class Plan:
     """Raises a Refusal. It runs before the card is shown, and again in `apply`'s transaction."""
 
 
+@dataclass(frozen=True)
+class Choices:
+    """What the user can pick from to get past a refusal: each button's label, and its value."""
+
+    options: dict[str, str]
+    argument: str | None = None
+    """The argument that takes the value; or else whichever was given as `asked`."""
+    asked: str | None = None
+
+
 class Refusal(Exception):
     """Why a call was not carried out. The code is a key in the catalogues' `errors` section."""
 
-    def __init__(self, code: str, **values: object) -> None:
+    def __init__(self, code: str, choices: Choices | None = None, /, **values: object) -> None:
         super().__init__(code)
+        self.choices = choices
         self.code = code
         self.values = values
 

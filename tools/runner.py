@@ -5,6 +5,7 @@ import time
 from collections.abc import Awaitable, Mapping, Sequence
 from dataclasses import replace
 from datetime import timedelta
+from functools import partial
 from typing import Any
 
 import structlog
@@ -14,8 +15,9 @@ from config.redaction import redact
 from messaging.events import storable
 from messaging.inbox import Withdrawn
 from store.database import Transaction
-from tools import approvals, limits
+from tools import approvals, choices, limits
 from tools.approvals import Approval
+from tools.choices import Question
 from tools.context import Caller, Origin, Personal, Public, Services
 from tools.definition import Risk, Tool
 from tools.limits import HOUR, LimitReached, RateReached, Window
@@ -51,7 +53,7 @@ class Runner:
             answer = await self._run(caller, tool, valid)
             if isinstance(answer, Result):
                 return Outcome.of(answer, caller.turn.words, private=tool.risk is not Risk.LOW)
-            if tool.risk is Risk.CRITICAL or origin != "command":
+            if tool.always_asks or origin != "command":
                 return await self._ask_approval(caller, tool, answer)
             return await self._apply(caller, answer, await caller.turn.work.begin())
 
@@ -146,7 +148,7 @@ class Runner:
             raise PublicRefusal("timed_out") from error
         except Refusal as refusal:
             if tool.risk is Risk.LOW and not isinstance(refusal, PublicRefusal):
-                raise PublicRefusal(refusal.code, **refusal.values) from refusal
+                raise PublicRefusal(refusal.code, refusal.choices, **refusal.values) from refusal
             raise
 
     async def _ask_approval(self, caller: Caller, tool: Tool, plan: Plan) -> Outcome:
@@ -209,6 +211,12 @@ class Runner:
             outcome = await steps
         except Refusal as refusal:
             outcome = Outcome.refused(refusal, caller.turn.words)
+            if refusal.choices and isinstance(arguments, dict):
+                turn, now = caller.turn, self._services.clock()
+                shared = turn.shared and not outcome.private
+                question = Question.about(refusal.choices, turn.user, name, arguments, shared, now)
+                turn.work.defer(partial(choices.add, question=question))
+                outcome = outcome.with_buttons(question.buttons)
         except (OperationalError, Withdrawn):
             raise  # the whole turn must be tried again, or dropped
         except Exception:

@@ -1,47 +1,96 @@
 """Commands about the user's own holdings."""
 
-from agent.commands.invocation import Command, Invocation
-from agent.typed import read_number, words_of
+import re
+from decimal import Decimal
+from typing import Any
 
-_FILLER = frozenset(["at", "@", "on", "rs", "rs.", "kitta", "कित्ता", "ma", "मा", "रु", "रु."])
+from agent.commands.invocation import Command, Invocation
+from agent.typed import LATIN_DIGITS, read_number, take_account, take_dates, words_of
+
+_EVENTS = {
+    "ipo": ("quantity", "symbol", "price"),
+    "rights": ("quantity", "symbol", "price"),
+    "bonus": ("quantity", "symbol"),
+    "dividend": ("amount", "symbol"),
+    "merger": ("quantity", "symbol", "new_quantity", "new_symbol"),
+}
+
+
+def _account(text: str) -> str | None:
+    named, rest = take_account(text)
+    return named or rest or None
 
 
 async def portfolio(command: Invocation) -> None:
-    await command.call("get_portfolio", account=command.argument or None)
+    await command.call("get_portfolio", account=_account(command.argument))
+
+
+async def allocation(command: Invocation) -> None:
+    await command.call("get_portfolio", account=_account(command.argument), chart=True)
+
+
+async def report(command: Invocation) -> None:
+    """[YEAR] [ACCOUNT]"""
+    year = re.match(r"(\d{4})(?:[/-]\d{2,4})?(?!\S)", command.argument.translate(LATIN_DIGITS))
+    account = _account(command.argument[year.end() if year else 0 :])
+    await command.call(
+        "get_tax_report", fiscal_year=int(year[1]) if year else None, account=account
+    )
 
 
 async def bought(command: Invocation) -> None:
-    await _record(command, "buy")
+    details = _details(command, command.argument, ("quantity", "symbol", "price"))
+    await command.call("record_trade", side="buy", **details)
 
 
 async def sold(command: Invocation) -> None:
-    await _record(command, "sell")
+    details = _details(command, command.argument, ("quantity", "symbol", "price"))
+    await command.call("record_trade", side="sell", **details)
 
 
-async def _record(command: Invocation, side: str) -> None:
-    """QUANTITY SYMBOL PRICE [DATE] [ACCOUNT]"""
-    days, rest = command.dates()
-    words = [w for w in words_of(rest.replace("@", " ")) if w.casefold() not in _FILLER]
-    if len(words) < 3 or len(days) > 1:
+async def received(command: Invocation) -> None:
+    kind, _, rest = command.argument.partition(" ")
+    if kind.casefold() not in _EVENTS:
         raise command.misused()
-    quantity, symbol, price, account = (
-        read_number(words[0]),
-        words[1],
-        read_number(words[2]),
-        words[3:],
-    )
-    # An account that begins with a digit is far more likely a date that we could not read.
-    if quantity is None or price is None or any(word[0].isdigit() for word in account):
+    details = _details(command, rest, _EVENTS[kind.casefold()])
+    await command.call("record_event", kind=kind.casefold(), **details)
+
+
+def _details(command: Invocation, text: str, names: tuple[str, ...]) -> dict[str, Any]:
+    """The named values in order, then [DATE] [account NAME]. Nothing is guessed."""
+    account, text = take_account(text)
+    days, text = take_dates(text, command.today)
+    words = words_of(text)
+    if len(words) != len(names) or len(days) > 1:
         raise command.misused()
-    await command.call(
-        "record_trade",
-        side=side,
-        symbol=symbol,
-        quantity=quantity,
-        price=price,
-        date=days[0] if days else None,
-        account=" ".join(account) or None,
-    )
+    values: list[str | Decimal | None] = [
+        word if name.endswith("symbol") else read_number(word)
+        for name, word in zip(names, words, strict=True)
+    ]
+    if None in values:
+        raise command.misused()
+    return dict(zip(names, values, strict=True)) | {
+        "date": days[0] if days else None,
+        "account": account,
+    }
 
 
-COMMANDS = (Command(portfolio), Command(bought), Command(sold))
+async def ledger(command: Invocation) -> None:
+    await command.call("list_changes", containing=command.argument)
+
+
+async def undo(command: Invocation) -> None:
+    number = read_number(command.argument)
+    if command.argument and number is None:
+        raise command.misused()
+    await command.call("undo_change", number=number)
+
+
+async def import_(command: Invocation) -> None:
+    command.say("import.how")
+
+
+COMMANDS = (
+    *map(Command, (portfolio, allocation, report, bought, sold, received, ledger, undo)),
+    Command(import_, takes_argument=False),
+)

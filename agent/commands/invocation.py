@@ -4,16 +4,15 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from datetime import date
 
-from agent import notes
+from agent.calling import call_and_show
 from agent.typed import take_dates
 from config.clock import nepal_day
 from messaging.replies import plain
 from messaging.turn import Turn
 from tools.context import Caller, Services
-from tools.results import Refusal, as_json, fit
+from tools.results import Refusal, as_json
 from tools.runner import Runner
 
-_NOTE_LENGTH = 1500
 _QUESTION_WORDS = frozenset(["of", "for", "to", "is", "and", "me", "my", "the", "i", "ko", "kati"])
 
 
@@ -49,19 +48,8 @@ class Invocation:
         return take_dates(self.argument, self.today)
 
     async def call(self, tool: str, **arguments: object) -> None:
-        """Shows the tool's card, and notes the result so that "why?" has something to refer to."""
         given = as_json({name: value for name, value in arguments.items() if value is not None})
-        outcome = await self.runner.call(self.caller, "command", tool, given)
-        if outcome.card:
-            self.turn.say(outcome.card)
-        if self.runner.tools[tool].offered:
-            note = {
-                "command_ran": tool,
-                "with": given,
-                "result": fit(outcome.payload, _NOTE_LENGTH),
-            }
-            conversation, now = self.turn.conversation, self.services.clock()
-            self.turn.work.defer(lambda tx: notes.add(tx, conversation, note, now))
+        await call_and_show(self.runner, self.services, self.caller, "command", tool, given)
 
 
 @dataclass(frozen=True)

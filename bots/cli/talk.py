@@ -71,6 +71,8 @@ def ask(
     )
 
     async def choose(buttons: tuple["Button", ...]) -> "Button | None":
+        if buttons[0].style != "positive":  # a question, which --yes cannot answer
+            return None
         if not yes:
             screen.console.print(Words()("terminal.needs_yes"))
         return buttons[0] if yes else None

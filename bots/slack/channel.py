@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable
 from typing import Any
+from urllib.parse import urlsplit
 
 import aiohttp
 import structlog
@@ -20,7 +21,7 @@ from bots.slack.rendering import blocks, fallback_text
 from config.problems import OperatorError
 from config.settings import Settings
 from messaging.channel import Accept, Pace, Rejected, TryLater, Unreachable
-from messaging.events import Address, Tap
+from messaging.events import Address, Attachment, Tap
 from messaging.lanes import backoff
 from messaging.replies import Outgoing
 
@@ -175,6 +176,22 @@ class SlackChannel:
         member = team in teams and not any(map(profile.get, _GUEST_FLAGS))
         self._members[user] = member, time.monotonic() + _MEMBERSHIP_SECONDS
         return member
+
+    async def download(self, attachment: Attachment, most: int) -> bytes:
+        host = urlsplit(attachment.reference).hostname or ""
+        if not host.endswith(".slack.com") and host != urlsplit(self._client.base_url).hostname:
+            raise Unreachable("the file is not on Slack, and our token must go nowhere else")
+        token, content = {"Authorization": f"Bearer {self._client.token}"}, bytearray()
+        try:
+            async with self._session.get(attachment.reference, headers=token) as response:
+                response.raise_for_status()
+                if response.content_type == "text/html":  # its sign-in page
+                    raise Unreachable("Slack would not give the file; is files:read granted?")
+                while chunk := await response.content.read(most - len(content)):
+                    content += chunk
+        except _NETWORK_ERRORS as error:
+            raise Unreachable(type(error).__name__) from error
+        return bytes(content)
 
     async def close(self) -> None:
         await self._session.close()

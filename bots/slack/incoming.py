@@ -59,7 +59,11 @@ class Workspace:
             conversation=self._conversation(channel, thread, event["user"]),
             text=self._plain(text),
             attachments=tuple(
-                Attachment(reference=f["id"], name=f.get("name") or "", size=f.get("size") or 0)
+                Attachment(
+                    reference=f.get("url_private_download") or f.get("url_private", ""),
+                    name=f.get("name") or "",
+                    size=f.get("size") or 0,
+                )
                 for f in event.get("files", ())
             ),
         )

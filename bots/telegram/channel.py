@@ -13,7 +13,7 @@ from bots.telegram.incoming import PLATFORM, translate
 from bots.telegram.rendering import entities, keyboard
 from config.problems import OperatorError
 from messaging.channel import Accept, Moved, Pace, Rejected, TryLater, Unreachable
-from messaging.events import Address, Tap
+from messaging.events import Address, Attachment, Tap
 from messaging.lanes import backoff
 from messaging.replies import Outgoing
 
@@ -143,6 +143,14 @@ class TelegramChannel:
 
     async def vouches_for(self, user: str) -> bool:
         return False
+
+    async def download(self, attachment: Attachment, most: int) -> bytes:
+        await self._connected.wait()
+        try:
+            file = await self._bot.get_file(attachment.reference)
+            return bytes(await file.download_as_bytearray())
+        except errors.TelegramError as error:
+            raise Unreachable(error.message) from error
 
     async def close(self) -> None:
         await self._bot.shutdown()

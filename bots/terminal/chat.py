@@ -16,7 +16,6 @@ from messaging.replies import Button
 from messaging.turn import Turn
 from messaging.words import Words
 from tools import people
-from tools.approvals import APPROVE
 
 Choose: TypeAlias = Callable[[tuple[Button, ...]], Awaitable[Button | None]]
 
@@ -25,10 +24,10 @@ async def show_and_settle(session: Session, screen: Screen, turn: Turn, choose: 
     """Shows each reply in turn, and after each card taps whichever button is chosen."""
     for reply in turn.replies:
         screen.show_post(reply.post)
-        buttons = reply.post.buttons
-        asks = any(button.action.startswith(f"{APPROVE}:") for button in buttons)
-        if asks and (button := await choose(buttons)):
-            screen.show(await session.tap(button.action))
+        if reply.post.buttons and (button := await choose(reply.post.buttons)):
+            await show_and_settle(session, screen, await session.tap(button.action), choose)
+    if turn.notice and not turn.replies:
+        screen.console.print(turn.notice)
 
 
 async def chat(settings: Settings, user: str) -> None:

@@ -21,8 +21,6 @@ class Screen:
     def show(self, turn: Turn) -> None:
         for reply in turn.replies:
             self.show_post(reply.post)
-        if turn.notice and not turn.replies:
-            self.console.print(turn.notice)
 
     def show_post(self, post: Post) -> None:
         text = Text(post.body.text)

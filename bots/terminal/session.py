@@ -4,12 +4,15 @@ They skip the inbox and the outbox, since the person is right there, and so they
 bot without touching its queues.
 """
 
+import asyncio
 import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from pathlib import Path
 
 from agent.router import Router
 from config.problems import OperatorError
+from messaging.channel import Unreachable
 from messaging.events import TERMINAL, Address, Attachment, Conversation, Event, Message, Tap
 from messaging.turn import Turn
 from store.work import Work
@@ -27,6 +30,17 @@ def user_id(name: str) -> str:
     if ":" in local or not local.strip() or not local.isprintable() or len(local) > 64:
         raise OperatorError(f"{name!r} is not a name, or an id like telegram:42 or slack:T01:U02.")
     return f"local:{local}"
+
+
+async def _read_file(attachment: Attachment, most: int) -> bytes:
+    def read() -> bytes:
+        with Path(attachment.reference).open("rb") as file:
+            return file.read(most)
+
+    try:
+        return await asyncio.to_thread(read)
+    except OSError as error:
+        raise Unreachable(str(error)) from error
 
 
 class Session:
@@ -62,7 +76,7 @@ class Session:
 
     async def _handle(self, event: Event) -> Turn:
         async with self._turn(event) as caller:
-            await self._router.handle(caller, event)
+            await self._router.handle(caller, event, _read_file)
         return caller.turn
 
     @asynccontextmanager

@@ -7,9 +7,10 @@ import pytest
     ("line", "stored"),
     [
         ("/bought 10 NABIL 610", (10, 610, "2026-08-21", "main")),
+        ("/bought 2 hajar NBF2 9.9 each 3 Bhadra 2083", (2000, 9.9, "2026-08-19", "main")),
         ("/BOUGHT १० nabil @ ६१०.५ हिजो", (10, 610.5, "2026-08-20", "main")),
         (
-            "/bought 1,000 kitta HDL at Rs 1,190 2083-05-03 Buwa ko",
+            "/bought 1,000 kitta HDL at Rs 1,190 2083-05-03 account Buwa ko",
             (1000, 1190, "2026-08-19", "buwa ko"),
         ),
     ],
@@ -24,6 +25,7 @@ async def test_a_trade_is_read_as_people_type_it(program, line, stored):
     ("line", "reason"),
     [
         ("/bought NABIL 10 610", "Type it like this"),
+        ("/bought 10 NABIL 610 last friday", "Type it like this"),
         ("/bought 10 NABIL 610,5", "Type it like this"),
         ("/bought 10 NABIL 610 01/02/2026", "Type it like this"),
         ("/bought 10 NABIL 610 2026-02-30", "no such day as 2026-02-30"),

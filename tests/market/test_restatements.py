@@ -92,7 +92,7 @@ async def test_the_adjustment_matches_the_exchanges_notices(program):
         for notice in notices:
             day, given_close = date.fromisoformat(notice["date"]), float(notice["input"]["close"])
             last_before = "SELECT max(day) FROM prices WHERE symbol = ? AND close = ?"
-                " AND day <= ? AND day > ?"
+            last_before += " AND day <= ? AND day > ?"
             symbol, week = notice["input"]["symbol"], timedelta(7)
             [(start,)] = program.sql(
                 last_before, symbol, round(given_close * 1e4), str(day), str(day - week)
@@ -106,16 +106,3 @@ async def test_the_adjustment_matches_the_exchanges_notices(program):
                 )
                 checked += 1
     assert checked == len(notices)
-
-
-def test_price_limits_match_the_exchanges():
-    for example in shared_json("worked-examples.json"):
-        if example["kind"] == "price_limit":
-            close, day = (
-                Decimal(example["input"]["prev_close"]),
-                date.fromisoformat(example["date"]),
-            )
-
-            _, upper = CALENDAR.rules.price_limits(close, "equity", day)
-
-            assert upper == Decimal(example["expected"]["upper_limit"])

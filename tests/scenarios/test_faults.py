@@ -36,8 +36,8 @@ async def test_a_stop_signal_lets_the_turn_finish_and_be_delivered(bot, program,
 async def test_a_message_that_always_fails_is_set_aside(bot, program, chat, monkeypatch):
     answer = Router._answer
 
-    async def fragile(router, caller, message):
-        await answer(router, caller, message)
+    async def fragile(router, caller, message, download):
+        await answer(router, caller, message, download)
         assert "666" not in message.text
 
     monkeypatch.setattr(Router, "_answer", fragile)

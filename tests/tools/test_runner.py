@@ -133,8 +133,9 @@ async def test_a_long_result_loses_rows_for_the_model_but_not_its_total(program,
     await program.say("/bought 10 NABIL 610")
     for number in range(200):
         program.sql(
-            "INSERT INTO ledger (user_id, account, symbol, kind, day, quantity, price, recorded_at)"
-            " VALUES ('local:me', 'main', ?, 'buy', '2026-08-21', 10000, 10000, 0)",
+            "INSERT INTO ledger (user_id, account, symbol, kind, day, quantity, price, recorded_at,"
+            " reference, source, change)"
+            " VALUES ('local:me', 'main', ?, 'buy', '2026-08-21', 10000, 10000, 0, '', 'typed', 2)",
             f"X{number}",
         )
     model.will(calls("get_portfolio"), says("Many."))

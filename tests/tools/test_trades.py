@@ -36,7 +36,12 @@ async def test_a_back_dated_sale_cannot_take_what_a_later_sale_needs(program):
 
 
 async def test_the_portfolio_adds_up_accounts_and_never_counts_a_gap_as_zero(program):
-    for line in ("10 NABIL 610", "5 NABIL 610 Aama", "100 NBF2 9.9 aama", "7 GONE 100"):
+    for line in (
+        "10 NABIL 610",
+        "7 GONE 100",
+        "5 NABIL 610 account Aama",
+        "100 NBF2 9.9 खाता aama",
+    ):
         await program.say(f"/bought {line}")
 
     everything = await program.call("get_portfolio")

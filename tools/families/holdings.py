@@ -1,84 +1,284 @@
-"""What the user holds, and what it is worth."""
+"""What the user holds, what it cost, and what it is worth."""
 
+import asyncio
 import datetime as dt
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from decimal import Decimal
+from typing import Annotated
 
 from pydantic import BaseModel, Field
 
+from market import announcements
 from market.board import Stamp
-from market.figures import two_places
-from messaging.replies import Card
-from messaging.words import Words
-from portfolio import ledger
+from market.figures import Quote, four_places, two_places
+from messaging import charts
+from messaging.charts.shapes import Bars, Frame, Share
+from messaging.replies import Card, File
+from messaging.words import Words, signed
+from portfolio import valuation
+from portfolio.books import Book
+from portfolio.valuation import Valued, known_total
+from tools.accounts import books_of, doubt_lines
 from tools.arguments import Account
 from tools.context import Personal
 from tools.dated import footer
 from tools.definition import Risk, tool
-from tools.results import Refusal, Result
+from tools.families.calculators import tax_warnings
+from tools.results import Result
+
+_BARS = 11
+_PATIENCE_SECONDS = 10
 
 
 class Holding(BaseModel):
     symbol: str
     quantity: Decimal
-    price: Decimal | None = None
-    market_value: Decimal | None = None
-    date: dt.date | None = None
-    stamp: Stamp | None = Field(None, exclude=True)
+    wacc: Decimal | None
+    invested: Decimal | None
+    """Cash really paid. WACC counts bonus shares at par, which nobody paid."""
+    price: Decimal | None
+    date: dt.date | None
+    market_value: Decimal | None
+    pending_bonus_units: int
+    unrealised_gain: Decimal | None
+    todays_gain: Decimal | None
+    sale_would_net: Decimal | None
+    allocation_percent: Decimal | None = None
+    days_to_long_term: int | None
+
+    def lines(self, words: Words) -> Iterator[str]:
+        units = f"{self.symbol}: {words.units(self.quantity)}"
+        worth = f"{words.show(self.price)} = {words.rupees(self.market_value)}"
+        yield f"{units} × {worth}" if self.price else units
+        yield words("portfolio.cost", wacc=self.wacc, invested=self.invested)
+        if self.price:
+            yield words(
+                "portfolio.gain_and_net",
+                gain=_gain(words, self.unrealised_gain),
+                net=self.sale_would_net,
+            )
+        if self.pending_bonus_units:
+            yield words("portfolio.pending", units=self.pending_bonus_units)
+        if self.days_to_long_term is not None:
+            yield words("portfolio.long_term", days=self.days_to_long_term)
 
 
 class Portfolio(Result):
+    """Each total covers the holdings for which it is known, and the warnings name the others."""
+
     account: str | None
     market_value: Decimal | None
+    pending_bonus_value: Decimal | None
+    invested: Decimal | None
+    unrealised_gain: Decimal | None
+    todays_gain: Decimal | None
+    realised_gain: Decimal | None
+    dividends_before_tax: Decimal
+    sale_would_net: Decimal | None
+    value_by_account: dict[str, Decimal | None]
     unpriced: list[str]
-    """Held, but left out of the total because no price is known."""
+    warnings: list[str]
     holdings: list[Holding]
+    dated: list[Stamp] = Field(exclude=True)
+    png: bytes | None = Field(None, exclude=True)
 
     def stamps(self) -> Sequence[Stamp]:
-        return [holding.stamp for holding in self.holdings if holding.stamp]
+        return self.dated
 
     def card(self, words: Words) -> Card:
-        if not self.holdings:
+        if not (self.holdings or self.realised_gain or self.warnings):
             return Card(lines=(words("portfolio.empty"),))
-        lines = [words("portfolio.total", amount=words.rupees(self.market_value))]
-        if self.unpriced:
-            lines.append(words("portfolio.unpriced", symbols=self.unpriced))
-        lines.append("")
-        for holding in self.holdings:
-            worth = f"{words.show(holding.price)} = {words.rupees(holding.market_value)}"
-            units = f"{holding.symbol}: {words.units(holding.quantity)}"
-            lines.append(f"{units} × {worth}" if holding.price else units)
-        title = " · ".join(filter(None, (words("portfolio.title"), self.account)))
-        return Card(title=title, lines=tuple(lines), footer=footer(words, self.stamps()))
+        lines = [
+            words("portfolio.total", amount=words.rupees(self.market_value)),
+            words("portfolio.invested", amount=words.rupees(self.invested)),
+            words(
+                "portfolio.gains",
+                gain=_gain(words, self.unrealised_gain),
+                today=_gain(words, self.todays_gain),
+            ),
+            words("portfolio.sale", amount=words.rupees(self.sale_would_net)),
+        ]
+        if self.realised_gain != 0:
+            lines.append(words("portfolio.realised", gain=_gain(words, self.realised_gain)))
+        if self.dividends_before_tax:
+            lines.append(words("portfolio.dividends", amount=self.dividends_before_tax))
+        if len(self.value_by_account) > 1:
+            lines += ("", *(f"{n}: {words.rupees(v)}" for n, v in self.value_by_account.items()))
+        if not self.png:
+            lines += (line for holding in self.holdings for line in ("", *holding.lines(words)))
+        return Card(
+            title=" · ".join(filter(None, (words("portfolio.title"), self.account))),
+            lines=(*lines, *[""] * bool(self.warnings), *self.warnings),
+            footer=footer(words, self.stamps()),
+            file=File(name="allocation.png", content=self.png) if self.png else None,
+        )
+
+
+def _gain(words: Words, amount: Decimal | None) -> str:
+    return words.show(None) if amount is None else signed(amount)
+
+
+def _sum_of_known(amounts: Iterable[Decimal | None]) -> Decimal | None:
+    """None only if there are parts, and none of them is known."""
+    parts = list(amounts)
+    known = [part for part in parts if part is not None]
+    return two_places(sum(known, Decimal(0))) if known or not parts else None
+
+
+def _all_known(amounts: Iterable[Decimal | None]) -> Decimal | None:
+    total = known_total(amounts)
+    return None if total is None else two_places(total)
 
 
 @tool(Risk.MEDIUM)
-async def get_portfolio(context: Personal, account: Account | None = None) -> Portfolio:
-    """The user's own recorded holdings, with each one's quantity and market value, and the total.
+async def get_portfolio(
+    context: Personal,
+    account: Account | None = None,
+    chart: Annotated[
+        bool, Field(description="Also send the user a chart of the allocation")
+    ] = False,
+) -> Portfolio:
+    """The user's own holdings: quantity, WACC, cash invested, value, gains, and what a sale nets.
 
-    Use it for "my portfolio", "my shares" or how many units they hold. Do not use it for a price
-    alone, and it cannot read anyone else's. It needs nothing; without an account it adds up all.
+    Use it for "my portfolio", their real profit, what selling a whole holding today would bring
+    after fees and tax, and the days until a lot is long-term. Do not use it for a price alone, and
+    it cannot read anyone else's. It needs nothing; without an account it adds up all. Gains are
+    against cash invested, and count pending bonus shares. Pass on its warnings.
     """
-    async with context.database.read() as connection:
-        entries = await ledger.read(connection, context.user)
-    if account is not None:
-        account, accounts = ledger.account_name(account), sorted({e.account for e in entries})
-        if accounts and account not in accounts:
-            raise Refusal("unknown_account", account=account, accounts=accounts)
-        entries = [entry for entry in entries if entry.account == account]
-    board = await context.exchange.board()
-    holdings = []
-    for symbol, quantity in ledger.quantities(entries).items():
-        holding = Holding(symbol=symbol, quantity=quantity)
-        if quote := board.quotes.get(symbol):
-            holding.price, holding.date = quote.bar.close, quote.bar.day
-            holding.market_value = two_places(quantity * quote.bar.close)
-            holding.stamp = board.stamp(quote, context.now)
-        holdings.append(holding)
-    values = [holding.market_value for holding in holdings if holding.market_value is not None]
-    return Portfolio(
-        account=account,
-        market_value=sum(values, Decimal(0)) if values or not holdings else None,
-        unpriced=[holding.symbol for holding in holdings if holding.price is None],
-        holdings=sorted(holdings, key=lambda holding: -(holding.market_value or 0)),
+    books = await books_of(context, account)
+    quotes = await _quotes(context, {s for book in books for s in book.positions if book.held(s)})
+    valued = await _value(context, books, quotes)
+    by_symbol: defaultdict[str, list[Valued]] = defaultdict(list)
+    for one in (one for of_account in valued.values() for one in of_account):
+        by_symbol[one.position.symbol].append(one)
+    holdings = [
+        _holding(parts, quotes.get(symbol), context.today) for symbol, parts in by_symbol.items()
+    ]
+    holdings.sort(key=lambda holding: (-(holding.market_value or 0), holding.symbol))
+    total = _sum_of_known(holding.market_value for holding in holdings)
+    for holding in holdings:
+        if total and holding.market_value is not None:
+            holding.allocation_percent = two_places(100 * holding.market_value / total)
+
+    board = context.exchange.last_known
+    stamps = [board.stamp(quotes[symbol], context.now) for symbol in by_symbol if symbol in quotes]
+    latest = max((stamp.day for stamp in stamps), default=None)
+    sales = [sale for book in books for p in book.positions.values() for sale in p.sales]
+    paid = (
+        e.price or 0
+        for b in books
+        for s in b.stories.values()
+        for e in s.entries
+        if e.kind == "dividend"
     )
+    return Portfolio(
+        account=books[0].account if account and books else None,
+        market_value=total,
+        pending_bonus_value=_sum_of_known(v.pending_value for vs in by_symbol.values() for v in vs),
+        invested=_sum_of_known(holding.invested for holding in holdings),
+        unrealised_gain=_sum_of_known(holding.unrealised_gain for holding in holdings),
+        todays_gain=_sum_of_known(h.todays_gain for h in holdings if h.date in (latest, None)),
+        realised_gain=_sum_of_known(sale.real_gain for sale in sales),
+        dividends_before_tax=sum(paid, Decimal(0)),
+        sale_would_net=_sum_of_known(holding.sale_would_net for holding in holdings),
+        value_by_account={name: _sum_of_known(v.value for v in vs) for name, vs in valued.items()},
+        unpriced=[holding.symbol for holding in holdings if holding.price is None],
+        warnings=_warnings(context, books, by_symbol, sum(s.real_gain is None for s in sales)),
+        holdings=holdings,
+        dated=stamps,
+        png=await _allocation(context.words, holdings, stamps) if chart and total else None,
+    )
+
+
+async def _quotes(context: Personal, symbols: set[str]) -> dict[str, Quote]:
+    """One that did not trade today may have to be asked after, but not for ever."""
+    board = context.exchange.last_known
+    missing = [
+        board.securities[s] for s in symbols if s in board.securities and s not in board.quotes
+    ]
+    with suppress(TimeoutError):
+        async with asyncio.timeout(_PATIENCE_SECONDS):
+            await asyncio.gather(*map(context.exchange.quote, missing))
+    return board.quotes
+
+
+async def _value(
+    context: Personal, books: Sequence[Book], quotes: dict[str, Quote]
+) -> dict[str, list[Valued]]:
+    dividends = defaultdict(list)
+    symbols = {symbol for book in books for symbol in book.positions}
+    for dividend in await announcements.dividends_of(context.database, *symbols):
+        dividends[dividend.symbol].append(dividend)
+
+    def of(book: Book) -> Iterator[Valued]:
+        for symbol, position in book.positions.items():
+            bar = quotes[symbol].bar if symbol in quotes else None
+            valued = valuation.value(
+                position,
+                book.stories[symbol],
+                bar,
+                dividends[symbol],
+                context.exchange.rules,
+                context.today,
+            )
+            if position.quantity or valued.pending_bonus:
+                yield valued
+
+    return await asyncio.to_thread(lambda: {book.account: list(of(book)) for book in books})
+
+
+def _holding(parts: Sequence[Valued], quote: Quote | None, today: dt.date) -> Holding:
+    """One security, across accounts."""
+    quantity = sum((part.position.quantity for part in parts), Decimal(0))
+    held = [part.position for part in parts if part.position.quantity]
+    tax_cost = known_total(position.wacc and position.wacc * position.quantity for position in held)
+    invested = _all_known(part.position.invested for part in parts)
+    worth = _all_known(amount for part in parts for amount in (part.value, part.pending_value))
+    turning = min((part.next_long_term for part in parts if part.next_long_term), default=None)
+    return Holding(
+        symbol=parts[0].position.symbol,
+        quantity=quantity,
+        wacc=four_places(tax_cost / quantity) if tax_cost else None,
+        invested=invested,
+        price=quote.bar.close if quote else None,
+        date=quote.bar.day if quote else None,
+        market_value=_all_known(part.value for part in parts),
+        pending_bonus_units=sum(part.pending_bonus for part in parts),
+        unrealised_gain=None if worth is None or invested is None else worth - invested,
+        todays_gain=_all_known(part.days_gain for part in parts),
+        sale_would_net=_all_known(part.sale_nets for part in parts),
+        days_to_long_term=(turning - today).days if turning else None,
+    )
+
+
+def _warnings(
+    context: Personal, books: Sequence[Book], by_symbol: dict[str, list[Valued]], unknown_sales: int
+) -> list[str]:
+    words, rules = context.words, context.exchange.rules
+    parts = [part for of_symbol in by_symbol.values() for part in of_symbol]
+    lines = []
+    if unpriced := sorted({part.position.symbol for part in parts if part.value is None}):
+        lines.append(words("portfolio.unpriced", symbols=unpriced))
+    lines += doubt_lines(words, list(dict.fromkeys(d for book in books for d in book.doubts)))
+    if unrecorded := sorted({part.position.symbol for part in parts if part.unrecorded_bonus}):
+        lines.append(words("portfolio.unrecorded_bonus", symbols=unrecorded))
+    if unknown_sales:
+        lines.append(words("portfolio.unknown_sales", count=unknown_sales))
+    lots = [lot for part in parts if part.sale_nets for lot in part.position.lots]
+    ages = {(context.today - lot.since).days if lot.since else None for lot in lots}
+    return lines + sorted(
+        {w for age in ages for w in tax_warnings(words, rules, context.today, age)}
+    )
+
+
+async def _allocation(words: Words, holdings: Sequence[Holding], stamps: Sequence[Stamp]) -> bytes:
+    shares = [(h.symbol, h.allocation_percent) for h in holdings if h.allocation_percent]
+    if len(shares) > _BARS + 1:
+        shares[_BARS:] = [
+            (words("sectors.others"), sum((p for _, p in shares[_BARS:]), Decimal(0)))
+        ]
+    bars = tuple(Share(name, float(percent), words.rate(percent)) for name, percent in shares)
+    frame = Frame(words("portfolio.title"), words("portfolio.allocation"), *footer(words, stamps))
+    return await charts.draw(Bars(frame, bars))

@@ -1,8 +1,9 @@
-"""Recording a trade that the user made."""
+"""Recording what happened in the user's accounts."""
 
 import datetime as dt
+from collections.abc import Sequence
 from decimal import Decimal
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 from sqlalchemy.ext.asyncio import AsyncConnection
@@ -12,37 +13,91 @@ from market.rules import in_force
 from messaging.replies import Card
 from messaging.words import Words
 from portfolio import ledger
-from portfolio.ledger import Entry
+from portfolio.entries import Entry
 from store.database import Transaction
-from tools.arguments import Account, Day, Price, Quantity, Side, Symbol, find_security, label
+from tools.accounts import choose_account, doubt_lines, try_change
+from tools.arguments import (
+    Account,
+    Amount,
+    Day,
+    Price,
+    Quantity,
+    Side,
+    Symbol,
+    find_security,
+    label,
+)
 from tools.context import Personal
 from tools.definition import Risk, tool
-from tools.results import Plan, Refusal, Result
+from tools.results import Json, Plan, PublicRefusal, Refusal, Result
 
 _COMPARABLE = dt.timedelta(days=30)
 """Against a price that is older than this, only a wild difference is odd."""
 
+When = Annotated[Day | None, Field(description="The Gregorian date, if not today")]
 
-class TradeRecorded(Result):
-    side: Side
+
+def describe(words: Words, entry: Entry) -> str:
+    units = words.units(entry.quantity)
+    return words(
+        f"entry.{entry.kind}", quantity=units, symbol=entry.symbol, price=entry.price, day=entry.day
+    )
+
+
+class Recorded(Result):
+    recorded: str
     symbol: str
-    quantity: int
-    price: Decimal
-    date: dt.date
     account: str
     now_held: Decimal
+    wacc: Decimal | None
     warnings: list[str]
 
     def card(self, words: Words) -> Card:
-        recorded = words(
-            f"trade.recorded_{self.side}",
-            quantity=self.quantity,
-            symbol=self.symbol,
-            price=self.price,
-            day=self.date,
-        )
         held = words("trade.now_held", quantity=words.units(self.now_held), account=self.account)
-        return Card(lines=(recorded, held, *self.warnings))
+        wacc = [words("trade.wacc", wacc=self.wacc)] if self.wacc else []
+        lines = (words("trade.recorded", what=self.recorded), held, *wacc, *self.warnings)
+        return Card(lines=lines)
+
+
+def _plan(
+    context: Personal,
+    entries: Sequence[Entry],
+    arguments: Json,
+    title: str,
+    lines: Sequence[str],
+    warnings: Sequence[str] = (),
+) -> Plan:
+    words, first, last = context.words, entries[0], entries[-1]
+
+    async def check(connection: AsyncConnection) -> None:
+        if first.movement < 0 and (
+            over := (await try_change(context, connection, first.account, entries)).oversold()
+        ):
+            held, units = max(0, int(first.quantity) - over[1]), int(first.quantity)
+            raise Refusal(
+                "oversold",
+                held=held,
+                quantity=units,
+                symbol=first.symbol,
+                day=first.day,
+                account=first.account,
+            )
+
+    async def apply(tx: Transaction) -> Recorded:
+        change = await try_change(context, tx, last.account, entries)
+        await ledger.add(tx, context.user, change.added, context.now)
+        return Recorded(
+            recorded=words.show([describe(words, entry) for entry in entries]),
+            symbol=last.symbol,
+            account=last.account,
+            now_held=change.after.held(last.symbol),
+            wacc=change.after.positions[last.symbol].wacc,
+            warnings=[*warnings, *doubt_lines(words, change.new_doubts())],
+        )
+
+    where = (words("trade.date", day=last.day), words("trade.account", account=last.account))
+    card = Card(title=title, lines=(*lines, *where, *warnings))
+    return Plan(arguments | {"date": last.day, "account": last.account}, card, apply, check)
 
 
 @tool(Risk.HIGH)
@@ -52,9 +107,7 @@ async def record_trade(
     symbol: Symbol,
     quantity: Quantity,
     price: Price,
-    date: Annotated[
-        Day | None, Field(description="The trade's Gregorian date, if not today")
-    ] = None,
+    date: When = None,
     account: Account | None = None,
 ) -> Plan:
     """Records in the user's portfolio a purchase or sale that they have already made.
@@ -63,40 +116,82 @@ async def record_trade(
     to trade: it places no order. It needs the side, symbol, quantity and price; ask for any that
     the user did not give, and never fill in a price yourself. The user must approve it on a card.
     """
-    security = await find_security(context, symbol)
-    day, account = date or context.today, ledger.account_name(account)
-    entry = Entry(account, security.symbol, side, day, Decimal(quantity), price)
-    trade = {"side": side, "symbol": security.symbol, "quantity": quantity, "price": price}
-    arguments = trade | {"date": day, "account": account}
-    warnings = await _oddities(context, entry)
-
-    async def check(connection: AsyncConnection) -> None:
-        if side == "sell":
-            entries = await ledger.read(connection, context.user)
-            held = ledger.sellable(entries, account, entry.symbol, day)
-            if held < quantity:
-                raise Refusal("oversold", held=int(held), day=day, account=account, **trade)
-
-    async def apply(tx: Transaction) -> TradeRecorded:
-        await ledger.add(tx, context.user, entry, context.now)
-        entries = [e for e in await ledger.read(tx, context.user) if e.account == account]
-        now_held = ledger.quantities(entries).get(entry.symbol, Decimal(0))
-        return TradeRecorded.model_validate(
-            arguments | {"now_held": now_held, "warnings": warnings}
-        )
-
-    words = context.words
+    security, words = await find_security(context, symbol), context.words
+    day, name = date or context.today, await choose_account(context, account)
+    entry = Entry(security.symbol, side, day, Decimal(quantity), price, account=name)
+    arguments = {"side": side, "symbol": security.symbol, "quantity": quantity, "price": price}
     lines = (
         label(security),
         words("trade.units_at", quantity=quantity, price=price, amount=price * quantity),
-        words("trade.date", day=day),
-        words("trade.account", account=account),
-        *warnings,
     )
-    return Plan(arguments, Card(title=words(f"trade.ask_{side}"), lines=lines), apply, check)
+    warnings = await _oddities(context, entry, price)
+    return _plan(context, [entry], arguments, words(f"trade.ask_{side}"), lines, warnings)
 
 
-async def _oddities(context: Personal, entry: Entry) -> list[str]:
+@tool(Risk.HIGH)
+async def record_event(
+    context: Personal,
+    kind: Literal["ipo", "bonus", "rights", "dividend", "merger"],
+    symbol: Symbol,
+    quantity: Annotated[
+        Quantity | None, Field(description="Units received; in a merger, given up")
+    ] = None,
+    price: Annotated[Price | None, Field(description="Paid for one IPO or rights unit")] = None,
+    amount: Annotated[Amount | None, Field(description="A dividend's rupees, before tax")] = None,
+    new_symbol: Symbol | None = None,
+    new_quantity: Quantity | None = None,
+    date: When = None,
+    account: Account | None = None,
+) -> Plan:
+    """Records an IPO allotment, bonus or rights shares, a cash dividend or a merger.
+
+    Use it when the user says that they received one. Do not use it for a purchase or sale, or for
+    what is only announced. It needs the kind and symbol, and: quantity for a bonus; quantity and
+    price for an IPO or rights; amount for a dividend; quantity, new_symbol and new_quantity for a
+    merger. The user must approve it on a card.
+    """
+    given = {"quantity": quantity, "price": price, "amount": amount}
+    given_too = {"new_symbol": new_symbol, "new_quantity": new_quantity}
+    needs = {
+        "bonus": ["quantity"],
+        "dividend": ["amount"],
+        "merger": ["quantity", "new_symbol", "new_quantity"],
+    }.get(kind, ["quantity", "price"])
+    arguments: Json = {
+        name: value for name, value in (given | given_too).items() if value is not None
+    }
+    if list(arguments) != needs:
+        raise PublicRefusal("bad_arguments", problem=f"{kind} takes exactly: {', '.join(needs)}")
+    held, words = (await find_security(context, symbol)).symbol, context.words
+    day, name, units = (
+        date or context.today,
+        await choose_account(context, account),
+        Decimal(quantity or 0),
+    )
+    if kind == "merger":
+        new = arguments["new_symbol"] = (await find_security(context, new_symbol or "")).symbol
+        shared = f"{held} {new} {day}"
+        entries = [
+            Entry(held, "merger_out", day, units, reference=shared, account=name),
+            Entry(
+                new, "merger_in", day, Decimal(new_quantity or 0), reference=shared, account=name
+            ),
+        ]
+    else:
+        entries = [Entry(held, kind, day, units, price or amount, account=name)]
+    lines = [describe(words, entry) for entry in entries]
+    warnings = [words("trade.odd_future")] if day > context.today else []
+    return _plan(
+        context,
+        entries,
+        {"kind": kind, "symbol": held} | arguments,
+        words("trade.ask_event"),
+        lines,
+        warnings,
+    )
+
+
+async def _oddities(context: Personal, entry: Entry, price: Decimal) -> list[str]:
     """They are warnings only: the user has the contract note, and our data may be wrong."""
     words, board = context.words, context.exchange.last_known
     warnings = []
@@ -104,17 +199,19 @@ async def _oddities(context: Personal, entry: Entry) -> list[str]:
         warnings.append(words("trade.odd_future"))
     elif not board.calendar.is_trading_day(entry.day):
         warnings.append(words("trade.odd_closed_day"))
+    if entry.day < (first := board.calendar.rules.fees[0].since):
+        warnings.append(words("trade.odd_before_rates", day=first))
 
     bar = await series.last_bar(context.database, board, entry.symbol, entry.day)
     if bar is None:
         return warnings
     if bar.day == entry.day and bar.low and bar.high:
-        if not bar.low <= entry.price <= bar.high:
+        if not bar.low <= price <= bar.high:
             warnings.append(words("trade.odd_outside_range", low=bar.low, high=bar.high))
         return warnings
     limit = in_force(board.calendar.rules.daily_limit, entry.day).percent / 100
     if entry.day - bar.day > _COMPARABLE:
         limit = Decimal("0.5")
-    if abs(entry.price - bar.close) > bar.close * limit:
+    if abs(price - bar.close) > bar.close * limit:
         warnings.append(words("trade.odd_far_from_close", close=bar.close, day=bar.day))
     return warnings

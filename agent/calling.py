@@ -1,0 +1,24 @@
+"""Calling a tool without the model."""
+
+from agent import notes
+from tools.context import Caller, Origin, Services
+from tools.results import Json, fit
+from tools.runner import Runner
+
+_NOTE_LENGTH = 1500
+
+
+async def call_and_show(
+    runner: Runner, services: Services, caller: Caller, origin: Origin, tool: str, arguments: Json
+) -> None:
+    """Shows the tool's card, and notes the result so that "why?" has something to refer to."""
+    turn, outcome = caller.turn, await runner.call(caller, origin, tool, arguments)
+    if outcome.card:
+        turn.say(outcome.card)
+    if tool in runner.tools and runner.tools[tool].offered:
+        note = {
+            "command_ran": tool,
+            "with": arguments,
+            "result": fit(outcome.payload, _NOTE_LENGTH),
+        }
+        turn.work.defer(lambda tx: notes.add(tx, turn.conversation, note, services.clock()))

@@ -1,0 +1,66 @@
+"""Files that users send. Code reads them, and the model never sees them."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from pathlib import PurePath
+from typing import TypeAlias
+
+import structlog
+
+from agent.commands.invocation import Invocation
+from agent.typed import take_account
+from messaging.channel import Unreachable
+from messaging.events import Attachment
+from tools.families.imports import arguments_for
+from tools.results import Refusal
+
+log = structlog.get_logger()
+
+Download: TypeAlias = Callable[[Attachment, int], Awaitable[bytes]]
+
+_NEVER_AN_EXPORT = {
+    ".pdf",
+    ".xls",
+    ".ods",
+    ".jpg",
+    ".jpeg",
+    ".png",
+    ".webp",
+    ".mp4",
+    ".mp3",
+    ".m4a",
+}
+
+
+async def receive_files(
+    command: Invocation, attachments: Sequence[Attachment], download: Download
+) -> None:
+    """The text that came with them can name the account."""
+    if not any(attachment.name for attachment in attachments):
+        raise Refusal("only_text")  # a photo, a voice note or a sticker
+    if command.turn.shared:
+        raise Refusal("only_in_direct_chat")
+    account, _ = take_account(command.argument)
+    for attachment in attachments:
+        try:
+            content = await _fetch(
+                attachment, download, command.services.settings.limits.file_bytes
+            )
+            await command.call(
+                "import_file", **await arguments_for(content, command.today), account=account
+            )
+        except Refusal as refusal:
+            card = refusal.card(command.turn.words)
+            command.turn.say(card.model_copy(update={"title": attachment.name[:80]}))
+
+
+async def _fetch(attachment: Attachment, download: Download, cap: int) -> bytes:
+    if PurePath(attachment.name).suffix.casefold() in _NEVER_AN_EXPORT:
+        raise Refusal("file_not_an_export")
+    try:
+        content = await download(attachment, cap + 1)
+    except Unreachable as error:
+        log.warning("a file could not be downloaded", reason=str(error))
+        raise Refusal("file_not_downloaded") from error
+    if len(content) > cap:
+        raise Refusal("limit_file_size", cap=cap)
+    return content

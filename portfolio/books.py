@@ -1,0 +1,70 @@
+"""A user's accounts, worked out from their ledger."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+
+from market import profiles
+from market.board import Board
+from portfolio.entries import Doubt, Entry
+from portfolio.matching import Days
+from portfolio.positions import Position, Replay
+from portfolio.reconcile import Story, reconcile
+from store.database import Database
+
+
+@dataclass(frozen=True)
+class Book:
+    """One account."""
+
+    account: str
+    stories: dict[str, Story]
+    positions: dict[str, Position]
+
+    def held(self, symbol: str) -> Decimal:
+        return self.positions[symbol].quantity if symbol in self.positions else Decimal(0)
+
+    def shortfall(self, symbol: str) -> Decimal:
+        return self.stories[symbol].shortfall if symbol in self.stories else Decimal(0)
+
+    @property
+    def doubts(self) -> list[Doubt]:
+        found: list[Doubt] = []
+        for symbol, position in self.positions.items():
+            found += (*self.stories[symbol].doubts, *position.doubts)
+            if position.quantity and position.wacc is None:
+                found.append(Doubt("cost_unknown", symbol))
+            elif position.cost_assumed:
+                found.append(Doubt("cost_assumed", symbol))
+        return found
+
+
+def work_out(
+    account: str, entries: Iterable[Entry], board: Board, pars: Mapping[str, Decimal]
+) -> Book:
+    own = [entry for entry in entries if entry.account == account]
+    stories = reconcile(own, Days(board.calendar))
+    replay = Replay(stories, board.calendar.rules, board.securities, pars)
+    return Book(account, stories, {symbol: replay.position(symbol) for symbol in stories})
+
+
+async def open_books(database: Database, board: Board, entries: Sequence[Entry]) -> dict[str, Book]:
+
+    pars = await profiles.par_values(database)
+
+    def all_accounts() -> dict[str, Book]:
+        accounts: defaultdict[str, list[Entry]] = defaultdict(list)
+        for entry in entries:
+            accounts[entry.account].append(entry)
+        return {name: work_out(name, accounts[name], board, pars) for name in sorted(accounts)}
+
+    return await asyncio.to_thread(all_accounts)
+
+
+async def open_book(
+    database: Database, board: Board, account: str, entries: Sequence[Entry]
+) -> Book:
+    own = [entry for entry in entries if entry.account == account]
+    return (await open_books(database, board, own)).get(account, Book(account, {}, {}))

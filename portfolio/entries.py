@@ -1,0 +1,63 @@
+"""What a ledger is made of."""
+
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from typing import Literal, NamedTuple, TypeAlias
+
+MAIN_ACCOUNT = "main"
+LONG_AGO = date.min
+"""The day of units that were there before any record begins."""
+
+Source: TypeAlias = Literal["typed", "values", "shares", "wacc", "history", "trades"]
+"""Typed by the user, or one of the five exports."""
+
+Kind: TypeAlias = Literal[
+    "buy", "sell", "ipo", "bonus", "rights", "merger_in", "merger_out", "dividend",
+    "added", "removed",  # units that came or went, we do not know how
+    "holding", "wacc", "unreadable",  # what a statement says, which moves nothing by itself
+]  # fmt: skip
+
+_SIGNS: dict[Kind, int] = dict.fromkeys(("buy", "ipo", "bonus", "rights", "merger_in", "added"), 1)
+_SIGNS |= dict.fromkeys(("sell", "merger_out", "removed"), -1)
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    symbol: str
+    kind: Kind
+    day: date
+    quantity: Decimal = Decimal(0)
+    price: Decimal | None = None
+    """For one unit. For a dividend, the whole amount before tax."""
+    balance: Decimal | None = None
+    """After it, if it is from the transaction history."""
+    reference: str = ""
+    """Shared by a merger's two halves."""
+    source: Source = "typed"
+    account: str = MAIN_ACCOUNT
+    change: int = 0
+    """Rises with each thing that the user recorded or imported, and is what undo takes back."""
+    credited: date | None = None
+    """When the demat account moved, if the history tells. It is worked out, not stored."""
+
+    @property
+    def movement(self) -> Decimal:
+        return self.quantity * _SIGNS.get(self.kind, 0)
+
+    @property
+    def is_trade(self) -> bool:
+        return self.kind in ("buy", "sell")
+
+
+class Doubt(NamedTuple):
+    """Something that the user should check. The code is a key in the catalogues' `doubts`."""
+
+    code: str
+    symbol: str
+    first: Decimal | date | None = None
+    second: Decimal | date | None = None
+
+
+def account_name(typed: str) -> str:
+    return " ".join(typed.casefold().split())

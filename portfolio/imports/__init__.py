@@ -1,0 +1,1 @@
+"""Reads the five MeroShare and TMS exports. Only symbols, dates and figures are kept."""

@@ -1,0 +1,83 @@
+"""Finds the records, in different sources, that are of one and the same event."""
+
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import date, timedelta
+from decimal import Decimal
+from functools import cache
+from typing import TypeAlias
+
+from market.calendar import Calendar
+from portfolio.entries import Entry
+
+Group: TypeAlias = tuple[Entry, ...]
+Window: TypeAlias = Callable[[Entry], tuple[date, date]]
+
+_SLOW_TO_ARRIVE = timedelta(days=200)
+"""People date an allotment or a bonus from its announcement, and the units come months later."""
+
+
+class Days:
+    """The calendar's answers, remembered, since a ledger asks for the same few very often."""
+
+    def __init__(self, calendar: Calendar) -> None:
+        self._calendar = calendar
+        self.settled = cache(calendar.settlement_day)
+        self._shift = cache(self._step)
+
+    def same_trade(self, entry: Entry) -> tuple[date, date]:
+        return self._shift(entry.day, -3), self._shift(entry.day, 3)
+
+    def leading_to(self, movement: Entry) -> tuple[date, date]:
+        """When the event behind a demat movement can have been."""
+        if movement.is_trade:  # five, not three, for holidays that we may not know of
+            return self._shift(movement.day, -5), self._shift(movement.day, 3)
+        return movement.day - _SLOW_TO_ARRIVE, movement.day + _SLOW_TO_ARRIVE / 10
+
+    def arrival(self, entry: Entry) -> date:
+        return entry.credited or (self.settled(entry.day) if entry.is_trade else entry.day)
+
+    def _step(self, day: date, count: int) -> date:
+        step = self._calendar.next_trading_day if count > 0 else self._calendar.previous_trading_day
+        for _ in range(abs(count)):
+            day = step(day)
+        return day
+
+
+def match(
+    wanted: Sequence[Entry], offered: Sequence[Entry], window: Window
+) -> tuple[list[Group], list[Entry]]:
+    """For each wanted entry, the offered ones that it stands for, if any; and those left over.
+
+    That is one day's entries of its kind if they add up to its quantity, or else a single one.
+    """
+    found: list[Group] = [()] * len(wanted)
+    left = list(offered)
+    for grouping in (_by_day, _singly):
+        queues: defaultdict[tuple[str, Decimal], deque[Group]] = defaultdict(deque)
+        for group in sorted(grouping(left), key=lambda group: group[0].day):
+            queues[group[0].kind, sum((e.quantity for e in group), Decimal(0))].append(group)
+        for position in sorted(range(len(wanted)), key=lambda position: wanted[position].day):
+            entry = wanted[position]
+            if not found[position] and (queue := queues.get((entry.kind, entry.quantity))):
+                found[position] = _take(queue, *window(entry))
+        taken = {id(entry) for group in found for entry in group}
+        left = [entry for entry in left if id(entry) not in taken]
+    return found, left
+
+
+def _by_day(entries: Iterable[Entry]) -> Iterable[Group]:
+    groups: defaultdict[tuple[str, date], list[Entry]] = defaultdict(list)
+    for entry in entries:
+        groups[entry.kind, entry.day].append(entry)
+    return map(tuple, groups.values())
+
+
+def _singly(entries: Iterable[Entry]) -> Iterator[Group]:
+    return ((entry,) for entry in entries)
+
+
+def _take(queue: deque[Group], first: date, last: date) -> Group:
+    while queue and queue[0][0].day < first:
+        queue.popleft()
+    return queue.popleft() if queue and queue[0][0].day <= last else ()

@@ -1,0 +1,210 @@
+"""Plays an account's entries through, to its holdings, their cost, and the gain on each sale."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from datetime import date
+from decimal import Decimal
+from typing import NamedTuple
+
+from market import costs
+from market.costs import Fill
+from market.figures import Instrument, Security, four_places
+from market.rules import Rules
+from portfolio.entries import Doubt, Entry
+from portfolio.reconcile import Story
+
+_ZERO = Decimal(0)
+_CLOSE_ENOUGH = Decimal("0.01")
+
+
+class Lot(NamedTuple):
+    quantity: Decimal
+    since: date | None
+    """None if no record says when it came."""
+
+
+@dataclass(frozen=True)
+class Sale:
+    symbol: str
+    day: date
+    quantity: Decimal
+    proceeds: Decimal | None
+    """After fees, before tax. This and the rest are None where a price or a cost is unknown."""
+    taxable_gain: Decimal | None = None
+    tax: Decimal | None = None
+    real_gain: Decimal | None = None
+    """After tax, against the cash that was really paid."""
+
+
+@dataclass
+class Position:
+    symbol: str
+    instrument: Instrument
+    par: Decimal
+    quantity: Decimal = _ZERO
+    wacc: Decimal | None = None
+    tax_cost: Decimal | None = _ZERO
+    bonus_at_par: Decimal = _ZERO
+    """The part of the tax cost that was never paid."""
+    cost_assumed: bool = False
+    lots: deque[Lot] = field(default_factory=deque)
+    sales: list[Sale] = field(default_factory=list)
+    doubts: list[Doubt] = field(default_factory=list)
+
+    @property
+    def invested(self) -> Decimal | None:
+        return None if self.tax_cost is None else max(self.tax_cost - self.bonus_at_par, _ZERO)
+
+    def add(self, lots: list[Lot], cost: Decimal | None) -> None:
+        self.lots += lots
+        self.quantity += sum(lot.quantity for lot in lots)
+        self.tax_cost = None if cost is None or self.tax_cost is None else self.tax_cost + cost
+        self.wacc = None if self.tax_cost is None else four_places(self.tax_cost / self.quantity)
+
+    def oldest(self, quantity: Decimal) -> Iterator[Lot]:
+        for lot in self.lots:
+            if quantity <= 0:
+                return
+            yield lot._replace(quantity=min(lot.quantity, quantity))
+            quantity -= lot.quantity
+
+    def take(self, quantity: Decimal) -> None:
+        """WACC stays as it is, until nothing is left."""
+        for taken in list(self.oldest(quantity)):
+            lot = self.lots.popleft()
+            if lot.quantity > taken.quantity:
+                self.lots.appendleft(lot._replace(quantity=lot.quantity - taken.quantity))
+        self.bonus_at_par *= (self.quantity - quantity) / self.quantity
+        self.quantity -= quantity
+        self.tax_cost = None if self.wacc is None else self.wacc * self.quantity
+        if not self.quantity:
+            self.wacc, self.tax_cost, self.cost_assumed = None, _ZERO, False
+
+    def sale(self, fill: Fill, rules: Rules) -> Sale:
+        """What selling the oldest units would bring. It changes nothing."""
+        proceeds = costs.bill(fill, rules).settled
+        if self.wacc is None or self.invested is None:
+            return Sale(self.symbol, fill.day, fill.quantity, proceeds)
+        gain = proceeds - self.wacc * fill.quantity
+        weighted = sum(
+            lot.quantity
+            * costs.tax_percent(rules, fill.day, (fill.day - (lot.since or fill.day)).days)
+            for lot in self.oldest(fill.quantity)
+        )
+        tax = costs.tax_on(gain, weighted / fill.quantity)
+        paid = self.invested * fill.quantity / self.quantity
+        return Sale(
+            self.symbol, fill.day, fill.quantity, proceeds, gain, tax, proceeds - tax - paid
+        )
+
+
+class Replay:
+    def __init__(
+        self,
+        stories: Mapping[str, Story],
+        rules: Rules,
+        securities: Mapping[str, Security],
+        pars: Mapping[str, Decimal],
+    ) -> None:
+        self._stories, self._rules, self._securities, self._pars = stories, rules, securities, pars
+        self._positions: dict[str, Position] = {}
+        self._merged: dict[str, Position] = {}
+        """What each merger took out of its old security."""
+        self._merged_from = {
+            entry.reference: symbol
+            for symbol, story in stories.items()
+            for entry in story.entries
+            if entry.kind == "merger_out" and entry.reference
+        }
+
+    def position(self, symbol: str) -> Position:
+        if symbol not in self._positions:
+            entries = self._stories[symbol].entries
+            listed = self._securities.get(symbol)
+            price = next((e.price for e in entries if e.price and e.kind != "dividend"), None)
+            instrument = costs.instrument_at(price, listed.instrument if listed else None)
+            par = self._pars.get(symbol) or self._rules.par_of(symbol, instrument)
+            position = self._positions[symbol] = Position(symbol, instrument, par)
+            traded: defaultdict[tuple[str, date], Decimal] = defaultdict(Decimal)
+            for entry in entries:
+                traded[entry.kind, entry.day] += entry.quantity
+            for entry in entries:
+                self._play(position, entry, traded[entry.kind, entry.day])
+        return self._positions[symbol]
+
+    def _play(self, position: Position, entry: Entry, units_that_day: Decimal) -> None:
+        fill = None
+        if entry.price is not None and entry.kind in ("buy", "sell"):
+            fill = Fill(
+                entry.kind,
+                entry.quantity,
+                entry.price,
+                entry.day,
+                position.instrument,
+                units_that_day,
+            )
+        lots = [Lot(entry.quantity, None if entry.kind == "added" else entry.credited or entry.day)]
+        match entry.kind:
+            case "buy" if fill:
+                # MeroShare rounds each purchase's rate before it averages them.
+                rate = four_places(costs.bill(fill, self._rules).settled / entry.quantity)
+                position.add(lots, rate * entry.quantity)
+            case "buy" | "added":
+                position.add(lots, None)
+            case "ipo" | "rights":
+                position.add(lots, entry.quantity * (entry.price or position.par))
+                position.cost_assumed |= entry.price is None
+            case "bonus":
+                position.add(lots, entry.quantity * position.par)
+                position.bonus_at_par += entry.quantity * position.par
+            case "merger_in":
+                self._merge_in(position, entry, lots)
+            case "wacc":
+                _overrule(position, entry)
+            case "sell" | "merger_out" | "removed":
+                self._take_out(position, entry, fill)
+
+    def _take_out(self, position: Position, entry: Entry, fill: Fill | None) -> None:
+        if entry.kind == "sell":
+            unpriced = Sale(entry.symbol, entry.day, entry.quantity, None)
+            position.sales.append(position.sale(fill, self._rules) if fill else unpriced)
+        elif entry.kind == "merger_out":
+            part = entry.quantity / position.quantity
+            self._merged[entry.reference] = replace(
+                position,
+                quantity=entry.quantity,
+                tax_cost=position.tax_cost and position.tax_cost * part,
+                bonus_at_par=position.bonus_at_par * part,
+                lots=deque(position.oldest(entry.quantity)),
+            )
+        position.take(entry.quantity)
+
+    def _merge_in(self, position: Position, entry: Entry, lots: list[Lot]) -> None:
+        """The new units take over the old ones' whole cost, and their age."""
+        if entry.reference in self._merged_from:
+            self.position(self._merged_from[entry.reference])
+        old = self._merged.pop(entry.reference, None) if entry.reference else None
+        if old is None:
+            position.add(lots, None)
+            return
+        scaled = [
+            lot._replace(quantity=Decimal(int(lot.quantity * entry.quantity / old.quantity)))
+            for lot in old.lots
+        ]
+        remainder = entry.quantity - sum(lot.quantity for lot in scaled)
+        scaled[-1] = scaled[-1]._replace(quantity=scaled[-1].quantity + remainder)
+        position.add([lot for lot in scaled if lot.quantity], old.tax_cost)
+        position.bonus_at_par += old.bonus_at_par
+        position.cost_assumed |= old.cost_assumed
+
+
+def _overrule(position: Position, report: Entry) -> None:
+    if not position.quantity or report.price is None:
+        return
+    worked_out = None if position.cost_assumed else position.wacc
+    if worked_out is not None and abs(worked_out - report.price) > _CLOSE_ENOUGH:
+        position.doubts.append(Doubt("wacc_differs", position.symbol, report.price, worked_out))
+    if position.wacc != report.price:
+        position.wacc, position.tax_cost = report.price, report.price * position.quantity
+    position.cost_assumed = position.quantity > report.quantity

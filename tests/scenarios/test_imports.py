@@ -1,0 +1,94 @@
+"""Sending an export in a chat."""
+
+import json
+
+from tests.fakes.anthropic import says
+from tests.harness import ASHA, BIKASH, EVERYWHERE
+from tests.portfolio.exports import CLIENT, DEMAT, HISTORY, TRADES, VALUES, WACC, as_csv, as_xlsx
+
+
+async def upload(bot, content, name="export (1).csv", **more):
+    return await bot.after(bot.chat.upload(ASHA, name, content, **more))
+
+
+@EVERYWHERE
+async def test_a_card_previews_the_import_and_the_model_never_sees_it(bot, program, chat, model):
+    for content in (as_xlsx(TRADES), as_csv(WACC), as_csv(HISTORY)):
+        [card] = await upload(bot, content)
+        await bot.tap(card, "Approve")
+
+    [card] = await upload(bot, as_csv([*VALUES, ["3", "NTC", "lots", "1", "1"]]))
+    assert "into the account “main”\n\nOPENFUND: 0 → 250.5 · WACC unknown" in card.text
+    assert "imported all the same: OPENFUND" in card.text
+    assert "Line 5 NTC: “Current Balance” was not understood" in card.text
+    assert await program.holdings(chat.user(ASHA)) == {"NABIL": (1100, 465.1364)}
+    await bot.tap(card, "Approve")
+    model.will(says("Hello."))
+    await bot.say("hello")
+
+    assert await program.holdings(chat.user(ASHA)) == {
+        "NABIL": (1100, 465.1364),
+        "OPENFUND": (250.5, None),
+    }
+    assert "OPENFUND" not in json.dumps(model.requests)
+    stored = b"".join(path.read_bytes() for path in program.home.glob("mitra.db*"))
+    assert DEMAT.encode() not in stored
+    assert CLIENT.encode() not in stored
+
+
+async def test_with_several_accounts_the_user_is_asked_which(bot, program, chat):
+    await bot.command("bought 1 NTC 880 account aama")
+    await bot.command("bought 2 NTC 880 account buwa")
+
+    [question] = await upload(bot, as_csv(HISTORY))
+    choice = question.buttons["buwa"]
+    assert await bot.tap(question, choice, BIKASH) == []
+    [card] = await bot.tap(question, choice)
+    assert await bot.tap(question, choice) == []
+    await bot.tap(card, "Approve")
+
+    assert (await program.holdings(chat.user(ASHA), account="buwa")).keys() == {"NABIL", "NTC"}
+    assert (await program.holdings(chat.user(ASHA), account="aama")).keys() == {"NTC"}
+
+
+async def test_a_file_is_not_read_in_a_group(bot, chat):
+    [answer] = await upload(bot, as_csv(VALUES), group=True)
+
+    assert "in a direct chat" in answer.text
+    assert not any(method == "getFile" for method, _ in chat.calls)
+
+
+async def test_a_wrong_file_is_told_what_to_send_and_where_to_find_it(bot):
+    [answer] = await upload(bot, b"%PDF-1.7", "statement.pdf")
+
+    assert "MeroShare, My Transaction History" in answer.text
+
+
+async def test_a_file_larger_than_it_claimed_is_refused(bot, program):
+    program.limits["file_bytes"] = 100
+
+    [answer] = await upload(bot, as_csv(HISTORY), size=5)
+
+    assert "The limit is 100 bytes" in answer.text
+
+
+async def test_an_import_can_be_undone_and_the_file_it_replaced_counts_again(bot, program, chat):
+    for rows in (VALUES, [VALUES[0], ["1", "NTC", "5", "1", "1"]]):
+        [card] = await upload(bot, as_csv(rows))
+        await bot.tap(card, "Approve")
+    assert (await program.holdings(chat.user(ASHA))).keys() == {"NTC"}
+
+    [card] = await bot.command("undo")
+    await bot.tap(card, "Approve")
+
+    assert (await program.holdings(chat.user(ASHA))).keys() == {"NABIL", "OPENFUND"}
+
+
+async def test_a_trade_in_a_group_does_not_show_the_name_of_a_private_account(bot, chat):
+    await bot.command("bought 1 NTC 880 account secretaccount")
+
+    shown = await bot.command("bought 5 NTC 880", group=True)
+
+    assert ["secretaccount" in message.text for message in shown if message.chat == chat.group] == [
+        False
+    ]

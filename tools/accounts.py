@@ -1,0 +1,90 @@
+"""What the portfolio tools share: choosing an account, and changing the ledger safely."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from messaging.words import Words
+from portfolio import ledger
+from portfolio.books import Book, open_book, open_books
+from portfolio.entries import MAIN_ACCOUNT, Doubt, Entry, account_name
+from tools.context import Personal
+from tools.results import Choices, Refusal
+
+_DOUBTS_SHOWN = 10
+
+
+async def read_ledger(context: Personal) -> list[Entry]:
+    async with context.database.read() as connection:
+        return await ledger.read(connection, context.user)
+
+
+def accounts_in(entries: Sequence[Entry]) -> list[str]:
+    return sorted({entry.account for entry in entries})
+
+
+async def books_of(context: Personal, account: str | None) -> list[Book]:
+    """The named account's, or else all."""
+    entries = await read_ledger(context)
+    if account is not None:
+        name, known = account_name(account), accounts_in(entries)
+        if known and name not in known:
+            raise Refusal("unknown_account", account=name, accounts=known)
+        entries = [entry for entry in entries if entry.account == name]
+    board = await context.exchange.board()
+    return list((await open_books(context.database, board, entries)).values())
+
+
+async def choose_account(context: Personal, named: str | None) -> str:
+    """The one that was named, or the only one. With several, the user is asked."""
+    if named is not None:
+        return account_name(named)
+    known = accounts_in(await read_ledger(context))
+    # A card in a group must not show an account's name that was not said there.
+    if len(known) > 1 or (context.turn.shared and known not in ([], [MAIN_ACCOUNT])):
+        choices = Choices({name: name for name in known}, argument="account")
+        raise Refusal("which_account", choices, accounts=known)
+    return known[0] if known else MAIN_ACCOUNT
+
+
+@dataclass(frozen=True)
+class Change:
+    before: Book
+    after: Book
+    added: list[Entry]
+
+    def oversold(self) -> tuple[str, int] | None:
+        """A symbol of which more would leave the account than it has, and by how many units."""
+        for symbol in self.after.stories:
+            if (excess := self.after.shortfall(symbol) - self.before.shortfall(symbol)) > 0:
+                return symbol, int(excess)
+        return None
+
+    def new_doubts(self) -> list[Doubt]:
+        known = set(self.before.doubts)
+        return [doubt for doubt in self.after.doubts if doubt not in known]
+
+
+async def try_change(
+    context: Personal,
+    connection: AsyncConnection,
+    account: str,
+    add: Sequence[Entry] = (),
+    without: int | None = None,
+) -> Change:
+    """Works the account out as it is, and as it would be. Nothing is stored."""
+    entries = await ledger.read(connection, context.user)
+    added, board = ledger.as_next_change(add, entries), context.exchange.last_known
+    changed = [*(entry for entry in entries if entry.change != without), *added]
+    before = await open_book(context.database, board, account, entries)
+    return Change(before, await open_book(context.database, board, account, changed), added)
+
+
+def doubt_lines(words: Words, doubts: Sequence[Doubt]) -> list[str]:
+    lines = [
+        words(f"doubts.{code}", symbol=symbol, first=words.exact(first), second=words.exact(second))
+        for code, symbol, first, second in doubts[:_DOUBTS_SHOWN]
+    ]
+    more = len(doubts) - len(lines)
+    return [*lines, words("common.and_more", count=more)] if more else lines
