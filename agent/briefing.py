@@ -1,6 +1,7 @@
 """What the model is told: once for everyone, and with each message."""
 
 import hashlib
+import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
@@ -17,6 +18,7 @@ from tools.definition import Tool
 from tools.results import Json, dumps
 
 _QUOTE_LENGTH = 1500
+_OPENS, _CLOSES = "<context>", "</context>"
 
 
 @dataclass(frozen=True)
@@ -48,15 +50,40 @@ def opening(
         "now_in_nepal": f"{local:%A} {Words().show(nepal_day(now))} {local:%H:%M}",
         "market": board.state(now),
         "chat": "shared" if turn.shared else "direct",
-        "usual_language": turn.words.language,
+        "pinned_language" if turn.language_pinned else "usual_language": turn.words.language,
         "commands_begin_with": turn.words.slash,
         "demo_market": turn.settings.market == "demo",
         "since_your_last_reply": list(notes),
         "replying_to": message.quoted[:_QUOTE_LENGTH],
     }
-    # As JSON with its brackets escaped, quoted text cannot close the tag and pose as the user.
-    facts = dumps({name: value for name, value in situation.items() if value}).replace(
-        "<", "\\u003c"
+    return _from_the_user({name: value for name, value in situation.items() if value}, message.text)
+
+
+def objection(unsupported: list[str]) -> ModelMessage:
+    """Tells the model which of its figures were held back."""
+    advice = (
+        "The user has not seen your answer, because these figures are in no tool result and not in "
+        "their words. Write the whole answer again: get each from a tool, use calculate, or leave "
+        "it out. Do not mention this check."
     )
-    texts = (f"<context>{facts}</context>", message.text)
+    return _from_the_user({"figure_check": advice, "unsupported": unsupported[:20]})
+
+
+def _from_the_user(context: Json, *words: str) -> ModelMessage:
+    # As JSON with its brackets escaped, quoted text cannot close the tag and pose as the user.
+    facts = dumps(context).replace("<", "\\u003c")
+    texts = (f"{_OPENS}{facts}{_CLOSES}", *words)
     return {"role": "user", "content": [{"type": "text", "text": text} for text in texts]}
+
+
+def context_of(message: ModelMessage) -> Json | None:
+    """None for the model's messages, and for tool results."""
+    first = message["content"][0]
+    if message["role"] != "user" or first["type"] != "text":
+        return None
+    context: Json = json.loads(first["text"].removeprefix(_OPENS).removesuffix(_CLOSES))
+    return context
+
+
+def words_of(message: ModelMessage) -> str:
+    return "".join(block["text"] for block in message["content"][1:])

@@ -86,6 +86,15 @@ class History:
             await upsert(tx, conversations, [owner | row])
 
 
+async def last_words(database: Database, conversation: Conversation) -> str:
+    """The model's, unless a command or a quick answer has come since."""
+    query = select(conversations.c.turns).where(conversations.c.key == conversation.key)
+    rows = await database.rows(query)
+    if not rows or await notes.read(database, conversation):
+        return ""
+    return "".join(block.get("text", "") for block in rows[0].turns[-1][-1]["content"])
+
+
 async def forget(tx: Transaction, conversation: Conversation) -> None:
     await tx.execute(delete(conversations).where(conversations.c.key == conversation.key))
     await notes.clear(tx, conversation)

@@ -1,47 +1,22 @@
 """The model loop: ask, run the tools that it calls, and ask again until it has an answer."""
 
 import asyncio
-from dataclasses import dataclass, field
 
 import structlog
 
 from agent import notes
-from agent.briefing import Briefing, opening
+from agent.answer import Answer
+from agent.briefing import Briefing, objection, opening
 from agent.history import History
 from agent.model import Block, Completion, HistoryRefused, Model, ModelError, Request, TooLong
 from agent.spend import metered
 from messaging.events import Message
-from messaging.replies import Prose
-from messaging.turn import Turn
 from tools.context import Caller, Services
-from tools.dated import footer
 from tools.limits import RateReached
-from tools.outcome import Outcome
 from tools.results import Refusal, dumps, fit
 from tools.runner import Runner
 
 log = structlog.get_logger()
-
-
-@dataclass
-class _Answer:
-    """What a turn has produced so far, which is shown even if the turn then fails."""
-
-    texts: list[str] = field(default_factory=list)
-    outcomes: list[Outcome] = field(default_factory=list)
-    setback: Refusal | None = None
-
-    def say(self, turn: Turn) -> None:
-        if text := "".join(self.texts).strip():
-            stamps = [stamp for outcome in self.outcomes for stamp in outcome.stamps]
-            turn.say(Prose(markdown=text, footer=footer(turn.words, stamps)))
-        # Without the model's answer, the tools' own cards still give the user what was found.
-        shown = [o for o in self.outcomes if o.must_be_seen or (self.setback and o.status == "ok")]
-        cards = [outcome.card for outcome in shown if outcome.card]
-        if self.setback:
-            cards.append(self.setback.card(turn.words))
-        for card in dict.fromkeys(cards):
-            turn.say(card)
 
 
 class ModelLoop:
@@ -62,7 +37,7 @@ class ModelLoop:
         history.turns.append([opening(turn, message, unread.values(), board, services.clock())])
         history.bound(self._limits.history_characters)
 
-        answer = _Answer()
+        answer = Answer(history, self._runner, services)
         try:
             async with asyncio.timeout(self._limits.turn_seconds):
                 await self._rounds(caller, history, answer)
@@ -71,7 +46,8 @@ class ModelLoop:
         except (ModelError, TimeoutError) as error:
             log.warning("the model failed", reason=str(error) or "the turn timed out")
             answer.setback = Refusal("model_failed")
-        answer.say(turn)
+        await answer.say(turn)
+        caller.setback = answer.setback.code if answer.setback else None
 
         if answer.setback:
             if not answer.outcomes and not answer.texts:
@@ -80,8 +56,8 @@ class ModelLoop:
         turn.work.defer(lambda tx: history.save(tx, services.clock()))
         turn.work.defer(lambda tx: notes.remove(tx, list(unread)))
 
-    async def _rounds(self, caller: Caller, history: History, answer: _Answer) -> None:
-        paused = False
+    async def _rounds(self, caller: Caller, history: History, answer: Answer) -> None:
+        paused = objected = False
         for rounds_left in reversed(range(self._limits.rounds_per_turn)):
             reply = await self._ask(caller, history)
             if reply.stop_reason == "refusal":
@@ -104,7 +80,14 @@ class ModelLoop:
                 ):
                     history.add({"role": "assistant", "content": _without_calls(reply)})
                     history.close_turn("")
-                    return
+                    if (
+                        objected
+                        or not rounds_left
+                        or not (bad := (await answer.verdict()).unsupported)
+                    ):
+                        return
+                    history.add(objection(bad))
+                    objected, answer.texts = True, []
                 case "max_tokens" | "model_context_window_exceeded":
                     history.close_turn(reply.text)
                     raise Refusal("answer_cut_short")
@@ -134,9 +117,9 @@ class ModelLoop:
             raise TooLong("the context window was exceeded")
         return reply
 
-    async def _run_tools(self, caller: Caller, uses: list[Block], answer: _Answer) -> list[Block]:
+    async def _run_tools(self, caller: Caller, uses: list[Block], answer: Answer) -> list[Block]:
         outcomes = await self._runner.call_all(caller, [(u["name"], u["input"]) for u in uses])
-        answer.outcomes += outcomes
+        answer.outcomes |= {use["id"]: outcome for use, outcome in zip(uses, outcomes, strict=True)}
         return [
             {
                 "type": "tool_result",
@@ -148,8 +131,10 @@ class ModelLoop:
         ]
 
 
-def _shows_a_card(caller: Caller, answer: _Answer) -> bool:
-    return caller.cards_asked > 0 or any(outcome.must_be_seen for outcome in answer.outcomes)
+def _shows_a_card(caller: Caller, answer: Answer) -> bool:
+    return caller.cards_asked > 0 or any(
+        outcome.must_be_seen for outcome in answer.outcomes.values()
+    )
 
 
 def _without_calls(reply: Completion) -> list[Block]:

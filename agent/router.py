@@ -1,15 +1,17 @@
-"""Decides who an event is from and what answers it: a command, a card, or the model."""
+"""Decides who is asking and what answers: a command, a card, a quick answer or the model."""
 
 from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import TypeAlias
 
-from agent import commands
+from agent import commands, history
+from agent.calling import call_and_show
 from agent.commands.invocation import Invocation
 from agent.files import Download, receive_files
 from agent.language import detect_language
 from agent.loop import ModelLoop
 from agent.model import Model
+from agent.quick import Quick, read_question
 from agent.taps import Taps
 from messaging.events import TERMINAL, Conversation, Event, Flood, Message, Tap
 from messaging.replies import plain
@@ -33,7 +35,7 @@ class Router:
         self.services = services
         self.runner = runner
         self.taps = Taps(runner, services)
-        self._loop = ModelLoop(model, runner, services) if model else None
+        self.loop = ModelLoop(model, runner, services) if model else None
 
     def new_turn(self, conversation: Conversation, work: Work, language: Language | None) -> Turn:
         words = Words(language or "en", _SLASHES.get(conversation.address.platform, "/"))
@@ -47,6 +49,7 @@ class Router:
         turn = self.new_turn(event.conversation, work, language)
         if isinstance(event, Message):
             turn.reply_to = event.message_id
+        turn.language_pinned = person.pinned_language is not None
         if shown and shown != (person.language or "en") and role >= Role.MEMBER:
             work.defer(lambda tx: people.remember_language(tx, person.id, shown))
         return Caller(turn, role, blocked=person.role == "blocked")
@@ -102,10 +105,22 @@ class Router:
             await commands.COMMANDS[name].run(invocation)
         elif name:
             raise Refusal("unknown_command", name=name[:40])
-        elif self._loop is None:
+        elif quick := await self._quick(message):
+            for tool, arguments in quick.calls:
+                await call_and_show(self.runner, self.services, caller, "command", tool, arguments)
+        elif self.loop is None:
             raise Refusal("no_model")
         else:
-            await self._loop.answer(caller, message)
+            await self.loop.answer(caller, message)
+
+    async def _quick(self, message: Message) -> Quick | None:
+        exchange = self.services.exchange
+        board = exchange.last_known if exchange.last_known.securities else await exchange.board()
+        quick = read_question(message.text, board.names)
+        if quick and quick.bare and self.loop:  # "NABIL" may answer "which one did you buy?"
+            asked = await history.last_words(self.services.database, message.conversation)
+            return None if "?" in asked or message.quoted else quick
+        return quick
 
 
 def oversize(message: Message, services: Services) -> Refusal | None:

@@ -66,6 +66,8 @@ async def metered(services: Services, caller: Caller, request_bytes: int) -> Asy
     async def settle() -> None:
         cost = microdollars(settings.model, usage)
         caller.microdollars += cost
+        caller.tokens_in += usage.input + usage.cache_write + usage.cache_read
+        caller.tokens_out += usage.output
         async with database.write() as tx:
             await tx.execute(_add(day, list(budgets), cost - reserved))
 

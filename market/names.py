@@ -1,16 +1,27 @@
-"""Finds the security that a symbol or a company's name means."""
+"""Finds the security that a symbol or a company's name means, in either script."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
 
 import regex
 from rapidfuzz import fuzz, process
+from rapidfuzz.distance import OSA
 
 from config.files import read_toml
 from market.figures import Security
+from market.spelling import initials, is_devanagari, skeleton, sound
 
-MAX_CANDIDATES = 8
-_LEGAL_WORDS = frozenset(["limited", "ltd", "company", "co", "the", "and"])
+MAX_CANDIDATES = 10
+
+_ALIASES = read_toml("aliases.toml")
+_LEGAL, _ORDINARY, _GENERIC = (
+    frozenset(_ALIASES[k].split()) for k in ("legal", "ordinary", "generic")
+)
+_SYNONYMS = {word: group[0] for group in map(str.split, _ALIASES["synonyms"]) for word in group}
+_POSTPOSITION = regex.compile(r"(?<=\w{3})(?:k[oa]|ma|le|lai|क[ोाीै]|मा|ले|लाई)$")
 
 
 @dataclass(frozen=True)
@@ -28,9 +39,24 @@ class Foreign:
     """A company or market abroad."""
 
 
-def _words(name: str) -> tuple[str, ...]:
-    words = regex.findall(r"\w+", name.casefold().replace("'", ""))
-    return tuple(word for word in words if word not in _LEGAL_WORDS)
+@dataclass(frozen=True)
+class _Name:
+    words: tuple[str, ...]
+    security: Security
+
+
+def words_of(name: str) -> tuple[str, ...]:
+    words = regex.findall(r"\w+", regex.sub(r"['’\u200c\u200d]", "", name.casefold()))
+    return tuple(word for word in words if word not in _LEGAL)
+
+
+def without_postposition(word: str) -> str:
+    return _POSTPOSITION.sub("", word)
+
+
+def is_ordinary(word: str) -> bool:
+    """Whether it is in a symbol or a name but, by itself, more likely means something else."""
+    return word.casefold() in _ORDINARY or word.casefold() in _GENERIC
 
 
 def _prominence(security: Security) -> tuple[bool, bool]:
@@ -40,43 +66,176 @@ def _prominence(security: Security) -> tuple[bool, bool]:
 
 class Names:
     def __init__(self, securities: Iterable[Security]) -> None:
-        aliases = read_toml("aliases.toml")
-        self._foreign = {_words(name) for name in aliases["foreign"]}
+        self._foreign = {words_of(name) for name in _ALIASES["foreign"]}
         self._by_symbol = {security.symbol: security for security in securities}
-        self._named = [
-            (_words(name), security)
+        self._names = [
+            _Name(words_of(name), security)
             for security in self._by_symbol.values()
-            for name in (security.name, *aliases["nicknames"].get(security.symbol, ()))
+            for name in (security.name, *_ALIASES["nicknames"].get(security.symbol, ()))
         ]
+        self._having: defaultdict[str, set[_Name]] = defaultdict(set)
+        for name in self._names:
+            for word in (*name.words, *map("".join, pairwise(name.words))):
+                self._having[word].add(name)
+                self._having[_SYNONYMS.get(word, word)].add(name)
+        for synonym, usual in _SYNONYMS.items():
+            self._having[synonym] |= self._having[usual]
+        self._alike = lru_cache(maxsize=5000)(self._words_like)
+
+    def symbol(self, text: str) -> Security | None:
+        """Only the symbol itself, or its letters spelt out in Devanagari."""
+        typed = text.strip().removeprefix("$")
+        for form in (typed, without_postposition(typed.casefold())):
+            if security := self._by_symbol.get(initials(form) or form.upper()):
+                return security
+        return None
 
     def find(self, text: str) -> Security | Ambiguous | Unknown | Foreign:
+        asked = words_of(text)
         if security := self._by_symbol.get(text.strip().removeprefix("$").upper()):
             return security
-        asked = _words(text)
         if asked in self._foreign:
             return Foreign()
-        if not asked:
-            return Unknown(())
-        fitting = [(name, s) for name, s in self._named if set(asked) <= set(name)]
-        if not fitting:
-            return Unknown(self._nearest(" ".join(asked)))
-        exact = [(name, s) for name, s in fitting if name == asked and s.status != "delisted"]
-        candidates = {security.symbol: security for _, security in exact or fitting}.values()
-        best = max(map(_prominence, candidates))
-        found = tuple(security for security in candidates if _prominence(security) == best)
-        return found[0] if len(found) == 1 else Ambiguous(found[:MAX_CANDIDATES])
+        # In capitals it is meant as a symbol, and one letter off is another company: NLIC, NLICL.
+        loosely = not (len(asked) == 1 and text.isupper())
+        found = self._search(asked, loosely=False) or self.symbol(text)
+        found = found or (self._search(asked, loosely=True) if loosely else None)
+        return found or Unknown(self._nearest(" ".join(map(sound, asked))))
+
+    def recognise(self, words: Sequence[str]) -> Security | Ambiguous | None:
+        """For words that may be no name at all. They must begin one, and not be everyday words."""
+        asked = tuple(word for word in words if word not in _LEGAL)
+        bare = [without_postposition(word) for word in asked]
+        if not asked or asked in self._foreign or (len(asked) == 1 and is_ordinary(bare[0])):
+            return None
+
+        def plausible(name: _Name) -> bool:
+            first, *rest = name.words or ("",)
+            begins = {first, *(first + word for word in rest[:1])}
+            if len(asked) > 1:
+                heard = self._alike(asked[0]).keys() | self._alike(asked[0] + asked[1]).keys()
+                return not begins.isdisjoint(heard)
+            close = (
+                w
+                for form in {asked[0], bare[0]}
+                for w, score in self._alike(form).items()
+                if score >= 80
+            )
+            return any(word in begins and not is_ordinary(word) for word in close)
+
+        found = self._search(asked, loosely=False) or self._search(asked, loosely=True)
+        fitting = found.candidates if isinstance(found, Ambiguous) else (found,)
+        return (
+            found
+            if any(plausible(name) for name in self._names if name.security in fitting)
+            else None
+        )
+
+    def begins_a_name(self, words: Sequence[str]) -> bool:
+        """Whether running text has a company here: its first two words, or a telling first one."""
+        if is_devanagari(words[0]):
+            return any(self.recognise(words[:count]) for count in (1, 2))
+        return any(
+            name.words[:2] == tuple(words)
+            or (name.words[0] == words[0] and not is_ordinary(words[0]))
+            for name in self._having.get(words[0], ())
+            if name.security.status != "delisted"
+        )
+
+    def _search(self, asked: tuple[str, ...], *, loosely: bool) -> Security | Ambiguous | None:
+        for words in _readings(asked):
+            like: Callable[[str], dict[str, float]] = self._alike if loosely else self._same
+            matches = [like(word) for word in words]
+            having = [{name for word in match for name in self._having[word]} for match in matches]
+            if having and (names := set.intersection(*having)):
+                return self._best(names, words, matches, loosely=loosely)
+        return None
+
+    def _best(
+        self,
+        names: set[_Name],
+        asked: Sequence[str],
+        matches: list[dict[str, float]],
+        *,
+        loosely: bool,
+    ) -> Security | Ambiguous:
+        def likeness(name: _Name) -> float:
+            return min(
+                max(s for word, s in match.items() if name in self._having[word])
+                for match in matches
+            )
+
+        def is_whole(name: _Name) -> bool:
+            heard = {word for match in matches for word in match}
+            return (
+                len(name.words) == len(asked)
+                and heard.issuperset(name.words)
+                and name.security.status != "delisted"
+            )
+
+        best = max(map(likeness, names))
+        names = {name for name in names if likeness(name) >= best - 12}
+        securities = {name.security for name in {*filter(is_whole, names)} or names}
+        if loosely and len(asked) == 1 and not is_devanagari(asked[0]):
+            typo_of = process.extract(
+                asked[0].upper(), [*self._by_symbol], scorer=OSA.distance, score_cutoff=1
+            )
+            securities |= {self._by_symbol[symbol] for symbol, _, _ in typo_of}
+        top = max(map(_prominence, securities))
+        found = sorted(
+            (s for s in securities if _prominence(s) == top),
+            key=lambda s: (s.status != "active", s.nepse_id or 0),
+        )
+        return found[0] if len(found) == 1 else Ambiguous(tuple(found[:MAX_CANDIDATES]))
+
+    def _same(self, word: str) -> dict[str, float]:
+        forms = {word, word + "s", word.removesuffix("s")} if len(word) > 4 else {word}
+        return {form: 100 for form in forms if self._having.get(form)}
+
+    def _words_like(self, word: str) -> dict[str, float]:
+        """The names' words that this one could be, each with a likeness out of 100."""
+        spoken, found = sound(word), {}
+        for known in [known for known, names in self._having.items() if names]:
+            if is_devanagari(word):
+                bones, theirs = skeleton(word), skeleton(known)
+                slips = OSA.distance(bones, theirs, score_cutoff=1)
+                vowels = fuzz.ratio(spoken, sound(known))
+                if slips == 0 and vowels >= (60 if len(bones) < 3 else 40):
+                    found[known] = vowels if len(bones) < 4 else 80 + vowels / 5
+                elif slips == 1 and len(bones) > 4 and vowels >= 60:
+                    found[known] = vowels - 15
+            elif spoken == sound(known):
+                found[known] = 100
+            elif len(word) > 3 and len(known) > 4 and word[0] == known[0]:
+                allowed = 1 if len(known) < 9 else 2
+                if OSA.distance(word, known, score_cutoff=allowed) <= allowed:
+                    found[known] = 90 if len(known) > 6 else 75
+        if spelt := initials(word):
+            found |= self._same(spelt.casefold())
+        return found | self._same(word)
 
     def _nearest(self, asked: str) -> tuple[Security, ...]:
         length = len(asked.split())
         spellings = [
-            (spelling, security)
-            for name, security in self._named
-            if security.status != "delisted"
-            for spelling in (security.symbol.casefold(), " ".join(name[:length]))
+            (" ".join(map(sound, words)), name.security)
+            for name in self._names
+            if name.security.status != "delisted" and asked
+            for words in ([name.security.symbol.casefold()], name.words[:length])
         ]
-        texts = [spelling for spelling, _ in spellings]
-        matches = process.extract(asked, texts, scorer=fuzz.ratio, score_cutoff=70, limit=30)
+        matches = process.extract(
+            asked, [s for s, _ in spellings], scorer=fuzz.ratio, score_cutoff=70, limit=30
+        )
         ranked = sorted(
             matches, key=lambda m: (m[1], _prominence(spellings[m[2]][1])), reverse=True
         )
         return tuple(dict.fromkeys(spellings[position][1] for _, _, position in ranked))[:3]
+
+
+def _readings(asked: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
+    """As it is, without a postposition, and with two of its words run together."""
+    bare = (*asked[:-1], *map(without_postposition, asked[-1:]))
+    forms = list(dict.fromkeys((asked, tuple(word for word in bare if word not in _LEGAL))))
+    yield from forms
+    for words in forms:
+        for at in range(min(len(words), 8) - 1):
+            yield (*words[:at], words[at] + words[at + 1], *words[at + 2 :])

@@ -17,6 +17,7 @@ class Turn:
     work: Work
     settings: Settings
     reply_to: str = ""
+    language_pinned: bool = False
 
     replies: list[Outgoing] = field(default_factory=list)
     notice: str = ""

@@ -13,6 +13,7 @@ SAMPLE_ARGUMENTS = {
     "get_portfolio": {},
     "record_trade": {"side": "buy", "symbol": "NABIL", "quantity": 10, "price": 610},
     "record_event": {"kind": "bonus", "symbol": "NABIL", "quantity": 5},
+    "calculate": {"expression": "2*3"},
     "calculate_trade": {"side": "buy", "quantity": 10, "price": 610},
     "calculate_dividend": {"quantity": 10, "bonus_percent": 10},
     "get_tax_report": {},

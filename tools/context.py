@@ -42,6 +42,10 @@ class Caller:
     cards_asked: int = 0
     microdollars: int = 0
     """What the model has cost in this turn."""
+    tokens_in: int = 0
+    tokens_out: int = 0
+    setback: str | None = None
+    """Why the model's turn did not end in an answer, if it did not."""
 
 
 @dataclass(frozen=True)

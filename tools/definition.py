@@ -68,6 +68,8 @@ class Tool:
     """Whether the model may call it. The others are for commands and buttons."""
     always_asks: bool
     """Whether even a typed command gets a card first."""
+    derives: bool
+    """Whether its figures follow from its arguments, and so are only as real as those."""
 
     @property
     def name(self) -> str:
@@ -104,10 +106,20 @@ class Tool:
 
 
 def tool(
-    risk: Risk, *, needs: Role | None = None, offered: bool = True, always_asks: bool = False
+    risk: Risk,
+    *,
+    needs: Role | None = None,
+    offered: bool = True,
+    always_asks: bool = False,
+    derives: bool = False,
 ) -> Callable[[Function], Tool]:
     """A reading tool returns a `Result`. A writing one returns a `Plan` for the runner to apply."""
     least = Role.VISITOR if risk is Risk.LOW else Role.MEMBER
     return lambda function: Tool(
-        function, risk, needs or least, offered, always_asks or risk is Risk.CRITICAL
+        function,
+        risk,
+        needs or least,
+        offered,
+        always_asks or risk is Risk.CRITICAL,
+        derives or risk.writes,
     )

@@ -4,6 +4,7 @@ from tools.definition import Tool
 from tools.families import (
     access,
     announcements,
+    arithmetic,
     calculators,
     calendar,
     changes,
@@ -32,6 +33,7 @@ TOOLS: dict[str, Tool] = {
         screener.screen_stocks,
         announcements.get_announcements,
         calendar.get_calendar,
+        arithmetic.calculate,
         calculators.calculate_trade,
         calculators.calculate_dividend,
         holdings.get_portfolio,

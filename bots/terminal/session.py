@@ -64,6 +64,15 @@ class Session:
             self._router.keep_log(caller)
         return outcome, caller.turn
 
+    async def ask_the_model(self, text: str, quoted: str = "") -> Caller:
+        """Goes past commands and quick answers, to see what the model itself does."""
+        message = Message(conversation=self._conversation, text=text, quoted=quoted)
+        if self._router.loop is None:
+            raise OperatorError("This needs a model. Set ANTHROPIC_API_KEY.")
+        async with self._turn(message) as caller:
+            await self._router.loop.answer(caller, message)
+        return caller
+
     async def approve(self, asking: Turn) -> Outcome | None:
         """Taps Approve on the card that `call` led to, if it led to one."""
         actions = [button.action for reply in asking.replies for button in reply.post.buttons]

@@ -13,7 +13,7 @@ from portfolio.imports.cells import Dates, Numbers
 from portfolio.imports.sheets import MAX_ROWS, TITLE_ROWS, Line, Unreadable, readings
 
 _SYMBOL = re.compile(r"[A-Z][A-Z0-9/.-]{0,19}")
-_FOOTERS = ("total", "grandtotal")
+_FOOTERS = {"total", "totals", "grandtotal"}
 _FIGURES = re.compile("balance|quantity|qty|price|rate|value|cost")
 _FIRST_DAY = date(1990, 1, 1)
 _MOVEMENTS: dict[str, tuple[Kind | None, Kind | None]] = {  # as a credit, and as a debit
@@ -198,8 +198,7 @@ def _read_rows(
             any(cells[len(header) :]),
         )
         for line, cells in lines
-        if [*map(_plain, cells)] != header
-        and not _plain(next(filter(None, cells))).startswith(_FOOTERS)
+        if [*map(_plain, cells)] != header and _FOOTERS.isdisjoint(map(_plain, cells))
     ]
     if len(body) > MAX_ROWS:
         raise Unreadable("file_too_many_rows", cap=MAX_ROWS)
@@ -209,7 +208,7 @@ def _read_rows(
     numbers, dates = Numbers(figures, separator), Dates(c.get(layout.date, "") for _, c, _ in body)
     entries, skipped, listed = [], [], set()
     for line, cells, overflows in body:
-        symbol = cells[layout.symbol].upper()
+        symbol = cells[layout.symbol].upper().rstrip(".")
         symbol = symbol if _SYMBOL.fullmatch(symbol) else ""
         try:
             if not symbol or (layout.read is _holding and symbol in listed):

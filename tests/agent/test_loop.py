@@ -11,23 +11,23 @@ SORRY = "Sorry, I could not get an answer just now"
 BUY = [("record_trade", {"side": "buy", "symbol": "NABIL", "price": 610, "quantity": 1000})]
 
 
-async def test_a_knowledge_question_needs_no_tool_and_gets_no_footer(program, model, nepse):
+async def test_a_knowledge_question_needs_no_tool_and_gets_no_footer(program, model):
     model.will(says("Price over earnings."))
 
     assert await program.say("what is a P/E ratio?") == "Price over earnings."
-    assert nepse.requests == []
+    assert program.count("tool_calls") == 0
 
 
 async def test_a_call_can_depend_on_an_earlier_one(program, model):
     model.will(
-        Reply("Checking.", [("get_stock_price", {"symbol": "Nabl Bank"})]),
+        Reply("Checking.", [("get_stock_price", {"symbol": "NABL"})]),
         lambda r: calls("get_company_profile", symbol=results(r)[0]["matches"][0].split()[0]),
         lambda r: says(results(r)[0]["sector"]),
     )
 
     answer = await program.say("what sector is nabl bank in?")
 
-    assert answer == "Checking.\n\nCommercial Banks\n\nClose of 2026-08-21 (5 Bhadra 2083) · NEPSE"
+    assert answer.startswith("Checking.\n\nCommercial Banks\n\nClose of 2026-08-21 (5 Bhadra 2083)")
     assert model.requests[1]["messages"][-1]["content"][0]["is_error"]
 
 

@@ -110,7 +110,7 @@ async def test_commands_need_no_api_key(bot, program, chat, model):
         assert words in answer.text
 
     [answer] = await bot.say("what is a P/E ratio?")
-    assert f"I only understand commands. Try {chat.slash}price" in answer.text
+    assert f"Try {chat.slash}price NABIL, or {chat.slash}help" in answer.text
     assert model.requests == []
 
 

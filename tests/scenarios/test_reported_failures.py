@@ -109,7 +109,7 @@ async def test_history_cut_at_any_point_stays_valid(bot, program, model, limit):
 
 async def test_the_conversation_goes_on_after_the_prompt_changes(bot, model, monkeypatch):
     model.will(calls("get_index_value"), says("It rose."), says("Because it did."))
-    await bot.say("How is the market doing?")
+    await bot.say("Did the market rise?")
     monkeypatch.setattr(briefing, "read_text", lambda name: "A new prompt.")
     await bot.restart()
 

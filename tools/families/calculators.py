@@ -73,7 +73,7 @@ class TradeSum(Result):
         )
 
 
-@tool(Risk.LOW)
+@tool(Risk.LOW, derives=True)
 async def calculate_trade(
     context: Public,
     side: Side,
@@ -194,7 +194,7 @@ class DividendSum(Result):
         return Card(title=title, lines=(*lines, *self.warnings))
 
 
-@tool(Risk.LOW)
+@tool(Risk.LOW, derives=True)
 async def calculate_dividend(
     context: Public,
     quantity: Quantity,

@@ -1,0 +1,82 @@
+"""What a model turn has produced, and the check that its text must pass before anyone sees it."""
+
+import asyncio
+from dataclasses import dataclass, field
+from datetime import date
+
+from agent.figures.check import Verdict, claims_in, judge, names_something
+from agent.figures.evidence import facts_in, gather
+from agent.history import History
+from messaging.replies import Prose
+from messaging.turn import Turn
+from tools.context import Services
+from tools.dated import footer
+from tools.outcome import Outcome
+from tools.results import Refusal
+from tools.runner import Runner
+
+_EXAMPLES_NAMED = 12
+
+
+@dataclass
+class Answer:
+    """It is shown even if the turn fails part of the way."""
+
+    history: History
+    runner: Runner
+    services: Services
+    texts: list[str] = field(default_factory=list)
+    outcomes: dict[str, Outcome] = field(default_factory=dict)
+    """By the id of the call."""
+    setback: Refusal | None = None
+    _supposed_calls: set[str] = field(default_factory=set)
+
+    @property
+    def text(self) -> str:
+        return "".join(self.texts).strip()
+
+    async def verdict(self) -> Verdict:
+        text, messages = self.text, self.history.messages
+        if not claims_in(text):
+            return Verdict()
+        rules = facts_in(self.services.exchange.rules.model_dump())
+        evidence = await asyncio.to_thread(gather, messages, self.runner.tools, rules)
+        self._supposed_calls = {supposition.call_id for supposition in evidence.suppositions}
+        if not evidence.used_a_tool:
+            # With no list of securities, we cannot tell that none was named.
+            board = await self.services.exchange.board()
+            said = [*evidence.texts, text]
+            if board.securities and not await asyncio.to_thread(names_something, said, board.names):
+                return Verdict()
+        return await asyncio.to_thread(judge, text, evidence)
+
+    async def say(self, turn: Turn) -> None:
+        verdict = await self.verdict()
+        if verdict.unsupported:
+            self.setback = self.setback or Refusal("figures_withheld")
+        elif self.text:
+            turn.say(Prose(markdown=self.text, footer=self._footer(turn, verdict)))
+        # Without the model's answer, the tools' own cards still give the user what was found.
+        cards = [
+            outcome.card
+            for call, outcome in self.outcomes.items()
+            if outcome.must_be_seen
+            or (self.setback and outcome.status == "ok" and call not in self._supposed_calls)
+        ]
+        if self.setback:
+            cards.append(self.setback.card(turn.words))
+        for card in dict.fromkeys(filter(None, cards)):
+            turn.say(card)
+
+    def _footer(self, turn: Turn, verdict: Verdict) -> tuple[str, ...]:
+        stamps = [stamp for outcome in self.outcomes.values() for stamp in outcome.stamps]
+        lines = footer(turn.words, stamps)
+        if verdict.days and not stamps:
+            days = [date.fromisoformat(day) for day in sorted(verdict.days)]
+            lines = (turn.words("market.from_earlier", days=days),)
+        if verdict.examples:
+            named = verdict.examples[:_EXAMPLES_NAMED] + ["…"] * (
+                len(verdict.examples) > _EXAMPLES_NAMED
+            )
+            lines = (turn.words("market.examples", figures="; ".join(named)), *lines)
+        return lines

@@ -1,0 +1,60 @@
+"""Judges an answer's figures against the conversation's evidence."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+import regex
+
+from agent.figures.evidence import Evidence, Fact
+from agent.figures.reading import Figure, figures_in
+from market.indices import index_named
+from market.names import Names, is_ordinary, without_postposition
+
+_INDEX_WORDS = {"index", "subindex", "परिसूचक", "इन्डेक्स"}
+
+
+@dataclass(frozen=True)
+class Verdict:
+    unsupported: list[str] = field(default_factory=list)
+    examples: list[str] = field(default_factory=list)
+    """Supposed figures, and sums on them. They may be shown only under code's own label."""
+    days: set[str] = field(default_factory=set)
+    """Of the market figures that it repeats."""
+
+
+def claims_in(text: str) -> list[Figure]:
+    return [figure for figure in figures_in(text) if not figure.is_a_count]
+
+
+def judge(text: str, evidence: Evidence) -> Verdict:
+    sources = {figure: evidence.source_of(figure) for figure in claims_in(text)}
+    unsourced = [figure for figure, source in sources.items() if source is None]
+    supposed = {figure.value for figure in figures_in(text) if figure.supposed}
+    imagined = [Fact(value, None) for value in supposed]
+    for supposition in evidence.suppositions:  # in order, since one sum can feed the next
+        if all(any(fact.value == value for fact in imagined) for value in supposition.made_up):
+            imagined += supposition.results
+    examples = [figure for figure in unsourced if any(fact.supports(figure) for fact in imagined)]
+    return Verdict(
+        unsupported=list(dict.fromkeys(f.text for f in unsourced if f not in examples)),
+        examples=list(dict.fromkeys(figure.text for figure in examples)),
+        days={source.day for source in sources.values() if source and source.day},
+    )
+
+
+def names_something(texts: Iterable[str], names: Names) -> bool:
+    """Whether a listed security or an index comes up. Until one does, figures are only teaching."""
+    for text in texts:
+        tokens = regex.findall(r"\w+", text)
+        words = [without_postposition(token.casefold()) for token in tokens]
+        for position, (token, word) in enumerate(zip(tokens, words, strict=True)):
+            index = index_named(word)
+            if index and (
+                index.name == "nepse" or _INDEX_WORDS & {*words[position + 1 : position + 3]}
+            ):
+                return True
+            if names.symbol(token) and (token.isupper() or not is_ordinary(word)):
+                return True
+            if names.begins_a_name(words[position : position + 2]):
+                return True
+    return False

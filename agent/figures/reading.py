@@ -1,0 +1,109 @@
+"""Finds the figures in a text, leaving out the numbers that are not figures."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+
+import regex
+
+from agent.typed import GREGORIAN_MONTHS, LATIN_DIGITS, SCALES
+from config.files import read_toml
+from market.sambat import MONTHS
+
+_FLAGS = regex.VERBOSE | regex.IGNORECASE | regex.MULTILINE
+_WORDS = {name: words.split() for name, words in read_toml("figures.toml").items()}
+_NOT_A_FIGURE = regex.compile(
+    r"""
+    (?<! (?:\brs|npr|रु|₹|\$) \.? \s? ) (?<![\d.,])
+    (?:
+        \d{4} [-/.] \d{1,2} [-/.] \d{1,2}  |  \d{1,2} [-/] \d{1,2} [-/] \d{2,4}
+      | \b \d{1,2} (?:st|nd|rd|th)? \s+ (?:of\s+)? \L<months> (?!\p{Latin}) (?:,?\s+ 20\d\d)?
+      | \b \L<months> \.? \s+ \d{1,2} (?:st|nd|rd|th)? \b (?:,?\s+ 20\d\d)?
+      | (?:19|20)\d\d \s+ \L<months> (?: \s+ \d{1,2} \b )?
+      | \b (?: \L<months> ,? | in | since | year | fy | सन् | वर्ष | barsa ) \s+ (?:19|20)\d\d
+      | (?:19|20)\d\d \s* (?:bs|ad|साल|saal|sal) (?!\p{Latin})
+      | 2?0\d\d / (?:20|0)? \d\d                          # a fiscal year
+      | \d{1,2} : \d{1,2} (?: : \d\d )?                   # a time, or 1:1 rights
+      | (?<=^[ >*]*) \d{1,2} [.)] (?=\s)                  # a list's number
+      | \b T \s? \+ \s? \d  |  \b nepse-\d\d
+      | \b (?:rsi|sma|ema) [\s(-]* (?:9|14|20|50|200) \b  # an indicator's length
+      | \d+ (?:st|nd|rd|th|औं|औँ|ौं)
+      | \d+ (?: \s? [-–/] \s? \d+ )? [\s-]? \L<spans> (?!\p{Latin})
+    )
+    (?! [.,]?\d | \s?% )
+    """,
+    _FLAGS,
+    months=[*MONTHS, *GREGORIAN_MONTHS.keys() - {"may"}, *_WORDS["months"]],
+    spans=_WORDS["spans"],
+)
+_NUMBER = r"(?:\d{1,3}(?:,\d{2,3})*,\d{3}(?!\d)|\d+)(?:\.\d+)?"
+_SCALED = rf"(?P<number> {_NUMBER} ) \s* (?P<scale> \L<scales> ) (?!\p{{Latin}})"
+_FIGURE = regex.compile(
+    rf"""
+    (?P<roughly> \L<roughly> \.? [\s*]* )?
+    (?: (?P<money> (?<!\p{{Latin}}) \L<before> \.? [\s*]* [-+−]? )
+      | (?<! \p{{Latin}} [\d/]* | \d | \d\. )             # not part of a symbol
+    )
+    (?: {_SCALED} (?: \s+ {_SCALED} )* | (?P<number> {_NUMBER} ) )
+    [\s*]* (?: (?P<percent> \L<percent> ) | (?P<units> \L<units> ) (?!\p{{Latin}}) )?
+    """,
+    _FLAGS,
+    scales=SCALES,
+    **{name: _WORDS[name] for name in ("roughly", "before", "percent", "units")},
+)
+_SUPPOSING = regex.compile(
+    r"""
+      (?: ^\W* | let'?s\s ) say \b  |  \b \L<supposing>
+    | \b if \s+ (?:you|a|an|someone) \b [^,]{0,25}? \b (?:buy|bought|sell|sold|pay|paid|invest|earn)
+    | (?:यदि|\byadi) \s (?:तपाईं|tapai)  |  (?:मान|\bmaa?n) \s (?:ल|l)
+    """,
+    _FLAGS,
+    supposing=_WORDS["supposing"],
+)
+_SENTENCE = regex.compile(
+    r"(?: [^.!?।\n] | (?<= \b (?:rs|nrs|e|e\.g|approx|रु) ) \. | \. (?=\d) )+", _FLAGS
+)
+_SMALL_COUNT = 10
+_LONGEST = 30
+
+
+@dataclass(frozen=True)
+class Figure:
+    text: str
+    value: Decimal
+    step: Decimal
+    """What it is rounded to, as written: 0.1 for 3.5, and 1,000 for 2.45 lakh."""
+    is_percent: bool
+    has_unit: bool
+    roughly: bool
+    supposed: bool
+    """Its sentence has said, before it, that it is only an example."""
+
+    @property
+    def is_a_count(self) -> bool:
+        """Such as "top 5" or "2 things"."""
+        return not self.has_unit and self.step == 1 and self.value <= _SMALL_COUNT
+
+
+def figures_in(text: str) -> Iterator[Figure]:
+    """Without dates, times, lengths of time, list numbers, and names such as T+2 or NBF2."""
+    text = _NOT_A_FIGURE.sub(lambda match: "_" * len(match[0]), text.translate(LATIN_DIGITS))
+    for sentence in _SENTENCE.findall(text):
+        supposing = _SUPPOSING.search(sentence)
+        for match in _FIGURE.finditer(sentence):
+            numbers = [
+                Decimal(number.replace(",", "")[:_LONGEST]) for number in match.captures("number")
+            ]
+            scales = [SCALES[scale.casefold()] for scale in match.captures("scale")] or [Decimal(1)]
+            places = len(match.captures("number")[-1].partition(".")[2])
+            yield Figure(
+                text=match[0].removeprefix(match["roughly"] or "").replace("*", "").strip(),
+                value=sum(
+                    (n * scale for n, scale in zip(numbers, scales, strict=True)), Decimal(0)
+                ),
+                step=scales[-1].scaleb(-min(places, _LONGEST)),
+                is_percent=bool(match["percent"]),
+                has_unit=any(match[name] for name in ("percent", "money", "units", "scale")),
+                roughly=bool(match["roughly"]),
+                supposed=supposing is not None and supposing.start() <= match.start(),
+            )

@@ -1,0 +1,1 @@
+"""`nepse-mitra eval`: how well the configured model does this job."""

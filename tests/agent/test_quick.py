@@ -1,0 +1,113 @@
+"""Plain questions, answered by code."""
+
+import json
+
+import pytest
+
+from agent.quick import read_question
+from market.names import Ambiguous
+from tests.fakes.anthropic import says
+from tests.harness import BIKASH
+from tests.market.listed import real_names
+from tests.shared import shared
+
+
+def reading(text):
+    quick = read_question(text, real_names())
+    if quick is None:
+        return None
+    symbols = [arguments["symbol"] for _, arguments in quick.calls if "symbol" in arguments]
+    if any(isinstance(real_names().find(symbol), Ambiguous) for symbol in symbols):
+        return "ambiguous", []
+    return {"get_index_value": "index", "get_market_summary": "market"}.get(
+        quick.calls[0][0], "quote"
+    ), symbols
+
+
+@pytest.mark.parametrize("file", [lambda: shared("messages.jsonl")])
+def test_nine_in_ten_plain_questions_are_answered_and_nothing_is_misread(file):
+    plain, answered = 0, 0
+    for line in file().read_text(encoding="utf-8").splitlines():
+        text, _, kind, symbols = json.loads(line).values()
+        ours = reading(text)
+
+        assert ours in (None, (kind, symbols if kind == "quote" else [])), text
+        plain += kind in ("quote", "index", "market")
+        answered += ours is not None and kind != "ambiguous"
+    assert answered >= 0.9 * plain > 60
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "nabil ko bhau kati hola",
+        "nabil kati share cha",
+        "what is nabil",
+        "what is nepse",
+        "mero nabil ko price",
+        "mero share ko bhau kati",
+        "best price",
+        "onion price",
+        "sugar ko bhau",
+        "सुनको भाउ",
+        "sona ka bhav",
+        "and EBL price",
+        "nabil price @ 500",
+        "nabil and nepse price",
+        "NABIL EBL SCB NTC price",
+        "nabil ko pe kati",
+        "is nabil open",
+        "top 10 gainers",
+    ],
+)
+def test_what_is_in_doubt_goes_to_the_model(text):
+    assert reading(text) is None
+
+
+async def test_a_quick_answer_costs_no_model_call_and_joins_the_conversation(bot, model):
+    nabil, telecom = await bot.say("नबिल र NTC को भाउ कति छ?")
+    assert ("रु 612.30" in nabil.text, "रु 880.00" in telecom.text, model.requests) == (
+        True,
+        True,
+        [],
+    )
+
+    model.will(says("Let me see."))
+    await bot.say("and its P/E?")
+
+    assert '"symbol":"NTC"' in model.requests[0]["messages"][0]["content"][0]["text"]
+
+
+async def test_a_name_that_fits_several_gets_buttons(bot):
+    [question] = await bot.say("himalayan ko bhau kati", group=True)
+    assert list(question.buttons) == ["HBL", "HDL"]
+
+    assert await bot.tap(question, "HDL", BIKASH) == []
+    [answer] = await bot.tap(question, "HDL")
+
+    assert "Rs 1,190.00" in answer.text
+    assert question.buttons == {}
+
+
+async def test_a_bare_name_that_answers_the_models_question_goes_to_the_model(program, model):
+    model.will(says("Which one did you buy?"), says("Noted."))
+    await program.say("I bought ten shares")
+
+    assert await program.say("NABIL") == "Noted."
+    assert "612.30" in await program.say("NABIL")
+
+
+async def test_a_suspended_or_merged_symbol_says_so(program, nepse):
+    nepse.trade("HBL", status="S")
+
+    assert "suspended" in await program.say("HBL price")
+    assert "may have merged" in await program.say("GONE price")
+
+
+async def test_a_pinned_language_is_passed_on_to_the_model(program, model):
+    await program.say("/language nepali")
+    model.will(says("…"))
+
+    await program.say("explain book close")
+
+    assert '"pinned_language":"ne"' in model.requests[0]["messages"][0]["content"][0]["text"]
