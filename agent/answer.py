@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from agent.figures.check import Verdict, claims_in, judge, names_something
-from agent.figures.evidence import facts_in, gather
+from agent.figures.evidence import gather
 from agent.history import History
 from messaging.replies import Prose
 from messaging.turn import Turn
@@ -39,7 +39,7 @@ class Answer:
         text, messages = self.text, self.history.messages
         if not claims_in(text):
             return Verdict()
-        rules = facts_in(self.services.exchange.rules.model_dump())
+        rules = self.services.exchange.rules
         evidence = await asyncio.to_thread(gather, messages, self.runner.tools, rules)
         self._supposed_calls = {supposition.call_id for supposition in evidence.suppositions}
         if not evidence.used_a_tool:

@@ -47,7 +47,11 @@ class _Name:
 
 def words_of(name: str) -> tuple[str, ...]:
     words = regex.findall(r"\w+", regex.sub(r"['’\u200c\u200d]", "", name.casefold()))
-    return tuple(word for word in words if word not in _LEGAL)
+    return tuple(word for word in words if not _is_legal(word))
+
+
+def _is_legal(word: str) -> bool:
+    return word in _LEGAL or any(OSA.distance(word, long) == 1 for long in ("limited", "company"))
 
 
 def without_postposition(word: str) -> str:

@@ -27,7 +27,10 @@ def claims_in(text: str) -> list[Figure]:
 
 
 def judge(text: str, evidence: Evidence) -> Verdict:
-    sources = {figure: evidence.source_of(figure) for figure in claims_in(text)}
+    facts = evidence.bearing_on(text)
+    sources = {
+        claim: next((f for f in facts if f.supports(claim)), None) for claim in claims_in(text)
+    }
     unsourced = [figure for figure, source in sources.items() if source is None]
     supposed = {figure.value for figure in figures_in(text) if figure.supposed}
     imagined = [Fact(value, None) for value in supposed]

@@ -4,11 +4,15 @@ import json
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
+from functools import cache
 from typing import Any, NamedTuple
 
+import regex
+
 from agent.briefing import context_of, words_of
-from agent.figures.reading import Figure, figures_in
+from agent.figures.reading import WORDS, Figure, Unit, figures_in
 from agent.model import Block, ModelMessage
+from market.rules import Rules
 from tools.definition import Tool
 
 _NOT_FIGURES = {
@@ -23,19 +27,30 @@ _CONSTANTS = {
     Decimal(n) for n in (0, 1, 2, 3, 4, 5, 12, 100, 365, 10**3, 10**5, 10**7, 10**9, 10**11)
 }
 """What a sum may use beside its real operands: for a percentage, an average, a year, or a lakh."""
+_RANKINGS = {"top_gainers", "top_losers", "top_turnover", "matches"}
+"""A row of these counts only for an answer that has its symbol."""
 _CLOSE = Decimal("0.05")
 
 
 class Fact(NamedTuple):
     value: Decimal
-    is_percent: bool | None
-    """None where it could be either."""
+    unit: Unit | None
+    """None where it could be any."""
     day: str = ""
     """Of the market figures that it came with."""
+    cues: tuple[str, ...] = ()
+    """If there are any, it counts only for an answer with a word that begins with one."""
+
+    key: str = ""
+    """Its name in a tool's result, if it has one."""
 
     def supports(self, figure: Figure) -> bool:
-        # A bare number may be a percentage whose sign stands elsewhere, as in a table.
-        if figure.has_unit and self.is_percent not in (None, figure.is_percent):
+        if figure.role not in self.key and self.unit == "money" and self.key:
+            return False
+        # A bare number may have its unit elsewhere, as in a table.
+        if (self.unit and figure.unit and self.unit != figure.unit) or (
+            self.value and not figure.value
+        ):
             return False
         off = abs(self.value - figure.value)
         if figure.roughly:  # "about 38,000" is rounded to its last digit that is not a zero
@@ -63,21 +78,25 @@ class Evidence:
     texts: list[str] = field(default_factory=list)
     """All that was said, by the user or the model."""
 
-    def source_of(self, figure: Figure) -> Fact | None:
-        return next((fact for fact in reversed(self.facts) if fact.supports(figure)), None)
+    def bearing_on(self, answer: str) -> list[Fact]:
+        """Newest first."""
+        words = [f"{word}." for word in regex.findall(r"[\w/]+", answer.casefold())]
+        said = cache(lambda cues: not cues or any(word.startswith(cues) for word in words))
+        in_percent = any(word in "".join(answer.casefold().split()) for word in WORDS["percent"])
+        facts = (fact for fact in reversed(self.facts) if in_percent or fact.unit != "percent")
+        return [fact for fact in facts if said(fact.cues)]
 
 
-def gather(
-    messages: Iterable[ModelMessage], tools: Mapping[str, Tool], rules: Iterable[Fact]
-) -> Evidence:
-    evidence, calls = Evidence(facts=list(rules)), {}
+def gather(messages: Iterable[ModelMessage], tools: Mapping[str, Tool], rules: Rules) -> Evidence:
+    evidence, calls = Evidence(facts=list(facts_in(rules.model_dump(), cues=_cues("rules")))), {}
     for message in messages:
         if (context := context_of(message)) is not None:
             for note in context.get("since_your_last_reply", ()):
                 evidence.used_a_tool = True
                 evidence.facts += facts_in(note["result"], day=_day_of(note["result"]))
             evidence.facts += (
-                Fact(f.value, True if f.is_percent else None) for f in figures_in(words_of(message))
+                Fact(f.value, f.unit if f.unit == "percent" else None)
+                for f in figures_in(words_of(message))
             )
             evidence.texts += (words_of(message), context.get("replying_to", ""))
             continue
@@ -124,20 +143,37 @@ def _day_of(result: object) -> str:
     )
 
 
-def facts_in(value: object, key: str = "", day: str = "") -> Iterator[Fact]:
-    """Every number in a result. One under a key that says "percent" is a percentage."""
+def _cues(topic: str) -> tuple[str, ...]:
+    topic = "range" if topic in ("high", "low", "highest", "lowest") else topic
+    return tuple(WORDS.get(f"about_{topic}", ()))
+
+
+def _unit_of(key: str) -> Unit | None:
+    if "percent" in key:
+        return "percent"
+    if any(word in key for word in ("volume", "quantity", "units", "shares", "held")):
+        return "units"
+    return None if key in ("result", "min", "max", "bids", "asks", "bonus_fraction") else "money"
+
+
+def facts_in(
+    value: object, key: str = "", day: str = "", cues: tuple[str, ...] = ()
+) -> Iterator[Fact]:
+    """Every number in a result. Its key tells its unit."""
     match value:
         case bool() | None:
             pass
         case int() | float() | Decimal():
-            is_percent = None if key in ("result", "min", "max") else "percent" in key
-            yield Fact(abs(Decimal(str(value))), is_percent, day)
+            yield Fact(abs(Decimal(str(value))), _unit_of(key), day, cues, key)
         case str():
-            yield from (Fact(f.value, f.is_percent or None, day) for f in figures_in(value))
+            yield from (Fact(figure.value, figure.unit, day, cues) for figure in figures_in(value))
         case dict():
+            if key in _RANKINGS:
+                cues = (str(value.get("symbol", "")).casefold(),)
             for name, item in value.items():
                 if name not in _NOT_FIGURES:
-                    yield from facts_in(item, key if "percent" in key else name, day)
+                    own_cues = _cues(name.partition("_")[0]) or cues
+                    yield from facts_in(item, key if "percent" in key else name, day, own_cues)
         case list() | tuple():
             for item in value:
-                yield from facts_in(item, key, day)
+                yield from facts_in(item, key, day, cues)

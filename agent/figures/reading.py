@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
+from typing import Literal, TypeAlias, get_args
 
 import regex
 
@@ -11,7 +12,7 @@ from config.files import read_toml
 from market.sambat import MONTHS
 
 _FLAGS = regex.VERBOSE | regex.IGNORECASE | regex.MULTILINE
-_WORDS = {name: words.split() for name, words in read_toml("figures.toml").items()}
+WORDS = {name: words.split() for name, words in read_toml("figures.toml").items()}
 _NOT_A_FIGURE = regex.compile(
     r"""
     (?<! (?:\brs|npr|रु|₹|\$) \.? \s? ) (?<![\d.,])
@@ -20,9 +21,9 @@ _NOT_A_FIGURE = regex.compile(
       | \b \d{1,2} (?:st|nd|rd|th)? \s+ (?:of\s+)? \L<months> (?!\p{Latin}) (?:,?\s+ 20\d\d)?
       | \b \L<months> \.? \s+ \d{1,2} (?:st|nd|rd|th)? \b (?:,?\s+ 20\d\d)?
       | (?:19|20)\d\d \s+ \L<months> (?: \s+ \d{1,2} \b )?
+      | (?: \b (?:in|year|fy|वर्ष|barsa) \s+ )? 2?0\d\d / (?:20|0)? \d\d  # a fiscal year
       | \b (?: \L<months> ,? | in | since | year | fy | सन् | वर्ष | barsa ) \s+ (?:19|20)\d\d
       | (?:19|20)\d\d \s* (?:bs|ad|साल|saal|sal) (?!\p{Latin})
-      | 2?0\d\d / (?:20|0)? \d\d                          # a fiscal year
       | \d{1,2} : \d{1,2} (?: : \d\d )?                   # a time, or 1:1 rights
       | (?<=^[ >*]*) \d{1,2} [.)] (?=\s)                  # a list's number
       | \b T \s? \+ \s? \d  |  \b nepse-\d\d
@@ -33,8 +34,8 @@ _NOT_A_FIGURE = regex.compile(
     (?! [.,]?\d | \s?% )
     """,
     _FLAGS,
-    months=[*MONTHS, *GREGORIAN_MONTHS.keys() - {"may"}, *_WORDS["months"]],
-    spans=_WORDS["spans"],
+    months=[*MONTHS, *GREGORIAN_MONTHS.keys() - {"may"}, *WORDS["months"]],
+    spans=WORDS["spans"],
 )
 _NUMBER = r"(?:\d{1,3}(?:,\d{2,3})*,\d{3}(?!\d)|\d+)(?:\.\d+)?"
 _SCALED = rf"(?P<number> {_NUMBER} ) \s* (?P<scale> \L<scales> ) (?!\p{{Latin}})"
@@ -45,11 +46,12 @@ _FIGURE = regex.compile(
       | (?<! \p{{Latin}} [\d/]* | \d | \d\. )             # not part of a symbol
     )
     (?: {_SCALED} (?: \s+ {_SCALED} )* | (?P<number> {_NUMBER} ) )
-    [\s*]* (?: (?P<percent> \L<percent> ) | (?P<units> \L<units> ) (?!\p{{Latin}}) )?
+    [\s*]* (?: (?P<percent> \L<percent> | per\ cent )
+             | (?: (?P<units> \L<units> ) | (?P<money> \L<money> ) ) (?!\p{{Latin}}) )?
     """,
     _FLAGS,
     scales=SCALES,
-    **{name: _WORDS[name] for name in ("roughly", "before", "percent", "units")},
+    **{name: WORDS[name] for name in ("roughly", "before", "percent", "money", "units")},
 )
 _SUPPOSING = regex.compile(
     r"""
@@ -58,13 +60,29 @@ _SUPPOSING = regex.compile(
     | (?:यदि|\byadi) \s (?:तपाईं|tapai)  |  (?:मान|\bmaa?n) \s (?:ल|l)
     """,
     _FLAGS,
-    supposing=_WORDS["supposing"],
+    supposing=WORDS["supposing"],
 )
 _SENTENCE = regex.compile(
     r"(?: [^.!?।\n] | (?<= \b (?:rs|nrs|e|e\.g|approx|रु) ) \. | \. (?=\d) )+", _FLAGS
 )
-_SMALL_COUNT = 10
+_ROLES = {
+    role: regex.compile(
+        r"\b \L<labels> (?: [\s:|*=(] | \b (?:of|is|was|at|price|close|मूल्य|भाउ) \b )* $",
+        _FLAGS,
+        labels=WORDS[f"called_{role}"],
+    )
+    for role in ("high", "low", "previous", "rsi")
+}
+_COUNT = regex.compile(
+    r"(?:10|\d) (?= \** [ ,-]* \p{L} )  |  (?<= \L<counted> \s? ) (?:10|\d) \b (?![.,]\d)",
+    _FLAGS,
+    counted=WORDS["counted"],
+)
 _LONGEST = 30
+
+
+Unit: TypeAlias = Literal["percent", "money", "units"]
+_UNITS: tuple[Unit, ...] = get_args(Unit)
 
 
 @dataclass(frozen=True)
@@ -73,16 +91,14 @@ class Figure:
     value: Decimal
     step: Decimal
     """What it is rounded to, as written: 0.1 for 3.5, and 1,000 for 2.45 lakh."""
-    is_percent: bool
-    has_unit: bool
+    unit: Unit | None
+    role: str
+    """What the words just before it call it, if they are among the few that we can read."""
     roughly: bool
     supposed: bool
     """Its sentence has said, before it, that it is only an example."""
-
-    @property
-    def is_a_count(self) -> bool:
-        """Such as "top 5" or "2 things"."""
-        return not self.has_unit and self.step == 1 and self.value <= _SMALL_COUNT
+    is_a_count: bool
+    """A small number of things, such as "top 5" or "2 banks"."""
 
 
 def figures_in(text: str) -> Iterator[Figure]:
@@ -102,8 +118,14 @@ def figures_in(text: str) -> Iterator[Figure]:
                     (n * scale for n, scale in zip(numbers, scales, strict=True)), Decimal(0)
                 ),
                 step=scales[-1].scaleb(-min(places, _LONGEST)),
-                is_percent=bool(match["percent"]),
-                has_unit=any(match[name] for name in ("percent", "money", "units", "scale")),
+                unit=next((unit for unit in _UNITS if match[unit]), None),
+                role=_role(sentence[: match.start()]),
+                is_a_count=bool(_COUNT.match(sentence, match.start("number")))
+                and not any(match[name] for name in (*_UNITS, "scale")),
                 roughly=bool(match["roughly"]),
                 supposed=supposing is not None and supposing.start() <= match.start(),
             )
+
+
+def _role(before: str) -> str:
+    return next((role for role, label in _ROLES.items() if label.search(before[-40:])), "")

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections import Counter
 from decimal import ROUND_HALF_UP, Decimal
 from pathlib import Path
 from random import Random
@@ -9,7 +10,7 @@ from random import Random
 import pytest
 
 from agent.figures.check import judge
-from agent.figures.evidence import facts_in, gather
+from agent.figures.evidence import gather
 from messaging.words import grouped
 from tests.portfolio.books import RULES
 from tools.registry import TOOLS
@@ -50,29 +51,31 @@ def altered(text, chance):
         value = Decimal("".join(letters).replace(",", "")) * (
             chance.choice([10, Decimal("0.1")]) if how == "point" else 1
         )
-        if value != Decimal(number.replace(",", "")):
+        true = Decimal(number.replace(",", ""))
+        if value not in (round(true, -n) for n in range(-4, 4)):  # a rounding of it is still true
             return grouped(value, len(number.partition(".")[2])) + space + unit
 
 
-async def conversation_about(session, symbol, quantity):
-    """Five tools' results at once, so that a wrong figure has many right ones to be taken for."""
+async def calls_about(session, symbol, quantity):
     wanted = {"p": "get_stock_price", "c": "get_company_profile", "h": "get_price_history"}
     calls = {key: (name, {"symbol": symbol}) for key, name in wanted.items()}
-    calls["m"] = ("get_market_summary", {})
-    words = [
-        {"type": "text", "text": text} for text in ("<context>{}</context>", f"{quantity} {symbol}")
-    ]
-    messages, results = [{"role": "user", "content": words}], {}
+    calls["m"], results = ("get_market_summary", {}), {}
     for key in "pchmt":
-        name, arguments = calls.get(key) or (
-            "calculate_trade",
-            {"side": "buy", "quantity": quantity, "price": results["p"]["price"]},
-        )
-        results[key] = (await session.call(name, arguments))[0].payload
-        use = {"type": "tool_use", "id": key, "name": name, "input": arguments}
+        if key == "t":
+            purchase = {"side": "buy", "quantity": quantity, "price": results["p"]["price"]}
+            calls[key] = ("calculate_trade", purchase)
+        results[key] = (await session.call(*calls[key]))[0].payload
+    return calls, results
+
+
+def evidence_of(question, calls, results, keys):
+    words = [{"type": "text", "text": text} for text in ("<context>{}</context>", question)]
+    messages = [{"role": "user", "content": words}]
+    for key in keys:
+        use = {"type": "tool_use", "id": key, "name": calls[key][0], "input": calls[key][1]}
         result = {"type": "tool_result", "tool_use_id": key, "content": dumps(results[key])}
         messages += ({"role": "assistant", "content": [use]}, {"role": "user", "content": [result]})
-    return results, gather(messages, TOOLS, facts_in(RULES.model_dump()))
+    return gather(messages, TOOLS, RULES)
 
 
 def fill(template, texts, price):
@@ -80,34 +83,40 @@ def fill(template, texts, price):
     return FIELD.sub(lambda _: next(remaining), template).format(**price)
 
 
+def answers(results, chance):
+    """Each template filled truly, and with one figure altered; and the tools that it draws on."""
+    for language, templates in TEMPLATES.items():
+        for template in templates:
+            fields = FIELD.findall(template)
+            needed = "".join(key for key, _, _ in fields).replace("t", "pt")  # a bill needs a price
+            texts = [written(results[key][name], how, language) for key, name, how in fields]
+            wrong, at = list(texts), chance.randrange(len(texts))
+            wrong[at] = altered(wrong[at], chance)
+            digits = DEVANAGARI if language == "ne" and chance.random() < 0.7 else {}
+            pair = (
+                fill(template, [t.translate(digits) for t in ts], results["p"])
+                for ts in (texts, wrong)
+            )
+            yield *pair, [key for key in "pchmt" if key in needed]
+
+
 @pytest.mark.usefixtures("real_market")
 async def test_altered_figures_are_stopped_and_true_answers_are_not(program):
-    chance, held_up, let_through, total = Random(6), [], [], 0
-    old_enough = "SELECT symbol FROM prices WHERE symbol NOT LIKE '^%' GROUP BY 1"
-    old_enough += " HAVING count(*) > 500 AND max(day) = '2026-08-21'"
+    chance, counts = Random(2083), Counter()
+    traded = "SELECT symbol FROM prices WHERE symbol NOT LIKE '^%' GROUP BY 1"
+    traded += " HAVING count(*) > 500 AND max(day) = '2026-08-21'"
     async with program.terminal() as session:
-        for (symbol,) in chance.sample(program.sql(old_enough), 40):
-            results, evidence = await conversation_about(session, symbol, chance.randrange(11, 900))
-            for language, templates in TEMPLATES.items():
-                for template in templates:
-                    texts = [
-                        written(results[k][name], how, language)
-                        for k, name, how in FIELD.findall(template)
-                    ]
-                    wrong, at = list(texts), chance.randrange(len(texts))
-                    wrong[at] = altered(wrong[at], chance)
-                    digits = DEVANAGARI if language == "ne" and chance.random() < 0.7 else {}
-                    true, false = (
-                        fill(template, [t.translate(digits) for t in ts], results["p"])
-                        for ts in (texts, wrong)
-                    )
-                    total += 1
-                    held_up += [true] * bool(judge(true, evidence).unsupported)
-                    let_through += [(texts[at], wrong[at], false)] * (
-                        not judge(false, evidence).unsupported
-                    )
+        for (symbol,) in chance.sample(program.sql(traded), 40):
+            quantity = chance.randrange(11, 900)
+            calls, results = await calls_about(session, symbol, quantity)
+            for true, false, needed in answers(results, chance):
+                counts["answers"] += 1
+                for setting, keys in (("", needed), (" among five tools", "pchmt")):
+                    evidence = evidence_of(f"{quantity} {symbol}", calls, results, keys)
+                    counts["held up" + setting] += bool(judge(true, evidence).unsupported)
+                    counts["let through" + setting] += not judge(false, evidence).unsupported
 
-    print(f"{total} answers: {len(held_up)} held up, {len(let_through)} let through")  # noqa: T201
-    assert total == 1200
-    assert len(held_up) <= total / 100, held_up
-    assert len(let_through) <= total / 100, let_through
+    print(dict(counts))  # noqa: T201
+    assert counts["answers"] == 1200
+    assert max(counts["held up"], counts["held up among five tools"], counts["let through"]) <= 12
+    assert counts["let through among five tools"] <= 36

@@ -17,8 +17,6 @@ from tools.dated import Dated, footer
 from tools.definition import Risk, tool
 from tools.periods import Others, Period, Span, Subject, load_all, name_of, stamp_of
 
-_CLOSES_GIVEN = 24
-
 
 class Rival(BaseModel):
     symbol: str
@@ -45,7 +43,6 @@ class PriceHistory(Dated):
     restated_on: list[dt.date]
     warnings: list[str]
     compared: list[Rival]
-    adjusted_closes: list[tuple[dt.date, Decimal]]
 
     def card(self, words: Words) -> Card:
         change = words.percent(self.return_percent)
@@ -100,7 +97,6 @@ async def get_price_history(
     main, *rivals = await load_all(context, [symbol, *(compare_with or ())], span)
     closes = [day.close for day in main.days]
     with_earlier = [day.close for day in (*main.earlier, *main.days)]
-    step = -(-len(main.days) // _CLOSES_GIVEN)
     return PriceHistory(
         symbol=name_of(main.of, words),
         start_date=main.days[0].bar.day,
@@ -126,7 +122,6 @@ async def get_price_history(
             )
             for rival in rivals
         ],
-        adjusted_closes=[(day.bar.day, two_places(day.close)) for day in main.days[::-step][::-1]],
         stamp=stamp_of(context, main, span),
     )
 
