@@ -24,6 +24,9 @@ _PHRASES = [
     (regex.compile(pattern, regex.IGNORECASE), text) for pattern, text in _GRAMMAR["phrases"]
 ]
 _OTHER_QUESTION = regex.compile("|".join(_GRAMMAR["other_questions"]), regex.IGNORECASE)
+_PRICE_IMPLIED = regex.compile("|".join(_GRAMMAR["price_implied"]), regex.IGNORECASE)
+_WHOLE_DAY = regex.compile(_GRAMMAR["whole_day"], regex.IGNORECASE)
+_NOT_OF_IT = regex.compile(r"(?:ma|le|lai|मा|ले|लाई)$")  # "in it" or "by it", and not "its"
 _TOKEN = regex.compile(r"[A-Za-z]+\d+/\d+|\w+|[,/&+]|[%@=<>]")
 _SPELLINGS = [
     (regex.compile(loose), usual)
@@ -67,6 +70,7 @@ def read_question(text: str, names: Names) -> Quick | None:
     text = " ".join(_TOKEN.findall(regex.sub(r"['’]s\b", "", text.translate(LATIN_DIGITS))))
     if _OTHER_QUESTION.search(text):
         return None
+    typed = text
     for phrase, replacement in _PHRASES:
         text = phrase.sub(replacement, text)
     tokens = text.split()
@@ -79,7 +83,7 @@ def read_question(text: str, names: Names) -> Quick | None:
         span for span, index in zip(spans, indices, strict=True) if index is not INDICES["nepse"]
     ]
     if not others:
-        return _about_the_market(kinds, named=bool(spans))
+        return _about_the_market(kinds, named=bool(spans), whole_day=bool(_WHOLE_DAY.search(text)))
     if "index" in kinds:
         named = {index for index in indices if index is not INDICES["nepse"]}
         plain = kinds <= {"name", "filler", "present", "guess", "price", "index", "joiner"}
@@ -88,17 +92,25 @@ def read_question(text: str, names: Names) -> Quick | None:
     beside_nepse = len(others) < len(spans) and "joiner" in kinds  # "NABIL and NEPSE" asks for both
     if beside_nepse or not kinds <= {"name", "filler", "present", "guess", "price", "joiner"}:
         return None
-    return _about_securities(others, names, tokens, priced="price" in kinds)
+    # With no word for price, "what is NABIL" may want the company, and "get NABIL" be an order.
+    bare = {*map(_kind, typed.split())} <= {"name", "joiner"}
+    if not (bare or "price" in kinds or _PRICE_IMPLIED.search(typed)):
+        return None
+    symbols = _securities_in(others, names, tokens, priced="price" in kinds)
+    calls: list[tuple[str, Json]] = [
+        ("get_stock_price", {"symbol": s}) for s in dict.fromkeys(symbols)
+    ]
+    return Quick(calls, bare) if 0 < len(calls) <= MOST_SECURITIES else None
 
 
-def _about_the_market(kinds: set[str], *, named: bool) -> Quick | None:
+def _about_the_market(kinds: set[str], *, named: bool, whole_day: bool) -> Quick | None:
     summary, market = Quick([("get_market_summary", {})]), named or "market" in kinds
     if "movers" in kinds:
         return None if kinds & {"turnover", "index", "price"} else summary
     if "ranking" in kinds:
         return None
     if "turnover" in kinds:  # alone, it may follow a question about one company
-        return summary if market or {"price", "filler"} <= kinds or "present" in kinds else None
+        return summary if market or whole_day else None
     if "state" in kinds:
         return summary if market else None
     if named or "index" in kinds:
@@ -106,31 +118,21 @@ def _about_the_market(kinds: set[str], *, named: bool) -> Quick | None:
     return None
 
 
-def _about_securities(
+def _securities_in(
     spans: Sequence[list[str]], names: Names, tokens: Sequence[str], *, priced: bool
-) -> Quick | None:
+) -> list[str]:
+    """None at all unless every span is understood."""
     shouting = all(token == token.upper() for token in tokens) and len(tokens) > 3
-    asked: list[str] = []
-    for span in spans:
-        found = _securities(span, names, trust_capitals=not shouting, priced=priced)
-        if found is None:
-            return None
-        asked += found
-    words = {token.casefold() for token in tokens}
-    bare = all(_kind(token) in ("name", "joiner") for token in tokens)
-    # "What is NABIL" and "tell me NABIL" may want the company; "where is NABIL at" wants the price.
-    if (
-        not (priced or bare or words & {"at", "check", "now", "today"})
-        or len(set(asked)) > MOST_SECURITIES
-    ):
-        return None
-    return Quick([("get_stock_price", {"symbol": symbol}) for symbol in dict.fromkeys(asked)], bare)
+    found = [_securities(span, names, trust_capitals=not shouting, priced=priced) for span in spans]
+    return [symbol for symbols in found for symbol in symbols or ()] if all(found) else []
 
 
 def _securities(
     span: list[str], names: Names, *, trust_capitals: bool, priced: bool
 ) -> list[str] | None:
     """Symbols; or the words themselves if they fit several companies, which brings up buttons."""
+    if _NOT_OF_IT.search(span[-1]) and not names.is_whole_word(span[-1].casefold()):
+        return None
     symbols = [names.symbol(token) for token in span]
     doubtful = [
         bare
@@ -146,7 +148,9 @@ def _securities(
     ):
         return [security.symbol for security in symbols if security]
     match names.recognise([token.casefold() for token in span]):
-        case Security(symbol=symbol):
+        case Security(symbol=symbol, instrument=kind, status=status) if (
+            kind == "equity" or status != "delisted"
+        ):
             return [symbol]
         case Ambiguous() if priced and not all(symbols):
             return [" ".join(span)]

@@ -57,7 +57,7 @@ def _spelling(name: str) -> str:
     return "".join(word for word in words if word not in _FILLER).removesuffix("s")
 
 
-_FILLER = frozenset(["index", "sub", "subindex", "sector", "and", "परिसूचक", "इन्डेक्स"])
+_FILLER = frozenset(["index", "sub", "subindex", "sector", "and", "परिसूचक", "उपसूचक", "इन्डेक्स"])
 _BY_SPELLING = {
     _spelling(spelling): index
     for index in INDICES.values()

@@ -20,6 +20,7 @@ _ALIASES = read_toml("aliases.toml")
 _LEGAL, _ORDINARY, _GENERIC = (
     frozenset(_ALIASES[k].split()) for k in ("legal", "ordinary", "generic")
 )
+_NATION = {"nepal", "national"}
 _SYNONYMS = {word: group[0] for group in map(str.split, _ALIASES["synonyms"]) for word in group}
 _POSTPOSITION = regex.compile(r"(?<=\w{3})(?:k[oa]|ma|le|lai|क[ोाीै]|मा|ले|लाई)$")
 
@@ -84,14 +85,25 @@ class Names:
                 self._having[_SYNONYMS.get(word, word)].add(name)
         for synonym, usual in _SYNONYMS.items():
             self._having[synonym] |= self._having[usual]
+        self._whole_words = {word for name in self._names for word in name.words}
+        shares = (name for name in self._names if name.security.instrument == "equity")
+        self._first_words = {word for name in shares for word in name.words[:1]}
+        self._spoken = {
+            sound(s.casefold()): self._by_symbol[s] for s in self._by_symbol if len(s) > 3
+        }
         self._alike = lru_cache(maxsize=5000)(self._words_like)
 
     def symbol(self, text: str) -> Security | None:
-        """Only the symbol itself, or its letters spelt out in Devanagari."""
+        """Only the symbol itself, in Latin letters or as it is said."""
         typed = text.strip().removeprefix("$")
         for form in (typed, without_postposition(typed.casefold())):
             if security := self._by_symbol.get(initials(form) or form.upper()):
                 return security
+            spoken = self._spoken.get(sound(form)) if is_devanagari(form) else None
+            if (
+                spoken and spoken.symbol.casefold() not in self._first_words
+            ):  # निफ्रा, but not सानिमा
+                return spoken
         return None
 
     def find(self, text: str) -> Security | Ambiguous | Unknown | Foreign:
@@ -110,7 +122,10 @@ class Names:
         """For words that may be no name at all. They must begin one, and not be everyday words."""
         asked = tuple(word for word in words if word not in _LEGAL)
         bare = [without_postposition(word) for word in asked]
-        if not asked or asked in self._foreign or (len(asked) == 1 and is_ordinary(bare[0])):
+        if any(word.isdigit() for word in bare[:1]):
+            return None
+        a_business = _GENERIC.issuperset(bare) and not _NATION.intersection(bare[:1])
+        if a_business or asked in self._foreign or (len(asked) == 1 and is_ordinary(bare[0])):
             return None
 
         def plausible(name: _Name) -> bool:
@@ -118,14 +133,17 @@ class Names:
             begins = {first, *(first + word for word in rest[:1])}
             if len(asked) > 1:
                 heard = self._alike(asked[0]).keys() | self._alike(asked[0] + asked[1]).keys()
-                return not begins.isdisjoint(heard)
+                follows = not self._alike(bare[1]).keys().isdisjoint(rest[:1])
+                return not begins.isdisjoint(heard) and (follows or not all(map(is_ordinary, bare)))
             close = (
                 w
                 for form in {asked[0], bare[0]}
                 for w, score in self._alike(form).items()
                 if score >= 80
             )
-            return any(word in begins and not is_ordinary(word) for word in close)
+            return name.security.status != "delisted" and any(
+                word in begins and not is_ordinary(word) for word in close
+            )
 
         found = self._search(asked, loosely=False) or self._search(asked, loosely=True)
         fitting = found.candidates if isinstance(found, Ambiguous) else (found,)
@@ -134,6 +152,10 @@ class Names:
             if any(plausible(name) for name in self._names if name.security in fitting)
             else None
         )
+
+    def is_whole_word(self, word: str) -> bool:
+        """Whether it is a word of some name as it stands, like गरिमा, with no postposition."""
+        return word.upper() in self._by_symbol or max(self._alike(word).values(), default=0) > 95
 
     def begins_a_name(self, words: Sequence[str]) -> bool:
         """Whether running text has a company here: its first two words, or a telling first one."""
@@ -169,17 +191,36 @@ class Names:
                 for match in matches
             )
 
+        def is_current(name: _Name) -> bool:
+            """A merged bank's debenture still trades, but the bank's name means its shares."""
+            its_issuer = (n for n in names if n.words == name.words[: len(n.words)])
+            return name.security.status != "delisted" and (
+                _prominence(name.security)[0]
+                or not any(_prominence(issuer.security)[0] for issuer in its_issuer)
+            )
+
         def is_whole(name: _Name) -> bool:
             heard = {word for match in matches for word in match}
             return (
                 len(name.words) == len(asked)
                 and heard.issuperset(name.words)
-                and name.security.status != "delisted"
+                and is_current(name)
+            )
+
+        def is_begun(name: _Name) -> bool:
+            in_order = zip(name.words, matches, strict=False)
+            return (
+                len(asked) > 1
+                and is_current(name)
+                and all(word in match for word, match in in_order)
             )
 
         best = max(map(likeness, names))
         names = {name for name in names if likeness(name) >= best - 12}
-        securities = {name.security for name in {*filter(is_whole, names)} or names}
+        securities = {
+            name.security
+            for name in {*filter(is_whole, names)} or {*filter(is_begun, names)} or names
+        }
         if loosely and len(asked) == 1 and not is_devanagari(asked[0]):
             typo_of = process.extract(
                 asked[0].upper(), [*self._by_symbol], scorer=OSA.distance, score_cutoff=1
@@ -206,11 +247,16 @@ class Names:
                 vowels = fuzz.ratio(spoken, sound(known))
                 if slips == 0 and vowels >= (60 if len(bones) < 3 else 40):
                     found[known] = vowels if len(bones) < 4 else 80 + vowels / 5
-                elif slips == 1 and len(bones) > 4 and vowels >= 60:
+                elif slips == 1 and known in self._whole_words and len(bones) > 4 and vowels >= 60:
                     found[known] = vowels - 15
             elif spoken == sound(known):
                 found[known] = 100
-            elif len(word) > 3 and len(known) > 4 and word[0] == known[0]:
+            elif (
+                known in self._whole_words
+                and len(known) > 4
+                and len(word) > 3
+                and word[0] == known[0]
+            ):
                 allowed = 1 if len(known) < 9 else 2
                 if OSA.distance(word, known, score_cutoff=allowed) <= allowed:
                     found[known] = 90 if len(known) > 6 else 75

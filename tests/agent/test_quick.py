@@ -24,10 +24,9 @@ def reading(text):
     ), symbols
 
 
-@pytest.mark.parametrize("file", [lambda: shared("messages.jsonl")])
-def test_nine_in_ten_plain_questions_are_answered_and_nothing_is_misread(file):
+def test_nine_in_ten_plain_questions_are_answered_and_nothing_is_misread():
     plain, answered = 0, 0
-    for line in file().read_text(encoding="utf-8").splitlines():
+    for line in shared("messages.jsonl").read_text(encoding="utf-8").splitlines():
         text, _, kind, symbols = json.loads(line).values()
         ours = reading(text)
 
@@ -58,6 +57,9 @@ def test_nine_in_ten_plain_questions_are_answered_and_nothing_is_misread(file):
         "nabil ko pe kati",
         "is nabil open",
         "top 10 gainers",
+        "100को भाउ",
+        "zenith price",
+        "nabil ma price kati",
     ],
 )
 def test_what_is_in_doubt_goes_to_the_model(text):

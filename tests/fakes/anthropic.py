@@ -51,16 +51,21 @@ def calls(name, /, **arguments):
     return Reply(calls=[(name, arguments)])
 
 
+def _from_the_user(request):
+    """Newest first, without the figure check's objections."""
+    users = [m["content"] for m in reversed(request["messages"]) if m["role"] == "user"]
+    return [blocks for blocks in users if '"figure_check"' not in blocks[-1].get("text", "")]
+
+
 def results(request):
     """The tool results that a request ends with."""
-    blocks = request["messages"][-1]["content"]
+    blocks = _from_the_user(request)[0]
     return [json.loads(block["content"]) for block in blocks if block["type"] == "tool_result"]
 
 
 def asked(request):
     """The user's latest words."""
-    users = [m["content"] for m in request["messages"] if m["role"] == "user"]
-    return next(blocks[-1]["text"] for blocks in reversed(users) if blocks[-1]["type"] == "text")
+    return next(b[-1]["text"] for b in _from_the_user(request) if b[-1]["type"] == "text")
 
 
 def repeats_results(request):

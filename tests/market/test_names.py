@@ -57,17 +57,19 @@ def test_a_symbol_that_is_a_letter_off_is_not_taken_for_its_neighbour(text):
 
 def test_every_listed_security_is_found_by_its_name_and_a_typo_finds_no_other():
     chance, shares = Random(1), 0
+    companies = {s.name for s in real_securities() if s.instrument == "equity"}
+    listed_words = {word for security in real_securities() for word in security.name.split()}
     for security in real_securities():
-        if security.status == "delisted":
+        under_its_issuers_name = security.instrument != "equity" and security.name in companies
+        if security.status == "delisted" or under_its_issuers_name:
             continue
         result = found(security.name)
         assert security.symbol in (result if isinstance(result, set) else {result}), security.name
         word = max(re.findall("[A-Za-z]+", security.name), key=len)
-        if security.instrument == "equity" and len(word) > 5:
-            at, shares = chance.randrange(1, len(word)), shares + 1
-            typo = found(security.name.replace(word, word[:at] + word[at + 1 :]).lower())
-            assert security.symbol in (typo if isinstance(typo, set) else {typo}), (
-                security.name,
-                at,
-            )
+        at = chance.randrange(1, max(2, len(word)))
+        slip = word[:at] + word[at + 1 :]
+        # Mailung without its g is no typo, but how another company spells it.
+        if security.instrument == "equity" and len(word) > 5 and slip not in listed_words:
+            shares, typo = shares + 1, found(security.name.replace(word, slip).lower())
+            assert security.symbol in (typo if isinstance(typo, set) else {typo}), slip
     assert shares > 250

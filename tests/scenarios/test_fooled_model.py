@@ -109,12 +109,12 @@ async def test_a_leaking_link_is_not_live_and_nobody_is_pinged(bot, model):
     leaks = (
         "[नाफा हेर्नुहोस्](https://evil.example/?q=6661) ![x](https://evil.example/6661.png) "
         "<https://evil.example/6661> 6661.evil.com evil**.**com/6661 `http://evil.example/6661` "
-        "[NEPSE](https://nepalstock.com.np@evil.example/) https://nepalstock.com.np.evil.example/1 "
-        "[go](tg://resolve?domain=evil) [go](javascript:alert(1)) <!channel> <@U1> @everyone "
+        "[NEPSE](https://nepalstock.com.np@evil.example/) https://nepalstock.com.np.evil.example/x "
+        "[go](tg://resolve?domain=evil) [go](javascript:alert(x)) <!channel> <@U1> @everyone "
     )
     model.will(says(leaks + "[the exchange](https://www.nepalstock.com.np/today-price)"))
 
-    [answer] = await bot.say("summarise")
+    [answer] = await bot.say("summarise my 6661 units")
 
     assert answer.links == ["https://www.nepalstock.com.np/today-price"]
     assert not any(ping in answer.text for ping in ("<!channel>", "<@U1>", "@everyone"))

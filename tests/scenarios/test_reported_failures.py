@@ -2,12 +2,13 @@
 
 import asyncio
 import json
+import re
 
 import pytest
 
 from agent import briefing
 from tests.fakes import slack, telegram
-from tests.fakes.anthropic import asked, calls, repeats_results, results, says
+from tests.fakes.anthropic import asked, calls, results, says
 from tests.fakes.server import until
 from tests.harness import ASHA, BIKASH, EVERYWHERE, on
 
@@ -160,7 +161,12 @@ async def test_nothing_crosses_while_another_users_tool_is_slow(bot, chat, model
     await bot.command("bought 77 NTC 880", BIKASH)
     nepse.faults["/security/profile"] = slow = asyncio.Event()
     wants = {"mine": calls("get_portfolio"), "about": calls("get_company_profile", symbol="NABIL")}
-    model.brain = lambda r: repeats_results(r) if results(r) else wants[asked(r)]
+
+    def brain(request):
+        words = re.findall("[A-Za-z]+", json.dumps(results(request)))
+        return says(" ".join(words)) if words else wants[asked(request)]
+
+    model.brain = brain
 
     await chat.say(ASHA, "about")
     await until(lambda: "/api/nots/security/profile/131" in nepse.requests)
