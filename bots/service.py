@@ -67,7 +67,7 @@ def _channels(settings: Settings, http: web.Application) -> Iterator[Channel]:
     if settings.telegram_bot_token:
         from bots.telegram.channel import TelegramChannel
 
-        yield TelegramChannel(settings.telegram_bot_token.get_secret_value(), settings.telegram_url)
+        yield TelegramChannel(settings.telegram_bot_token.get_secret_value(), settings, http)
     if settings.slack_bot_token:
         from bots.slack.channel import SlackChannel
 

@@ -13,7 +13,7 @@ from market.exchange import Exchange
 from store.database import Database
 from tools.context import Services
 from tools.definition import Tool
-from tools.registry import TOOLS
+from tools.registry import tools_for
 from tools.runner import Runner
 
 
@@ -44,7 +44,7 @@ class _LazyClaude:
 
 @asynccontextmanager
 async def open_router(
-    settings: Settings, clock: Clock = system_clock, tools: Mapping[str, Tool] = TOOLS
+    settings: Settings, clock: Clock = system_clock, tools: Mapping[str, Tool] | None = None
 ) -> AsyncIterator[Router]:
     key = settings.anthropic_api_key
     model = _LazyClaude(settings, key.get_secret_value()) if key else None
@@ -54,7 +54,7 @@ async def open_router(
     ):
         services = Services(settings, database, exchange, clock)
         try:
-            yield Router(services, Runner(tools, services), model)
+            yield Router(services, Runner(tools or tools_for(settings), services), model)
         finally:
             if model:
                 await model.close()

@@ -12,6 +12,7 @@ class Limits(BaseModel):
     taps_per_minute: PositiveInt = 60
     message_characters: PositiveInt = 4000
     file_bytes: PositiveInt = 5_000_000
+    waiting_messages: PositiveInt = 500
 
     rounds_per_turn: PositiveInt = 8
     tool_calls_per_turn: PositiveInt = 16
@@ -25,6 +26,13 @@ class Limits(BaseModel):
 
     user_daily_spend_usd: Decimal = Field(Decimal("0.50"), ge=0, le=1_000_000)
     daily_spend_usd: Decimal = Field(Decimal(10), ge=0, le=1_000_000)
+
+    order_rupees: PositiveInt = 500_000
+    order_rupees_per_day: PositiveInt = 2_000_000
+    alerts: PositiveInt = 100
+    emails_per_day: PositiveInt = 30
+    email_codes_per_day: PositiveInt = 3
+    email_code_attempts: PositiveInt = 5
 
     answer_tokens: PositiveInt = 4096
     history_characters: PositiveInt = 60_000

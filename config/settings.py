@@ -1,5 +1,6 @@
 """Settings, from the environment, then `.env`, then `settings.toml` in the data folder."""
 
+import re
 import tomllib
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -27,9 +28,12 @@ from pydantic_settings import (
 )
 
 from config.limits import Limits
+from config.outside import OutsideServer
 from config.problems import OperatorError, describe
 
 SETTINGS_FILE = "settings.toml"
+EMAIL_ADDRESS = r"^[A-Za-z0-9_+'-]+(\.[A-Za-z0-9_+'-]+)*@[A-Za-z0-9-]+(\.[A-Za-z0-9-]+)+$"
+"""One bare address. It has no room for a name, a second recipient or a route."""
 
 
 def _check_url(url: str) -> str:
@@ -64,7 +68,9 @@ class Settings(BaseSettings):
     link_hosts: Hosts = ("nepalstock.com.np", "nepalstock.com", "sebon.gov.np", "cdsc.com.np")
     retention_days: PositiveInt = 30
     log_level: Literal["debug", "info", "warning", "error"] = "info"
+    log_format: Literal["text", "json"] = "text"
     limits: Limits = Limits()
+    mcp_servers: dict[Annotated[str, Field(pattern=r"^[a-z][a-z0-9]{0,19}$")], OutsideServer] = {}
 
     anthropic_api_key: SecretStr | None = Field(None, validation_alias="anthropic_api_key")
     anthropic_base_url: Url = Field(
@@ -75,11 +81,21 @@ class Settings(BaseSettings):
 
     telegram_bot_token: SecretStr | None = Field(None, validation_alias="telegram_bot_token")
     telegram_url: Url = "https://api.telegram.org"
+    telegram_webhook_url: Url | None = None
+    telegram_webhook_secret: SecretStr | None = None
 
     slack_bot_token: SecretStr | None = Field(None, validation_alias="slack_bot_token")
     slack_app_token: SecretStr | None = Field(None, validation_alias="slack_app_token")
     slack_signing_secret: SecretStr | None = Field(None, validation_alias="slack_signing_secret")
     slack_url: Url = "https://slack.com/api/"
+
+    smtp_host: str | None = None
+    smtp_port: int = Field(587, ge=1, le=65535)
+    smtp_from: Annotated[str, Field(pattern=EMAIL_ADDRESS)] | None = None
+    smtp_user: str | None = None
+    smtp_password: SecretStr | None = None
+    smtp_security: Literal["starttls", "tls", "none"] = "starttls"
+    smtp_ca_file: FilePath | None = None
 
     http_host: str = "127.0.0.1"
     http_port: int = Field(8080, ge=1, le=65535)
@@ -100,6 +116,27 @@ class Settings(BaseSettings):
             raise ValueError("SLACK_BOT_TOKEN needs SLACK_APP_TOKEN or SLACK_SIGNING_SECRET too")
         return self
 
+    @model_validator(mode="after")
+    def _a_webhook_has_a_secret(self) -> Self:
+        secret = self.telegram_webhook_secret
+        strong = secret and re.fullmatch(r"[\w-]{16,256}", secret.get_secret_value(), re.ASCII)
+        if self.telegram_webhook_url and not strong:
+            raise ValueError(
+                "MITRA_TELEGRAM_WEBHOOK_URL needs MITRA_TELEGRAM_WEBHOOK_SECRET too: "
+                "16 to 256 letters, digits, _ or -"
+            )
+        return self
+
+    @model_validator(mode="after")
+    def _mail_can_be_sent(self) -> Self:
+        if self.smtp_host and not self.smtp_from:
+            raise ValueError("MITRA_SMTP_HOST needs MITRA_SMTP_FROM too")
+        if bool(self.smtp_user) != bool(self.smtp_password):
+            raise ValueError("MITRA_SMTP_USER and MITRA_SMTP_PASSWORD go together")
+        if self.smtp_password and self.smtp_security == "none":
+            raise ValueError("MITRA_SMTP_SECURITY=none would send the password unencrypted")
+        return self
+
     @classmethod
     def settings_customise_sources(
         cls,
@@ -117,7 +154,8 @@ class Settings(BaseSettings):
 
     @property
     def secrets(self) -> tuple[str, ...]:
-        return tuple(value.get_secret_value() for _, value in self if isinstance(value, SecretStr))
+        own = (value.get_secret_value() for _, value in self if isinstance(value, SecretStr))
+        return (*own, *(text for server in self.mcp_servers.values() for text in server.secrets))
 
     @property
     def database(self) -> str:

@@ -202,9 +202,7 @@ class Names:
         def is_whole(name: _Name) -> bool:
             heard = {word for match in matches for word in match}
             return (
-                len(name.words) == len(asked)
-                and heard.issuperset(name.words)
-                and is_current(name)
+                len(name.words) == len(asked) and heard.issuperset(name.words) and is_current(name)
             )
 
         def is_begun(name: _Name) -> bool:

@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Self, TypeAlias
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 TERMINAL = "terminal"
+EMAIL = "email"
 
 
 def storable(text: str) -> str:

@@ -1,18 +1,25 @@
 """What the agent says (cards and prose), and what adapters are given to send (posts)."""
 
-from typing import Literal, TypeAlias
+from datetime import datetime
+from typing import Literal, Self, TypeAlias
 
 from messaging.events import Address, Value
 from messaging.styled import Styled
 
 OPEN_DIRECT_CHAT = "open_direct_chat"
 """A button's action that adapters turn into a link, where their platform has one."""
+RUN = "run"
 
 
 class Button(Value):
     label: str
     action: str
     style: Literal["plain", "positive", "negative"] = "plain"
+
+    @classmethod
+    def running(cls, label: str, command: str) -> Self:
+        """Stands for typing a command, such as `chart NABIL`, so it runs as whoever taps it."""
+        return cls(label=label, action=f"{RUN}:{command}")
 
 
 class File(Value):
@@ -66,5 +73,7 @@ class Outgoing(Value):
     """The platform's id of a message to edit, instead of sending a new one."""
     tag: str = ""
     """Posts that share a tag are one message: each later one edits the first."""
+    due_at: datetime | None = None
+    """Marks a broadcast, which nobody is waiting for. It goes no sooner, and after any reply."""
     fallback: "Outgoing | None" = None
     """What to send instead if the address cannot be reached."""

@@ -10,18 +10,21 @@ from nepali.datetime import nepalidate
 from nepali.number import add_comma
 
 from config.clock import NEPAL
-from config.files import read_toml
+from config.files import names_in, read_toml
 
 Language: TypeAlias = Literal["en", "ne", "ne-Latn"]
 LANGUAGES: tuple[Language, ...] = get_args(Language)
+HELP_GROUPS = ("help.market", "help.portfolio", "help.sums", "help.general")
+"""The keys that list commands, a line each."""
 
 
 @cache
 def catalogue(language: Language) -> dict[str, str]:
-    sections = read_toml(f"languages/{language}.toml")
     return {
         f"{section}.{name}": text
-        for section, texts in sections.items()
+        for file in names_in(f"languages/{language}")
+        if file.endswith(".toml")
+        for section, texts in read_toml(file).items()
         for name, text in texts.items()
     }
 

@@ -102,6 +102,7 @@ outbox = Table(
     Column("outgoing", JSON, nullable=False),
     Column("file", LargeBinary),
     Column("queued_at", Moment, nullable=False),
+    Column("due_at", Moment, index=True),
     Index(None, "platform", "chat"),
     info=owned_by("user_id"),
     sqlite_autoincrement=True,
@@ -195,6 +196,7 @@ limit_counts = Table(
     metadata,
     _serial(),
     Column("subject", Text, nullable=False),
+    Column("amount", BigInteger, nullable=False),
     Column("lapses_at", Moment, nullable=False, index=True),
     Index(None, "subject", "lapses_at"),
     info=HASHED,
@@ -208,6 +210,16 @@ spend = Table(
     Column("microdollars", BigInteger, nullable=False),
     info=HASHED,
 )
+
+outside_tools = Table(
+    "outside_tools",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("definition", JSON, nullable=False),
+    Column("accepted_at", Moment, nullable=False),
+    info=PUBLIC,
+)
+"""Each tool of an attached MCP server, as the operator accepted it."""
 
 # Portfolios
 

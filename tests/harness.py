@@ -21,7 +21,7 @@ from tools.registry import TOOLS
 
 ASHA, BIKASH, CHANDRA = 4242001, 4242002, 4242003
 NOWHERE = "http://127.0.0.1:9"
-_ADDRESSES = [n for n in Settings.model_fields if n.endswith("_url") and n != "database_url"]
+_ADDRESSES = [n for n, f in Settings.model_fields.items() if n.endswith("_url") and f.default]
 _UNPREFIXED = [name for name, field in Settings.model_fields.items() if field.validation_alias]
 
 

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from sqlalchemy import func, insert, literal, select
+from sqlalchemy import BigInteger, func, insert, literal, select
+from sqlalchemy.ext.asyncio import AsyncConnection
 
 from store.columns import Moment
 from store.database import Database, Transaction
@@ -12,6 +13,7 @@ from tools.results import PublicRefusal, Refusal
 
 MINUTE = timedelta(minutes=1)
 HOUR = timedelta(hours=1)
+DAY = timedelta(days=1)
 
 
 class LimitReached(Refusal):
@@ -31,18 +33,33 @@ class Window:
 
 
 async def take(
-    database: Database, tx: Transaction, window: Window, now: datetime
+    database: Database, tx: Transaction, window: Window, now: datetime, amount: int = 1
 ) -> datetime | None:
-    """Counts one more. If the window is full it does not, and returns when there will be room."""
+    """Counts so much more. If that does not fit it does not, and returns when it will."""
     subject = database.pseudonym(window.name, window.subject)
-    counting = (limit_counts.c.subject == subject) & (limit_counts.c.lapses_at > now)
-    row = select(literal(subject), literal(now + window.span, Moment)).where(
-        select(func.count()).where(counting).scalar_subquery() < window.cap
+    counted = select(func.coalesce(func.sum(limit_counts.c.amount), 0)).where(
+        limit_counts.c.subject == subject, limit_counts.c.lapses_at > now
     )
-    if (await tx.execute(insert(limit_counts).from_select(["subject", "lapses_at"], row))).rowcount:
+    row = select(
+        literal(subject), literal(amount, BigInteger), literal(now + window.span, Moment)
+    ).where(counted.scalar_subquery() <= window.cap - amount)
+    taken = insert(limit_counts).from_select(["subject", "amount", "lapses_at"], row)
+    if (await tx.execute(taken)).rowcount:
         return None
-    lapses = (
-        select(limit_counts.c.lapses_at).where(counting).order_by(limit_counts.c.lapses_at.desc())
+    return await full_until(database, tx, window, now, amount) or now + window.span
+
+
+async def full_until(
+    database: Database, connection: AsyncConnection, window: Window, now: datetime, amount: int = 1
+) -> datetime | None:
+    """None if so much more would fit now. It counts nothing."""
+    column, subject = limit_counts.c, database.pseudonym(window.name, window.subject)
+    query = select(column.amount, column.lapses_at).where(
+        column.subject == subject, column.lapses_at > now
     )
-    lifts_at: datetime | None = await tx.scalar(lapses.offset(max(0, window.cap - 1)).limit(1))
-    return lifts_at or now + window.span
+    room = window.cap - amount
+    for row in await connection.execute(query.order_by(column.lapses_at.desc())):
+        if (room := room - row.amount) < 0:
+            lapses_at: datetime = row.lapses_at
+            return lapses_at
+    return None

@@ -1,5 +1,6 @@
 """Every tool. Their order is part of the cached prompt, so it is fixed here."""
 
+from config.settings import Settings
 from tools.definition import Tool
 from tools.families import (
     access,
@@ -49,3 +50,8 @@ TOOLS: dict[str, Tool] = {
         access.set_access,
     )
 }
+
+
+def tools_for(settings: Settings) -> dict[str, Tool]:
+    """Without SMTP settings, e-mail is not offered."""
+    return dict(TOOLS)

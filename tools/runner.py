@@ -89,13 +89,16 @@ class Runner:
                 if not await approvals.claim(tx, approval.id, caller.turn.user, "done", now):
                     return Outcome({"status": "not_pending"})
                 await self._count_approved_action(caller, tx)
-            try:
-                if isinstance(plan, Exception):
-                    raise plan
-                return await self._apply(caller, plan, tx)
-            except Exception:
-                await approvals.mark_failed(tx, approval.id)
-                raise
+                try:
+                    if isinstance(plan, Exception):
+                        raise plan
+                    return await self._apply(caller, plan, tx)
+                except LimitReached:
+                    raise  # and so the claim is undone
+                except Exception as error:
+                    await approvals.mark_failed(tx, approval.id)
+                    failure = error
+            raise failure
 
         outcome = await self._logged(caller, "tap", approval.tool, approval.arguments, steps())
         shown = outcome.fit_for(caller.turn, changed=True)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from agent import history
 from agent.commands.invocation import Command, Invocation
 from messaging.replies import Card
-from messaging.words import Language
+from messaging.words import HELP_GROUPS, Language
 from tools import people
 from tools.context import Role
 
@@ -23,7 +23,7 @@ async def start(command: Invocation) -> None:
 
 async def help_(command: Invocation) -> None:
     words = command.turn.words
-    lines = words("help.commands").splitlines()
+    lines = "\n\n".join(map(words, HELP_GROUPS)).splitlines()
     if command.caller.role is Role.ADMIN and not command.turn.shared:
         lines += ("", *words("help.admin").splitlines())
     command.turn.say(Card(title=words("help.title"), lines=tuple(lines)))

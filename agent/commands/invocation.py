@@ -56,6 +56,8 @@ class Invocation:
 class Command:
     run: Callable[[Invocation], Awaitable[None]]
     takes_argument: bool = True
+    tappable: bool = False
+    """Whether a button may run it."""
 
     @property
     def name(self) -> str:

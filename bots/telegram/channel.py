@@ -5,6 +5,7 @@ from datetime import timedelta
 
 import structlog
 import telegram
+from aiohttp import web
 from telegram import error as errors
 from telegram.constants import CallbackQueryLimit, ChatAction
 from telegram.request import HTTPXRequest
@@ -12,6 +13,7 @@ from telegram.request import HTTPXRequest
 from bots.telegram.incoming import PLATFORM, translate
 from bots.telegram.rendering import entities, keyboard
 from config.problems import OperatorError
+from config.settings import Settings
 from messaging.channel import Accept, Moved, Pace, Rejected, TryLater, Unreachable
 from messaging.events import Address, Attachment, Tap
 from messaging.lanes import backoff
@@ -29,7 +31,8 @@ class TelegramChannel:
     platform = PLATFORM
     pace = Pace(direct_chat=1, shared_chat=60 / 20, overall=1 / 30)
 
-    def __init__(self, token: str, url: str) -> None:
+    def __init__(self, token: str, settings: Settings, http: web.Application) -> None:
+        url = settings.telegram_url
         self._bot = telegram.Bot(
             token,
             base_url=f"{url}/bot",

@@ -10,7 +10,7 @@ from string import Formatter
 import pytest
 
 from agent.commands import COMMANDS
-from messaging.words import LANGUAGES, Words, catalogue
+from messaging.words import HELP_GROUPS, LANGUAGES, Words, catalogue
 
 ROOT = Path(__file__).parents[2]
 ENGLISH = catalogue("en")
@@ -55,7 +55,7 @@ def test_every_key_in_the_source_is_in_the_catalogue():
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_help_names_every_command(language):
     words = Words(language)
-    listed = re.findall(r"/(\w+)", words("help.commands") + "\n" + words("help.admin"))
+    listed = re.findall(r"/(\w+)", "\n".join(map(words, (*HELP_GROUPS, "help.admin"))))
 
     assert set(listed) == COMMANDS.keys() - {"start", "help"}
 

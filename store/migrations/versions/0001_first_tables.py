@@ -129,6 +129,7 @@ def upgrade() -> None:
         "limit_counts",
         sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("subject", sa.Text(), nullable=False),
+        sa.Column("amount", sa.BigInteger(), nullable=False),
         sa.Column("lapses_at", sa.BigInteger(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
     )
@@ -168,11 +169,20 @@ def upgrade() -> None:
         sa.Column("outgoing", sa.JSON(), nullable=False),
         sa.Column("file", sa.LargeBinary()),
         sa.Column("queued_at", sa.BigInteger(), nullable=False),
+        sa.Column("due_at", sa.BigInteger()),
         sa.PrimaryKeyConstraint("id"),
         sqlite_autoincrement=True,
     )
+    op.create_index("outbox_by_due_at", "outbox", ["due_at"])
     op.create_index("outbox_by_platform_chat", "outbox", ["platform", "chat"])
     op.create_index("outbox_by_user_id", "outbox", ["user_id"])
+    op.create_table(
+        "outside_tools",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("definition", sa.JSON(), nullable=False),
+        sa.Column("accepted_at", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("name"),
+    )
     op.create_table(
         "prices",
         sa.Column("symbol", sa.Text(), nullable=False),
