@@ -9,7 +9,15 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Annotated, Literal, Self, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, ValidationError, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeInt,
+    PositiveInt,
+    ValidationError,
+    model_validator,
+)
 
 from config.files import read_toml
 from config.problems import OperatorError, describe
@@ -47,6 +55,16 @@ class Settlement(Dated):
 class Tick(Dated):
     usual: Decimal = Field(gt=0)
     mutual_fund: Decimal = Field(gt=0)
+
+
+class Lot(Dated):
+    """The fewest units in an order. It need not be a multiple of them."""
+
+    usual: PositiveInt
+    mutual_fund: PositiveInt
+
+    def of(self, instrument: Instrument | None) -> int:
+        return self.mutual_fund if instrument == "mutual_fund" else self.usual
 
 
 class Holiday(Dated):
@@ -102,6 +120,7 @@ class Rules(BaseModel):
     daily_limit: tuple[DailyLimit, ...]
     settlement: tuple[Settlement, ...]
     tick: tuple[Tick, ...]
+    lot: tuple[Lot, ...]
     holiday: tuple[Holiday, ...]
     par: tuple[Par, ...]
     fees: tuple[Fees, ...]
