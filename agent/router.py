@@ -12,9 +12,10 @@ from agent.language import detect_language
 from agent.loop import ModelLoop
 from agent.model import Model
 from agent.quick import Quick, read_question
+from agent.steps import take_step
 from agent.taps import Taps
 from messaging.events import TERMINAL, Conversation, Event, Flood, Message, Tap
-from messaging.replies import plain
+from messaging.replies import is_a_step, plain
 from messaging.turn import Turn
 from messaging.words import Language, Words
 from store.work import Work
@@ -63,6 +64,8 @@ class Router:
                 _turn_away(caller, event)
             elif isinstance(event, Flood):
                 raise Refusal(event.limit, cap=event.cap, lifts_at=event.lifts_at)
+            elif isinstance(event, Tap) and is_a_step(event.action):
+                await take_step(caller, event, self.runner, self.services)
             elif isinstance(event, Tap):
                 await self.taps.handle(caller, event)
             else:

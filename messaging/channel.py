@@ -38,15 +38,23 @@ class Moved(Exception):
         self.chat = chat
 
 
-class Channel(Protocol):
+class Sender(Protocol):
+    """A way out."""
+
     platform: str
     pace: Pace
 
-    async def listen(self, accept: Accept) -> None:
-        """Passes events on until cancelled. Raises `OperatorError` if its token is refused."""
-
     async def send(self, outgoing: Outgoing) -> str:
         """Sends or edits one message and returns its id, or raises one of the four above."""
+
+    async def close(self) -> None: ...
+
+
+class Channel(Sender, Protocol):
+    """A platform on which people also write to the bot."""
+
+    async def listen(self, accept: Accept) -> None:
+        """Passes events on until cancelled. Raises `OperatorError` if its token is refused."""
 
     async def show_typing(self, address: Address) -> None: ...
 
@@ -57,5 +65,3 @@ class Channel(Protocol):
 
     async def download(self, attachment: Attachment, most: int) -> bytes:
         """No more than `most` bytes of it, if that can be helped. Raises Unreachable."""
-
-    async def close(self) -> None: ...

@@ -6,7 +6,7 @@ import regex
 
 from messaging.inert import LONGEST_ADDRESS, make_inert
 from messaging.markdown import read_markdown
-from messaging.replies import Post, Prose, Reply
+from messaging.replies import MAX_ACTION_BYTES, Post, Prose, Reply
 from messaging.styled import Styled, utf16_length
 
 MAX_LENGTH = 3000
@@ -26,7 +26,8 @@ def compose(reply: Reply, link_hosts: Sequence[str]) -> Post:
     title = [Styled.whole(_one_line(reply.title), "bold")] if reply.title else []
     lines = Styled.join("\n", [*title, *(Styled(text=_one_line(line)) for line in reply.lines)])
     body = _paragraphs([lines, footer], link_hosts)
-    return Post(body=body, buttons=reply.buttons, file=reply.file)
+    buttons = tuple(b for b in reply.buttons if len(b.action.encode()) <= MAX_ACTION_BYTES)
+    return Post(body=body, buttons=buttons, file=reply.file)
 
 
 def _one_line(text: str) -> str:

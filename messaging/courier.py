@@ -1,7 +1,10 @@
-"""Delivers the outbox: in order within a chat, within the flood limits, at least once."""
+"""Delivers the outbox: in order within a chat, within the flood limits, at least once.
+
+Each chat's replies have a lane of their own. A platform's broadcasts share one, and give way.
+"""
 
 import asyncio
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import timedelta
 from itertools import count
 
@@ -9,126 +12,123 @@ import structlog
 
 from config.clock import Clock
 from messaging import outbox
-from messaging.channel import Channel, Moved, Rejected, TryLater, Unreachable
+from messaging.channel import Sender, TryLater
+from messaging.delivery import Delivery
 from messaging.events import Address
 from messaging.lanes import Lanes, backoff
 from messaging.outbox import Chat, Queued
 from messaging.replies import Outgoing
-from messaging.styled import Styled
-from store.database import Database, Transaction
+from store.database import Database
 
 log = structlog.get_logger()
 
-GIVE_UP_AFTER = timedelta(days=2)
+BROADCASTS_AT_ONCE = 4
+_CHATS_IN_A_BATCH = 200
+_SHORTEST_DELAY, _LONGEST_DELAY = timedelta(seconds=5), timedelta(minutes=15)
+
+
+class _ReplyFirst(Exception):
+    """The chat has a reply on its way."""
 
 
 class Courier:
     def __init__(
-        self, database: Database, channels: Mapping[str, Channel], clock: Clock, *, paced: bool
+        self, database: Database, channels: Mapping[str, Sender], clock: Clock, *, paced: bool
     ) -> None:
         self._database = database
-        self._channels = channels
         self._clock = clock
-        self._paced = paced
-        self._lanes = Lanes(self._deliver_next)
-        self._turnstiles = {platform: asyncio.Lock() for platform in channels}
+        self._deliveries = {
+            platform: Delivery(database, sender, clock, paced=paced)
+            for platform, sender in channels.items()
+        }
+        self._replies = Lanes(self._reply_next)
+        self._broadcasts = Lanes(self._broadcast_batch)
+        self._gave_way: set[Chat] = set()
 
     def wake(self, replies: Iterable[Outgoing]) -> None:
         for outgoing in replies:
-            if outgoing.address.platform in self._channels:
-                self._lanes.wake(Chat(outgoing.address.platform, outgoing.address.chat))
+            address = outgoing.address
+            if address.platform not in self._deliveries:
+                continue
+            if outgoing.due_at is None:
+                self._replies.wake(Chat(address.platform, address.chat))
+            elif outgoing.due_at <= self._clock():
+                self._broadcasts.wake(address.platform)
 
     async def resume(self) -> None:
-        for chat in await outbox.chats(self._database, self._channels):
-            self._lanes.wake(chat)
+        for chat in await outbox.chats(self._database, self._deliveries):
+            self._replies.wake(chat)
+        for platform in self._deliveries:
+            self._broadcasts.wake(platform)
 
     async def drain(self, seconds: float) -> None:
-        await self._lanes.drain(seconds)
+        """Each kind can wake the other, with a fallback or by clearing the way."""
+        loop = asyncio.get_running_loop()
+        deadline = loop.time() + seconds
+        while self._replies or self._broadcasts:
+            left = max(0, deadline - loop.time())
+            await asyncio.gather(self._replies.drain(left), self._broadcasts.drain(left))
 
-    async def _deliver_next(self, chat: Chat) -> bool:
+    async def _reply_next(self, chat: Chat) -> bool:
         queued = await outbox.oldest(self._database, chat)
         if queued is None:
+            if chat in self._gave_way:
+                self._gave_way.remove(chat)
+                self._broadcasts.wake(chat.platform)
             return False
-        channel = self._channels[chat.platform]
-        sent, message_id = await self._send(channel, queued)
-        await self._record(queued, sent, message_id)
-        if self._paced:
-            shared = queued.outgoing.address.shared
-            await asyncio.sleep(channel.pace.shared_chat if shared else channel.pace.direct_chat)
+        delivery = self._deliveries[chat.platform]
+        for failures in count(1):
+            try:
+                self.wake(await delivery.deliver(queued, delivery.pacer.book))
+                break
+            except TryLater as delay:
+                log.warning("delivery is delayed", platform=chat.platform, reason=str(delay))
+                await asyncio.sleep(delay.seconds or backoff(failures))
         return True
 
-    async def _send(self, channel: Channel, queued: Queued) -> tuple[Outgoing, str | None]:
-        """Returns what was last tried, and its message id if it arrived."""
-        outgoing = queued.outgoing
-        for failures in count(1):
-            if self._clock() - queued.queued_at > GIVE_UP_AFTER:
-                log.error("a message is too old to deliver", platform=channel.platform)
-                break
-            await self._wait_for_turn(channel)
-            try:
-                return outgoing, await channel.send(outgoing)
-            except TryLater as delay:
-                log.warning("delivery is delayed", platform=channel.platform, reason=str(delay))
-                await asyncio.sleep(delay.seconds or backoff(failures))
-            except Moved as moved:
-                address = outgoing.address.model_copy(update={"chat": moved.chat})
-                outgoing = outgoing.model_copy(update={"address": address})
-            except Rejected as error:
-                log.warning("a message was rejected", platform=channel.platform, reason=str(error))
-                if (simpler := _simplified(outgoing)) is None:
-                    break
-                outgoing = simpler
-            except Unreachable as error:
-                log.info("a chat cannot be reached", platform=channel.platform, reason=str(error))
-                break
-        return outgoing, None
+    async def _broadcast_batch(self, platform: str) -> bool:
+        """One message to each of the chats that have waited longest."""
+        due = await outbox.chats_due(self._database, platform, self._clock(), _CHATS_IN_A_BATCH)
 
-    async def _wait_for_turn(self, channel: Channel) -> None:
-        if self._paced:
-            async with self._turnstiles[channel.platform]:
-                await asyncio.sleep(channel.pace.overall)
+        async def work_through(chats: Iterator[Chat]) -> bool:
+            return any([await self._broadcast_next(chat) for chat in chats])
 
-    async def _record(self, queued: Queued, sent: Outgoing, message_id: str | None) -> None:
-        """Keeps trying, because starting over while the disk is full would repeat the message."""
-        instead = [] if message_id is not None else _instead_of(sent)
+        chats = iter(due)
+        async with asyncio.TaskGroup() as group:
+            hands = [group.create_task(work_through(chats)) for _ in due[:BROADCASTS_AT_ONCE]]
+        return any(hand.result() for hand in hands)
 
-        async def record(tx: Transaction) -> None:
-            if not await outbox.remove(tx, queued):
+    async def _broadcast_next(self, chat: Chat) -> bool:
+        queued = await outbox.next_broadcast(self._database, chat)
+        if queued is None:
+            return True
+        if queued.not_before and queued.not_before > self._clock():
+            await outbox.postpone(self._database, chat, queued.not_before)  # those behind it
+            return True
+        try:
+            self.wake(await self._deliveries[chat.platform].deliver(queued, self._spare_place))
+        except _ReplyFirst:
+            return False
+        except TryLater as delay:
+            log.warning("a broadcast is postponed", platform=chat.platform, reason=str(delay))
+            await self._postpone(chat, queued, delay.seconds)
+        except Exception:  # so that one bad message does not hold up everyone else's
+            log.exception("a broadcast failed and is postponed", platform=chat.platform)
+            await self._postpone(chat, queued, None)
+        return True
+
+    async def _spare_place(self, address: Address) -> None:
+        chat, pacer = Chat(address.platform, address.chat), self._deliveries[address.platform].pacer
+        while chat not in self._replies:
+            if pacer.take_spare(address):
                 return
-            await outbox.put(tx, instead, self._clock())
-            if message_id and sent.tag and sent.user:
-                await outbox.remember_tag(tx, sent, message_id, self._clock())
+            await asyncio.sleep(pacer.until_spare(address))
+        self._gave_way.add(chat)
+        raise _ReplyFirst
 
-        for failures in count(1):
-            try:
-                async with self._database.write() as tx:
-                    await record(tx)
-                break
-            except Exception:
-                log.exception("a delivery could not be recorded")
-                await asyncio.sleep(backoff(failures))
-        self.wake(instead)
-        if sent.user is None:
-            await self._database.scrub()
-
-
-def _simplified(outgoing: Outgoing) -> Outgoing | None:
-    """The same words without styles; failing that, as a new message outside any thread."""
-    post, address = outgoing.post, outgoing.address
-    if post.body.marks:
-        unstyled = post.model_copy(update={"body": Styled(text=post.body.text)})
-        return outgoing.model_copy(update={"post": unstyled})
-    if outgoing.replaces or address.thread:
-        address = address.model_copy(update={"thread": ""})
-        return outgoing.model_copy(update={"replaces": "", "address": address})
-    return None
-
-
-def _instead_of(undelivered: Outgoing) -> list[Outgoing]:
-    """An answer for a shared chat that the bot is not in goes to whoever asked, and no further."""
-    if undelivered.fallback:
-        return [undelivered.fallback]
-    if undelivered.address.shared and undelivered.user:
-        direct = {"address": Address.direct(undelivered.user), "reply_to": "", "replaces": ""}
-        return [undelivered.model_copy(update=direct)]
-    return []
+    async def _postpone(self, chat: Chat, queued: Queued, seconds: float | None) -> None:
+        """Unless the platform names a time, the wait grows with how late it already is."""
+        now = self._clock()
+        wait = min(max((now - queued.queued_at) / 2, _SHORTEST_DELAY), _LONGEST_DELAY)
+        wait = timedelta(seconds=seconds) if seconds else wait
+        await outbox.postpone(self._database, chat, now + wait)

@@ -24,6 +24,12 @@ class Lanes(Generic[Key]):
         self._tasks: dict[Key, asyncio.Task[None]] = {}
         self._woken: set[Key] = set()
 
+    def __contains__(self, lane: Key) -> bool:
+        return lane in self._tasks
+
+    def __len__(self) -> int:
+        return len(self._tasks)
+
     def wake(self, lane: Key) -> None:
         self._woken.add(lane)
         if lane not in self._tasks:
@@ -42,6 +48,8 @@ class Lanes(Generic[Key]):
             for task in tasks:
                 task.cancel()
             await asyncio.gather(*tasks, return_exceptions=True)
+            # One that is cancelled before it begins never gets to take itself off.
+            self._tasks = {lane: task for lane, task in self._tasks.items() if not task.done()}
 
     async def _work(self, lane: Key) -> None:
         failures = 0

@@ -3,11 +3,12 @@
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from sqlalchemy import delete, insert, select
+from sqlalchemy import ColumnElement, Select, and_, delete, func, insert, select, update
 
 from messaging.compose import split
+from messaging.events import EMAIL
 from messaging.replies import Outgoing
 from store.database import Database, Transaction
 from store.tables import outbox, tagged_messages
@@ -24,6 +25,8 @@ class Queued:
     id: int
     outgoing: Outgoing
     queued_at: datetime
+    """For a broadcast, when it first fell due."""
+    not_before: datetime | None
 
 
 async def put(tx: Transaction, replies: Iterable[Outgoing], now: datetime) -> None:
@@ -34,7 +37,8 @@ async def put(tx: Transaction, replies: Iterable[Outgoing], now: datetime) -> No
             "chat": part.address.chat,
             "outgoing": part.model_dump(mode="json", exclude={"post": {"file": {"content"}}}),
             "file": part.post.file.content if part.post.file else None,
-            "queued_at": now,
+            "queued_at": part.due_at or now,
+            "due_at": part.due_at,
         }
         for outgoing in replies
         for part in _parts(outgoing)
@@ -44,7 +48,7 @@ async def put(tx: Transaction, replies: Iterable[Outgoing], now: datetime) -> No
 
 
 def _parts(outgoing: Outgoing) -> Iterator[Outgoing]:
-    *earlier, last = split(outgoing.post)
+    *earlier, last = [outgoing.post] if outgoing.address.platform == EMAIL else split(outgoing.post)
     for post in earlier:
         only_once = {"tag": "", "replaces": "", "fallback": None}
         yield outgoing.model_copy(update={"post": post, **only_once})
@@ -52,22 +56,52 @@ def _parts(outgoing: Outgoing) -> Iterator[Outgoing]:
 
 
 async def chats(database: Database, platforms: Collection[str]) -> list[Chat]:
-    query = select(outbox.c.platform, outbox.c.chat).where(outbox.c.platform.in_(platforms))
+    """Those with a reply waiting."""
+    query = select(outbox.c.platform, outbox.c.chat).where(
+        outbox.c.platform.in_(platforms), outbox.c.due_at.is_(None)
+    )
     return [Chat(*row) for row in await database.rows(query.distinct())]
 
 
-async def oldest(database: Database, chat: Chat) -> Queued | None:
+async def chats_due(database: Database, platform: str, now: datetime, most: int) -> list[Chat]:
+    """Those with a broadcast due, longest waiting first."""
     query = (
-        select(outbox)
-        .where(outbox.c.platform == chat.platform, outbox.c.chat == chat.id)
-        .order_by(outbox.c.id)
-        .limit(1)
+        select(outbox.c.chat)
+        .where(outbox.c.platform == platform, outbox.c.due_at <= now)
+        .group_by(outbox.c.chat)
+        .order_by(func.min(outbox.c.due_at), func.min(outbox.c.id))
+        .limit(most)
     )
-    for row in await database.rows(query):
+    return [Chat(platform, row.chat) for row in await database.rows(query)]
+
+
+async def oldest(database: Database, chat: Chat) -> Queued | None:
+    replies = select(outbox).where(_is_for(chat), outbox.c.due_at.is_(None))
+    return await _first(database, replies.order_by(outbox.c.id))
+
+
+async def next_broadcast(database: Database, chat: Chat) -> Queued | None:
+    """One that was postponed keeps its place."""
+    broadcasts = select(outbox).where(_is_for(chat), outbox.c.due_at.is_not(None))
+    return await _first(database, broadcasts.order_by(outbox.c.queued_at, outbox.c.id))
+
+
+async def postpone(database: Database, chat: Chat, until: datetime) -> None:
+    sooner = update(outbox).where(_is_for(chat), outbox.c.due_at < until)
+    async with database.write() as tx:
+        await tx.execute(sooner.values(due_at=until))
+
+
+def _is_for(chat: Chat) -> ColumnElement[bool]:
+    return and_(outbox.c.platform == chat.platform, outbox.c.chat == chat.id)
+
+
+async def _first(database: Database, query: Select[*tuple[Any, ...]]) -> Queued | None:
+    for row in await database.rows(query.limit(1)):
         if row.file is not None:
             row.outgoing["post"]["file"]["content"] = row.file
         outgoing = Outgoing.model_validate(row.outgoing)
-        return Queued(row.id, await _as_edit(database, outgoing), row.queued_at)
+        return Queued(row.id, await _as_edit(database, outgoing), row.queued_at, row.due_at)
     return None
 
 

@@ -9,6 +9,14 @@ from messaging.styled import Styled
 OPEN_DIRECT_CHAT = "open_direct_chat"
 """A button's action that adapters turn into a link, where their platform has one."""
 RUN = "run"
+REFRESH = "refresh"
+MAX_ACTION_BYTES = 64
+"""Telegram's limit. A button with more is left off its card."""
+
+
+def is_a_step(action: str) -> bool:
+    """Whether it stands for a command, and so answers no question that its card asks."""
+    return action.startswith((f"{RUN}:", f"{REFRESH}:"))
 
 
 class Button(Value):

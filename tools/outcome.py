@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from market.board import Stamp
-from messaging.replies import Button, Card, plain
+from messaging.replies import Button, Card, is_a_step, plain
 from messaging.turn import Turn
 from messaging.words import Words
 from tools.limits import LimitReached
@@ -27,8 +27,10 @@ class Outcome:
 
     @property
     def must_be_seen(self) -> bool:
-        """The model may not mention a limit, and cannot send a file or a button."""
-        return self.is_limit or bool(self.card and (self.card.file or self.card.buttons))
+        """The model may not mention a limit, and cannot send a file or a question's buttons."""
+        if self.is_limit or self.card is None:
+            return self.is_limit
+        return bool(self.card.file) or not all(is_a_step(b.action) for b in self.card.buttons)
 
     def with_buttons(self, buttons: tuple[Button, ...]) -> "Outcome":
         return replace(self, card=self.card and self.card.model_copy(update={"buttons": buttons}))

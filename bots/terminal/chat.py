@@ -12,7 +12,7 @@ from bots.terminal.screen import Screen
 from bots.terminal.session import Session
 from bots.wiring import open_router
 from config.settings import Settings
-from messaging.replies import Button
+from messaging.replies import Button, is_a_step
 from messaging.turn import Turn
 from messaging.words import Words
 from tools import people
@@ -24,7 +24,8 @@ async def show_and_settle(session: Session, screen: Screen, turn: Turn, choose: 
     """Shows each reply in turn, and after each card taps whichever button is chosen."""
     for reply in turn.replies:
         screen.show_post(reply.post)
-        if reply.post.buttons and (button := await choose(reply.post.buttons)):
+        answers = tuple(b for b in reply.post.buttons if not is_a_step(b.action))
+        if answers and (button := await choose(answers)):
             await show_and_settle(session, screen, await session.tap(button.action), choose)
     if turn.notice and not turn.replies:
         screen.console.print(turn.notice)

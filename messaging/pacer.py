@@ -1,0 +1,51 @@
+"""One platform's flood limits. Replies book their place; all else takes only what is left."""
+
+import asyncio
+import time
+from collections import OrderedDict
+
+from messaging.channel import Pace
+from messaging.events import Address
+
+UNPACED = Pace(direct_chat=0, shared_chat=0, overall=0)
+
+
+class Pacer:
+    def __init__(self, pace: Pace) -> None:
+        self._pace = pace
+        self._next_place = 0.0
+        self._resting: OrderedDict[str, float] = OrderedDict()
+
+    async def book(self, address: Address) -> None:
+        """Waits until a reply may go."""
+        if (rest := self._rest_left(address)) > 0:
+            await asyncio.sleep(rest)
+        now = time.monotonic()
+        place = max(now, self._next_place)
+        self._next_place = place + self._pace.overall
+        if place > now:
+            await asyncio.sleep(place - now)
+        self.rest(address)
+
+    def until_spare(self, address: Address) -> float:
+        """Seconds until there may be a place that no reply has booked."""
+        return max(self._rest_left(address), self._next_place - time.monotonic(), 0)
+
+    def take_spare(self, address: Address) -> bool:
+        if self.until_spare(address):
+            return False
+        self._next_place = time.monotonic() + self._pace.overall
+        self.rest(address)
+        return True
+
+    def rest(self, address: Address) -> None:
+        """Call it after sending too, since the platform counts from when a message arrives."""
+        now = time.monotonic()
+        while self._resting and next(iter(self._resting.values())) <= now:
+            self._resting.popitem(last=False)
+        if gap := self._pace.shared_chat if address.shared else self._pace.direct_chat:
+            self._resting[address.chat] = now + gap
+            self._resting.move_to_end(address.chat)
+
+    def _rest_left(self, address: Address) -> float:
+        return self._resting.get(address.chat, 0) - time.monotonic()
