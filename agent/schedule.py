@@ -13,9 +13,11 @@ from config.clock import nepal_day
 from messaging import outbox
 from messaging.courier import Courier
 from messaging.events import TERMINAL
+from messaging.replies import Outgoing
 from store import tables
 from store.work import Work
 from tools import approvals
+from tools.approvals import Approval
 from tools.context import Caller, Role, Services
 
 log = structlog.get_logger()
@@ -39,14 +41,28 @@ async def every(
 async def expire_cards(router: Router, courier: Courier) -> None:
     services = router.services
     for approval in await approvals.overdue(services.database, services.clock()):
-        async with Work.on(services.database) as work:
-            turn = router.new_turn(approval.conversation, work, approval.language)
-            caller = Caller(turn, Role.MEMBER)
-            await router.taps.expire(caller, approval)
-            router.keep_log(caller)
-            if approval.address.platform != TERMINAL:
-                await outbox.put(await work.begin(), turn.replies, services.clock())
-        courier.wake(turn.replies)
+        courier.wake(await _close(router, approval))
+
+
+async def close_lost_terminal_calls(router: Router) -> None:
+    """A terminal's tap has no inbox row to run again, and there may be no bot to sweep for it."""
+    services = router.services
+    for approval in await approvals.overdue(services.database, services.clock()):
+        if approval.status == "begun" and approval.address.platform == TERMINAL:
+            await _close(router, approval)
+
+
+async def _close(router: Router, approval: Approval) -> list[Outgoing]:
+    async with Work.on(router.services.database) as work:
+        turn = router.new_turn(approval.conversation, work, approval.language)
+        caller = Caller(turn, Role.MEMBER)
+        closed = await router.taps.expire(caller, approval)
+        router.keep_log(caller)
+        if approval.address.platform != TERMINAL:
+            await outbox.put(await work.begin(), turn.replies, router.services.clock())
+        elif closed and approval.status == "begun":  # its card is gone with its terminal
+            log.error(turn.words("errors.outcome_unknown"), tool=approval.tool, user=turn.user)
+    return turn.replies
 
 
 async def forget_the_old(services: Services) -> None:

@@ -1,4 +1,4 @@
-"""What happens to a card: approved, denied or expired."""
+"""What happens to a card: approved, denied, expired, or given up for lost."""
 
 from agent import notes
 from agent.calling import call_and_show
@@ -10,6 +10,7 @@ from tools.approvals import APPROVE, DENY, Approval
 from tools.choices import CHOOSE
 from tools.context import Caller, Services
 from tools.outcome import Outcome
+from tools.outside.approved import unknown_outcome
 from tools.results import Json
 from tools.runner import Runner
 
@@ -73,7 +74,13 @@ class Taps:
             )
 
     async def expire(self, caller: Caller, approval: Approval, message_id: str = "") -> bool:
-        tx = await caller.turn.work.begin()
+        """Closes a card whose time is up, or whose outside call nobody is waiting on any more."""
+        tx, lost = await caller.turn.work.begin(), self._runner.outside_calls.is_lost(approval)
+        if lost and await approvals.give_up(tx, approval.id):
+            self._runner.record(caller, approval, "unknown")
+            unknown = unknown_outcome(caller.turn.words)
+            self._show_outcome(caller.turn, approval, unknown, message_id)
+            return True
         expired = await approvals.expire(tx, approval.id, self._services.clock())
         if expired:
             self._close_unrun(caller, approval, "expired", message_id)
@@ -86,7 +93,8 @@ class Taps:
             if outcome.card:
                 turn.say(outcome.card)
             return
-        verdict = turn.words("cards.approved" if outcome.status == "ok" else "cards.not_done")
+        failed = "outside.doubtful" if outcome.payload.get("may_have_acted") else "cards.not_done"
+        verdict = turn.words("cards.approved" if outcome.status == "ok" else failed)
         news = [] if outcome.card is None else outcome.card.lines
         lines = (verdict, *(line for line in news if line not in approval.card.lines))
         # A group's card can be answered in the direct chat, but its note still goes to the group.

@@ -7,6 +7,7 @@ from importlib import import_module
 
 from agent.model import Completion, Model, Request, Usage
 from agent.router import Router
+from agent.schedule import close_lost_terminal_calls
 from config.clock import Clock, system_clock
 from config.settings import Settings
 from market.exchange import Exchange
@@ -43,18 +44,40 @@ class _LazyClaude:
 
 
 @asynccontextmanager
-async def open_router(
-    settings: Settings, clock: Clock = system_clock, tools: Mapping[str, Tool] | None = None
-) -> AsyncIterator[Router]:
-    key = settings.anthropic_api_key
-    model = _LazyClaude(settings, key.get_secret_value()) if key else None
+async def open_services(settings: Settings, clock: Clock = system_clock) -> AsyncIterator[Services]:
     async with (
         Database.open(settings.database) as database,
         Exchange.open(settings, database, clock) as exchange,
     ):
-        services = Services(settings, database, exchange, clock)
+        yield Services(settings, database, exchange, clock)
+
+
+@asynccontextmanager
+async def _outside_tools(services: Services) -> AsyncIterator[Mapping[str, Tool]]:
+    if not services.settings.mcp_servers:  # as is usual, so spare each command the imports
+        yield {}
+        return
+    from bots.mcp.attached import attach
+    from tools.outside.offering import accepted_tools
+
+    async with attach(services.settings) as servers:
+        yield await accepted_tools(services, servers)
+
+
+@asynccontextmanager
+async def open_router(
+    settings: Settings, clock: Clock = system_clock, tools: Mapping[str, Tool] | None = None
+) -> AsyncIterator[Router]:
+    """`tools` stands in for the built-in ones. Accepted outside tools follow them."""
+    key = settings.anthropic_api_key
+    model = _LazyClaude(settings, key.get_secret_value()) if key else None
+    async with open_services(settings, clock) as services, _outside_tools(services) as outside:
+        runner = Runner({**(tools or tools_for(settings)), **outside}, services)
+        router = Router(services, runner, model)
+        if settings.mcp_servers:
+            await close_lost_terminal_calls(router)
         try:
-            yield Router(services, Runner(tools or tools_for(settings), services), model)
+            yield router
         finally:
             if model:
                 await model.close()

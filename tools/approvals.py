@@ -2,6 +2,7 @@
 
 An approval is a row, so it outlasts a restart. It leaves `pending` through one conditional
 statement that names the requester and the expiry, so it is decided once, by them, in time.
+An outside call's approval then stays `begun` until its answer comes, or is given up as `unknown`.
 """
 
 import secrets
@@ -18,7 +19,7 @@ from store.database import Database, Transaction
 from store.tables import approvals
 from tools.results import Json
 
-Status: TypeAlias = Literal["pending", "done", "failed", "denied", "expired"]
+Status: TypeAlias = Literal["pending", "begun", "done", "failed", "unknown", "denied", "expired"]
 
 APPROVE, DENY = "approve", "deny"
 
@@ -84,19 +85,41 @@ async def claim(
     return (await tx.execute(claimed.values(status=status))).rowcount == 1
 
 
-async def mark_failed(tx: Transaction, approval_id: str) -> None:
-    await tx.execute(update(approvals).where(approvals.c.id == approval_id).values(status="failed"))
+async def begin(
+    tx: Transaction, approval_id: str, user: str, now: datetime, deadline: datetime
+) -> bool:
+    """Claims an outside call. From here on, its expiry is when its answer is overdue."""
+    claimed = update(approvals).where(approvals.c.id == approval_id, _pending(user, now))
+    return (await tx.execute(claimed.values(status="begun", expires_at=deadline))).rowcount == 1
 
 
-def _overdue(now: datetime) -> ColumnElement[bool]:
-    return (approvals.c.status == "pending") & (approvals.c.expires_at <= now)
+async def end(tx: Transaction, approval_id: str, status: Status) -> None:
+    """For whoever holds the claim."""
+    await tx.execute(update(approvals).where(approvals.c.id == approval_id).values(status=status))
+
+
+async def give_up(tx: Transaction, approval_id: str) -> bool:
+    """False if the outside call's outcome has been recorded after all."""
+    begun = update(approvals).where(approvals.c.id == approval_id, approvals.c.status == "begun")
+    return (await tx.execute(begun.values(status="unknown"))).rowcount == 1
+
+
+async def cut_short(tx: Transaction, tool: str, now: datetime) -> None:
+    """Makes every pending card for a tool overdue."""
+    pending = update(approvals).where(approvals.c.tool == tool, approvals.c.status == "pending")
+    await tx.execute(pending.values(expires_at=now))
+
+
+def _overdue(now: datetime, *statuses: Status) -> ColumnElement[bool]:
+    return approvals.c.status.in_(statuses) & (approvals.c.expires_at <= now)
 
 
 async def overdue(database: Database, now: datetime) -> list[Approval]:
-    rows = await database.rows(select(approvals).where(_overdue(now)))
+    """Cards that got no tap in time, and outside calls that got no answer."""
+    rows = await database.rows(select(approvals).where(_overdue(now, "pending", "begun")))
     return [Approval(**row._asdict()) for row in rows]
 
 
 async def expire(tx: Transaction, approval_id: str, now: datetime) -> bool:
-    expired = update(approvals).where(approvals.c.id == approval_id, _overdue(now))
+    expired = update(approvals).where(approvals.c.id == approval_id, _overdue(now, "pending"))
     return (await tx.execute(expired.values(status="expired"))).rowcount == 1

@@ -13,9 +13,9 @@ from pydantic_core import core_schema
 
 from config.problems import describe
 from tools.context import Role
-from tools.results import Json, Plan, PublicRefusal, Result
+from tools.results import Json, OutsideCall, Plan, PublicRefusal, Result
 
-Function: TypeAlias = Callable[..., Awaitable[Result | Plan]]
+Function: TypeAlias = Callable[..., Awaitable[Result | Plan | OutsideCall]]
 
 
 class Risk(StrEnum):

@@ -1,4 +1,4 @@
-"""What a tool gives back: a result, a plan for a change, or a refusal."""
+"""What a tool gives back: a result, a plan for a change, an outside call, or a refusal."""
 
 import datetime as dt
 import json
@@ -48,6 +48,16 @@ class Plan:
     apply: Callable[[Transaction], Awaitable[Result]]
     check: Callable[[AsyncConnection], Awaitable[None]] = _no_precondition
     """Raises a Refusal. It runs before the card is shown, and again in `apply`'s transaction."""
+
+
+@dataclass(frozen=True)
+class OutsideCall:
+    """A change to be made on another machine, where it cannot be rolled back. It needs a card."""
+
+    arguments: Json
+    card: Card
+    send: Callable[[], Awaitable[Result]]
+    """Called at most once for each approval, with no transaction open."""
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,8 @@ from tools.definition import Risk, Tool
 from tools.limits import HOUR, LimitReached, RateReached, Window
 from tools.log import Call
 from tools.outcome import Outcome
-from tools.results import Plan, PublicRefusal, Refusal, Result, as_json, dumps, fit
+from tools.outside.approved import ApprovedCalls
+from tools.results import OutsideCall, Plan, PublicRefusal, Refusal, Result, as_json, dumps, fit
 
 log = structlog.get_logger()
 
@@ -36,6 +37,7 @@ _AWAITING = (
 class Runner:
     def __init__(self, tools: Mapping[str, Tool], services: Services) -> None:
         self.tools = tools
+        self.outside_calls = ApprovedCalls(services)
         self._services = services
         self._limits = services.settings.limits
 
@@ -53,7 +55,7 @@ class Runner:
             answer = await self._run(caller, tool, valid)
             if isinstance(answer, Result):
                 return Outcome.of(answer, caller.turn.words, private=tool.risk is not Risk.LOW)
-            if tool.always_asks or origin != "command":
+            if isinstance(answer, OutsideCall) or tool.always_asks or origin != "command":
                 return await self._ask_approval(caller, tool, answer)
             return await self._apply(caller, answer, await caller.turn.work.begin())
 
@@ -76,36 +78,28 @@ class Runner:
         ]
 
     async def approve(self, caller: Caller, approval: Approval) -> Outcome:
-        """Claims the approval and makes its change in one transaction, with the shown arguments.
+        """Claims the approval and carries it out, with the shown arguments.
 
         The status is `not_pending` if the claim was lost. A limit leaves the card pending.
         """
 
         async def steps() -> Outcome:
             plan = await self._plan_again(caller, approval)
-            tx = await caller.turn.work.begin()
-            async with tx.begin_nested():
-                now = self._services.clock()
-                if not await approvals.claim(tx, approval.id, caller.turn.user, "done", now):
-                    return Outcome({"status": "not_pending"})
-                await self._count_approved_action(caller, tx)
-                try:
-                    if isinstance(plan, Exception):
-                        raise plan
-                    return await self._apply(caller, plan, tx)
-                except LimitReached:
-                    raise  # and so the claim is undone
-                except Exception as error:
-                    await approvals.mark_failed(tx, approval.id)
-                    failure = error
-            raise failure
+            if isinstance(plan, OutsideCall):
+                count = partial(self._count_approved_action, caller)
+                outcome = await self.outside_calls.carry_out(caller.turn, approval, plan, count)
+            else:
+                outcome = await self._claim_and_apply(caller, approval, plan)
+            return outcome or Outcome({"status": "not_pending"})
 
         outcome = await self._logged(caller, "tap", approval.tool, approval.arguments, steps())
         shown = outcome.fit_for(caller.turn, changed=True)
-        return replace(shown, is_limit=outcome.is_limit)
+        # Even a group must not be told that nothing changed, when something may have.
+        doubt = {"may_have_acted": True} if outcome.payload.get("may_have_acted") else {}
+        return replace(shown, payload=shown.payload | doubt, is_limit=outcome.is_limit)
 
     def record(self, caller: Caller, approval: Approval, status: str) -> None:
-        """Logs a card that ended without running."""
+        """Logs a card that ended without a result."""
         self._log(caller, "tap", approval.tool, approval.arguments, Outcome({"status": status}), 0)
 
     def _find(self, name: str, origin: Origin) -> Tool:
@@ -139,7 +133,9 @@ class Runner:
         if lifts_at := await limits.take(services.database, tx, window, services.clock()):
             raise LimitReached(window.name, cap=window.cap, lifts_at=lifts_at)
 
-    async def _run(self, caller: Caller, tool: Tool, arguments: dict[str, Any]) -> Result | Plan:
+    async def _run(
+        self, caller: Caller, tool: Tool, arguments: dict[str, Any]
+    ) -> Result | Plan | OutsideCall:
         services, turn = self._services, caller.turn
         public = (services.settings, services.database, services.exchange, turn.words)
         now = services.clock()
@@ -154,7 +150,7 @@ class Runner:
                 raise PublicRefusal(refusal.code, refusal.choices, **refusal.values) from refusal
             raise
 
-    async def _ask_approval(self, caller: Caller, tool: Tool, plan: Plan) -> Outcome:
+    async def _ask_approval(self, caller: Caller, tool: Tool, plan: Plan | OutsideCall) -> Outcome:
         turn, now, cap = caller.turn, self._services.clock(), self._limits.pending_cards
         approval = Approval(
             id=approvals.new_id(),
@@ -167,7 +163,8 @@ class Runner:
             expires_at=now + timedelta(seconds=self._limits.card_seconds),
         )
         async with self._services.database.read() as connection:
-            await plan.check(connection)
+            if isinstance(plan, Plan):
+                await plan.check(connection)
             expiries = await approvals.pending_expiries(connection, turn.user, now)
         full = LimitReached("limit_cards", cap=cap, lifts_at=min([*expiries, approval.expires_at]))
         if len(expiries) + caller.cards_asked >= cap:
@@ -184,7 +181,9 @@ class Runner:
         shown = {"arguments": approval.arguments, "card": list(plan.card.lines)}
         return Outcome({"status": "awaiting_approval", "message": _AWAITING} | shown)
 
-    async def _plan_again(self, caller: Caller, approval: Approval) -> Plan | Exception:
+    async def _plan_again(
+        self, caller: Caller, approval: Approval
+    ) -> Plan | OutsideCall | Exception:
         """A failure is returned, because it too must wait for the claim before closing the card."""
         try:
             tool = self._find(approval.tool, "tap")
@@ -192,9 +191,30 @@ class Runner:
             plan = await self._run(caller, tool, tool.validate(approval.arguments))
         except Exception as error:
             return error
-        if not isinstance(plan, Plan) or as_json(plan.arguments) != approval.arguments:
+        if isinstance(plan, Result) or as_json(plan.arguments) != approval.arguments:
             return Refusal("changed_since_shown")
         return plan
+
+    async def _claim_and_apply(
+        self, caller: Caller, approval: Approval, plan: Plan | Exception
+    ) -> Outcome | None:
+        """In one transaction. None if the claim was lost."""
+        tx = await caller.turn.work.begin()
+        async with tx.begin_nested():
+            now = self._services.clock()
+            if not await approvals.claim(tx, approval.id, caller.turn.user, "done", now):
+                return None
+            await self._count_approved_action(caller, tx)
+            try:
+                if isinstance(plan, Exception):
+                    raise plan
+                return await self._apply(caller, plan, tx)
+            except LimitReached:
+                raise  # and so the claim is undone
+            except Exception as error:
+                await approvals.end(tx, approval.id, "failed")
+                failure = error
+        raise failure
 
     async def _apply(self, caller: Caller, plan: Plan, tx: Transaction) -> Outcome:
         async with tx.begin_nested():
