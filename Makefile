@@ -2,13 +2,18 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: run test lint peers wheel-check pins
+.PHONY: run test test-postgres lint peers wheel-check pins
 
 run: $(INSTALLED)
 	@$(BIN)/nepse-mitra run
 
 test: $(INSTALLED)
 	$(BIN)/pytest -n auto
+
+# On a private server that the tests start. PostgreSQL must be installed, but need not be running.
+TESTS ?= tests/store tests/scenarios
+test-postgres: $(INSTALLED)
+	MITRA_TEST_DATABASE=postgres $(BIN)/pytest -n auto $(TESTS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

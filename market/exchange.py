@@ -64,8 +64,12 @@ class Exchange:
                 if source is not None:
                     stack.push_async_callback(source.close)
             stack.push_async_callback(exchange._flights.cancel)
-            await exchange._refresher.load()
+            await exchange.load()
             yield exchange
+
+    async def load(self) -> None:
+        """Fills the board with what is stored, which another instance may have fetched."""
+        await self._refresher.load()
 
     @property
     def trouble(self) -> str | None:

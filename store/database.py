@@ -5,66 +5,58 @@ import hmac
 import json
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
-from functools import partial
 from pathlib import Path
 from typing import Any, Self, TypeAlias
 
-from sqlalchemy import URL, Connection, Executable, Row, event, make_url, select
-from sqlalchemy.exc import ArgumentError, DatabaseError
-from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
+from sqlalchemy import URL, Executable, Row, select
+from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy.ext.asyncio import AsyncConnection
 
 from config.problems import OperatorError
+from store.address import locate
+from store.backend import Backend, cause_of
 from store.migrations import migrate
+from store.sqlite import Sqlite
 from store.tables import installation
 
 Transaction: TypeAlias = AsyncConnection
 
-_BUSY_SECONDS = 30
-_PRAGMAS = (
-    "journal_mode = WAL",
-    "synchronous = FULL",  # what was acknowledged must outlast a power cut too
-    "secure_delete = ON",  # deleted rows are overwritten, not left in free pages
-)
-
 
 class Database:
-    def __init__(self, url: URL) -> None:
-        self.path = Path(str(url.database))
-        self._readers = _engine(url, pool_size=4)
-        self._writer = _engine(url, pool_size=1)
-        event.listen(self._writer.sync_engine, "begin", _take_write_lock)
+    def __init__(self, backend: Backend) -> None:
+        self.backend = backend
         self._turnstile = asyncio.Lock()
         self._writing: asyncio.Task[Any] | None = None
         self._hash_key = b""
 
     @classmethod
     @asynccontextmanager
-    async def open(cls, url: str) -> AsyncIterator[Self]:
-        """Opens the database, creating or upgrading it if need be."""
-        database = cls(_sqlite_url(url))
+    async def open(cls, where: str | Path) -> AsyncIterator[Self]:
+        """Opens a URL or an SQLite file, creating or upgrading the tables if need be."""
+        place = locate(where) if isinstance(where, str) else where
+        database = cls(Sqlite(place) if isinstance(place, Path) else _postgres(place))
         try:
-            await database._prepare()
+            await database.prepare()
             yield database
         finally:
-            await database._readers.dispose()
-            await database._writer.dispose()
+            await database.backend.readers.dispose()
+            await database.backend.writer.dispose()
 
-    async def _prepare(self) -> None:
+    async def prepare(self) -> None:
+        """Do it again after a long wait, in which there may have been an upgrade or a restore."""
         try:
-            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            if not self.path.exists():
-                self.path.touch(mode=0o600)
+            await self.backend.prepare()
             async with self.write() as tx:
                 await tx.run_sync(migrate)
                 key = (await tx.execute(select(installation.c.hash_key))).scalar_one()
-        except (OSError, DatabaseError) as error:
-            cause = getattr(error, "orig", error)
-            raise OperatorError(f"Cannot open the database {self.path}: {cause}") from error
+        except (OSError, DBAPIError) as error:
+            name, cause = self.backend.name, cause_of(error)
+            raise OperatorError(f"Cannot open the database {name}: {cause}") from error
         self._hash_key = bytes.fromhex(key)
 
     @asynccontextmanager
     async def read(self) -> AsyncIterator[AsyncConnection]:
-        async with self._readers.connect() as connection:
+        async with self.backend.readers.connect() as connection:
             yield connection
 
     async def rows(self, query: Executable) -> Sequence[Row[*tuple[Any, ...]]]:
@@ -79,51 +71,30 @@ class Database:
         async with self._turnstile:
             self._writing = asyncio.current_task()
             try:
-                async with self._writer.begin() as tx:
+                async with self.backend.writer.begin() as tx:
+                    await self.backend.begin_write(tx)
                     yield tx
             finally:
                 self._writing = None
 
     async def scrub(self) -> None:
-        """Empties the write-ahead log, which still holds old copies of deleted rows."""
-        async with self._turnstile, self.read() as connection:
-            await connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+        """Overwrites what is left of deleted rows, where the database allows that."""
+        async with self._turnstile:
+            await self.backend.scrub()
 
     def pseudonym(self, *parts: str) -> str:
         """A keyed hash, for what must outlive a user's deletion without naming them."""
         return hmac.digest(self._hash_key, json.dumps(parts).encode(), "sha256")[:16].hex()
 
 
-def _sqlite_url(text: str) -> URL:
+def _postgres(url: URL) -> Backend:
     try:
-        url = make_url(text)
+        from store.postgres.backend import Postgres
+    except ImportError as error:
+        raise OperatorError(
+            "PostgreSQL needs the `postgres` extra. In the checkout: pip install '.[postgres]'"
+        ) from error
+    try:
+        return Postgres(url)
     except ArgumentError as error:
-        raise OperatorError("MITRA_DATABASE_URL is not a URL like sqlite:///mitra.db") from error
-    if url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):
-        raise OperatorError("MITRA_DATABASE_URL must name an SQLite file: sqlite:///mitra.db")
-    return url.set(drivername="sqlite+aiosqlite")
-
-
-def _engine(url: URL, pool_size: int) -> AsyncEngine:
-    engine = create_async_engine(
-        url,
-        pool_size=pool_size,
-        max_overflow=0,
-        hide_parameters=True,  # an error in the log must not quote users' data
-        json_serializer=partial(json.dumps, ensure_ascii=False),
-        connect_args={"timeout": _BUSY_SECONDS, "isolation_level": None},
-    )
-    event.listen(engine.sync_engine, "connect", _configure)
-    return engine
-
-
-def _configure(connection: Any, _record: object) -> None:
-    cursor = connection.cursor()
-    for pragma in _PRAGMAS:
-        cursor.execute(f"PRAGMA {pragma}")
-    cursor.close()
-
-
-def _take_write_lock(connection: Connection) -> None:
-    # A plain BEGIN fails, instead of waiting, if another process writes after our first read.
-    connection.exec_driver_sql("BEGIN IMMEDIATE")
+        raise OperatorError(f"MITRA_DATABASE_URL cannot be used: {error}") from error

@@ -1,10 +1,10 @@
-"""Inserts that meet an existing row. This is the only SQL that depends on the dialect."""
+"""Inserts that meet an existing row, which each dialect builds in its own class."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from sqlalchemy import Table, or_
-from sqlalchemy.dialects.sqlite import insert
+from sqlalchemy import JSON, ColumnElement, Table, Text, cast, or_
+from sqlalchemy.dialects import postgresql, sqlite
 
 from store.database import Transaction
 
@@ -13,12 +13,12 @@ async def upsert(tx: Transaction, table: Table, rows: Sequence[Mapping[str, Any]
     """Stores the rows' columns, and counts the rows that were new or different."""
     if not rows:
         return 0
-    statement = insert(table)
+    statement = _insert(tx, table)
     fresh = {name: statement.excluded[name] for name in rows[0] if not table.c[name].primary_key}
     statement = statement.on_conflict_do_update(
         index_elements=list(table.primary_key),
         set_=fresh,
-        where=or_(*(table.c[name].is_distinct_from(value) for name, value in fresh.items())),
+        where=or_(*(_differs(table.c[name], value) for name, value in fresh.items())),
     )
     return (await tx.execute(statement, rows)).rowcount
 
@@ -27,4 +27,14 @@ async def insert_missing(tx: Transaction, table: Table, rows: Sequence[Mapping[s
     """Stores the rows whose keys are new, and counts them."""
     if not rows:
         return 0
-    return (await tx.execute(insert(table).on_conflict_do_nothing(), rows)).rowcount
+    return (await tx.execute(_insert(tx, table).on_conflict_do_nothing(), rows)).rowcount
+
+
+def _insert(tx: Transaction, table: Table) -> sqlite.Insert | postgresql.Insert:
+    return sqlite.insert(table) if tx.dialect.name == "sqlite" else postgresql.insert(table)
+
+
+def _differs(stored: ColumnElement[Any], fresh: ColumnElement[Any]) -> ColumnElement[bool]:
+    if isinstance(stored.type, JSON):  # PostgreSQL cannot compare these, but keeps their text
+        stored, fresh = cast(stored, Text), cast(fresh, Text)
+    return stored.is_distinct_from(fresh)

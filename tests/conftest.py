@@ -1,4 +1,5 @@
 import os
+from contextlib import closing
 
 import pytest
 from hypothesis import settings
@@ -9,7 +10,8 @@ from tests.fakes.open_data import FakeOpenData
 from tests.fakes.slack import FakeSlack
 from tests.fakes.telegram import FakeTelegram
 from tests.harness import Bot, Clock, Program
-from tests.real_market import imported, real_market  # noqa: F401
+from tests.postgres import DATABASE, postgres  # noqa: F401
+from tests.real_market import imported, imported_into_postgres, real_market  # noqa: F401
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
@@ -19,6 +21,31 @@ PLATFORMS = {
     "slack": FakeSlack,
     "slack over http": lambda: FakeSlack("http"),
 }
+
+
+# These are about SQLite's own file, as are the tests marked `sqlite`.
+SQLITE_ONLY = {
+    "test_a_second_run_on_the_same_database_is_refused",
+    "test_a_thousand_users_cause_no_more_requests_than_one",
+    "test_no_fault_in_any_endpoint_lets_a_wrong_figure_through",
+}
+
+
+def pytest_report_header():
+    return f"database: {DATABASE} (tests that need the other are deselected)"
+
+
+def pytest_collection_modifyitems(config, items):
+    if DATABASE not in ("sqlite", "postgres"):
+        raise pytest.UsageError("MITRA_TEST_DATABASE must be sqlite or postgres")
+
+    def fits(item):
+        if DATABASE == "sqlite":
+            return not item.get_closest_marker("postgres")
+        return not (item.get_closest_marker("sqlite") or item.originalname in SQLITE_ONLY)
+
+    config.hook.pytest_deselected(items=[item for item in items if not fits(item)])
+    items[:] = filter(fits, items)
 
 
 @pytest.fixture(autouse=True)
@@ -48,8 +75,11 @@ async def model():
 
 
 @pytest.fixture
-def program(tmp_path, clock, nepse, model):
-    return Program(tmp_path / "home", clock, nepse, model)
+def program(request, tmp_path, clock, nepse, model):
+    with closing(Program(tmp_path / "home", clock, nepse, model)) as program:
+        if DATABASE == "postgres":
+            program.use_postgres(request.getfixturevalue("postgres"))
+        yield program
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import asyncio
 import os
 import sqlite3
 import sys
-from contextlib import AsyncExitStack, asynccontextmanager, closing
+from contextlib import AsyncExitStack, ExitStack, asynccontextmanager, closing
 from datetime import datetime, timedelta
 
 import pytest
@@ -17,6 +17,8 @@ from config.settings import Settings
 from messaging.events import Attachment
 from tests.fakes.anthropic import API_KEY
 from tests.fakes.server import until
+from tests.ports import reserved_port
+from tests.postgres import Client
 from tools.registry import TOOLS
 
 ASHA, BIKASH, CHANDRA = 4242001, 4242002, 4242003
@@ -50,11 +52,30 @@ class Program:
 
     def __init__(self, home, clock, nepse, model):
         self.home, self.clock = home, clock
+        self._cleanup, self._client = ExitStack(), None
         self.options = dict.fromkeys(_ADDRESSES, NOWHERE) | nepse.settings()
         self.options |= {"anthropic_api_key": API_KEY, "anthropic_base_url": model.url}
         self.options |= {"home": home, "access": "open", "pace_sending": False}
         self.limits = {"drain_seconds": 0.2}
         self.tools = dict(TOOLS)
+        self.use_new_port()
+
+    def use_new_port(self):
+        """Whatever is started from now on serves HTTP on a port of its own. Returns its address."""
+        self.options["http_port"] = self._cleanup.enter_context(reserved_port())
+        return self.url
+
+    def use_postgres(self, server, template="migrated"):
+        """Whatever is started from now on has a new database on the server."""
+        url = self.options["database_url"] = self._cleanup.enter_context(server.database(template))
+        self._client = self._cleanup.enter_context(Client(url))
+
+    def close(self):
+        self._cleanup.close()
+
+    @property
+    def url(self):
+        return f"http://127.0.0.1:{self.options['http_port']}"
 
     @property
     def settings(self):
@@ -93,7 +114,11 @@ class Program:
             return outcome.payload
 
     def sql(self, query, *values):
-        path = self.settings.database.removeprefix("sqlite:///")
+        """Write it for both databases, with `?` for values. The rows come as SQLite gives them."""
+        url = self.settings.database
+        if url.startswith("postgres"):
+            return self._client.rows(query, values)
+        path = url.removeprefix("sqlite:///")
         with closing(sqlite3.connect(path, timeout=30)) as connection, connection:
             return connection.execute(query, values).fetchall()
 

@@ -8,6 +8,9 @@ import sys
 import pytest
 from filelock import FileLock
 
+from store.copying import copy_tables
+from store.database import Database
+from tests.postgres import DATABASE
 from tests.shared import shared
 
 
@@ -28,11 +31,25 @@ def imported(tmp_path_factory):
     return home, report.read_text(encoding="utf-8")
 
 
+@pytest.fixture(scope="session")
+def imported_into_postgres(imported, postgres):
+    """The name of a template."""
+
+    async def fill(url):
+        async with Database.open(imported[0] / "mitra.db") as source, Database.open(url) as target:
+            await copy_tables(source, target)
+
+    return postgres.make_template("real_market", fill)
+
+
 @pytest.fixture
-def real_market(imported, program):
+def real_market(request, imported, program):
     """Gives the program a copy of it, and no feed."""
     program.home.mkdir(exist_ok=True)
-    shutil.copy(imported[0] / "mitra.db", program.home)
     program.options["market"] = "stored"
+    if DATABASE == "postgres":
+        program.use_postgres(*map(request.getfixturevalue, ("postgres", "imported_into_postgres")))
+    else:
+        shutil.copy(imported[0] / "mitra.db", program.home)
     yield
-    (program.home / "mitra.db").unlink()
+    (program.home / "mitra.db").unlink(missing_ok=True)

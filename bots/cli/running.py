@@ -17,6 +17,7 @@ def execute(work: Callable[["Settings"], Coroutine[Any, Any, None]]) -> None:
     from bots.logs import start_logging
     from config.problems import OperatorError
     from config.settings import load_settings
+    from store.backend import cause_of
 
     try:
         settings = load_settings()
@@ -26,5 +27,5 @@ def execute(work: Callable[["Settings"], Coroutine[Any, Any, None]]) -> None:
         typer.echo(error, err=True)
         raise typer.Exit(2) from error
     except OperationalError as error:
-        typer.echo(f"The database failed: {error.orig}", err=True)
+        typer.echo(f"The database failed: {cause_of(error)}", err=True)
         raise typer.Exit(2) from error

@@ -19,14 +19,19 @@ def migrate(connection: Connection) -> None:
         revision = connection.scalar(text("SELECT version_num FROM alembic_version"))
     if revision == HEAD:
         return
-    if revision is not None and revision > HEAD:
-        raise OperatorError(
-            f"The database has format {revision}, and this version reads up to {HEAD}. "
-            "Upgrade nepse-mitra."
-        )
+    if revision is not None:
+        refuse_newer(revision, "The database")
     from alembic import command  # slow to import, and seldom needed
 
     command.upgrade(alembic_config(connection), HEAD)
+
+
+def refuse_newer(revision: str, name: str) -> None:
+    if revision > HEAD:
+        raise OperatorError(
+            f"{name} has format {revision}, and this version reads up to {HEAD}. "
+            "Upgrade nepse-mitra."
+        )
 
 
 def alembic_config(connection: Connection) -> "Config":

@@ -36,11 +36,13 @@ def test_no_table_is_forgotten_by_export_and_deletion():
         )
 
 
+@pytest.mark.sqlite
 async def test_only_its_owner_can_read_the_file(program):
-    async with Database.open(program.settings.database) as database:
-        assert stat.S_IMODE(database.path.stat().st_mode) == 0o600
+    async with Database.open(program.settings.database):
+        assert stat.S_IMODE((program.home / "mitra.db").stat().st_mode) == 0o600
 
 
+@pytest.mark.sqlite
 async def test_a_database_from_a_newer_version_is_refused_untouched(program):
     await program.say("/new")
     program.sql("UPDATE alembic_version SET version_num = '9999'")
@@ -51,6 +53,7 @@ async def test_a_database_from_a_newer_version_is_refused_untouched(program):
     assert (program.home / "mitra.db").read_bytes() == before
 
 
+@pytest.mark.sqlite
 async def test_a_file_that_is_not_a_database_is_named(program):
     program.home.mkdir()
     (program.home / "mitra.db").write_text("not a database " * 100)

@@ -1,0 +1,77 @@
+"""PostgreSQL: a server that several machines can share."""
+
+from collections.abc import Sequence
+from contextlib import AbstractAsyncContextManager
+from typing import Any, cast
+
+import psycopg
+from psycopg import sql
+from sqlalchemy import URL, Table, TableClause, text
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from config.problems import OperatorError
+from store.backend import READERS, cause_of
+from store.postgres.connections import postgres_engine
+from store.postgres.locks import Locks
+from store.run_lock import RunLock
+
+_OLDEST_VERSION = 14  # the first with idle_session_timeout
+_SEQUENCE = "pg_get_serial_sequence(quote_ident(:table), :column)"
+
+
+class Postgres:
+    def __init__(self, url: URL) -> None:
+        self.name = URL.create(
+            "postgresql", None, None, url.host, url.port, url.database
+        ).render_as_string()
+        self.readers = postgres_engine(url, READERS, "AUTOCOMMIT")
+        # Whatever the server's default, a write must see all that committed while it waited.
+        self.writer = postgres_engine(url, 1, "READ COMMITTED")
+        self._locks = Locks(url, self.name)
+
+    async def prepare(self) -> None:
+        async with self.readers.connect() as connection:
+            encoding = await connection.scalar(text("SHOW server_encoding"))
+        if (self.readers.dialect.server_version_info or ()) < (_OLDEST_VERSION,):
+            raise OperatorError(f"{self.name} must run PostgreSQL {_OLDEST_VERSION} or newer.")
+        if encoding != "UTF8":
+            raise OperatorError(f"{self.name} is encoded in {encoding}, and Nepali needs UTF8.")
+
+    async def begin_write(self, tx: AsyncConnection) -> None:
+        await self._locks.begin_write(tx)
+
+    async def begin_snapshot(self, connection: AsyncConnection) -> None:
+        await connection.execution_options(isolation_level="REPEATABLE READ")
+
+    def run_lock(self, *, stand_by: bool) -> AbstractAsyncContextManager[RunLock]:
+        return self._locks.run_lock(stand_by=stand_by)
+
+    async def scrub(self) -> None:
+        """No client can: a deleted row stays in the server's files until their space is reused."""
+
+    async def load(
+        self, tx: AsyncConnection, table: TableClause, rows: Sequence[Sequence[Any]]
+    ) -> None:
+        driver = cast(psycopg.AsyncConnection, (await tx.get_raw_connection()).driver_connection)
+        columns = sql.SQL(", ").join(sql.Identifier(column.name) for column in table.c)
+        statement = sql.SQL("COPY {} ({}) FROM STDIN").format(sql.Identifier(table.name), columns)
+        try:
+            async with driver.cursor() as cursor, cursor.copy(statement) as copy:
+                for row in rows:
+                    await copy.write_row(row)
+        except psycopg.Error as error:
+            raise OperatorError(f"Cannot copy the table {table.name}: {cause_of(error)}") from error
+
+    async def last_id(self, connection: AsyncConnection, table: Table) -> int:
+        query = text(f"SELECT pg_sequence_last_value({_SEQUENCE})")
+        return await connection.scalar(query, _serial(table)) or 0
+
+    async def skip_ids(self, tx: AsyncConnection, table: Table, last: int) -> None:
+        await tx.execute(
+            text(f"SELECT setval({_SEQUENCE}, :last)"), _serial(table) | {"last": last}
+        )
+
+
+def _serial(table: Table) -> dict[str, Any]:
+    [column] = table.primary_key
+    return {"table": table.name, "column": column.name}

@@ -1,0 +1,91 @@
+"""Advisory locks: one writer at a time, and one running bot whose successor it cannot disturb."""
+
+import asyncio
+import secrets
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from sqlalchemy import URL, text
+from sqlalchemy.exc import DBAPIError
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from store.backend import BUSY_SECONDS, cause_of
+from store.postgres.connections import SILENCE_SECONDS, postgres_engine
+from store.run_lock import InUse, RunLock
+
+WRITE_KEY = int.from_bytes(b"mitra:wr")
+RUN_KEY = int.from_bytes(b"mitra:rn")
+
+_HEARTBEAT_SECONDS = 1
+_ABANDONED_SECONDS = 2 * SILENCE_SECONDS
+"""When the server takes the locks of a frozen or cut-off process, which has given up by then."""
+
+_BEGIN_WRITE = (
+    f"SET LOCAL idle_in_transaction_session_timeout = '{_ABANDONED_SECONDS}s';"
+    f"SET LOCAL lock_timeout = '{BUSY_SECONDS}s';"
+    f"SELECT pg_advisory_xact_lock({WRITE_KEY})"
+)
+
+
+class Locks:
+    def __init__(self, url: URL, name: str) -> None:
+        self._url = url
+        self._name = name
+        self._fence: tuple[RunLock, int] | None = None
+
+    async def begin_write(self, tx: AsyncConnection) -> None:
+        await tx.exec_driver_sql(_BEGIN_WRITE)
+        if self._fence:
+            # The run lock's session also holds a key that only this process knows. If that key is
+            # free the session has ended, whether or not we have heard, and another may be running.
+            lock, key = self._fence
+            if await tx.scalar(text("SELECT pg_try_advisory_xact_lock_shared(:key)"), {"key": key}):
+                raise lock.lose("the server no longer has its session")
+
+    @asynccontextmanager
+    async def run_lock(self, *, stand_by: bool) -> AsyncIterator[RunLock]:
+        lock, key = RunLock(), secrets.randbits(63)
+        engine = postgres_engine(self._url, 1, "AUTOCOMMIT")
+        try:
+            async with engine.connect() as session:
+                await session.exec_driver_sql(
+                    f"SET idle_session_timeout = '{_ABANDONED_SECONDS}s';"
+                    f"SELECT pg_advisory_lock({key})"
+                )
+                await _beat(session, lock)
+                if not (lock.held or stand_by):
+                    raise InUse(self._name)
+                self._fence = lock, key
+                keeping = asyncio.create_task(_keep(session, lock))
+                try:
+                    yield lock
+                finally:
+                    keeping.cancel()
+                    await asyncio.wait([keeping])
+                    if lock.held:
+                        self._fence = None
+                    await session.invalidate()  # closes it, without a word to a server that is gone
+        finally:
+            await engine.dispose()
+
+
+async def _beat(session: AsyncConnection, lock: RunLock) -> None:
+    if lock.held:
+        await session.exec_driver_sql("SELECT 1")
+    elif await session.scalar(text(f"SELECT pg_try_advisory_lock({RUN_KEY})")):
+        lock.take()
+
+
+async def _keep(session: AsyncConnection, lock: RunLock) -> None:
+    loop = asyncio.get_running_loop()
+    while True:
+        await asyncio.sleep(_HEARTBEAT_SECONDS)
+        # Not asyncio.timeout, since psycopg answers a cancellation by waiting for the server.
+        alarm = loop.call_later(SILENCE_SECONDS, lock.lose, "the server stopped answering")
+        try:
+            await _beat(session, lock)
+        except DBAPIError as error:
+            lock.lose(cause_of(error))
+            return
+        finally:
+            alarm.cancel()
