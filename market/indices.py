@@ -1,6 +1,6 @@
 """NEPSE's 17 indices."""
 
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias, cast
 
 import regex
 
@@ -54,10 +54,16 @@ INDICES_BY_ID = {index.nepse_id: index for index in INDICES.values()}
 
 def _spelling(name: str) -> str:
     words = regex.findall(r"\w+", name.casefold().replace("_", " "))
-    return "".join(word for word in words if word not in _FILLER).removesuffix("s")
+    joined = "".join(word for word in words if word not in _FILLER)
+    return joined.removesuffix("s").translate(_ALIKE)
 
 
-_FILLER = frozenset(["index", "sub", "subindex", "sector", "and", "परिसूचक", "उपसूचक", "इन्डेक्स"])
+_ALIASES = read_toml("aliases.toml")["indices"]
+_ALIKE = str.maketrans("ीूवश", "िुबस", "्")
+_FILLER = frozenset([
+    "index", "sub", "subindex", "sector", "and", "तथा", "समूह", "समूहको", "सूचक", "परिसूचक", "उपसूचक",
+    "इन्डेक्स",
+])  # fmt: skip
 _BY_SPELLING = {
     _spelling(spelling): index
     for index in INDICES.values()
@@ -65,9 +71,18 @@ _BY_SPELLING = {
         index.name,
         index.code,
         index.sector or index.name,
-        *read_toml("aliases.toml")["indices"].get(index.name, ()),
+        *_ALIASES[index.name],
     )
 }
+_INSURANCE = {*map(_spelling, _ALIASES["insurance"])}
+
+
+def sector_named(name: str) -> SectorName | Literal["insurance"] | None:
+    """Insurance is two sectors, and so has no index."""
+    if _spelling(name) in _INSURANCE:
+        return "insurance"
+    index = index_named(name)
+    return cast(SectorName, index.name) if index and index.sector else None
 
 
 def index_named(name: str) -> Index | None:

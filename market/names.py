@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 import regex
 from rapidfuzz import fuzz, process
@@ -21,7 +21,7 @@ _LEGAL, _ORDINARY, _GENERIC = (
     frozenset(_ALIASES[k].split()) for k in ("legal", "ordinary", "generic")
 )
 _NATION = {"nepal", "national"}
-_SYNONYMS = {word: group[0] for group in map(str.split, _ALIASES["synonyms"]) for word in group}
+_SYNONYMS = {word: group for group in map(str.split, _ALIASES["synonyms"]) for word in group}
 _POSTPOSITION = regex.compile(r"(?<=\w{3})(?:k[oa]|ma|le|lai|क[ोाीै]|मा|ले|लाई)$")
 
 
@@ -69,25 +69,65 @@ def _prominence(security: Security) -> tuple[bool, bool]:
     return security.instrument in ("equity", None), security.status != "delisted"
 
 
+def _names_of(security: Security, shares: Sequence[_Name]) -> Iterator[tuple[str, ...]]:
+    words = words_of(security.name)
+    yield from map(words_of, _ALIASES["nicknames"].get(security.symbol, ()))
+    if security.instrument != "debenture":
+        yield words
+        return
+    coupon = tuple(takewhile(str.isdigit, words))
+    words = (*words[len(coupon) :], *coupon)
+    yield words
+    # One bank's are listed as "10% KBL Debenture" or under any part of its name.
+    issuers = [
+        share
+        for share in shares
+        if words[:1] == (share.security.symbol.casefold(),)
+        or (share.security.sector == security.sector and _begin_alike(share.words, words))
+    ]
+    if len(issuers) == 1:
+        yield (*issuers[0].words, "debenture", *filter(str.isdigit, words))
+
+
+def _begin_alike(one: Sequence[str], other: Sequence[str]) -> bool:
+    telling = 2 if _NATION.intersection(one[:1]) else 1
+    return [*map(sound, one[:telling])] == [*map(sound, other[:telling])]
+
+
+def _with_synonyms(found: dict[str, float]) -> dict[str, float]:
+    ranked = sorted(found.items(), key=lambda item: item[1])
+    return {same: score for word, score in ranked for same in _SYNONYMS.get(word, (word,))}
+
+
 class Names:
     def __init__(self, securities: Iterable[Security]) -> None:
         self._foreign = {words_of(name) for name in _ALIASES["foreign"]}
         self._by_symbol = {security.symbol: security for security in securities}
-        self._names = [
-            _Name(words_of(name), security)
+        shares = [
+            _Name(words_of(security.name), security)
             for security in self._by_symbol.values()
-            for name in (security.name, *_ALIASES["nicknames"].get(security.symbol, ()))
+            if security.instrument == "equity" and security.status != "delisted"
         ]
+        self._names_by_symbol = {
+            symbol: [_Name(words, security) for words in _names_of(security, shares)]
+            for symbol, security in self._by_symbol.items()
+        }
+        self._names = [name for names in self._names_by_symbol.values() for name in names]
         self._having: defaultdict[str, set[_Name]] = defaultdict(set)
         for name in self._names:
             for word in (*name.words, *map("".join, pairwise(name.words))):
-                self._having[word].add(name)
-                self._having[_SYNONYMS.get(word, word)].add(name)
-        for synonym, usual in _SYNONYMS.items():
-            self._having[synonym] |= self._having[usual]
+                for same in _SYNONYMS.get(word, (word,)):
+                    self._having[same].add(name)
+        self._neighbours = {
+            (skeleton(first), skeleton(second))
+            for name in self._names
+            if name.security.status != "delisted"
+            for first, second in pairwise(name.words)
+            if min(len(skeleton(first)), len(skeleton(second))) > 1
+        }
         self._whole_words = {word for name in self._names for word in name.words}
-        shares = (name for name in self._names if name.security.instrument == "equity")
-        self._first_words = {word for name in shares for word in name.words[:1]}
+        companies = (name for name in self._names if name.security.instrument == "equity")
+        self._first_words = {word for name in companies for word in name.words[:1]}
         self._spoken = {
             sound(s.casefold()): self._by_symbol[s] for s in self._by_symbol if len(s) > 3
         }
@@ -134,7 +174,11 @@ class Names:
             if len(asked) > 1:
                 heard = self._alike(asked[0]).keys() | self._alike(asked[0] + asked[1]).keys()
                 follows = not self._alike(bare[1]).keys().isdisjoint(rest[:1])
-                return not begins.isdisjoint(heard) and (follows or not all(map(is_ordinary, bare)))
+                # Prime Bank is Prime Commercial Bank, but Nepal Oil is not Nepal Lube Oil.
+                shortened = bare[0] not in _GENERIC and bare[-1] in _GENERIC
+                gone = name.security.status == "delisted"
+                telling = follows and len(asked) > len(rest) if gone else follows or shortened
+                return not begins.isdisjoint(heard) and (telling or not all(map(is_ordinary, bare)))
             close = (
                 w
                 for form in {asked[0], bare[0]}
@@ -147,11 +191,16 @@ class Names:
 
         found = self._search(asked, loosely=False) or self._search(asked, loosely=True)
         fitting = found.candidates if isinstance(found, Ambiguous) else (found,)
-        return (
-            found
-            if any(plausible(name) for name in self._names if name.security in fitting)
-            else None
-        )
+        if any(plausible(name) for s in fitting if s for name in self._names_by_symbol[s.symbol]):
+            return found
+        return self._symbol_and_business(bare)
+
+    def go_together(self, first: str, second: str) -> bool:
+        """Whether the two words follow each other in some name."""
+        first, second = first.casefold(), without_postposition(second.casefold())
+        if not is_devanagari(first):
+            return bool(self._having.get(first + second)) and first in self._whole_words
+        return (skeleton(first), skeleton(second)) in self._neighbours
 
     def is_whole_word(self, word: str) -> bool:
         """Whether it is a word of some name as it stands, like गरिमा, with no postposition."""
@@ -167,6 +216,14 @@ class Names:
             for name in self._having.get(words[0], ())
             if name.security.status != "delisted"
         )
+
+    def _symbol_and_business(self, words: Sequence[str]) -> Security | None:
+        """As in "EBL bank"."""
+        security = self.symbol(words[0]) if len(words) > 1 and not is_ordinary(words[0]) else None
+        if security is None or not _GENERIC.issuperset(words[1:]):
+            return None
+        its_words = {word for name in self._names_by_symbol[security.symbol] for word in name.words}
+        return security if all(its_words & self._alike(w).keys() for w in words[1:]) else None
 
     def _search(self, asked: tuple[str, ...], *, loosely: bool) -> Security | Ambiguous | None:
         for words in _readings(asked):
@@ -201,15 +258,20 @@ class Names:
 
         def is_whole(name: _Name) -> bool:
             heard = {word for match in matches for word in match}
+            one_of_a_series = name.words[-1:] == ("debenture",)
             return (
-                len(name.words) == len(asked) and heard.issuperset(name.words) and is_current(name)
+                len(name.words) == len(asked)
+                and heard.issuperset(name.words)
+                and is_current(name)
+                and not one_of_a_series
             )
 
         def is_begun(name: _Name) -> bool:
+            """Only of companies: one issuer's debentures and funds begin in many ways."""
             in_order = zip(name.words, matches, strict=False)
             return (
                 len(asked) > 1
-                and is_current(name)
+                and _prominence(name.security) == (True, True)
                 and all(word in match for word, match in in_order)
             )
 
@@ -233,7 +295,7 @@ class Names:
 
     def _same(self, word: str) -> dict[str, float]:
         forms = {word, word + "s", word.removesuffix("s")} if len(word) > 4 else {word}
-        return {form: 100 for form in forms if self._having.get(form)}
+        return _with_synonyms({form: 100 for form in forms if self._having.get(form)})
 
     def _words_like(self, word: str) -> dict[str, float]:
         """The names' words that this one could be, each with a likeness out of 100."""
@@ -260,7 +322,7 @@ class Names:
                     found[known] = 90 if len(known) > 6 else 75
         if spelt := initials(word):
             found |= self._same(spelt.casefold())
-        return found | self._same(word)
+        return _with_synonyms(found) | self._same(word)
 
     def _nearest(self, asked: str) -> tuple[Security, ...]:
         length = len(asked.split())

@@ -39,7 +39,7 @@ class Dated(Result):
         return (self.stamp,)
 
 
-def footer(words: Words, stamps: Sequence[Stamp]) -> tuple[str, ...]:
+def footer(words: Words, stamps: Sequence[Stamp], *, of_index: bool = False) -> tuple[str, ...]:
     """One line for all the figures in a reply, or none if it has no figures."""
     if not stamps:
         return ()
@@ -52,7 +52,7 @@ def footer(words: Words, stamps: Sequence[Stamp]) -> tuple[str, ...]:
     elif live:
         when = words("market.live_at", day=last, time=f"{min(live).astimezone(NEPAL):%H:%M}")
     else:
-        when = words("market.close_of", day=last)
+        when = words("market.index_close_of" if of_index else "market.close_of", day=last)
     sources = [Phrase(f"sources.{source}") for source in sorted({s.source for s in stamps})]
     parts = [when, words.show(sources)]
     if stale := [stamp.age for stamp in stamps if stamp.stale]:

@@ -1,12 +1,13 @@
 """Commands about the market."""
 
 import re
+from datetime import timedelta
 from decimal import Decimal
 from typing import Any, get_args
 
 from agent.commands.invocation import Command, Invocation
 from agent.typed import read_number
-from market.indices import index_named
+from market.indices import sector_named
 from tools.periods import Period
 
 _FIGURES = {
@@ -18,9 +19,10 @@ _FIGURES = {
     "high": "below_high_percent",
     "low": "above_low_percent",
 }
-_CONDITION = re.compile(r"([a-z/]+) *([<>])(=?) *(-?)([\d,.]+(?: *[^\W\d]+\b(?! *[<>:]))?)%?")
+_CONDITION = re.compile(r"([a-z/]+) *([<>])(=?) *(-?)([\d,.]+)%?( *[^\s\d<>]+(?!\S| *[<>]))?")
 _LEAST_STEP = Decimal("0.0001")
 _OPTION = re.compile(r"(sort|page) *: *(-?)(\w+)")
+_DAYS_AHEAD = {"tomorrow": 1, "bholi": 1, "voli": 1, "भोलि": 1, "भोली": 1, "parsi": 2, "पर्सि": 2}
 
 
 async def price(command: Invocation) -> None:
@@ -72,27 +74,32 @@ async def screen(command: Invocation) -> None:
     """[SECTOR] [FIGURE<N | FIGURE>N]... [sort:FIGURE | sort:-FIGURE] [page:N]"""
     text = command.argument.casefold().replace("p/e", "pe")
     options = {name: (minus, value) for name, minus, value in _OPTION.findall(text)}
-    conditions = []
-    for figure, sign, or_equal, minus, number in _CONDITION.findall(text := _OPTION.sub("", text)):
-        bound = read_number(number)
+    text, conditions = _OPTION.sub("", text), []
+    for figure, sign, or_equal, minus, number, word in _CONDITION.findall(text):
+        bound = read_number(number + word if _is_a_scale(word) else number)
         if figure not in _FIGURES or bound is None:
             raise command.misused()
         bound, short = -bound if minus else bound, 0 if or_equal else _LEAST_STEP
         limit = {"max": bound - short} if sign == "<" else {"min": bound + short}
         conditions.append({"figure": _FIGURES[figure]} | limit)
-    sector_name = _CONDITION.sub("", text).strip()
-    sector = index_named(sector_name)
+    sector_name = _CONDITION.sub(lambda m: "" if _is_a_scale(m[6]) else m[6] or "", text).strip()
+    sector = sector_named(sector_name)
     descending, sort = options.get("sort", ("-", "turnover"))
-    if sort not in _FIGURES or (sector_name and not (sector and sector.sector)):
+    if sort not in _FIGURES or (sector_name and not sector):
         raise command.misused()
     await command.call(
         "screen_stocks",
-        sector=sector.name if sector else None,
+        sector=sector,
         where=conditions,
         sort_by=_FIGURES[sort],
         ascending=not descending,
         page=read_number(options["page"][1]) if "page" in options else None,
     )
+
+
+def _is_a_scale(word: str | None) -> bool:
+    """The word after a number may be "lakh", or else begin the sector's name."""
+    return read_number(f"1{word or ''}") is not None
 
 
 async def news(command: Invocation) -> None:
@@ -109,6 +116,8 @@ async def ipo(command: Invocation) -> None:
 
 async def calendar(command: Invocation) -> None:
     days, rest = command.dates()
+    if ahead := _DAYS_AHEAD.get(rest.casefold()):
+        days, rest = [*days, command.today + timedelta(days=ahead)], ""
     if rest or len(days) > 1:
         raise command.misused()
     await command.call("get_calendar", date=days[0] if days else None)

@@ -37,6 +37,24 @@ def test_nine_in_ten_plain_questions_are_answered_and_nothing_is_misread():
 
 
 @pytest.mark.parametrize(
+    ("text", "kind", "symbols"),
+    [
+        ("how much did nabil move today", "quote", ["NABIL"]),
+        ("what did NABIL close at", "quote", ["NABIL"]),
+        ("bro nabil ko price kati ho yar", "quote", ["NABIL"]),
+        ("prime bank price", "quote", ["PCBL"]),
+        ("NRIC, HRL, CIT", "quote", ["NRIC", "HRL", "CIT"]),
+        ("माथिल्लो तामाकोशीको भाउ", "quote", ["UPPER"]),
+        ("नेपाल पुनर्बीमा", "quote", ["NRIC"]),
+        ("nabil debenture", "ambiguous", []),
+        ("aja sabai bhanda dherai badhne share kun", "market", []),
+    ],
+)
+def test_a_plain_question_is_read_however_it_is_put(text, kind, symbols):
+    assert reading(text) == (kind, symbols)
+
+
+@pytest.mark.parametrize(
     "text",
     [
         "nabil ko bhau kati hola",

@@ -133,7 +133,7 @@ async def get_company_profile(context: Public, symbol: Symbol) -> CompanyProfile
     return CompanyProfile(
         symbol=security.symbol,
         name=security.name,
-        sector=security.sector,
+        sector=_sector_of(security),
         instrument=security.instrument,
         listing_status=security.status,
         description=textwrap.shorten(description, _DESCRIPTION_LENGTH, placeholder="…"),
@@ -172,7 +172,15 @@ def _limits(
     return PriceLimits(day=day, lower=lower, upper=upper)
 
 
+def _sector_of(security: Security) -> str | None:
+    """The exchange lists a fund under its sponsor's sector, but counts it in the funds' index."""
+    is_fund = security.instrument == "mutual_fund"
+    return INDICES["mutual_fund"].sector if is_fund else security.sector
+
+
 def _from_listing(words: Words, security: Security) -> str:
+    if security.instrument == "mutual_fund":
+        return words("company.fund_from_listing", name=security.name)
     if security.sector is None or security.instrument is None:
         return words("company.not_yet_listed", name=security.name)
     return words(

@@ -98,7 +98,9 @@ class IndexValue(Dated):
     def card(self, words: Words) -> Card:
         line = f"{words.show(self.value)}  {movement(words, self.change, self.change_percent)}"
         return Card(
-            title=words(f"indices.{self.index}"), lines=(line,), footer=footer(words, self.stamps())
+            title=words(f"indices.{self.index}"),
+            lines=(line,),
+            footer=footer(words, self.stamps(), of_index=True),
         )
 
 

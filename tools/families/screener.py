@@ -28,6 +28,7 @@ Figure: TypeAlias = Literal[
     "price", "change_percent", "pe", "dividend_percent", "turnover", "below_high_percent",
     "above_low_percent",
 ]  # fmt: skip
+Sector: TypeAlias = Literal[SectorName, "insurance"]
 Bound = Annotated[Decimal, Field(ge=-(10**12), le=10**12)]
 
 
@@ -90,7 +91,7 @@ class Screen(Result):
 @tool(Risk.LOW)
 async def screen_stocks(
     context: Public,
-    sector: SectorName | None = None,
+    sector: Sector | None = None,
     where: Annotated[list[Condition], Field(max_length=8)] | None = None,
     sort_by: Figure = "turnover",
     ascending: bool = False,
@@ -133,12 +134,14 @@ async def screen_stocks(
     )
 
 
-def _belongs(security: Security, sector: SectorName | None) -> bool:
+def _belongs(security: Security, sector: Sector | None) -> bool:
     """The exchange lists a fund or a debenture under its issuer's sector."""
     if security.status in ("delisted", "suspended"):
         return False
     if sector == "mutual_fund":
         return security.instrument == "mutual_fund"
+    if sector == "insurance":
+        return _belongs(security, "life_insurance") or _belongs(security, "non_life_insurance")
     in_sector = sector is None or security.sector == INDICES[sector].sector
     return in_sector and security.instrument in ("equity", None)
 
