@@ -1,7 +1,8 @@
-"""Reads the numbers and dates that people type in commands."""
+"""Reads the numbers, dates and account names that people type in commands."""
 
 from datetime import date, timedelta
 from decimal import Decimal
+from itertools import groupby, product, takewhile
 
 import regex
 
@@ -24,13 +25,16 @@ SCALES = {
 }
 
 _NUMBER = regex.compile(
-    r"(?P<digits>(?:\d{1,3}(?:,\d{2,3})*,\d{3}|\d{1,15})(?:\.\d{1,9})?) *(?P<scale>\L<scales>)?",
+    r"(?:(?:n?rs|npr|रु|रू)\.? *)?"
+    r"(?P<digits>(?:\d{1,3}(?:,\d{2,3})*,\d{3}|\d{1,15})(?:\.\d{1,9})?)"
+    r" *(?P<scale>\L<scales>)?(?:/-)?",
     scales=SCALES,
 )
 _FILLER = {"at", "on", "of", "each", "units", "shares", "kitta", "कित्ता", "ma", "मा"}
-_FILLER |= {"rs", "rs.", "रु", "रु."}
+_FILLER |= {"rs", "rs.", "npr", "nrs", "rupees", "रु", "रु.", "रू", "रू.", "रुपैयाँ"}
 _FIRST_SAMBAT_YEAR = 2050  # NEPSE opened in 2050 BS, and no trade is that late in the Gregorian
 _DAYS_AGO = {"today": 0, "aja": 0, "aaja": 0, "आज": 0, "yesterday": 1, "hijo": 1, "हिजो": 1}
+_DAYS_AGO |= dict.fromkeys(("tomorrow", "bholi", "voli", "भोलि", "भोली"), -1)
 _ENGLISH = "january february march april may june july august september october november december"
 GREGORIAN_MONTHS = {
     spelling: number
@@ -49,10 +53,19 @@ _DATE = regex.compile(
     months=[*MONTHS, *GREGORIAN_MONTHS],
     named=_DAYS_AGO,
 )
+_ACCOUNT = regex.compile(
+    r"""(?:(?<!\S)
+        (?P<owner>[^\s\d]+?) (?:\s+(?:ko|को) | (?<!e|े|ए)(?:ko|को) | ['’]s) \s+  # not kineko
+      | (?<!\S) (?P<pointed>(?:my|this|mero|yo|मेरो|यो) \s+)?
+    )(?:account|khata|खाता)(?:(?P<colon>\s*:|=)\s*|(?P<into>ma|मा)?(?:[\s.,।]+|$))""",
+    regex.VERBOSE | regex.IGNORECASE,
+)
+_NEVER_IN_A_NAME = {"ho", "yo", "ma", "hai", "हो", "यो", "मा", "है", "please", "on", "is"}
+_NEVER_IN_A_NAME |= {"file", "फाइल", "statement", "history", "details", "import"}
 
 
 def read_number(text: str) -> Decimal | None:
-    """Such as 1,200.50, १२०० or "2 lakh"."""
+    """Such as 1,200.50, Rs.500, १२०० or "2 lakh"."""
     match = _NUMBER.fullmatch(text.translate(LATIN_DIGITS).casefold().strip())
     if match is None:
         return None
@@ -91,22 +104,67 @@ def _date(match: regex.Match[str], today: date) -> date:
 
 
 def take_account(text: str) -> tuple[str | None, str]:
-    """The name after the word "account", and the text before that word."""
-    before, *named = regex.split(r"(?i)(?<!\S)(?:account|khata|खाता)[:=]?\s+", text, maxsplit=1)
-    return named[0].strip() if named else None, before.strip()
+    """The name in "account aama" or "aama ko khata", and the rest of the text."""
+    match = _ACCOUNT.search(text)
+    if match is None:
+        return None, text.strip()
+    before, after = text[: match.start()], text[match.end() :]
+    if match["owner"] and not match["colon"]:
+        name, rest = match["owner"], after.split()
+    else:
+        name, rest = ("", after.split()) if match["into"] else _leading_name(after)
+        if not name and len(rest) == 1 and not (match["pointed"] or match["into"]):
+            name, rest = rest[0], []  # "ma" is also mother
+    rest = [word for word in rest if word.casefold() not in _NEVER_IN_A_NAME]
+    return name or None, " ".join([*before.split(), *rest])
+
+
+def _leading_name(text: str) -> tuple[str, list[str]]:
+    """It ends at a date, even one that cannot be read, or where the sentence goes on."""
+    latin = text.translate(LATIN_DIGITS)
+    dates = (_DATE.search(latin), regex.search(r"(?<!\S)\d+[-/.]\d", latin))
+    end = min((found.start() for found in dates if found), default=len(text))
+    words = text[:end].split()
+    name = list(takewhile(lambda word: word.casefold().strip(".,।") not in _NEVER_IN_A_NAME, words))
+    return " ".join(name).rstrip(".,।"), [*words[len(name) :], *text[end:].split()]
+
+
+def join_names(words: list[str]) -> list[str]:
+    """Puts a company's name of several words together again."""
+    joined: list[str] = []
+    for is_name, run in groupby(words, key=lambda word: read_number(word) is None):
+        parts = list(run)
+        joined += [" ".join(parts)] if is_name else parts
+    return joined
 
 
 def take_named_numbers(
     words: list[str], names: dict[str, str]
-) -> tuple[dict[str, Decimal], list[str]]:
-    """Pairs such as "wacc 500" or "10% bonus", under the names' values; and the other words."""
-    found, rest = {}, [word.removesuffix("%") for word in words]
-    number_first = bool(rest) and rest[-1].casefold() in names
-    for word in [word for word in rest if word.casefold() in names]:
-        position = rest.index(word) - number_first
-        if 0 <= position < len(rest) - 1:
-            number = read_number(rest[position + (not number_first)])
-            if number is not None:
-                found[names[word.casefold()]] = number
-                del rest[position : position + 2]
-    return found, rest
+) -> tuple[dict[str, Decimal], list[str]] | None:
+    """Pairs such as "wacc 500" or "10% bonus", under the names' values; and the other words.
+
+    A name may take the number on either side. None if there is no one plain way to pair them.
+    """
+    if not names:
+        return {}, words
+    text = regex.sub(
+        r"(?i)(?<![^\s\d%])(\L<names>)[:=]?(?![^\s\d])", r" \1 ", " ".join(words), names=names
+    )
+    words = regex.sub(r"\s*(?:%|percent|pratishat|प्रतिशत)", "% ", text).split()
+    labels = {n: names[word.casefold()] for n, word in enumerate(words) if word.casefold() in names}
+    read = {n: read_number(word.removesuffix("%")) for n, word in enumerate(words)}
+    numbers = {n: number for n, number in read.items() if number is not None}
+    percents = {n for n in numbers if words[n].endswith("%")}
+    if len(set(labels.values())) < len(labels):
+        return None
+    pairings = [
+        taken
+        for taken in product(*((n - 1, n + 1) for n in labels))
+        if len(set(taken)) == len(taken) and percents <= set(taken) <= numbers.keys()
+    ]
+    if len(pairings) > 1:  # the numbers that have no name come first
+        pairings = [p for p in pairings if max(numbers.keys() - p, default=-1) < min(p)]
+    if len(pairings) != 1:
+        return None
+    found = {name: numbers[n] for name, n in zip(labels.values(), pairings[0], strict=True)}
+    return found, [w for n, w in enumerate(words) if n not in labels and n not in pairings[0]]

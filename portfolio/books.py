@@ -11,7 +11,8 @@ from market.board import Board
 from portfolio.entries import Doubt, Entry
 from portfolio.matching import Days
 from portfolio.positions import Position, Replay
-from portfolio.reconcile import Story, reconcile
+from portfolio.reconcile import reconcile
+from portfolio.story import Story
 from store.database import Database
 
 
@@ -26,8 +27,11 @@ class Book:
     def held(self, symbol: str) -> Decimal:
         return self.positions[symbol].quantity if symbol in self.positions else Decimal(0)
 
+    def story(self, symbol: str) -> Story:
+        return self.stories.get(symbol) or Story(symbol)
+
     def shortfall(self, symbol: str) -> Decimal:
-        return self.stories[symbol].shortfall if symbol in self.stories else Decimal(0)
+        return self.story(symbol).shortfall
 
     @property
     def doubts(self) -> list[Doubt]:
@@ -51,7 +55,6 @@ def work_out(
 
 
 async def open_books(database: Database, board: Board, entries: Sequence[Entry]) -> dict[str, Book]:
-
     pars = await profiles.par_values(database)
 
     def all_accounts() -> dict[str, Book]:

@@ -8,6 +8,8 @@ from typing import Literal, NamedTuple, TypeAlias
 MAIN_ACCOUNT = "main"
 LONG_AGO = date.min
 """The day of units that were there before any record begins."""
+UNREAD_SYMBOL = ""
+"""Stands for a file's row whose symbol could not be read."""
 
 Source: TypeAlias = Literal["typed", "values", "shares", "wacc", "history", "trades"]
 """Typed by the user, or one of the five exports."""
@@ -40,6 +42,8 @@ class Entry:
     """Rises with each thing that the user recorded or imported, and is what undo takes back."""
     credited: date | None = None
     """When the demat account moved, if the history tells. It is worked out, not stored."""
+    undated: bool = False
+    """It bears the day on which it was typed, so it may really be older. Worked out too."""
 
     @property
     def movement(self) -> Decimal:

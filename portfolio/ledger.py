@@ -11,16 +11,23 @@ from datetime import datetime
 from sqlalchemy import delete, insert, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from config.clock import nepal_day
 from portfolio.entries import Entry
 from store.database import Transaction
 from store.tables import ledger
 
-_STORED = [field.name for field in fields(Entry) if field.name != "credited"]
+_STORED = [field.name for field in fields(Entry) if field.name not in ("credited", "undated")]
 
 
 async def read(connection: AsyncConnection, user: str) -> list[Entry]:
-    query = select(*(ledger.c[name] for name in _STORED)).where(ledger.c.user_id == user)
-    return [Entry(*row) for row in await connection.execute(query.order_by(ledger.c.id))]
+    columns = (*(ledger.c[name] for name in _STORED), ledger.c.recorded_at)
+    query = select(*columns).where(ledger.c.user_id == user).order_by(ledger.c.id)
+    entries = []
+    for *stored, recorded_at in await connection.execute(query):
+        entry = Entry(*stored)
+        undated = entry.source == "typed" and entry.day == nepal_day(recorded_at)
+        entries.append(replace(entry, undated=True) if undated else entry)
+    return entries
 
 
 def as_next_change(entries: Sequence[Entry], existing: Sequence[Entry]) -> list[Entry]:

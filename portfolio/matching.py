@@ -15,6 +15,8 @@ Window: TypeAlias = Callable[[Entry], tuple[date, date]]
 
 _SLOW_TO_ARRIVE = timedelta(days=200)
 """People date an allotment or a bonus from its announcement, and the units come months later."""
+_FILLS_TRIED, _SUMS_TRIED = 40, 500
+"""Bounds on a search that would otherwise double with each fill of a day."""
 
 
 class Days:
@@ -49,7 +51,8 @@ def match(
 ) -> tuple[list[Group], list[Entry]]:
     """For each wanted entry, the offered ones that it stands for, if any; and those left over.
 
-    That is one day's entries of its kind if they add up to its quantity, or else a single one.
+    That is one day's entries of its kind if they add up to its quantity, or else a single one, or
+    else some of one day's: an order is often filled in parts, beside another order's fills.
     """
     found: list[Group] = [()] * len(wanted)
     left = list(offered)
@@ -63,7 +66,40 @@ def match(
                 found[position] = _take(queue, *window(entry))
         taken = {id(entry) for group in found for entry in group}
         left = [entry for entry in left if id(entry) not in taken]
-    return found, left
+    _match_parts(wanted, left, window, found)
+    taken = {id(entry) for group in found for entry in group}
+    return found, [entry for entry in left if id(entry) not in taken]
+
+
+def _match_parts(
+    wanted: Sequence[Entry], offered: Sequence[Entry], window: Window, found: list[Group]
+) -> None:
+    fills = {(g[0].kind, g[0].day): list(g) for g in _by_day(offered) if len(g) > 2}
+    for position, entry in enumerate(wanted):
+        if found[position] or not (fills and entry.is_trade):
+            continue
+        first, last = window(entry)
+        span = (first + timedelta(days=n) for n in range((last - first).days + 1))
+        for day in sorted(span, key=lambda day: abs(day - entry.day)):
+            same_day = fills.get((entry.kind, day), [])
+            if parts := _adding_up(same_day[:_FILLS_TRIED], entry):
+                used = set(map(id, parts))
+                same_day[:_FILLS_TRIED] = [f for f in same_day[:_FILLS_TRIED] if id(f) not in used]
+                found[position] = parts
+                break
+
+
+def _adding_up(fills: Sequence[Entry], order: Entry) -> Group:
+    """Some that make its quantity, and of those the nearest to its price."""
+    sums: dict[Decimal, Group] = {Decimal(0): ()}
+    price = order.price or Decimal(0)
+    for fill in sorted(fills, key=lambda fill: abs((fill.price or price) - price)):
+        for units, parts in list(sums.items())[:_SUMS_TRIED]:
+            if units + fill.quantity <= order.quantity:
+                sums.setdefault(units + fill.quantity, (*parts, fill))
+        if order.quantity in sums:
+            return sums[order.quantity]
+    return ()
 
 
 def _by_day(entries: Iterable[Entry]) -> Iterable[Group]:

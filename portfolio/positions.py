@@ -11,8 +11,8 @@ from market import costs
 from market.costs import Fill
 from market.figures import Instrument, Security, four_places
 from market.rules import Rules
-from portfolio.entries import Doubt, Entry
-from portfolio.reconcile import Story
+from portfolio.entries import LONG_AGO, Doubt, Entry
+from portfolio.story import Story
 
 _ZERO = Decimal(0)
 _CLOSE_ENOUGH = Decimal("0.01")
@@ -48,6 +48,10 @@ class Position:
     bonus_at_par: Decimal = _ZERO
     """The part of the tax cost that was never paid."""
     cost_assumed: bool = False
+    reported: bool = False
+    """Whether a WACC report has set the cost of the units that are held."""
+    acquired: Decimal = _ZERO
+    """Every unit that came since none was held, sold or not."""
     lots: deque[Lot] = field(default_factory=deque)
     sales: list[Sale] = field(default_factory=list)
     doubts: list[Doubt] = field(default_factory=list)
@@ -58,7 +62,8 @@ class Position:
 
     def add(self, lots: list[Lot], cost: Decimal | None) -> None:
         self.lots += lots
-        self.quantity += sum(lot.quantity for lot in lots)
+        units = sum(lot.quantity for lot in lots)
+        self.quantity, self.acquired = self.quantity + units, self.acquired + units
         self.tax_cost = None if cost is None or self.tax_cost is None else self.tax_cost + cost
         self.wacc = None if self.tax_cost is None else four_places(self.tax_cost / self.quantity)
 
@@ -80,6 +85,7 @@ class Position:
         self.tax_cost = None if self.wacc is None else self.wacc * self.quantity
         if not self.quantity:
             self.wacc, self.tax_cost, self.cost_assumed = None, _ZERO, False
+            self.reported, self.acquired = False, _ZERO
 
     def sale(self, fill: Fill, rules: Rules) -> Sale:
         """What selling the oldest units would bring. It changes nothing."""
@@ -111,6 +117,12 @@ class Replay:
         self._positions: dict[str, Position] = {}
         self._merged: dict[str, Position] = {}
         """What each merger took out of its old security."""
+        self._with_history = {
+            symbol
+            for symbol, story in stories.items()
+            if any(e.kind == "bonus" and e.credited not in (None, LONG_AGO) for e in story.entries)
+        }
+        """Where the history shows a bonus, and so every sale since."""
         self._merged_from = {
             entry.reference: symbol
             for symbol, story in stories.items()
@@ -144,7 +156,8 @@ class Replay:
                 position.instrument,
                 units_that_day,
             )
-        lots = [Lot(entry.quantity, None if entry.kind == "added" else entry.credited or entry.day)]
+        age_unknown = entry.kind == "added" or entry.credited == LONG_AGO
+        lots = [Lot(entry.quantity, None if age_unknown else entry.credited or entry.day)]
         match entry.kind:
             case "buy" if fill:
                 # MeroShare rounds each purchase's rate before it averages them.
@@ -160,8 +173,10 @@ class Replay:
                 position.bonus_at_par += entry.quantity * position.par
             case "merger_in":
                 self._merge_in(position, entry, lots)
+            case "wacc" if entry.source == "typed":
+                _fall_back_on(position, entry)
             case "wacc":
-                _overrule(position, entry)
+                _overrule(position, entry, every_sale_known=entry.symbol in self._with_history)
             case "sell" | "merger_out" | "removed":
                 self._take_out(position, entry, fill)
 
@@ -199,12 +214,24 @@ class Replay:
         position.cost_assumed |= old.cost_assumed
 
 
-def _overrule(position: Position, report: Entry) -> None:
+def _fall_back_on(position: Position, typed: Entry) -> None:
+    """What the user said that the holding cost counts only where no file knows better."""
+    unknown = position.wacc is None or (position.cost_assumed and not position.reported)
+    if position.quantity and typed.price and unknown:
+        position.wacc, position.tax_cost = typed.price, typed.price * position.quantity
+        position.cost_assumed = True
+
+
+def _overrule(position: Position, report: Entry, *, every_sale_known: bool) -> None:
     if not position.quantity or report.price is None:
         return
-    worked_out = None if position.cost_assumed else position.wacc
+    worked_out = None if position.cost_assumed or position.reported else position.wacc
     if worked_out is not None and abs(worked_out - report.price) > _CLOSE_ENOUGH:
         position.doubts.append(Doubt("wacc_differs", position.symbol, report.price, worked_out))
     if position.wacc != report.price:
         position.wacc, position.tax_cost = report.price, report.price * position.quantity
-    position.cost_assumed = position.quantity > report.quantity
+    if report.quantity > position.acquired and not every_sale_known:
+        # The bonus was spread over all of the report's units, and left in part with those sold.
+        position.bonus_at_par *= position.acquired / report.quantity
+        position.acquired = report.quantity
+    position.cost_assumed, position.reported = position.quantity > report.quantity, True

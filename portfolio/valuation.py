@@ -9,11 +9,10 @@ from market.announcements import Dividend
 from market.costs import Fill
 from market.figures import Bar
 from market.rules import Rules, in_force
+from portfolio.bonuses import Bonuses, bonuses_due
+from portfolio.entries import LONG_AGO
 from portfolio.positions import Position
-from portfolio.reconcile import Story
-
-_LISTED_WITHIN = timedelta(days=270)
-"""After this, a bonus whose listing we never heard of is taken to have been listed."""
+from portfolio.story import Story
 
 
 def known_total(amounts: Iterable[Decimal | None]) -> Decimal | None:
@@ -25,10 +24,7 @@ def known_total(amounts: Iterable[Decimal | None]) -> Decimal | None:
 @dataclass(frozen=True)
 class Valued:
     position: Position
-    pending_bonus: int
-    """Earned at a book close and not yet listed. The price has already fallen for them."""
-    unrecorded_bonus: date | None
-    """The book close of a bonus that should have arrived, and that the ledger lacks."""
+    bonuses: Bonuses
     value: Decimal | None
     pending_value: Decimal | None
     days_gain: Decimal | None
@@ -44,12 +40,12 @@ def value(
     rules: Rules,
     today: date,
 ) -> Valued:
-    pending, unrecorded = _bonuses(story, dividends, min(bar.day, today) if bar else today, today)
+    bonuses = bonuses_due(story, dividends, min(bar.day, today) if bar else today, today)
     long_after = timedelta(days=in_force(rules.gains_tax, today).short_days + 1)
     turning = (lot.since + long_after for lot in position.lots if lot.since)
     next_long_term = min((day for day in turning if day > today), default=None)
     if bar is None:
-        return Valued(position, pending, unrecorded, None, None, None, None, next_long_term)
+        return Valued(position, bonuses, None, None, None, None, next_long_term)
 
     sale_nets: Decimal | None = Decimal(0)
     if position.quantity:
@@ -59,11 +55,10 @@ def value(
         sale_nets = None if sale.proceeds is None or sale.tax is None else sale.proceeds - sale.tax
     return Valued(
         position,
-        pending,
-        unrecorded,
+        bonuses,
         position.quantity * bar.close,
-        pending * bar.close,
-        _days_gain(position.quantity + pending, story, bar),
+        bonuses.pending * bar.close,
+        _days_gain(position.quantity + bonuses.pending, story, bar),
         sale_nets,
         next_long_term,
     )
@@ -75,31 +70,9 @@ def _days_gain(units: Decimal, story: Story, bar: Bar) -> Decimal | None:
         return None
     gain = Decimal(0)
     for entry in reversed(story.entries):
-        if entry.kind == "buy" and entry.price and entry.day >= bar.day:
+        is_new = entry.day >= bar.day and entry.credited != LONG_AGO
+        if entry.kind == "buy" and entry.price and is_new:
             bought = min(entry.quantity, units)
             gain += bought * (bar.close - entry.price) if entry.day == bar.day else 0
             units -= bought
     return gain + units * bar.change
-
-
-def _bonuses(
-    story: Story, dividends: Sequence[Dividend], priced_on: date, today: date
-) -> tuple[int, date | None]:
-    pending, unrecorded = 0, None
-    recorded = max(
-        (entry.day for entry in story.entries if entry.kind == "bonus"), default=date.min
-    )
-    for dividend in dividends:
-        closed = dividend.book_close
-        if not (closed and dividend.bonus_percent and recorded < closed <= priced_on):
-            continue
-        held = sum(entry.movement for entry in story.entries if entry.day < closed)
-        units, listed = (
-            int(held * dividend.bonus_percent / 100),
-            dividend.bonus_listed_on or closed + _LISTED_WITHIN,
-        )
-        if units and today < listed:
-            pending += units
-        elif units and story.stated_on < listed:
-            unrecorded = unrecorded or closed
-    return pending, unrecorded

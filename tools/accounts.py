@@ -2,13 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from market.figures import Security
 from messaging.words import Words
 from portfolio import ledger
 from portfolio.books import Book, open_book, open_books
 from portfolio.entries import MAIN_ACCOUNT, Doubt, Entry, account_name
+from tools.arguments import find_security
 from tools.context import Personal
 from tools.results import Choices, Refusal
 
@@ -36,6 +39,16 @@ async def books_of(context: Personal, account: str | None) -> list[Book]:
     return list((await open_books(context.database, board, entries)).values())
 
 
+async def find_holdable(context: Personal, text: str) -> Security:
+    """One on NEPSE's list, or else one that the user imported, such as an open-ended fund."""
+    symbol = text.upper()
+    if symbol not in (await context.exchange.board()).securities and any(
+        entry.symbol == symbol for entry in await read_ledger(context)
+    ):
+        return Security(symbol, symbol)
+    return await find_security(context, text)
+
+
 async def choose_account(context: Personal, named: str | None) -> str:
     """The one that was named, or the only one. With several, the user is asked."""
     if named is not None:
@@ -54,12 +67,24 @@ class Change:
     after: Book
     added: list[Entry]
 
-    def oversold(self) -> tuple[str, int] | None:
+    def oversold(self) -> tuple[str, Decimal] | None:
         """A symbol of which more would leave the account than it has, and by how many units."""
         for symbol in self.after.stories:
             if (excess := self.after.shortfall(symbol) - self.before.shortfall(symbol)) > 0:
-                return symbol, int(excess)
+                return symbol, excess
         return None
+
+    def lacking(self, sale: Entry) -> Decimal:
+        """How many of the units that it takes out were not there on its day.
+
+        A later file's balance would be met by supposing more, so the shortfall alone cannot tell.
+        """
+        before, after = self.before.story(sale.symbol), self.after.story(sale.symbol)
+        excess = after.shortfall - before.shortfall
+        passed_over = [sum(d.code == "not_in_history" for d in s.doubts) for s in (before, after)]
+        if after.units(sale.kind) == before.units(sale.kind) and passed_over[1] <= passed_over[0]:
+            return max(excess, Decimal(0))  # a file has this very sale
+        return max(excess, sale.quantity - before.held_on(sale.day), Decimal(0))
 
     def new_doubts(self) -> list[Doubt]:
         known = set(self.before.doubts)

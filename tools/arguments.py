@@ -2,13 +2,15 @@
 
 from datetime import date
 from decimal import Decimal
-from typing import Annotated, Literal
+from functools import cache
+from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError
 
 from market.board import Board
 from market.figures import Security
 from market.names import Ambiguous, Foreign, Unknown
+from messaging.words import grouped
 from tools.context import Public
 from tools.results import Choices, PublicRefusal
 
@@ -59,6 +61,41 @@ Account = Annotated[
         description="The name of one of the user's accounts, only if they named one",
     ),
 ]
+Percent = Annotated[Decimal, Field(ge=0, le=5000, decimal_places=4, description="Of par value")]
+HeldDays = Annotated[int, Field(ge=0, le=40_000)]
+FiscalYear = Annotated[int, Field(ge=2060, le=2097, description="2082 for 2082/83")]
+
+_TYPED: dict[str, tuple[Any, str]] = {
+    name: (kind, code)
+    for kind, code, names in (
+        (Quantity, "bad_quantity", "quantity new_quantity"),
+        (Price, "bad_price", "price limit_price average_cost par_value"),
+        (Amount, "bad_amount", "amount budget"),
+        (Percent, "bad_percent", "cash_percent bonus_percent rights_percent"),
+        (HeldDays, "bad_days", "held_days"),
+        (FiscalYear, "bad_fiscal_year", "fiscal_year"),
+        (Day, "bad_day", "date"),
+        (Account, "bad_account", "account"),
+    )
+    for name in names.split()
+}
+
+
+@cache
+def _adapter(name: str) -> TypeAdapter[Any]:
+    return TypeAdapter(_TYPED[name][0])
+
+
+def check_typed(arguments: dict[str, Any]) -> dict[str, Any]:
+    """Refuses in the user's language what the runner would refuse in English, for the model."""
+    for name, value in arguments.items():
+        if name in _TYPED and value is not None:
+            try:
+                _adapter(name).validate_python(value)
+            except ValidationError as error:
+                typed = grouped(value, places=0) if isinstance(value, Decimal) else str(value)
+                raise PublicRefusal(_TYPED[name][1], typed=typed[:50]) from error
+    return arguments
 
 
 async def known_board(context: Public) -> Board:

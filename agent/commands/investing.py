@@ -5,7 +5,8 @@ from decimal import Decimal
 from typing import Any
 
 from agent.commands.invocation import Command, Invocation
-from agent.typed import LATIN_DIGITS, read_number, take_account, take_dates, words_of
+from agent.typed import LATIN_DIGITS, join_names, read_number, take_account, take_dates, words_of
+from tools.arguments import check_typed
 
 _EVENTS = {
     "ipo": ("quantity", "symbol", "price"),
@@ -18,7 +19,9 @@ _EVENTS = {
 
 def _account(text: str) -> str | None:
     named, rest = take_account(text)
-    return named or rest or None
+    name = named or rest or None
+    check_typed({"account": name})
+    return name
 
 
 async def portfolio(command: Invocation) -> None:
@@ -30,12 +33,12 @@ async def allocation(command: Invocation) -> None:
 
 
 async def report(command: Invocation) -> None:
-    """[YEAR] [ACCOUNT]"""
-    year = re.match(r"(\d{4})(?:[/-]\d{2,4})?(?!\S)", command.argument.translate(LATIN_DIGITS))
-    account = _account(command.argument[year.end() if year else 0 :])
-    await command.call(
-        "get_tax_report", fiscal_year=int(year[1]) if year else None, account=account
-    )
+    """[YEAR] [ACCOUNT], in either order"""
+    text, year = command.argument, None
+    if typed := re.search(r"(?<!\S)(\d{4})(?:[/-]\d{2,4})?(?!\S)", text.translate(LATIN_DIGITS)):
+        text, year = text[: typed.start()] + text[typed.end() :], int(typed[1])
+    given = check_typed({"fiscal_year": year, "account": _account(text)})
+    await command.call("get_tax_report", **given)
 
 
 async def bought(command: Invocation) -> None:
@@ -60,7 +63,7 @@ def _details(command: Invocation, text: str, names: tuple[str, ...]) -> dict[str
     """The named values in order, then [DATE] [account NAME]. Nothing is guessed."""
     account, text = take_account(text)
     days, text = take_dates(text, command.today)
-    words = words_of(text)
+    words = join_names(words_of(text))
     if len(words) != len(names) or len(days) > 1:
         raise command.misused()
     values: list[str | Decimal | None] = [
@@ -69,19 +72,17 @@ def _details(command: Invocation, text: str, names: tuple[str, ...]) -> dict[str
     ]
     if None in values:
         raise command.misused()
-    return dict(zip(names, values, strict=True)) | {
-        "date": days[0] if days else None,
-        "account": account,
-    }
+    where = {"date": days[0] if days else None, "account": account}
+    return check_typed(dict(zip(names, values, strict=True)) | where)
 
 
 async def ledger(command: Invocation) -> None:
-    await command.call("list_changes", containing=command.argument)
+    await command.call("list_changes", containing=command.argument[:80])
 
 
 async def undo(command: Invocation) -> None:
     number = read_number(command.argument)
-    if command.argument and number is None:
+    if command.argument and not (number and number % 1 == 0 and number < 10**9):
         raise command.misused()
     await command.call("undo_change", number=number)
 

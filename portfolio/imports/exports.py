@@ -8,7 +8,7 @@ from decimal import Decimal
 from itertools import islice
 from typing import NamedTuple
 
-from portfolio.entries import Entry, Kind, Source
+from portfolio.entries import UNREAD_SYMBOL, Entry, Kind, Source
 from portfolio.imports.cells import Dates, Numbers
 from portfolio.imports.sheets import MAX_ROWS, TITLE_ROWS, Line, Unreadable, readings
 
@@ -83,12 +83,7 @@ class _Row:
 
 
 def _holding(row: _Row) -> Entry:
-    try:
-        return Entry(row.symbol, "holding", row.today, row.number("Current Balance"))
-    except _NotUnderstood as problem:  # so that the holding is not taken to have been sold
-        raise _NotUnderstood(
-            problem.column, Entry(row.symbol, "unreadable", row.today)
-        ) from problem
+    return Entry(row.symbol, "holding", row.today, row.number("Current Balance"))
 
 
 def _wacc(row: _Row) -> Entry:
@@ -141,6 +136,11 @@ class _Layout:
     numbers: tuple[str, ...]
     others: tuple[str, ...]
     date: str = ""
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether it replaces the file before, so that what it lacks matters too."""
+        return self.source in ("values", "shares", "wacc")
 
 
 _LAYOUTS = (
@@ -210,8 +210,9 @@ def _read_rows(
     for line, cells, overflows in body:
         symbol = cells[layout.symbol].upper().rstrip(".")
         symbol = symbol if _SYMBOL.fullmatch(symbol) else ""
+        again = symbol in listed
         try:
-            if not symbol or (layout.read is _holding and symbol in listed):
+            if not symbol or (layout.read is _holding and again):
                 raise _NotUnderstood("Scrip")
             if overflows:  # an unquoted comma has shifted its cells
                 raise Unreadable("file_extra_cells", line=line)
@@ -219,7 +220,11 @@ def _read_rows(
             entries.append(layout.read(_Row(line, cells, symbol, numbers, dates, today)))
         except _NotUnderstood as problem:
             skipped.append(Skipped(line, symbol, problem.column))
-            entries += [problem.partly] if problem.partly else []
+            if problem.partly:
+                entries.append(problem.partly)
+            elif layout.is_whole and not again and (symbol or cells[layout.numbers[0]]):
+                # So that the security is not taken to have been left out, and so to be gone.
+                entries.append(Entry(symbol or UNREAD_SYMBOL, "unreadable", today))
     if all(entry.kind == "unreadable" for entry in entries):
         raise (
             Unreadable("file_no_rows_understood", **skipped[0]._asdict())

@@ -100,8 +100,10 @@ def test_a_gap_in_the_history_is_bridged_by_its_balances_and_reported():
 
 
 def test_a_trade_after_the_portfolio_was_uploaded_is_added_to_it():
-    assert book_of(holding(120), entry("buy", "2026-08-21", 10, 500, change=3)).held("X") == 130
-    assert book_of(holding(120), entry("buy", "2026-08-21", 10, 500, change=1)).held("X") == 120
+    typed = entry("buy", "2026-08-21", 10, 500, undated=True)
+
+    assert book_of(holding(120), replace(typed, change=3)).held("X") == 130
+    assert book_of(holding(120), replace(typed, change=1)).held("X") == 120
     assert (
         book_of(holding(120), entry("buy", "2026-08-20", 10, 500, source="trades")).held("X") == 130
     )

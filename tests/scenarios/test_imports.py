@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from tests.fakes.anthropic import says
 from tests.harness import ASHA, BIKASH, EVERYWHERE
 from tests.portfolio.exports import CLIENT, DEMAT, HISTORY, TRADES, VALUES, WACC, as_csv, as_xlsx
@@ -92,3 +94,58 @@ async def test_a_trade_in_a_group_does_not_show_the_name_of_a_private_account(bo
     assert ["secretaccount" in message.text for message in shown if message.chat == chat.group] == [
         False
     ]
+
+
+@pytest.fixture
+def send(program, tmp_path):
+    async def send(*files, text=""):
+        paths = [tmp_path / f"{number}.csv" for number in range(len(files))]
+        for path, rows in zip(paths, files, strict=True):
+            path.write_bytes(as_csv(rows))
+        return await program.send(*paths, text=text)
+
+    return send
+
+
+async def test_what_was_typed_before_an_import_is_in_it_and_what_comes_after_is_new(program, send):
+    await program.say("/bought 1100 NABIL 490")
+    await send(HISTORY, WACC, TRADES, VALUES)
+    assert (await program.holdings())["NABIL"] == (1100, 465.1364)
+
+    assert "I count these as new" in await program.say("/bought 1100 NABIL 610")
+    program.clock.advance(days=3)
+    await send(VALUES)
+
+    assert (await program.holdings())["NABIL"][0] == 2200
+
+
+async def test_an_import_does_not_let_more_be_sold_than_was_held(program, send):
+    sold = ["3", "NTC", "2025-06-17", "-", "70", "0", "ON-DR"]
+    await send([*HISTORY, sold, ["4", "NTC", "2025-04-22", "70", "-", "70", "ON-CR"]], VALUES)
+
+    for line, free in (
+        ("5 NTC 880", "0"),
+        ("5 NTC 880 2026-03-01", "0"),
+        ("5 NTC 880 2024-03-03", "0"),
+        ("80 NTC 880 2025-05-05", "70"),
+        ("1101 NABIL 600 2026-03-01", "1,100"),
+        ("5 HDL 1200 2026-03-01", "0"),
+    ):
+        assert f"has {free} free to sell" in await program.say(f"/sold {line}")
+    assert "Recorded" in await program.say("/sold 70 NTC 880 2025-06-18")  # the history's own
+
+
+async def test_an_imported_fund_that_is_not_listed_can_be_sold(program, send):
+    await send(VALUES)
+
+    assert "not on NEPSE's list" in await program.say("/sold 50 openfund 10.2")
+    assert "had already left it" in await program.say("/sold 50 OPENFUND 10 2026-03-01")
+    assert (await program.holdings())["OPENFUND"][0] == 200.5
+
+
+async def test_a_garbled_symbol_does_not_empty_its_holding(program, send):
+    await send(VALUES, text="aama ko khata ho yo")
+
+    await send([VALUES[0], ["1", "#NAME?", "1100", "1", "1"], VALUES[2]])
+
+    assert (await program.holdings(account="aama"))["NABIL"][0] == 1100

@@ -18,7 +18,9 @@ async def test_a_button_runs_its_command_without_waiting_for_the_model(bot, chat
     await until(lambda: any("NABIL" in shown.text for shown in chat.shown))
 
 
-@pytest.mark.parametrize("line", ["bought 10 NABIL 500", "delete_my_data", "export", "nonsense", ""])
+@pytest.mark.parametrize(
+    "line", ["bought 10 NABIL 500", "delete_my_data", "export", "nonsense", ""]
+)
 async def test_a_forged_button_runs_no_other_command(bot, line):
     [card] = await bot.command("index")
     assert await bot.tap(card, f"run:{line}") == []

@@ -50,6 +50,8 @@ async def test_the_tax_follows_the_date_and_says_what_is_in_doubt(program, more,
         ("/cost 50 debenture 1000", "Commission at 0.1%: 50.00"),
         ("/cost 10 500 2015-01-01", "only from 2016-07-24"),
         ("/afford २ लाख 545", "365 "),
+        ("/afford 5000 545", "needs at least 10 units"),
+        ("/afford 900 fund 9.5", "needs at least 100 units"),
         ("/afford 500 545", "does not cover one unit"),
         ("/net 100 400 wacc 500 days 9", "Tax at 10% on a gain of -10,175.00: 0.00"),
         ("/net 100 600", "before capital gains tax"),
@@ -169,6 +171,16 @@ async def test_the_report_splits_at_shrawan_and_no_text_becomes_a_formula(progra
     book = load_workbook(io.BytesIO(outcome.card.file.content))
     assert [cell.value for cell in book["Sales"][2]][::6] == ["=sum(1+1)", 732.6]
     assert {cell.data_type for sheet in book for row in sheet for cell in row} <= {"s", "n", "d"}
+
+
+async def test_the_report_says_how_much_of_the_dividend_tax_is_on_bonus_shares(program):
+    await program.say("/received dividend 1000 NABIL")
+    await program.say("/received bonus 20 NABIL")
+
+    report = await program.call("get_tax_report")
+
+    assert report["total"]["dividend_tax"] == 150
+    assert "includes Rs 100.00 on bonus shares" in report["warnings"][0]
 
 
 async def test_the_report_and_the_allocation_arrive_as_files(bot):

@@ -27,6 +27,23 @@ async def test_an_ordinary_trade_has_no_warning(program):
     assert (await program.call("record_trade", **BUY, yes=True))["warnings"] == []
 
 
+@pytest.mark.parametrize(
+    ("lines", "warning"),
+    [
+        (["/bought 10 NABIL 610", "/sold 10 NABIL 610"], "before their purchase had settled"),
+        (["/bought 10 NABIL 600 hijo", "/sold 5 NABIL 610"], "before their purchase had settled"),
+        (["/bought 10 NABIL 610 2026-08-19", "/bought 5 NABIL 610", "/sold 10 NABIL 610"], None),
+        (["/received bonus 5 NABIL"], "you held none"),
+        (["/bought 10 NABIL 610", "/received merger 10 NABIL 5 NABIL"], "on both sides"),
+    ],
+)
+async def test_what_cannot_quite_have_happened_is_warned_of(program, lines, warning):
+    *_, answer = [await program.say(line) for line in lines]
+
+    assert (warning in answer) if warning else ("⚠" not in answer)
+    assert "Recorded" in answer
+
+
 async def test_a_back_dated_sale_cannot_take_what_a_later_sale_needs(program):
     await program.say("/bought 10 NABIL 610 2026-08-03")
     await program.say("/sold 8 NABIL 610 2026-08-20")
@@ -50,5 +67,7 @@ async def test_the_portfolio_adds_up_accounts_and_never_counts_a_gap_as_zero(pro
     held = {holding["symbol"]: holding["quantity"] for holding in everything["holdings"]}
     assert held == {"NABIL": 15, "NBF2": 100, "GONE": 7}
     assert (everything["market_value"], everything["unpriced"]) == (10171.5, ["GONE"])
+    assert everything["unrealised_gain"] == pytest.approx(10171.5 - everything["invested"])
+    assert everything["invested_in_unpriced"] == 735.11
     assert hers["market_value"] == 4048.5
     assert (await program.call("get_portfolio", user="another"))["holdings"] == []

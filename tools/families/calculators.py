@@ -13,14 +13,22 @@ from market.figures import four_places, two_places
 from market.rules import Rules, in_force
 from messaging.replies import Card
 from messaging.words import Words
-from tools.arguments import Amount, Day, Price, Quantity, Side, Symbol, find_security
+from tools.arguments import (
+    Amount,
+    Day,
+    HeldDays,
+    Percent,
+    Price,
+    Quantity,
+    Side,
+    Symbol,
+    find_security,
+)
 from tools.context import Public
 from tools.definition import Risk, tool
 from tools.results import PublicRefusal, Result
 
 _NEAR_THE_BOUNDARY = 5
-
-Percent = Annotated[Decimal, Field(ge=0, le=5000, decimal_places=4, description="Of par value")]
 
 
 class TradeSum(Result):
@@ -86,7 +94,7 @@ async def calculate_trade(
     instrument: Literal["equity", "mutual_fund", "debenture"] | None = None,
     date: Day | None = None,
     average_cost: Annotated[Price | None, Field(description="The WACC, for a sale's tax")] = None,
-    held_days: Annotated[int, Field(ge=0, le=40_000)] | None = None,
+    held_days: HeldDays | None = None,
     institution: bool = False,
 ) -> TradeSum:
     """An itemised purchase or sale: commission, SEBON fee, DP charge, tax, net and break-even.
@@ -118,6 +126,8 @@ async def calculate_trade(
         figures["break_even_price"] = costs.break_even(fill, cost, rules)
     if side == "buy":
         figures |= {"budget_left": budget - bill.settled} if budget else {}
+        if quantity < (lot := in_force(rules.lot, day).of(kind)):
+            warnings = [context.words("bill.under_the_lot", lot=lot)]
     elif cost:
         gain, law = bill.settled - cost, in_force(rules.gains_tax, day)
         percent = (

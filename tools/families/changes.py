@@ -81,7 +81,9 @@ async def undo_change(
         if over := (
             await try_change(context, connection, own[0].account, without=number)
         ).oversold():
-            raise Refusal("undo_would_oversell", symbol=over[0], quantity=over[1])
+            raise Refusal(
+                "undo_would_oversell", symbol=over[0], quantity=context.words.units(over[1])
+            )
 
     async def apply(tx: Transaction) -> Undone:
         await ledger.remove(tx, context.user, number)

@@ -72,6 +72,10 @@ class Portfolio(Result):
     market_value: Decimal | None
     pending_bonus_value: Decimal | None
     invested: Decimal | None
+    """In the holdings that have a price, so that it can be set against their value."""
+    invested_in_unpriced: Decimal | None
+    value_of_unknown_cost: Decimal | None
+    """The part of the value, with its pending bonus, that is left out of the gain."""
     unrealised_gain: Decimal | None
     todays_gain: Decimal | None
     realised_gain: Decimal | None
@@ -92,7 +96,9 @@ class Portfolio(Result):
             return Card(lines=(words("portfolio.empty"),))
         lines = [
             words("portfolio.total", amount=words.rupees(self.market_value)),
+            *self._if_any(words, "pending_bonus_value", "value_of_unknown_cost"),
             words("portfolio.invested", amount=words.rupees(self.invested)),
+            *self._if_any(words, "invested_in_unpriced"),
             words(
                 "portfolio.gains",
                 gain=_gain(words, self.unrealised_gain),
@@ -114,6 +120,12 @@ class Portfolio(Result):
             footer=footer(words, self.stamps()),
             file=File(name="allocation.png", content=self.png) if self.png else None,
         )
+
+    def _if_any(self, words: Words, *names: str) -> Iterator[str]:
+        """The amounts without which the headline figures would not add up."""
+        for name in names:
+            if amount := getattr(self, name):
+                yield words(f"portfolio.{name}", amount=words.rupees(amount))
 
 
 def _gain(words: Words, amount: Decimal | None) -> str:
@@ -177,7 +189,13 @@ async def get_portfolio(
         account=books[0].account if account and books else None,
         market_value=total,
         pending_bonus_value=_sum_of_known(v.pending_value for vs in by_symbol.values() for v in vs),
-        invested=_sum_of_known(holding.invested for holding in holdings),
+        invested=_sum_of_known(h.invested if h.price else None for h in holdings),
+        invested_in_unpriced=_sum_of_known(h.invested for h in holdings if not h.price),
+        value_of_unknown_cost=_sum_of_known(
+            (h.quantity + h.pending_bonus_units) * h.price
+            for h in holdings
+            if h.price and h.invested is None
+        ),
         unrealised_gain=_sum_of_known(holding.unrealised_gain for holding in holdings),
         todays_gain=_sum_of_known(h.todays_gain for h in holdings if h.date in (latest, None)),
         realised_gain=_sum_of_known(sale.real_gain for sale in sales),
@@ -223,7 +241,7 @@ async def _value(
                 context.exchange.rules,
                 context.today,
             )
-            if position.quantity or valued.pending_bonus:
+            if position.quantity or valued.bonuses.pending:
                 yield valued
 
     return await asyncio.to_thread(lambda: {book.account: list(of(book)) for book in books})
@@ -245,7 +263,7 @@ def _holding(parts: Sequence[Valued], quote: Quote | None, today: dt.date) -> Ho
         price=quote.bar.close if quote else None,
         date=quote.bar.day if quote else None,
         market_value=_all_known(part.value for part in parts),
-        pending_bonus_units=sum(part.pending_bonus for part in parts),
+        pending_bonus_units=sum(part.bonuses.pending for part in parts),
         unrealised_gain=None if worth is None or invested is None else worth - invested,
         todays_gain=_all_known(part.days_gain for part in parts),
         sale_would_net=_all_known(part.sale_nets for part in parts),
@@ -262,8 +280,10 @@ def _warnings(
     if unpriced := sorted({part.position.symbol for part in parts if part.value is None}):
         lines.append(words("portfolio.unpriced", symbols=unpriced))
     lines += doubt_lines(words, list(dict.fromkeys(d for book in books for d in book.doubts)))
-    if unrecorded := sorted({part.position.symbol for part in parts if part.unrecorded_bonus}):
+    if unrecorded := sorted({part.position.symbol for part in parts if part.bonuses.unrecorded}):
         lines.append(words("portfolio.unrecorded_bonus", symbols=unrecorded))
+    if unsure := sorted({part.position.symbol for part in parts if part.bonuses.perhaps_in_file}):
+        lines.append(words("portfolio.bonus_perhaps_in_file", symbols=unsure))
     if unknown_sales:
         lines.append(words("portfolio.unknown_sales", count=unknown_sales))
     lots = [lot for part in parts if part.sale_nets for lot in part.position.lots]

@@ -12,7 +12,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from messaging.replies import Card
 from messaging.words import Phrase, Words
 from portfolio import ledger
-from portfolio.entries import Entry, Kind, Source
+from portfolio.entries import UNREAD_SYMBOL, Entry, Kind, Source
 from portfolio.imports.exports import Skipped, read_export
 from portfolio.imports.sheets import MAX_ROWS, Unreadable
 from portfolio.statements import adds_nothing
@@ -77,7 +77,9 @@ async def import_file(
         change = await try_change(context, connection, name, entries)
     moved = list(_differences(words, change))
     listed = context.exchange.last_known.securities
-    unlisted = sorted({e.symbol for e in entries if listed and e.symbol not in listed})
+    unlisted = sorted(
+        {e.symbol for e in entries if listed and e.symbol not in listed} - {UNREAD_SYMBOL}
+    )
     lines = [
         words("import.into", export=Phrase(f"exports.{source}"), count=len(rows), account=name),
         "",

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
-from typing import Annotated
 
 from pydantic import BaseModel, Field
 
@@ -14,7 +13,7 @@ from messaging.words import Words
 from portfolio.fiscal import Year, year_of
 from portfolio.spreadsheet import Cell, workbook
 from tools.accounts import books_of
-from tools.arguments import Account
+from tools.arguments import Account, FiscalYear
 from tools.context import Personal
 from tools.definition import Risk, tool
 from tools.families.calculators import tax_warnings
@@ -74,8 +73,7 @@ def _totals(name: str, years: Sequence[Year]) -> Totals:
 @tool(Risk.MEDIUM)
 async def get_tax_report(
     context: Personal,
-    fiscal_year: Annotated[int, Field(ge=2060, le=2097, description="2082 for 2082/83")]
-    | None = None,
+    fiscal_year: FiscalYear | None = None,
     account: Account | None = None,
 ) -> TaxReport:
     """A Nepali fiscal year's realised gains, tax and dividends by account, with a spreadsheet.
@@ -92,6 +90,9 @@ async def get_tax_report(
     warnings = sorted(
         {w for sale in sales if sale.tax for w in tax_warnings(words, rules, sale.day, 0)}
     )
+    if on_bonus := [p for year in years for p in year.payouts if p.bonus_at_par]:
+        par, tax = _sum(p.bonus_at_par for p in on_bonus), _sum(p.tax for p in on_bonus)
+        warnings.append(words("report.bonus_tax", tax=tax, par=par))
     if unknown := sum(sale.tax is None for sale in sales):
         warnings.append(words("portfolio.unknown_sales", count=unknown))
     return TaxReport(

@@ -2,6 +2,7 @@
 
 import datetime as dt
 from collections.abc import Sequence
+from dataclasses import replace
 from decimal import Decimal
 from typing import Annotated, Literal
 
@@ -13,9 +14,11 @@ from market.rules import in_force
 from messaging.replies import Card
 from messaging.words import Words
 from portfolio import ledger
+from portfolio.cautions import cautions
 from portfolio.entries import Entry
+from portfolio.matching import Days
 from store.database import Transaction
-from tools.accounts import choose_account, doubt_lines, try_change
+from tools.accounts import choose_account, doubt_lines, find_holdable, try_change
 from tools.arguments import (
     Account,
     Amount,
@@ -24,7 +27,6 @@ from tools.arguments import (
     Quantity,
     Side,
     Symbol,
-    find_security,
     label,
 )
 from tools.context import Personal
@@ -69,15 +71,17 @@ def _plan(
 ) -> Plan:
     words, first, last = context.words, entries[0], entries[-1]
 
+    entries = [replace(entry, undated=entry.day == context.today) for entry in entries]
+
     async def check(connection: AsyncConnection) -> None:
-        if first.movement < 0 and (
-            over := (await try_change(context, connection, first.account, entries)).oversold()
-        ):
-            held, units = max(0, int(first.quantity) - over[1]), int(first.quantity)
+        if first.movement >= 0:
+            return
+        change = await try_change(context, connection, first.account, entries)
+        if lacking := change.lacking(first):
             raise Refusal(
                 "oversold",
-                held=held,
-                quantity=units,
+                held=int(max(first.quantity - lacking, Decimal(0))),
+                quantity=int(first.quantity),
                 symbol=first.symbol,
                 day=first.day,
                 account=first.account,
@@ -86,13 +90,15 @@ def _plan(
     async def apply(tx: Transaction) -> Recorded:
         change = await try_change(context, tx, last.account, entries)
         await ledger.add(tx, context.user, change.added, context.now)
+        before, after = change.before.story(first.symbol), change.after.story(first.symbol)
+        odd = cautions(change.added[0], before, after, Days(context.exchange.last_known.calendar))
         return Recorded(
             recorded=words.show([describe(words, entry) for entry in entries]),
             symbol=last.symbol,
             account=last.account,
             now_held=change.after.held(last.symbol),
             wacc=change.after.positions[last.symbol].wacc,
-            warnings=[*warnings, *doubt_lines(words, change.new_doubts())],
+            warnings=[*warnings, *doubt_lines(words, [*odd, *change.new_doubts()])],
         )
 
     where = (words("trade.date", day=last.day), words("trade.account", account=last.account))
@@ -116,7 +122,7 @@ async def record_trade(
     to trade: it places no order. It needs the side, symbol, quantity and price; ask for any that
     the user did not give, and never fill in a price yourself. The user must approve it on a card.
     """
-    security, words = await find_security(context, symbol), context.words
+    security, words = await find_holdable(context, symbol), context.words
     day, name = date or context.today, await choose_account(context, account)
     entry = Entry(security.symbol, side, day, Decimal(quantity), price, account=name)
     arguments = {"side": side, "symbol": security.symbol, "quantity": quantity, "price": price}
@@ -162,14 +168,14 @@ async def record_event(
     }
     if list(arguments) != needs:
         raise PublicRefusal("bad_arguments", problem=f"{kind} takes exactly: {', '.join(needs)}")
-    held, words = (await find_security(context, symbol)).symbol, context.words
+    held, words = (await find_holdable(context, symbol)).symbol, context.words
     day, name, units = (
         date or context.today,
         await choose_account(context, account),
         Decimal(quantity or 0),
     )
     if kind == "merger":
-        new = arguments["new_symbol"] = (await find_security(context, new_symbol or "")).symbol
+        new = arguments["new_symbol"] = (await find_holdable(context, new_symbol or "")).symbol
         shared = f"{held} {new} {day}"
         entries = [
             Entry(held, "merger_out", day, units, reference=shared, account=name),
@@ -181,6 +187,8 @@ async def record_event(
         entries = [Entry(held, kind, day, units, price or amount, account=name)]
     lines = [describe(words, entry) for entry in entries]
     warnings = [words("trade.odd_future")] if day > context.today else []
+    if arguments.get("new_symbol") == held:
+        warnings.append(words("trade.odd_same_security", symbol=held))
     return _plan(
         context,
         entries,
@@ -199,6 +207,8 @@ async def _oddities(context: Personal, entry: Entry, price: Decimal) -> list[str
         warnings.append(words("trade.odd_future"))
     elif not board.calendar.is_trading_day(entry.day):
         warnings.append(words("trade.odd_closed_day"))
+    if board.securities and entry.symbol not in board.securities:
+        warnings.append(words("trade.odd_unlisted", symbol=entry.symbol))
     if entry.day < (first := board.calendar.rules.fees[0].since):
         warnings.append(words("trade.odd_before_rates", day=first))
 

@@ -1,0 +1,66 @@
+"""Bonus shares that a holder has earned, and that the ledger does not show."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+from decimal import Decimal
+from typing import Literal
+
+from market.announcements import Dividend
+from portfolio.story import Story
+
+_LISTED_WITHIN = timedelta(days=270)
+"""After this, a bonus whose listing we never heard of is taken to have been listed."""
+_TOO_SOON = timedelta(days=21)
+"""The general meeting and SEBON must both approve a bonus after its book close."""
+
+
+@dataclass
+class Bonuses:
+    pending: int = 0
+    """Earned at a book close and not yet listed. The price has already fallen for them."""
+    unrecorded: bool = False
+    """One should have arrived, and the ledger lacks it."""
+    perhaps_in_file: bool = False
+    """One is not counted as pending, because the list of holdings may include it."""
+
+
+def bonuses_due(
+    story: Story, dividends: Sequence[Dividend], priced_on: date, today: date
+) -> Bonuses:
+    due = Bonuses()
+    recorded = max((e.day for e in story.entries if e.kind == "bonus"), default=date.min)
+    for dividend in dividends:
+        closed = dividend.book_close
+        if not (closed and dividend.bonus_percent and recorded < closed <= priced_on):
+            continue
+        held, share = story.held_on(closed - timedelta(days=1)), dividend.bonus_percent / 100
+        units, listed = int(held * share), dividend.bonus_listed_on or closed + _LISTED_WITHIN
+        if units and today < listed:
+            included = _in_the_list(story, closed, held, share)
+            due.pending += units if included == "no" else 0
+            due.perhaps_in_file |= included == "perhaps"
+        elif units and story.stated_on < listed:
+            due.unrecorded = True
+    return due
+
+
+def _in_the_list(
+    story: Story, closed: date, held: Decimal, share: Decimal
+) -> Literal["yes", "no", "perhaps"]:
+    """Units reach the demat account before they are listed, and a list does not say how."""
+    extra = story.unexplained or 0
+    if extra <= 0 or story.unexplained_since <= closed + _TOO_SOON:
+        return "no"
+    reported = [e.quantity for e in story.entries if e.kind == "wacc" and e.day < closed]
+    if held in reported:
+        return "no"
+    explained = held - sum(
+        e.quantity for e in story.entries if e.kind == "added" and e.day < closed
+    )
+    # A fraction of a unit may have been carried over from an earlier bonus.
+    if explained > 0 and abs(explained * share - extra) <= 1:
+        return "yes"
+    if any(abs(units * (1 + share) - held) <= 1 for units in reported):
+        return "yes"
+    return "no" if extra < explained * share else "perhaps"
