@@ -1,6 +1,8 @@
 """Plain questions, answered by code."""
 
 import json
+import tomllib
+from pathlib import Path
 
 import pytest
 
@@ -10,6 +12,8 @@ from tests.fakes.anthropic import says
 from tests.harness import BIKASH
 from tests.market.listed import real_names
 from tests.shared import shared
+
+MESSAGES = tomllib.loads(Path(__file__).with_name("messages.toml").read_text(encoding="utf-8"))
 
 
 def reading(text):
@@ -34,6 +38,26 @@ def test_nine_in_ten_plain_questions_are_answered_and_nothing_is_misread():
         plain += kind in ("quote", "index", "market")
         answered += ours is not None and kind != "ambiguous"
     assert answered >= 0.9 * plain > 60
+
+
+def answer_to(text):
+    match reading(text):
+        case "quote", symbols:
+            return " ".join(symbols)
+        case "index", _:
+            [(_, arguments)] = read_question(text, real_names()).calls
+            return arguments.get("index", "nepse")
+        case kind, _:
+            return "buttons" if kind == "ambiguous" else kind
+
+
+def test_each_kept_plain_question_gets_its_answer():
+    for text, right in MESSAGES["plain"].items():
+        assert answer_to(text) in (right, "market" if right == "nepse" else right), text
+
+
+def test_no_kept_look_alike_is_answered():
+    assert [text for text in MESSAGES["look_alikes"] if reading(text)] == []
 
 
 @pytest.mark.parametrize(
