@@ -27,12 +27,11 @@ from store.tables import installation, metadata
 _BATCH = 2000
 
 
-async def has_data(connection: AsyncConnection) -> bool:
+async def has_data(database: Database) -> bool:
     """The hash key does not count: every new database has one."""
     for each in metadata.sorted_tables:
-        if each is not installation and await connection.scalar(
-            select(literal(1)).select_from(each).limit(1)
-        ):
+        any_row = select(literal(1)).select_from(each).limit(1)
+        if each is not installation and await database.rows(any_row):
             return True
     return False
 
@@ -40,7 +39,7 @@ async def has_data(connection: AsyncConnection) -> bool:
 async def copy_tables(source: Database, target: Database, *, replace: bool = False) -> int:
     """Copies one moment of the source in one transaction, and returns the number of rows."""
     async with source.read() as snapshot, target.write() as tx:
-        if not replace and await has_data(tx):
+        if not replace and await has_data(target):
             raise OperatorError(f"{target.backend.name} already has data. Use an empty database.")
         await source.backend.begin_snapshot(snapshot)
         for each in reversed(metadata.sorted_tables):

@@ -2,7 +2,7 @@
 
 import typer
 
-from bots.cli import evaluate, log, market, mcp, talk, users
+from bots.cli import backups, evaluate, log, market, mcp, talk, users
 
 app = typer.Typer(
     help="An assistant for investors on the Nepal Stock Exchange, in Telegram and Slack.",
@@ -13,6 +13,9 @@ app = typer.Typer(
 )
 for _command in (talk.run, talk.chat, talk.ask, talk.tool, talk.tools, log.log):
     app.command()(_command)
+app.command()(backups.backup)
+app.command()(backups.restore)
+app.command()(backups.copy_to_postgres)
 app.command("eval")(evaluate.evaluate)
 app.add_typer(market.app, name="market")
 app.add_typer(mcp.app, name="mcp")
