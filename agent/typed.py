@@ -2,7 +2,7 @@
 
 from datetime import date, timedelta
 from decimal import Decimal
-from itertools import groupby, product, takewhile
+from itertools import takewhile
 
 import regex
 
@@ -127,44 +127,3 @@ def _leading_name(text: str) -> tuple[str, list[str]]:
     words = text[:end].split()
     name = list(takewhile(lambda word: word.casefold().strip(".,।") not in _NEVER_IN_A_NAME, words))
     return " ".join(name).rstrip(".,।"), [*words[len(name) :], *text[end:].split()]
-
-
-def join_names(words: list[str]) -> list[str]:
-    """Puts a company's name of several words together again."""
-    joined: list[str] = []
-    for is_name, run in groupby(words, key=lambda word: read_number(word) is None):
-        parts = list(run)
-        joined += [" ".join(parts)] if is_name else parts
-    return joined
-
-
-def take_named_numbers(
-    words: list[str], names: dict[str, str]
-) -> tuple[dict[str, Decimal], list[str]] | None:
-    """Pairs such as "wacc 500" or "10% bonus", under the names' values; and the other words.
-
-    A name may take the number on either side. None if there is no one plain way to pair them.
-    """
-    if not names:
-        return {}, words
-    text = regex.sub(
-        r"(?i)(?<![^\s\d%])(\L<names>)[:=]?(?![^\s\d])", r" \1 ", " ".join(words), names=names
-    )
-    words = regex.sub(r"\s*(?:%|percent|pratishat|प्रतिशत)", "% ", text).split()
-    labels = {n: names[word.casefold()] for n, word in enumerate(words) if word.casefold() in names}
-    read = {n: read_number(word.removesuffix("%")) for n, word in enumerate(words)}
-    numbers = {n: number for n, number in read.items() if number is not None}
-    percents = {n for n in numbers if words[n].endswith("%")}
-    if len(set(labels.values())) < len(labels):
-        return None
-    pairings = [
-        taken
-        for taken in product(*((n - 1, n + 1) for n in labels))
-        if len(set(taken)) == len(taken) and percents <= set(taken) <= numbers.keys()
-    ]
-    if len(pairings) > 1:  # the numbers that have no name come first
-        pairings = [p for p in pairings if max(numbers.keys() - p, default=-1) < min(p)]
-    if len(pairings) != 1:
-        return None
-    found = {name: numbers[n] for name, n in zip(labels.values(), pairings[0], strict=True)}
-    return found, [w for n, w in enumerate(words) if n not in labels and n not in pairings[0]]

@@ -1,21 +1,23 @@
 """Commands that do sums."""
 
+from decimal import Decimal
 from typing import Any
 
 from agent.commands.invocation import Command, Invocation
-from agent.typed import join_names, read_number, take_named_numbers, words_of
+from agent.terms import read_terms, spellings
 from tools.arguments import check_typed
 
-_INSTRUMENTS = {"fund": "mutual_fund", "debenture": "debenture", "equity": "equity"}
-
-
-def _names(**spellings: str) -> dict[str, str]:
-    return {word: argument for argument, words in spellings.items() for word in words.split()}
-
-
-_OF_A_SALE = _names(average_cost="wacc cost lagat लागत", held_days="days day din दिन")
-_OF_A_BOOK_CLOSE = _names(
-    cash_percent="cash nagad नगद",
+_INSTRUMENTS = spellings(mutual_fund="fund", debenture="debenture ऋणपत्र", equity="equity")
+_INSTRUMENTS["mutual fund"] = "mutual_fund"
+_OF_A_SALE = spellings(
+    average_cost="wacc cost lagat लागत",
+    held_days="days day din दिन",
+    months="months month mahina महिना",
+    years="years year barsa barsha वर्ष",
+)
+_DAYS_IN = {"months": Decimal(365) / 12, "years": Decimal(365)}
+_OF_A_BOOK_CLOSE = spellings(
+    cash_percent="cash dividend nagad नगद लाभांश",
     bonus_percent="bonus बोनस",
     rights_percent="rights right hakprad हकप्रद",
     price="price ltp bhau भाउ मूल्य",
@@ -23,22 +25,17 @@ _OF_A_BOOK_CLOSE = _names(
 )
 
 
-def _read(command: Invocation, bare: tuple[str, ...], names: dict[str, str]) -> dict[str, Any]:
-    """The bare numbers in order, and whatever else is there: named numbers, a symbol and a date."""
+def _read(command: Invocation, bare: tuple[str, ...], labels: dict[str, str]) -> dict[str, Any]:
+    """Its figures, and a security and a date if they are there."""
     days, text = command.dates()
-    paired = take_named_numbers(words_of(text), names)
-    if paired is None:
+    terms = read_terms(text, bare, labels)
+    if terms is None or len(terms.names) > 1 or len(days) > 1:
         raise command.misused()
-    named, words = paired[0], join_names(paired[1])
-    numbers = [number for number in map(read_number, words) if number is not None]
-    others = [word for word in words if read_number(word) is None]
-    if len(numbers) != len(bare) or len(others) > 1 or len(days) > 1:
-        raise command.misused()
-    rest: dict[str, Any] = {"date": days[0]} if days else {}
-    for word in others:
-        kind = _INSTRUMENTS.get(word.casefold())
-        rest |= {"instrument": kind} if kind else {"symbol": word}
-    return check_typed(dict(zip(bare, numbers, strict=True)) | named | rest)
+    given: dict[str, Any] = {"date": days[0]} if days else {}
+    for name in terms.names:
+        kind = _INSTRUMENTS.get(name.casefold())
+        given |= {"instrument": kind} if kind else {"symbol": name}
+    return check_typed(terms.figures | given)
 
 
 async def cost(command: Invocation) -> None:
@@ -47,7 +44,9 @@ async def cost(command: Invocation) -> None:
 
 async def net(command: Invocation) -> None:
     given = _read(command, ("quantity", "price"), _OF_A_SALE)
-    await command.call("calculate_trade", side="sell", **given)
+    if spans := [given.pop(unit) * days for unit, days in _DAYS_IN.items() if unit in given]:
+        given["held_days"] = round(sum(spans, given.get("held_days", 0)))
+    await command.call("calculate_trade", side="sell", **check_typed(given))
 
 
 async def afford(command: Invocation) -> None:

@@ -1,25 +1,43 @@
 """Commands about the user's own holdings."""
 
 import re
-from decimal import Decimal
 from typing import Any
 
 from agent.commands.invocation import Command, Invocation
-from agent.typed import LATIN_DIGITS, join_names, read_number, take_account, take_dates, words_of
+from agent.terms import read_terms, spellings
+from agent.typed import LATIN_DIGITS, read_number, take_account, take_dates
+from market.sambat import fiscal_year_of
 from tools.arguments import check_typed
 
-_EVENTS = {
-    "ipo": ("quantity", "symbol", "price"),
-    "rights": ("quantity", "symbol", "price"),
-    "bonus": ("quantity", "symbol"),
-    "dividend": ("amount", "symbol"),
-    "merger": ("quantity", "symbol", "new_quantity", "new_symbol"),
+_A_TRADE = ("quantity", "price")
+_FIGURES = {
+    "ipo": _A_TRADE,
+    "rights": _A_TRADE,
+    "bonus": ("quantity",),
+    "dividend": ("amount",),
+    "merger": ("quantity", "new_quantity"),
 }
+_EVENTS = spellings(
+    ipo="ipo आईपीओ आइपिओ",
+    rights="rights right hakprad हकप्रद",
+    bonus="bonus बोनस",
+    dividend="dividend cash labhansh nagad लाभांश नगद",
+    merger="merger मर्जर",
+)
+_EVERY_ACCOUNT = {"", "all", "sabai", "सबै"}
+_FISCAL_YEAR = re.compile(
+    r"""(?<!\S) (?:(?:fy|आ\.?व\.?) \s*)? (?:
+        (?P<year>\d{4}) (?:[/-]\d{2,4})?
+      | 0?(?P<short>\d\d) [/-] \d{2,3}
+      | (?P<last>last \s+ year | pohor | पोहोर)
+    )(?!\S)""",
+    re.VERBOSE | re.IGNORECASE,
+)
 
 
 def _account(text: str) -> str | None:
     named, rest = take_account(text)
-    name = named or rest or None
+    name = named or (None if rest.casefold() in _EVERY_ACCOUNT else rest)
     check_typed({"account": name})
     return name
 
@@ -35,45 +53,49 @@ async def allocation(command: Invocation) -> None:
 async def report(command: Invocation) -> None:
     """[YEAR] [ACCOUNT], in either order"""
     text, year = command.argument, None
-    if typed := re.search(r"(?<!\S)(\d{4})(?:[/-]\d{2,4})?(?!\S)", text.translate(LATIN_DIGITS)):
-        text, year = text[: typed.start()] + text[typed.end() :], int(typed[1])
+    if typed := _FISCAL_YEAR.search(text.translate(LATIN_DIGITS)):
+        text = text[: typed.start()] + text[typed.end() :]
+        if typed["last"]:
+            year = fiscal_year_of(command.today) - 1
+        else:
+            year = int(typed["year"] or f"20{typed['short']}")
     given = check_typed({"fiscal_year": year, "account": _account(text)})
     await command.call("get_tax_report", **given)
 
 
 async def bought(command: Invocation) -> None:
-    details = _details(command, command.argument, ("quantity", "symbol", "price"))
+    details = _details(command, *take_account(command.argument), _A_TRADE)
     await command.call("record_trade", side="buy", **details)
 
 
 async def sold(command: Invocation) -> None:
-    details = _details(command, command.argument, ("quantity", "symbol", "price"))
+    details = _details(command, *take_account(command.argument), _A_TRADE)
     await command.call("record_trade", side="sell", **details)
 
 
 async def received(command: Invocation) -> None:
-    kind, _, rest = command.argument.partition(" ")
-    if kind.casefold() not in _EVENTS:
+    account, text = take_account(command.argument)
+    words = text.split()
+    kinds = {_EVENTS[word.casefold()] for word in words if word.casefold() in _EVENTS}
+    if len(kinds) != 1:
         raise command.misused()
-    details = _details(command, rest, _EVENTS[kind.casefold()])
-    await command.call("record_event", kind=kind.casefold(), **details)
+    kind, rest = kinds.pop(), " ".join(word for word in words if word.casefold() not in _EVENTS)
+    await command.call(
+        "record_event", kind=kind, **_details(command, account, rest, _FIGURES[kind])
+    )
 
 
-def _details(command: Invocation, text: str, names: tuple[str, ...]) -> dict[str, Any]:
-    """The named values in order, then [DATE] [account NAME]. Nothing is guessed."""
-    account, text = take_account(text)
+def _details(
+    command: Invocation, account: str | None, text: str, figures: tuple[str, ...]
+) -> dict[str, Any]:
+    """The figures and the security, and a date if there is one."""
     days, text = take_dates(text, command.today)
-    words = join_names(words_of(text))
-    if len(words) != len(names) or len(days) > 1:
-        raise command.misused()
-    values: list[str | Decimal | None] = [
-        word if name.endswith("symbol") else read_number(word)
-        for name, word in zip(names, words, strict=True)
-    ]
-    if None in values:
+    terms = read_terms(text, figures, {})
+    symbols = ("symbol", "new_symbol") if "new_quantity" in figures else ("symbol",)
+    if terms is None or len(terms.names) != len(symbols) or len(days) > 1:
         raise command.misused()
     where = {"date": days[0] if days else None, "account": account}
-    return check_typed(dict(zip(names, values, strict=True)) | where)
+    return check_typed(terms.figures | dict(zip(symbols, terms.names, strict=True)) | where)
 
 
 async def ledger(command: Invocation) -> None:
@@ -81,8 +103,9 @@ async def ledger(command: Invocation) -> None:
 
 
 async def undo(command: Invocation) -> None:
-    number = read_number(command.argument)
-    if command.argument and not (number and number % 1 == 0 and number < 10**9):
+    which = "" if command.argument.casefold() == "last" else command.argument
+    number = read_number(which.strip("#."))
+    if which and not (number and number % 1 == 0 and number < 10**9):
         raise command.misused()
     await command.call("undo_change", number=number)
 

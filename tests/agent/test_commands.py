@@ -19,6 +19,9 @@ from agent.typed import take_account
         ("/bought 10 NABIL 610 खाता छोरा १ हिजो", (10, 610, "2026-08-20", "छोरा १")),
         ("/bought 10 NABIL 610 aama ko khata ma hijo", (10, 610, "2026-08-20", "aama")),
         ("/bought 10 nabil bank Rs.610/-", (10, 610, "2026-08-21", "main")),
+        ("/bought 610 ma NABIL 10 kitta in account aama", (10, 610, "2026-08-21", "aama")),
+        ("/received NABIL ko हकप्रद 20 kitta Rs 100", (20, 100, "2026-08-21", "main")),
+        ("/received cash dividend NABIL 1,250 khata cash", (0, 1250, "2026-08-21", "cash")),
     ],
 )
 async def test_a_trade_is_read_as_people_type_it(program, line, stored):
@@ -30,7 +33,9 @@ async def test_a_trade_is_read_as_people_type_it(program, line, stored):
 @pytest.mark.parametrize(
     ("line", "reason"),
     [
-        ("/bought NABIL 10 610", "Type it like this"),
+        ("/bought 10 NABIL for 6100", "Type it like this"),
+        ("/received 5 bonus rights NABIL", "Type it like this"),
+        ("/received bonus 10% NABIL", "Type it like this"),
         ("/bought 10 NABIL 610 last friday", "Type it like this"),
         ("/bought 10 NABIL 610,5", "Type it like this"),
         ("/bought 10 NABIL 610 01/02/2026", "Type it like this"),
@@ -95,6 +100,13 @@ def test_a_caption_names_an_account_or_none(text, name):
                 "/payout 10 % bonus 100 NABIL नगद ५% भाउ ५४५",
             ],
         ),
+        ("/cost 1000 fund 9.5", ["/cost 1000 mutual fund 9.5", "/cost Rs 9.5 fund 1000 units"]),
+        (
+            "/net 100 600 wacc 500 days 548",
+            ["/net 100 600 wacc 500 18 mahina", "/net 100 600 wacc 500 1 year 6 months"],
+        ),
+        ("/payout 100 rights 50", ["/payout 100 rights 2:1", "/payout 100 kitta 1:0.5 right"]),
+        ("/report 2082", ["/report 82/83", "/report FY 2082/083", "/report last year"]),
         ("/calendar 2026-08-22", ["/calendar भोलि", "/calendar bholi", "/calendar Tomorrow"]),
     ],
 )
