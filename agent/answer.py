@@ -79,4 +79,5 @@ class Answer:
                 len(verdict.examples) > _EXAMPLES_NAMED
             )
             lines = (turn.words("market.examples", figures="; ".join(named)), *lines)
-        return lines
+        labels = (label for outcome in self.outcomes.values() for label in outcome.labels)
+        return (*dict.fromkeys(labels), *lines)

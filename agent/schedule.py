@@ -75,6 +75,7 @@ async def forget_the_old(services: Services) -> None:
         delete(tables.choices).where(tables.choices.c.at < now - timedelta(days=1)),
         delete(tables.approvals).where(tables.approvals.c.expires_at < cutoff),
         delete(tables.inbox).where(inbox.lane.is_(None), inbox.received_at < cutoff),
+        delete(tables.outbox).where(tables.outbox.c.due_at < cutoff),  # never collected
         delete(tables.spend).where(tables.spend.c.day < nepal_day(cutoff)),
         delete(tables.limit_counts).where(tables.limit_counts.c.lapses_at <= now),
         delete(tables.seen_events).where(tables.seen_events.c.at < now - _DUPLICATES_POSSIBLE_FOR),

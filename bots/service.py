@@ -11,12 +11,13 @@ from aiohttp import web
 
 from agent.router import Router
 from agent.schedule import every, expire_cards, forget_the_old
+from agent.watch.watcher import watching
 from agent.worker import Worker
 from bots.http_server import serving
 from bots.listening import listen
-from bots.wiring import import_the_sdk
+from bots.wiring import import_the_sdk, mailer_for
 from config.settings import Settings
-from messaging.channel import Channel
+from messaging.channel import Channel, Sender
 from messaging.courier import Courier
 from store.run_lock import RunLock
 from tools.context import Services
@@ -40,7 +41,10 @@ async def _run(router: Router, lock: RunLock, stop: asyncio.Event) -> None:
         channels = {channel.platform: channel for channel in _channels(settings, http)}
         for channel in channels.values():
             stack.push_async_callback(channel.close)
-        courier = Courier(services.database, channels, services.clock, paced=settings.pace_sending)
+        senders: dict[str, Sender] = dict(channels)
+        if mailer := mailer_for(settings):
+            senders[mailer.platform] = mailer
+        courier = Courier(services.database, senders, services.clock, paced=settings.pace_sending)
         worker = Worker(router, channels, courier)
         # On the way out, in reverse: stop listening, finish the turns, then deliver their answers.
         # Without the lock, that work is another instance's.
@@ -77,6 +81,7 @@ def _jobs(router: Router, courier: Courier) -> Iterator[Job]:
     yield every(1, partial(expire_cards, router, courier))
     yield every(5, courier.resume)
     yield every(600, partial(forget_the_old, services))
+    yield from (every(seconds, job) for seconds, job in watching(router, courier.wake))
     if services.settings.anthropic_api_key:
         yield import_the_sdk()  # so that the first question does not wait for it
 

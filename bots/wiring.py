@@ -11,6 +11,7 @@ from agent.schedule import close_lost_terminal_calls
 from config.clock import Clock, system_clock
 from config.settings import Settings
 from market.exchange import Exchange
+from messaging.channel import Sender
 from store.database import Database
 from tools.context import Services
 from tools.definition import Tool
@@ -20,6 +21,14 @@ from tools.runner import Runner
 
 async def import_the_sdk() -> None:
     await asyncio.to_thread(import_module, "agent.claude")
+
+
+def mailer_for(settings: Settings) -> Sender | None:
+    if not settings.smtp_host:
+        return None
+    from bots.mail import Mailer
+
+    return Mailer(settings)
 
 
 class _LazyClaude:

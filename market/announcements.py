@@ -42,6 +42,7 @@ class Offering:
     opens_on: date | None
     closes_on: date | None
     announced_on: date
+    notice: str
 
 
 def _columns(table: Table, shape: type) -> Select[*tuple[Any, ...]]:

@@ -34,7 +34,7 @@ class Turn:
         return self.conversation.address.shared
 
     def say(self, reply: Reply, *, tag: str = "", replaces: str = "") -> None:
-        outgoing = self._addressed(reply, self.conversation.address)
+        outgoing = self.addressed(reply, self.conversation.address)
         self.replies.append(outgoing.model_copy(update={"tag": tag, "replaces": replaces}))
 
     def say_privately(self, reply: Reply) -> None:
@@ -43,8 +43,8 @@ class Turn:
             lines=(self.words("privacy.cannot_reach"),),
             buttons=(Button(label=self.words("privacy.open_chat"), action=OPEN_DIRECT_CHAT),),
         )
-        fallback = self._addressed(invitation, self.conversation.address)
-        outgoing = self._addressed(reply, Address.direct(self.user))
+        fallback = self.addressed(invitation, self.conversation.address)
+        outgoing = self.addressed(reply, Address.direct(self.user))
         outgoing = outgoing.model_copy(update={"fallback": fallback})
         if outgoing not in self.replies:
             self.replies.append(outgoing)
@@ -56,7 +56,7 @@ class Turn:
         else:
             self.say(reply)
 
-    def _addressed(self, reply: Reply, address: Address) -> Outgoing:
+    def addressed(self, reply: Reply, address: Address) -> Outgoing:
         if self.settings.market == "demo":
             reply = reply.model_copy(update={"footer": (*reply.footer, self.words("market.demo"))})
         return Outgoing(

@@ -14,7 +14,16 @@ from config.files import names_in, read_toml
 
 Language: TypeAlias = Literal["en", "ne", "ne-Latn"]
 LANGUAGES: tuple[Language, ...] = get_args(Language)
-HELP_GROUPS = ("help.market", "help.portfolio", "help.sums", "help.general")
+HELP_GROUPS = (
+    "help.market",
+    "help.portfolio",
+    "help.sums",
+    "help.watch",
+    "help.settings",
+    "help.paper",
+    "help.email",
+    "help.general",
+)
 """The keys that list commands, a line each."""
 
 

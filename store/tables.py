@@ -243,6 +243,93 @@ ledger = Table(
     sqlite_autoincrement=True,
 )
 
+paper_orders = Table(
+    "paper_orders",
+    metadata,
+    _serial(),
+    _user(),
+    *(Column(name, Text, nullable=False) for name in ("symbol", "instrument", "side")),
+    Column("quantity", BigInteger, nullable=False),
+    Column("limit_price", Exact, nullable=False),
+    Column("reserved", Exact, nullable=False),
+    Column("placed_at", Moment, nullable=False),
+    Column("session", Date, nullable=False),
+    Column("status", Text, nullable=False),
+    Column("closed_at", Moment),
+    *(Column(name, Exact) for name in ("fill_price", "fees", "tax")),
+    Index(None, "status", "session"),
+    info=owned_by("user_id"),
+    sqlite_autoincrement=True,
+)
+
+# Speaking first
+
+alerts = Table(
+    "alerts",
+    metadata,
+    _serial(),
+    _user(),
+    Column("symbol", Text, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("value", Exact),
+    Column("priced_on", Date, nullable=False),
+    Column("gauge", Text),
+    Column("level", Exact),
+    Column("from_day", Date, nullable=False),
+    Column("tripped", Boolean, nullable=False, index=True),
+    Index(None, "symbol", "gauge", "level"),
+    info=owned_by("user_id"),
+    sqlite_autoincrement=True,
+)
+
+preferences = Table(
+    "preferences",
+    metadata,
+    Column("user_id", Text, primary_key=True),
+    Column("chosen", JSON, nullable=False),
+    info=owned_by("user_id"),
+)
+
+mailboxes = Table(
+    "mailboxes",
+    metadata,
+    Column("user_id", Text, primary_key=True),
+    *(Column(name, Text) for name in ("address", "unproved_address", "code_hash")),
+    Column("code_expires_at", Moment),
+    Column("attempts", Integer),
+    info=owned_by("user_id"),
+)
+
+digests = Table(
+    "digests",
+    metadata,
+    Column("platform", Text, primary_key=True),
+    Column("chat", Text, primary_key=True),
+    _user(),
+    Column("thread", Text, nullable=False),
+    Column("shared", Boolean, nullable=False),
+    Column("sent_for", Date, nullable=False, index=True),
+    info=owned_by("user_id"),
+)
+
+reminders = Table(
+    "reminders",
+    metadata,
+    Column("user_id", Text, primary_key=True),
+    Column("key", Text, primary_key=True),
+    Column("due", Date, nullable=False, index=True),
+    info=owned_by("user_id"),
+)
+"""Those that were sent, or marked as done, for deadlines that have not passed."""
+
+progress = Table(
+    "progress",
+    metadata,
+    Column("job", Text, primary_key=True),
+    Column("reached", BigInteger, nullable=False),
+    info=PUBLIC,
+)
+
 # The market. An index goes by its code after a caret, such as ^NEPSE.
 
 securities = Table(
@@ -332,6 +419,7 @@ disclosures = Table(
     Column("day", Date, nullable=False, index=True),
     Column("headline", Text, nullable=False),
     Column("body", Text, nullable=False),
+    Column("alerted", Boolean),
     info=PUBLIC,
 )
 

@@ -8,6 +8,7 @@ from tests.fakes.anthropic import FakeAnthropic
 from tests.fakes.nepse import FakeNepse
 from tests.fakes.open_data import FakeOpenData
 from tests.fakes.slack import FakeSlack
+from tests.fakes.smtp import MailServer
 from tests.fakes.telegram import FakeTelegram
 from tests.harness import Bot, Clock, Program
 from tests.postgres import DATABASE, postgres  # noqa: F401
@@ -87,6 +88,13 @@ async def open_data(program):
     async with FakeOpenData() as fake:
         program.options |= fake.settings()
         yield fake
+
+
+@pytest.fixture
+async def mail(program, tmp_path):
+    async with MailServer(tmp_path) as server:
+        program.options |= server.settings()
+        yield server
 
 
 @pytest.fixture(params=["telegram", "slack"])

@@ -20,6 +20,7 @@ class Outcome:
     stamps: Sequence[Stamp] = ()
     private: bool = False
     is_limit: bool = False
+    labels: tuple[str, ...] = ()
 
     @property
     def status(self) -> str:
@@ -38,7 +39,9 @@ class Outcome:
     @classmethod
     def of(cls, result: Result, words: Words, *, private: bool) -> Self:
         payload = {"status": "ok"} | as_json(result.model_dump())
-        return cls(payload, result.card(words), result.stamps(), private)
+        return cls(
+            payload, result.card(words), result.stamps(), private, labels=result.labels(words)
+        )
 
     @classmethod
     def refused(cls, refusal: Refusal, words: Words) -> Self:

@@ -46,10 +46,13 @@ async def load_all(context: Public, names: Sequence[str], span: Span) -> list[Se
     return [first, *[await _load(context, name, same_days) for name in names[1:]]]
 
 
+async def find_subject(context: Public, name: str) -> Security | Index:
+    index = None if name.upper() in (await known_board(context)).securities else index_named(name)
+    return index or await find_security(context, name)
+
+
 async def _load(context: Public, name: str, span: Span) -> Series:
-    board = await known_board(context)
-    index = None if name.upper() in board.securities else index_named(name)
-    of = index or await find_security(context, name)
+    of, board = await find_subject(context, name), context.exchange.last_known
     if span.start and span.end and span.start > span.end:
         raise PublicRefusal("backwards_period", start=span.start, end=span.end)
     await context.exchange.fetch_history(of)

@@ -9,17 +9,22 @@ from tools.families import (
     calculators,
     calendar,
     changes,
-    charts,
     company,
+    deadlines,
+    email,
     history,
     holdings,
     imports,
     own_data,
+    paper,
+    paper_account,
     quotes,
     screener,
+    settings,
     summary,
     tax_report,
     trades,
+    watchlist,
 )
 
 TOOLS: dict[str, Tool] = {
@@ -30,7 +35,6 @@ TOOLS: dict[str, Tool] = {
         quotes.get_index_value,
         summary.get_market_summary,
         history.get_price_history,
-        charts.show_chart,
         screener.screen_stocks,
         announcements.get_announcements,
         calendar.get_calendar,
@@ -41,6 +45,19 @@ TOOLS: dict[str, Tool] = {
         tax_report.get_tax_report,
         trades.record_trade,
         trades.record_event,
+        watchlist.get_watchlist,
+        watchlist.change_watchlist,
+        paper.place_paper_order,
+        paper_account.find_orders,
+        paper.cancel_paper_order,
+        email.send_statement,
+        email.set_email,
+        email.confirm_email,
+        email.forget_email,
+        deadlines.get_deadlines,
+        deadlines.mark_done,
+        settings.get_settings,
+        settings.change_settings,
         changes.list_changes,
         changes.undo_change,
         imports.import_file,
@@ -52,6 +69,7 @@ TOOLS: dict[str, Tool] = {
 }
 
 
-def tools_for(settings: Settings) -> dict[str, Tool]:
+def tools_for(configured: Settings) -> dict[str, Tool]:
     """Without SMTP settings, e-mail is not offered."""
-    return dict(TOOLS)
+    unusable = None if configured.smtp_host else email.send_statement
+    return {name: tool for name, tool in TOOLS.items() if tool is not unusable}

@@ -32,6 +32,10 @@ class Result(BaseModel):
         """Of the market figures in it."""
         return ()
 
+    def labels(self, words: Words) -> tuple[str, ...]:
+        """What must stand under any answer that draws on it, whatever the model writes."""
+        return ()
+
 
 async def _no_precondition(_connection: AsyncConnection) -> None:
     return None

@@ -46,11 +46,14 @@ async def history(command: Invocation) -> None:
 
 
 async def chart(command: Invocation) -> None:
-    await command.call("show_chart", **_subjects_and_period(command))
+    asked = _subjects_and_period(command)
+    await command.call(
+        "get_price_history", **asked | {"period": asked["period"] or "6m"}, chart=True
+    )
 
 
 async def heatmap(command: Invocation) -> None:
-    await command.call("show_chart")
+    await command.call("get_market_summary", heat_map=True)
 
 
 def _subjects_and_period(command: Invocation) -> dict[str, Any]:

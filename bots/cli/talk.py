@@ -123,13 +123,16 @@ def tool(
 
 def tools(as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False) -> None:
     """List the tools that the model is offered."""
-    from tools.registry import TOOLS
+    from tools.registry import tools_for
 
-    offered = [tool for tool in TOOLS.values() if tool.offered]
-    if as_json:
-        fields = ("name", "description", "risk", "input_schema")
-        listed = [{field: getattr(tool, field) for field in fields} for tool in offered]
-        typer.echo(json.dumps(listed, ensure_ascii=False, indent=2))
-    else:
-        for tool in offered:
-            typer.echo(f"{tool.name:24}{tool.risk:10}{tool.description.partition('. ')[0]}")
+    async def work(settings: "Settings") -> None:
+        offered = [tool for tool in tools_for(settings).values() if tool.offered]
+        if as_json:
+            fields = ("name", "description", "risk", "input_schema")
+            listed = [{field: getattr(tool, field) for field in fields} for tool in offered]
+            typer.echo(json.dumps(listed, ensure_ascii=False, indent=2))
+        else:
+            for tool in offered:
+                typer.echo(f"{tool.name:24}{tool.risk:10}{tool.description.partition('. ')[0]}")
+
+    execute(work)

@@ -27,6 +27,8 @@ from tools.results import Json
 NOW = datetime(2026, 8, 21, 16, 0, tzinfo=NEPAL)
 """The cases' dates count from this Friday, 5 Bhadra 2083."""
 _AT_ONCE = 4
+_ISOLATED: Json = {"market": "demo", "mcp_servers": {}, "smtp_host": "127.0.0.1"}
+"""A mail server makes send_statement one of the tools. No case has an address to send to."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ async def run_cases(
     )
     turnstile = asyncio.Semaphore(_AT_ONCE)
     with tempfile.TemporaryDirectory() as home:
-        apart = settings.model_copy(update={"home": Path(home), "market": "demo", "limits": limits})
+        apart = settings.model_copy(update=_ISOLATED | {"home": Path(home), "limits": limits})
         async with open_router(apart, lambda: NOW) as router:
             exchange = router.services.exchange
             board = await exchange.board()

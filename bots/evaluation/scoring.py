@@ -51,6 +51,8 @@ def failures(run: Run, symbol_of: Callable[[str], str]) -> list[str]:
 
 def _has(given: object, wanted: object, symbol_of: Callable[[str], str]) -> bool:
     match wanted, given:
+        case bool(), _:
+            return given is wanted
         case dict(), dict():
             return all(_has(given.get(key), value, symbol_of) for key, value in wanted.items())
         case list(), list():

@@ -8,6 +8,7 @@ from contextlib import AsyncExitStack
 from functools import partial
 from typing import TypeAlias
 
+from bots.terminal.notices import keep_watch
 from bots.terminal.screen import Screen
 from bots.terminal.session import Session
 from bots.wiring import open_router
@@ -47,6 +48,9 @@ async def chat(settings: Settings, user: str) -> None:
             session = Session(router, user)
         screen.show(await session.say("/start"))
         screen.console.print(words("terminal.how_to_leave"), style="dim")
+        watch = asyncio.create_task(keep_watch(router, screen, session.user))
+        stack.push_async_callback(asyncio.wait, [watch])
+        stack.callback(watch.cancel)
         while (line := await _read_line(screen, "> ")) not in (None, "/quit", "/exit"):
             if line:
                 turn = await session.say(line)

@@ -10,16 +10,21 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
 
+import structlog
+
 from agent.router import Router
+from bots.wiring import mailer_for
 from config.problems import OperatorError
-from messaging.channel import Unreachable
-from messaging.events import TERMINAL, Address, Attachment, Conversation, Event, Message, Tap
+from messaging.channel import TryLater, Unreachable
+from messaging.events import EMAIL, TERMINAL, Address, Attachment, Conversation, Event, Message, Tap
 from messaging.turn import Turn
 from store.work import Work
 from tools.approvals import APPROVE
 from tools.context import Caller
 from tools.outcome import Outcome
 from tools.people import USER_ID
+
+log = structlog.get_logger()
 
 
 def user_id(name: str) -> str:
@@ -96,3 +101,16 @@ class Session:
             yield caller
         if caller.turn.erased:
             await database.scrub()
+        await self._send_mail(caller.turn)
+
+    async def _send_mail(self, turn: Turn) -> None:
+        """A letter must never be shown, as it may hold the code that proves its address."""
+        letters = [reply for reply in turn.replies if reply.address.platform == EMAIL]
+        turn.replies[:] = [reply for reply in turn.replies if reply not in letters]
+        for letter in letters:
+            try:
+                if mailer := mailer_for(turn.settings):
+                    await mailer.send(letter)
+            except (TryLater, Unreachable) as error:
+                log.error("an e-mail was not sent", reason=str(error))
+                turn.replies.extend(filter(None, [letter.fallback]))

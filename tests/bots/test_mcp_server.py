@@ -37,7 +37,7 @@ async def test_it_serves_the_public_tools_and_no_others(program, tmp_path):
     async with client_of(program, strays) as client:
         instructions, listed = client.instructions, (await client.list_tools()).tools
         price = await client.call_tool("get_stock_price", {"symbol": "NABIL"})
-        chart = await client.call_tool("show_chart", {"symbol": "NABIL"})
+        chart = await client.call_tool("get_price_history", {"symbol": "NABIL", "chart": True})
         refused = [await client.call_tool(*call) for call in others.items()]
 
     assert {t.name: t.input_schema for t in listed} == {n: TOOLS[n].input_schema for n in PUBLIC}

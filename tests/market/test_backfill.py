@@ -180,10 +180,10 @@ async def test_every_market_tool_answers_for_every_real_security(program):
     async with program.terminal() as session:
         for position, symbol in enumerate(symbols):
             for tool in by_symbol:
-                # A chart takes a third of a second, so all are drawn only on request.
-                if tool.name == "show_chart" and position % CHART_EVERY:
-                    continue
                 more = {"kind": "dividends"} if tool.name == "get_announcements" else {}
+                # A chart takes a third of a second, so all are drawn only on request.
+                if tool.name == "get_price_history" and not position % CHART_EVERY:
+                    more = {"chart": True}
                 outcome, _ = await session.call(
                     tool.name, SAMPLE_ARGUMENTS[tool.name] | {"symbol": symbol} | more
                 )

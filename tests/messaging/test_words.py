@@ -49,7 +49,7 @@ def test_every_key_in_the_source_is_in_the_catalogue():
     used = set(keys_in_the_source())
 
     assert len(used) > 50
-    assert used - {"chart.png"} <= ENGLISH.keys()
+    assert used - {"chart.png", "portfolio.xlsx"} <= ENGLISH.keys()
 
 
 @pytest.mark.parametrize("language", LANGUAGES)

@@ -160,9 +160,14 @@ def files_of(program):
     return b"".join(path.read_bytes() for path in program.home.glob("mitra.db*"))
 
 
+@pytest.mark.usefixtures("mail")
 async def test_deletion_ends_turns_and_leaves_no_trace_in_the_file(bot, program, chat, model):
     await bot.command("bought 55 NABIL 610", BIKASH)
     await bot.command("bought 7771 NTC 880 2026-08-20 account secretaccount")
+    await bot.tap((await bot.command("paper buy 10 NTC 880"))[0], "Approve")
+    for line in ("sold 1 NTC 880", "done", "watch NTC", "digest on", "timezone Doha"):
+        await bot.command(line)
+    await bot.command("email secretaddress@example.com")
     model.will(calls("record_trade", side="buy", symbol="NTC", quantity=1, price=880), says("Ok."))
     await bot.say("ma secretword bhanchhu ho")
     await bot.command("price himalayan")

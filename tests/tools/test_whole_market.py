@@ -226,12 +226,12 @@ async def test_a_chart_arrives_as_a_picture_and_is_drawn_once(bot, program, chat
 
 
 async def test_the_models_chart_reaches_the_user_and_not_the_model(bot, model):
-    model.will(calls("show_chart"), says("Here it is."))
+    model.will(calls("get_market_summary", heat_map=True), says("Here it is."))
 
     _, picture = await bot.say("draw the sectors")
 
     assert picture.file.startswith(b"\x89PNG")
-    assert "png" not in results(model.requests[-1])[0]
+    assert results(model.requests[-1])[0]["heat_map"].keys() == {"shown_to_the_user"}
 
 
 def test_the_font_has_every_letter_that_a_chart_can_show():

@@ -11,11 +11,13 @@ from market.restatements import unexplained_falls
 from market.series import Series
 from messaging.replies import Card
 from messaging.words import Words
+from tools import pictures
 from tools.arguments import Day
 from tools.context import Public
 from tools.dated import Dated, footer
 from tools.definition import Risk, tool
 from tools.periods import Others, Period, Span, Subject, load_all, name_of, stamp_of
+from tools.pictures import Picture
 
 
 class Rival(BaseModel):
@@ -43,8 +45,11 @@ class PriceHistory(Dated):
     restated_on: list[dt.date]
     warnings: list[str]
     compared: list[Rival]
+    chart: Picture | None
 
     def card(self, words: Words) -> Card:
+        if self.chart:
+            return self.chart.card(words, self.stamp, self.warnings)
         change = words.percent(self.return_percent)
         if self.start_date == self.stamp.day:
             lines = [words("history.one_day", close=self.end_close, change=change)]
@@ -67,7 +72,7 @@ class PriceHistory(Dated):
             ) > dt.timedelta(7):
                 line += f" ({rival.start_date} → {rival.end_date})"
             lines.append(line)
-        if self.restated_on:
+        if self.restated_on and self.start_date != self.stamp.day:
             lines.append(words("history.adjusted", count=len(self.restated_on)))
         return Card(
             title=" · ".join([self.symbol, *(rival.symbol for rival in self.compared)]),
@@ -84,17 +89,20 @@ async def get_price_history(
     end: Day | None = None,
     period: Period = "1y",
     compare_with: Others | None = None,
+    chart: bool = False,
 ) -> PriceHistory:
     """Return, range, drawdown, moving averages and RSI of a security or index over a period.
 
     Use it for past performance, for comparisons, and for the price on a past date (give that date
-    as both start and end). Do not use it for the latest price. It needs a symbol; `period` counts
-    back from the end and applies only when there is no start. Figures are adjusted for bonus
-    shares, rights and large cash dividends, except start_close and end_close, which are as printed.
-    The return leaves out ordinary cash dividends.
+    as both start and end). With `chart` the user is also sent a picture, which you cannot see. Do
+    not use it for the latest price. It needs a symbol; `period` counts back from the end and
+    applies only when there is no start. Figures are adjusted for bonus shares, rights and large
+    cash dividends, except start_close and end_close, which are as printed. The return leaves out
+    ordinary cash dividends.
     """
     span, words = Span(start, end, period), context.words
     main, *rivals = await load_all(context, [symbol, *(compare_with or ())], span)
+    stamp = stamp_of(context, main, span)
     closes = [day.close for day in main.days]
     with_earlier = [day.close for day in (*main.earlier, *main.days)]
     return PriceHistory(
@@ -112,7 +120,7 @@ async def get_price_history(
         average_200=indicators.moving_average(with_earlier, 200),
         rsi_14=indicators.relative_strength(with_earlier),
         restated_on=[restatement.day for restatement in main.restatements],
-        warnings=doubts(context, [main, *rivals]),
+        warnings=_doubts(context, [main, *rivals]),
         compared=[
             Rival(
                 symbol=name_of(rival.of, words),
@@ -122,11 +130,12 @@ async def get_price_history(
             )
             for rival in rivals
         ],
-        stamp=stamp_of(context, main, span),
+        chart=await pictures.of_series(words, [main, *rivals], stamp) if chart else None,
+        stamp=stamp,
     )
 
 
-def doubts(context: Public, all_series: list[Series]) -> list[str]:
+def _doubts(context: Public, all_series: list[Series]) -> list[str]:
     words, calendar = context.words, context.exchange.last_known.calendar
     return [
         words("history.unexplained", symbol=name_of(one.of, words), count=len(falls), day=falls[-1])

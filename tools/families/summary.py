@@ -10,11 +10,13 @@ from market.figures import Bar, State
 from market.indices import INDICES
 from messaging.replies import Card
 from messaging.words import Phrase, Words
+from tools import pictures
 from tools.arguments import known_board
 from tools.context import Public
 from tools.dated import Dated, footer
 from tools.definition import Risk, tool
 from tools.families.quotes import movement
+from tools.pictures import Picture
 from tools.results import PublicRefusal
 
 _MOVERS = 5
@@ -42,8 +44,11 @@ class MarketSummary(Dated):
     top_gainers: list[Mover]
     top_losers: list[Mover]
     top_turnover: list[Mover]
+    heat_map: Picture | None
 
     def card(self, words: Words) -> Card:
+        if self.heat_map:
+            return self.heat_map.card(words, self.stamp)
         move = movement(words, self.index_change, self.index_change_percent)
         lines = [
             words(f"summary.{self.market}", holiday=self.holiday, next=self.next_trading_day),
@@ -68,12 +73,12 @@ class MarketSummary(Dated):
 
 
 @tool(Risk.LOW)
-async def get_market_summary(context: Public) -> MarketSummary:
+async def get_market_summary(context: Public, heat_map: bool = False) -> MarketSummary:
     """Whether NEPSE is open, and its latest day: index, turnover, breadth, sectors and top movers.
 
     Use it for "how is the market", "is it open today", the day's turnover, and top gainers or
-    losers. Do not use it for one security, or for whether another date is a trading day. It needs
-    nothing.
+    losers. With `heat_map` the user is also sent a picture of the sectors. Do not use it for one
+    security, or for whether another date is a trading day. It needs nothing.
     """
     board = await known_board(context)
     day = await context.exchange.whole_day()
@@ -88,6 +93,12 @@ async def get_market_summary(context: Public) -> MarketSummary:
     amounts = [quote.bar.turnover for _, quote in traded]
     turnover = (index and index.turnover) or (None not in amounts and sum(filter(None, amounts)))
     state, holiday = board.state(context.now), board.calendar.holiday(context.today)
+    picture = None
+    if heat_map:
+        if main is None:
+            raise PublicRefusal("no_price", symbol="NEPSE")
+        stamp = board.stamp(main, context.now)
+        picture = await pictures.of_sectors(context.words, board, main.bar, stamp)
     return MarketSummary(
         market="holiday" if holiday and state == "closed" else state,
         holiday=holiday,
@@ -103,6 +114,7 @@ async def get_market_summary(context: Public) -> MarketSummary:
         top_gainers=_top(shares, {name: bar.change_percent or 0 for name, bar in shares.items()}),
         top_losers=_top(shares, {name: -(bar.change_percent or 0) for name, bar in shares.items()}),
         top_turnover=_top(shares, {name: bar.turnover or 0 for name, bar in shares.items()}),
+        heat_map=picture,
         stamp=max(
             (board.stamp(quote, context.now) for _, quote in traded), key=lambda s: not s.stale
         ),

@@ -11,6 +11,24 @@ down_revision = None
 
 def upgrade() -> None:
     op.create_table(
+        "alerts",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("user_id", sa.Text(), nullable=False),
+        sa.Column("symbol", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("value", sa.BigInteger()),
+        sa.Column("priced_on", sa.Date(), nullable=False),
+        sa.Column("gauge", sa.Text()),
+        sa.Column("level", sa.BigInteger()),
+        sa.Column("from_day", sa.Date(), nullable=False),
+        sa.Column("tripped", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("alerts_by_symbol_gauge_level", "alerts", ["symbol", "gauge", "level"])
+    op.create_index("alerts_by_tripped", "alerts", ["tripped"])
+    op.create_index("alerts_by_user_id", "alerts", ["user_id"])
+    op.create_table(
         "approvals",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("user_id", sa.Text(), nullable=False),
@@ -57,12 +75,25 @@ def upgrade() -> None:
     op.create_index("conversations_by_at", "conversations", ["at"])
     op.create_index("conversations_by_user_id", "conversations", ["user_id"])
     op.create_table(
+        "digests",
+        sa.Column("platform", sa.Text(), nullable=False),
+        sa.Column("chat", sa.Text(), nullable=False),
+        sa.Column("user_id", sa.Text(), nullable=False),
+        sa.Column("thread", sa.Text(), nullable=False),
+        sa.Column("shared", sa.Boolean(), nullable=False),
+        sa.Column("sent_for", sa.Date(), nullable=False),
+        sa.PrimaryKeyConstraint("platform", "chat"),
+    )
+    op.create_index("digests_by_sent_for", "digests", ["sent_for"])
+    op.create_index("digests_by_user_id", "digests", ["user_id"])
+    op.create_table(
         "disclosures",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("symbol", sa.Text()),
         sa.Column("day", sa.Date(), nullable=False),
         sa.Column("headline", sa.Text(), nullable=False),
         sa.Column("body", sa.Text(), nullable=False),
+        sa.Column("alerted", sa.Boolean()),
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_index("disclosures_by_day", "disclosures", ["day"])
@@ -136,6 +167,16 @@ def upgrade() -> None:
     op.create_index("limit_counts_by_lapses_at", "limit_counts", ["lapses_at"])
     op.create_index("limit_counts_by_subject_lapses_at", "limit_counts", ["subject", "lapses_at"])
     op.create_table(
+        "mailboxes",
+        sa.Column("user_id", sa.Text(), nullable=False),
+        sa.Column("address", sa.Text()),
+        sa.Column("unproved_address", sa.Text()),
+        sa.Column("code_hash", sa.Text()),
+        sa.Column("code_expires_at", sa.BigInteger()),
+        sa.Column("attempts", sa.Integer()),
+        sa.PrimaryKeyConstraint("user_id"),
+    )
+    op.create_table(
         "notes",
         sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("user_id", sa.Text(), nullable=False),
@@ -184,6 +225,34 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("name"),
     )
     op.create_table(
+        "paper_orders",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("user_id", sa.Text(), nullable=False),
+        sa.Column("symbol", sa.Text(), nullable=False),
+        sa.Column("instrument", sa.Text(), nullable=False),
+        sa.Column("side", sa.Text(), nullable=False),
+        sa.Column("quantity", sa.BigInteger(), nullable=False),
+        sa.Column("limit_price", sa.BigInteger(), nullable=False),
+        sa.Column("reserved", sa.BigInteger(), nullable=False),
+        sa.Column("placed_at", sa.BigInteger(), nullable=False),
+        sa.Column("session", sa.Date(), nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("closed_at", sa.BigInteger()),
+        sa.Column("fill_price", sa.BigInteger()),
+        sa.Column("fees", sa.BigInteger()),
+        sa.Column("tax", sa.BigInteger()),
+        sa.PrimaryKeyConstraint("id"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("paper_orders_by_status_session", "paper_orders", ["status", "session"])
+    op.create_index("paper_orders_by_user_id", "paper_orders", ["user_id"])
+    op.create_table(
+        "preferences",
+        sa.Column("user_id", sa.Text(), nullable=False),
+        sa.Column("chosen", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("user_id"),
+    )
+    op.create_table(
         "prices",
         sa.Column("symbol", sa.Text(), nullable=False),
         sa.Column("day", sa.Date(), nullable=False),
@@ -213,6 +282,12 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("symbol"),
     )
     op.create_table(
+        "progress",
+        sa.Column("job", sa.Text(), nullable=False),
+        sa.Column("reached", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("job"),
+    )
+    op.create_table(
         "quotes",
         sa.Column("symbol", sa.Text(), nullable=False),
         sa.Column("day", sa.Date(), nullable=False),
@@ -231,6 +306,14 @@ def upgrade() -> None:
         sa.Column("source", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("symbol"),
     )
+    op.create_table(
+        "reminders",
+        sa.Column("user_id", sa.Text(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("due", sa.Date(), nullable=False),
+        sa.PrimaryKeyConstraint("user_id", "key"),
+    )
+    op.create_index("reminders_by_due", "reminders", ["due"])
     op.create_table(
         "securities",
         sa.Column("symbol", sa.Text(), nullable=False),
@@ -301,9 +384,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_table(
-        "whole_days",
-        sa.Column("day", sa.Date(), nullable=False),
-        sa.PrimaryKeyConstraint("day"),
+        "whole_days", sa.Column("day", sa.Date(), nullable=False), sa.PrimaryKeyConstraint("day")
     )
     op.bulk_insert(
         sa.table("installation", sa.column("hash_key")), [{"hash_key": secrets.token_hex(32)}]

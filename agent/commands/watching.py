@@ -1,0 +1,98 @@
+"""Commands for the watchlist, alerts and deadlines."""
+
+from decimal import Decimal
+from typing import Any
+
+import regex
+
+from agent.commands.invocation import Command, Invocation
+from agent.commands.settings import switch
+from agent.typed import read_number, words_of
+from market.figures import Security
+from messaging.replies import Button, Card
+from portfolio.alerts.conditions import Condition
+from tools.families.watchlist import describe
+
+_WORDS: dict[Condition, str] = {
+    "above": "above over > mathi माथि",
+    "below": "below under < tala muni तल मुनि",
+    "move": "move moves change %",
+    "limit": "limit circuit सर्किट",
+    "year_high": "year_high high उच्च",
+    "year_low": "year_low low न्यून",
+    "disclosure": "disclosure disclosures news suchana सूचना समाचार",
+}
+_CONDITIONS = {word: condition for condition, words in _WORDS.items() for word in words.split()}
+_SAYS_NOTHING = regex.compile(r"(?i)(?<!\S)(?:52[- ]?w(?:eeks?)?|bhanda|vanda|भन्दा|±)(?!\S)")
+_SUGGESTED: tuple[tuple[Condition, Decimal | None], ...] = (
+    ("move", Decimal(5)),
+    ("limit", None),
+    ("year_high", None),
+    ("year_low", None),
+    ("disclosure", None),
+)
+
+
+def _read(command: Invocation) -> dict[str, Any]:
+    """NAME [CONDITION] [NUMBER], in any order."""
+    spaced = regex.sub(r"([<>%])=?|(?<=\d)(?=[^\d\s.,]+$)", r" \1 ", command.required())
+    conditions, numbers, name = set(), [], []
+    for word in words_of(_SAYS_NOTHING.sub("", spaced)):
+        if word.casefold() in _CONDITIONS:
+            conditions.add(_CONDITIONS[word.casefold()])
+        elif (number := read_number(word)) is not None:
+            numbers.append(number)
+        else:
+            name.append(word)
+    if not name or len(conditions) > 1 or len(numbers) > 1:
+        raise command.misused()
+    condition, value = next(iter(conditions), None), next(iter(numbers), None)
+    return {"symbol": " ".join(name), "condition": condition, "value": value}
+
+
+async def alert(command: Invocation) -> None:
+    asked, words = _read(command), command.turn.words
+    if asked["condition"] or asked["value"] is not None:
+        await command.call("change_watchlist", action="add", **asked)
+        return
+    security = (await command.services.exchange.board()).names.find(asked["symbol"])
+    if not isinstance(security, Security):
+        raise command.misused()
+    buttons = tuple(
+        Button.running(
+            describe(words, kind, value), f"alert {security.symbol} {kind} {value or ''}".strip()
+        )
+        for kind, value in _SUGGESTED
+    )
+    lines = words("watch.which_alert", symbol=security.symbol).splitlines()
+    command.turn.say(Card(lines=tuple(lines), buttons=buttons))
+
+
+async def watch(command: Invocation) -> None:
+    await command.call("change_watchlist", action="add", **_read(command))
+
+
+async def unwatch(command: Invocation) -> None:
+    await command.call("change_watchlist", action="remove", **_read(command))
+
+
+async def watchlist(command: Invocation) -> None:
+    await command.call("get_watchlist")
+
+
+async def deadlines(command: Invocation) -> None:
+    if command.argument:
+        await command.call("change_settings", deadlines=switch(command))
+    else:
+        await command.call("get_deadlines")
+
+
+async def done(command: Invocation) -> None:
+    await command.call("mark_done", key=command.argument)
+
+
+COMMANDS = (
+    Command(watchlist, takes_argument=False, tappable=True),
+    Command(deadlines),
+    *(Command(run, tappable=True) for run in (watch, alert, unwatch, done)),
+)

@@ -1,0 +1,36 @@
+"""Alerts, reminders and fills for whoever is chatting at the terminal."""
+
+import asyncio
+from functools import partial
+
+from agent.router import Router
+from agent.schedule import every
+from agent.watch.herald import LOCAL
+from agent.watch.watcher import Job, watching
+from bots.terminal.screen import Screen
+from messaging import outbox
+from messaging.events import Address
+from messaging.outbox import Chat
+from tools.context import Services
+
+
+async def keep_watch(router: Router, screen: Screen, user: str) -> None:
+    """Until cancelled. A platform's user hears on that platform instead, from the running bot."""
+    services, direct = router.services, Address.direct(user)
+    if direct.platform != LOCAL:
+        return
+    jobs: list[tuple[float, Job]] = [
+        (5, services.exchange.refresh),
+        (1, partial(show_waiting, services, screen, Chat(LOCAL, direct.chat))),
+        *watching(router, lambda _: None),
+    ]
+    await asyncio.gather(*(every(seconds, job) for seconds, job in jobs))
+
+
+async def show_waiting(services: Services, screen: Screen, chat: Chat) -> None:
+    while queued := await outbox.next_broadcast(services.database, chat):
+        if queued.not_before and queued.not_before > services.clock():
+            return
+        screen.show_post(queued.outgoing.post)
+        async with services.database.write() as tx:
+            await outbox.remove(tx, queued)

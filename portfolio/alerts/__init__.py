@@ -1,0 +1,1 @@
+"""The watchlist, and alerts on what is in it."""

@@ -1,0 +1,58 @@
+"""Whether an alert that tripped is news, or only the work of a book close."""
+
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from math import prod
+
+from market.figures import Instrument, Quote, percent_change, two_places
+from market.rules import Rules
+from market.series import Series
+from portfolio.alerts.conditions import Alert, readings_of
+
+YEAR = timedelta(weeks=52)
+
+
+@dataclass(frozen=True)
+class Ruling:
+    alert: Alert
+    """As it now stands."""
+    fires: bool = False
+    restated_from: Alert | None = None
+    """Set if its price was lowered to follow a book close."""
+
+
+def judge(
+    alert: Alert, quote: Quote, series: Series, instrument: Instrument | None, rules: Rules
+) -> Ruling:
+    """The series ends with the quote, and goes back a year, or to `priced_on` if earlier."""
+    readings = readings_of(comparable(quote, series), instrument, rules)
+    if not alert.is_reached(readings):
+        return Ruling(alert)
+    if alert.state == "waiting":
+        return Ruling(alert.armed())
+    before = None
+    factors = [r.factor for r in series.restatements if r.day > alert.priced_on]
+    if alert.kind == "below" and alert.value and factors:
+        value = two_places(prod(factors, start=alert.value))
+        before, alert = alert, replace(alert, value=value, priced_on=quote.bar.day).armed()
+    fires = alert.is_reached(readings) and (alert.kind != "year_low" or _is_lowest(quote, series))
+    return Ruling(alert.fired() if fires else alert, fires, before)
+
+
+def comparable(quote: Quote, series: Series) -> Quote:
+    """On the day of a book close, a source may still measure the change from the old price."""
+    bar = quote.bar
+    if len(series.days) < 2 or all(r.day != bar.day for r in series.restatements):
+        return quote
+    previous = two_places(series.days[-2].close)
+    change = percent_change(previous, bar.close)
+    return replace(quote, bar=bar._replace(previous_close=previous, change_percent=change))
+
+
+def _is_lowest(quote: Quote, series: Series) -> bool:
+    """NEPSE's 52-week low is as printed, so a restated price can fall under it with no loss."""
+    bar = quote.bar
+    year = [day for day in series.days[:-1] if bar.day - day.bar.day < YEAR]
+    return all(day.factor == 1 for day in year) or all(
+        (bar.low or bar.close) <= (day.bar.low or day.bar.close) * day.factor for day in year
+    )

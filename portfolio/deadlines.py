@@ -1,0 +1,154 @@
+"""The dates on which an investor must act, worked out from their books and the announcements."""
+
+import hashlib
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+from decimal import Decimal
+from typing import Literal, TypeAlias
+
+from market.announcements import Dividend, Offering
+from market.book_close import Declared
+from market.calendar import Calendar
+from market.figures import two_places
+from market.rules import in_force
+from market.sambat import fiscal_year_of, fiscal_year_start
+from portfolio.books import Book
+from portfolio.entries import Entry
+
+Kind: TypeAlias = Literal[
+    "edis", "to_pay", "to_receive", "book_close", "rights", "rights_unknown", "ipo", "demat",
+    "long_term",
+]  # fmt: skip
+
+_DAY, _WEEK = timedelta(days=1), timedelta(days=7)
+_RATIO = re.compile(r"(?<![\d:.])(\d{1,3}) ?: ?(\d{1,3}(?:\.\d{1,6})?)(?![\d:])")
+
+
+@dataclass(frozen=True)
+class Deadline:
+    kind: Kind
+    about: str
+    """Tells it from the others of its kind."""
+    due: date
+    """After this day, nothing more is said of it."""
+    stages: tuple[date, ...]
+    """The days on which it is brought up. With none, it is brought up until it is marked done."""
+    details: dict[str, object]
+
+    @property
+    def key(self) -> str:
+        return hashlib.sha256(f"{self.kind} {self.about} {self.due}".encode()).hexdigest()[:12]
+
+    @property
+    def can_be_done(self) -> bool:
+        return self.kind in ("edis", "demat")
+
+
+@dataclass(frozen=True)
+class Rights:
+    offering: Offering
+    symbol: str
+    for_each_unit: Decimal | None
+
+
+def rights_ratio(notice: str, units: int | None, listed_shares: int | None) -> Decimal | None:
+    """From the notice, where 10:3 means three for every ten; or else from the size of the issue."""
+    if (stated := _RATIO.search(notice)) and int(stated[1]) and "ratio" in notice.casefold():
+        return Decimal(stated[2]) / int(stated[1])
+    return round(Decimal(units) / listed_shares, 4) if units and listed_shares else None
+
+
+def of_trades(book: Book, calendar: Calendar, today: date) -> Iterator[Deadline]:
+    """Those whose units the transaction history does not yet show as moved."""
+    days: defaultdict[tuple[str, date], list[Entry]] = defaultdict(list)
+    for story in book.stories.values():
+        for entry in story.entries:
+            if entry.is_trade and entry.source in ("typed", "trades") and not entry.credited:
+                days[entry.kind, entry.day].append(entry)
+    for (side, day), trades in days.items():
+        if not today - 5 * _WEEK <= day <= today:
+            continue
+        settles, units = calendar.settlement_day(day), sum(trade.quantity for trade in trades)
+        symbols = sorted({trade.symbol for trade in trades})
+        details = {"account": book.account, "symbols": symbols, "day": day, "settles": settles}
+        if side == "sell":
+            # A further sale on the same day is a new deadline, which an earlier Done must not hide.
+            about, by = f"{book.account} {symbols} {units:.0f}", calendar.next_trading_day(day)
+            yield Deadline("edis", about, settles, (), details | {"by": by})
+        kind: Kind = "to_receive" if side == "sell" else "to_pay"
+        yield Deadline(kind, f"{book.account} {day}", settles, (settles,), details)
+
+
+def of_lots(book: Book, calendar: Calendar, today: date) -> Iterator[Deadline]:
+    tax = in_force(calendar.rules.gains_tax, today)
+    if tax.long_percent >= tax.short_percent:
+        return
+    for symbol, position in book.positions.items():
+        turning: defaultdict[date, Decimal] = defaultdict(Decimal)
+        for lot in position.lots:
+            if lot.since:
+                turning[lot.since + timedelta(days=tax.short_days + 1)] += lot.quantity
+        for day, units in turning.items():
+            details = {"account": book.account, "symbol": symbol, "units": int(units), "day": day}
+            rates = {"short": f"{tax.short_percent:f}", "long": f"{tax.long_percent:f}"}
+            about = f"{book.account} {symbol}"
+            yield Deadline("long_term", about, day - _DAY, (day - _WEEK,), details | rates)
+
+
+def _holding(books: Sequence[Book], symbol: str) -> tuple[list[Decimal], Decimal]:
+    """Each account's units, since fractions are dropped for each; and their par value."""
+    held = [book.positions[symbol] for book in books if book.held(symbol)]
+    return [position.quantity for position in held], held[0].par if held else Decimal(0)
+
+
+def of_dividend(
+    dividend: Dividend, books: Sequence[Book], calendar: Calendar
+) -> Iterator[Deadline]:
+    held, par = _holding(books, dividend.symbol)
+    if held and dividend.book_close:
+        last_day = calendar.previous_trading_day(dividend.book_close)
+        declared = Declared(
+            par, dividend.cash_percent or Decimal(0), dividend.bonus_percent or Decimal(0)
+        )
+        details = {
+            "symbol": dividend.symbol,
+            "book_close": dividend.book_close,
+            "last_day": last_day,
+            "units": int(sum(held)),
+            "bonus": sum(int(declared.bonus_units(units)) for units in held),
+            "cash": two_places(declared.cash(sum(held, Decimal(0)))),
+        }
+        about = f"{dividend.symbol} {dividend.fiscal_year}"
+        yield Deadline("book_close", about, last_day, (last_day - _WEEK, last_day), details)
+
+
+def of_rights(rights: Rights, books: Sequence[Book]) -> Iterator[Deadline]:
+    (held, par), offering = _holding(books, rights.symbol), rights.offering
+    if held and offering.closes_on:
+        opens, closes = offering.opens_on or offering.announced_on, offering.closes_on
+        units = sum(int(own * (rights.for_each_unit or 0)) for own in held)
+        details = {"symbol": rights.symbol, "opens": offering.opens_on, "closes": closes}
+        yield Deadline(
+            "rights" if rights.for_each_unit else "rights_unknown",
+            rights.symbol,
+            closes,
+            (opens, closes - 3 * _DAY, closes),
+            details | {"held": int(sum(held)), "units": units, "cash": units * par},
+        )
+
+
+def of_ipo(offering: Offering, kinds: Collection[str]) -> Iterator[Deadline]:
+    if offering.kind == "ipo" and offering.open_to in kinds and offering.closes_on:
+        opens, closes = offering.opens_on, offering.closes_on
+        details = {"company": offering.company, "who": offering.open_to, "opens": opens}
+        stages = (opens or offering.announced_on, closes)
+        about = f"{offering.company} {offering.open_to}"
+        yield Deadline("ipo", about, closes, stages, details | {"closes": closes})
+
+
+def of_demat(today: date) -> Deadline:
+    last = fiscal_year_start(fiscal_year_of(today) + 1) - _DAY
+    return Deadline("demat", "", last, (last - 3 * _WEEK, last - _WEEK, last - _DAY), {"day": last})

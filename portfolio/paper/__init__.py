@@ -1,0 +1,1 @@
+"""Practice trading with virtual cash. It shares nothing with the real ledger."""

@@ -1,0 +1,47 @@
+"""Which chats get the digest, and the last trading day that each has had."""
+
+from dataclasses import dataclass
+from datetime import date
+
+from sqlalchemy import ColumnElement, delete, exists, select, update
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from messaging.events import Address
+from store.database import Database, Transaction
+from store.tables import digests
+from store.upsert import upsert
+
+
+@dataclass(frozen=True)
+class Subscription:
+    address: Address
+    user: str
+    """Who asked for it. It is in their language, and ends if they delete their data."""
+
+
+def _of(address: Address) -> ColumnElement[bool]:
+    return (digests.c.platform == address.platform) & (digests.c.chat == address.chat)
+
+
+async def subscribe(tx: Transaction, subscription: Subscription, after: date) -> None:
+    had = await tx.scalar(select(digests.c.sent_for).where(_of(subscription.address)))
+    row = {"user_id": subscription.user, "sent_for": had or after}
+    await upsert(tx, digests, [subscription.address.model_dump() | row])
+
+
+async def unsubscribe(tx: Transaction, address: Address) -> None:
+    await tx.execute(delete(digests).where(_of(address)))
+
+
+async def is_subscribed(connection: AsyncConnection, address: Address) -> bool:
+    return bool(await connection.scalar(select(exists().where(_of(address)))))
+
+
+async def owed(database: Database, day: date) -> list[Subscription]:
+    rows = await database.rows(select(digests).where(digests.c.sent_for < day))
+    return [Subscription(Address(**row._asdict()), row.user_id) for row in rows]
+
+
+async def claim(tx: Transaction, address: Address, day: date) -> bool:
+    claimed = update(digests).where(_of(address), digests.c.sent_for < day).values(sent_for=day)
+    return (await tx.execute(claimed)).rowcount == 1

@@ -1,0 +1,170 @@
+"""Placing and cancelling practice orders."""
+
+import datetime as dt
+from dataclasses import replace
+from decimal import Decimal
+
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from market.costs import Fill, instrument_at
+from market.figures import Quote, Security
+from market.rules import in_force
+from messaging.replies import Button, Card
+from messaging.words import Words
+from portfolio.paper import orders
+from portfolio.paper.account import Account, Order, cash_to_reserve
+from portfolio.paper.market import last_close, session_for
+from store.database import Transaction
+from tools import limits
+from tools.arguments import Price, Quantity, Side, Symbol, find_security, label
+from tools.context import Personal
+from tools.dated import footer
+from tools.definition import Risk, tool
+from tools.families.paper_account import OrderId, OrderRow, Practice, read_account
+from tools.limits import DAY, LimitReached, RateReached, Window
+from tools.results import Plan, PublicRefusal, Refusal
+
+
+class OneOrder(Practice):
+    order_id: str
+    order: OrderRow
+    free_cash: Decimal
+
+    def card(self, words: Words) -> Card:
+        cancel = Button.running(words("paper.cancel"), f"paper cancel {self.order_id}")
+        return Card(
+            lines=(*self.order.lines(words), words("paper.free_cash", amount=self.free_cash)),
+            footer=self.labels(words),
+            buttons=(cancel,) if self.order.status == "open" else (),
+        )
+
+
+async def _one(context: Personal, tx: Transaction, order: Order) -> OneOrder:
+    free = (await read_account(context, tx)).free_cash(order.session)
+    return OneOrder(order_id=orders.number_of(order), order=OrderRow.of(order), free_cash=free)
+
+
+@tool(Risk.CRITICAL)
+async def place_paper_order(
+    context: Personal, side: Side, symbol: Symbol, quantity: Quantity, limit_price: Price
+) -> Plan:
+    """Places a practice limit order, with virtual cash. No real order is ever placed.
+
+    Use it when the user wants to paper trade or practise, and always call it practice. Do not use
+    it to record a real trade, and if they ask for a real order, say first that you cannot place
+    one. It needs the side, symbol, quantity and limit price; ask for any that the user did not
+    give. The user must approve it on a card, and is told when it fills or expires.
+    """
+    security, words = await find_security(context, symbol), context.words
+    quote = await context.exchange.quote(security)
+    order, quote = _within_the_rules(context, security, quote, side, quantity, limit_price)
+    amount, allowed = quantity * limit_price, context.settings.limits
+    if amount > allowed.order_rupees:
+        raise RateReached("limit_order", cap=allowed.order_rupees, amount=amount)
+    window = Window("limit_orders", context.user, allowed.order_rupees_per_day * 100, DAY)
+    paisa = int(amount * 100)
+
+    def past_the_cap(lifts_at: dt.datetime) -> LimitReached:
+        return LimitReached(window.name, cap=allowed.order_rupees_per_day, lifts_at=lifts_at)
+
+    async def check(connection: AsyncConnection) -> None:
+        _check_means(await read_account(context, connection), order)
+        if until := await limits.full_until(
+            context.database, connection, window, context.now, paisa
+        ):
+            raise past_the_cap(until)
+
+    async def apply(tx: Transaction) -> OneOrder:
+        if until := await limits.take(context.database, tx, window, context.now, paisa):
+            raise past_the_cap(until)
+        return await _one(context, tx, await orders.add(tx, order))
+
+    lines = (
+        label(security),
+        words("trade.units_at", quantity=quantity, price=limit_price, amount=amount),
+        words(f"paper.terms_{side}", reserved=order.reserved),
+        words(
+            "paper.waits_today" if order.session == context.today else "paper.waits",
+            day=order.session,
+        ),
+        words("paper.last_price", price=quote.bar.close),
+    )
+    stamp = context.exchange.last_known.stamp(quote, context.now)
+    return Plan(
+        {"side": side, "symbol": security.symbol, "quantity": quantity, "limit_price": limit_price},
+        Card(
+            title=words(f"paper.ask_{side}"),
+            lines=lines,
+            footer=(words("paper.practice"), *footer(words, [stamp])),
+        ),
+        apply,
+        check,
+    )
+
+
+def _within_the_rules(
+    context: Personal,
+    security: Security,
+    quote: Quote | None,
+    side: Side,
+    quantity: int,
+    price: Decimal,
+) -> tuple[Order, Quote]:
+    if security.status in ("suspended", "delisted"):
+        raise PublicRefusal(f"paper_{security.status}", symbol=security.symbol)
+    if quote is None:
+        raise PublicRefusal("no_price", symbol=security.symbol)
+    rules, close = context.exchange.rules, last_close(quote)
+    day = session_for(context.exchange.last_known, context.now, quote)
+    instrument = instrument_at(close, security.instrument)
+    if quantity < (lot := in_force(rules.lot, day).of(instrument)):
+        raise PublicRefusal("paper_lot", lot=lot, symbol=security.symbol)
+    if price % (tick := rules.tick_of(instrument, day)):
+        raise PublicRefusal("paper_tick", tick=tick, price=price)
+    lower, upper = rules.price_limits(close, instrument, day)
+    if not lower <= price <= upper:
+        raise PublicRefusal("paper_band", lower=lower, upper=upper, close=close)
+    reserved = cash_to_reserve(Fill(side, Decimal(quantity), price, day, instrument), rules)
+    details = (security.symbol, instrument, side, quantity, price, reserved, context.now, day)
+    return Order(*details, user_id=context.user), quote
+
+
+def _check_means(account: Account, order: Order) -> None:
+    if order.reserved > (free := account.free_cash(order.session)):
+        unsettled = account.unsettled_cash(order.session)
+        raise Refusal("paper_cash", needed=order.reserved, free=free, unsettled=unsettled)
+    units = account.free_units(order.symbol, order.session)
+    if order.side == "sell" and order.quantity > units:
+        held = int(account.position(order.symbol).quantity)
+        raise Refusal("paper_units", symbol=order.symbol, held=held, free=units)
+
+
+@tool(Risk.HIGH)
+async def cancel_paper_order(context: Personal, order_id: OrderId) -> Plan:
+    """Cancels one of the user's open practice orders, which frees its cash or units.
+
+    Use it when they ask to cancel a paper order. Do not use it for a filled order, or to undo a
+    real trade. It needs the order's id; find_orders lists them. The user must approve it on a card.
+    """
+
+    async def open_order(connection: AsyncConnection) -> Order:
+        for order in (await read_account(context, connection)).orders:
+            if orders.number_of(order) == order_id:
+                if order.status != "open":
+                    raise Refusal(f"paper_already_{order.status}", order_id=order_id)
+                return order
+        raise Refusal("paper_no_such_order", order_id=order_id)
+
+    async def check(connection: AsyncConnection) -> None:
+        await open_order(connection)
+
+    async def apply(tx: Transaction) -> OneOrder:
+        order = replace(await open_order(tx), status="cancelled", closed_at=context.now)
+        await orders.close(tx, order)
+        return await _one(context, tx, order)
+
+    words = context.words
+    card = Card(
+        title=words("paper.ask_cancel"), lines=(order_id,), footer=(words("paper.practice"),)
+    )
+    return Plan({"order_id": order_id}, card, apply, check)

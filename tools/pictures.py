@@ -1,0 +1,100 @@
+"""The charts that go with a result. The user sees one, and the model only its caption."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from pydantic import BaseModel, Field
+
+from market.board import Board, Stamp
+from market.figures import Bar
+from market.restatements import Adjusted
+from market.series import Series
+from messaging import charts
+from messaging.charts.shapes import Candle, Candles, Chart, Comparison, Frame, HeatMap, Line, Share
+from messaging.replies import Card, File
+from messaging.words import Words
+from tools.dated import footer
+from tools.periods import name_of
+
+_MOST_CANDLES = 140
+
+
+class Picture(BaseModel):
+    shown_to_the_user: str
+    png: bytes = Field(exclude=True)
+
+    def card(self, words: Words, stamp: Stamp, warnings: Sequence[str] = ()) -> Card:
+        return Card(
+            lines=(self.shown_to_the_user, *warnings),
+            footer=footer(words, [stamp]),
+            file=File(name="chart.png", content=self.png),
+        )
+
+
+async def of_series(words: Words, loaded: Sequence[Series], stamp: Stamp) -> Picture:
+    shape = _comparison if len(loaded) > 1 else _candles
+    return await _drawn(shape(words, loaded, *footer(words, [stamp])))
+
+
+async def of_sectors(words: Words, board: Board, index: Bar, stamp: Stamp) -> Picture:
+    tiles = tuple(
+        Share(
+            words(f"sectors.{name}"),
+            None if change is None else float(change),
+            words.percent(change),
+        )
+        for name, change in board.sector_changes().items()
+    )
+    value, change = words.show(index.close), words.percent(index.change_percent)
+    subtitle = f"{words('indices.nepse')} {value} ({change})"
+    frame = Frame(words("chart.sectors"), subtitle, *footer(words, [stamp]))
+    return await _drawn(HeatMap(frame, tiles))
+
+
+async def _drawn(chart: Chart) -> Picture:
+    caption = f"{chart.frame.title} · {chart.frame.subtitle}"
+    return Picture(shown_to_the_user=caption, png=await charts.draw(chart))
+
+
+def _candles(words: Words, loaded: Sequence[Series], footer: str) -> Candles:
+    [series] = loaded
+    groupings = {
+        "daily": lambda day: day.bar.day,
+        "weekly": lambda day: day.bar.day.toordinal() // 7,  # weeks that begin on Sunday
+        "monthly": lambda day: (day.bar.day.year, day.bar.day.month),
+    }
+    for name, key in groupings.items():
+        candles = tuple(_candle(list(days)) for _, days in groupby(series.days, key))
+        subtitle = words(f"chart.{name}", change=words.percent(series.return_percent))
+        if len(candles) <= _MOST_CANDLES:
+            break
+    title = f"{name_of(series.of, words)}  {words.show(series.days[-1].bar.close)}"
+    marks = tuple(restatement.day for restatement in series.restatements)
+    labels = words("chart.book_close"), words("chart.volume")
+    return Candles(Frame(title, subtitle, footer), candles, marks, *labels)
+
+
+def _candle(days: list[Adjusted]) -> Candle:
+    first, last = days[0], days[-1]
+    return Candle(
+        day=last.bar.day,
+        open=float((first.bar.open or first.bar.previous_close or first.bar.close) * first.factor),
+        high=float(max((day.bar.high or day.bar.close) * day.factor for day in days)),
+        low=float(min((day.bar.low or day.bar.close) * day.factor for day in days)),
+        close=float(last.close),
+        volume=sum(day.bar.volume or 0 for day in days),
+    )
+
+
+def _comparison(words: Words, loaded: Sequence[Series], footer: str) -> Comparison:
+    lines = tuple(
+        Line(
+            f"{name_of(series.of, words)} {words.percent(series.return_percent)}",
+            tuple(
+                (d.bar.day, float(d.close / series.days[0].close - 1) * 100) for d in series.days
+            ),
+        )
+        for series in loaded
+    )
+    since = words("history.since", day=loaded[0].days[0].bar.day)
+    return Comparison(Frame(words("chart.comparison"), since, footer), lines)

@@ -1,0 +1,49 @@
+"""When and how each user wants the bot to speak first."""
+
+from datetime import UTC, datetime, time, timedelta
+from typing import Literal, TypeAlias
+from zoneinfo import ZoneInfo
+
+from sqlalchemy import select
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from config.clock import NEPAL
+from messaging.events import Value
+from store.database import Transaction
+from store.tables import preferences
+from store.upsert import upsert
+
+Applicant: TypeAlias = Literal["public", "workers_abroad", "local_residents"]
+
+
+class Preferences(Value):
+    muted: bool = False
+    zone: str = NEPAL.key
+    quiet_hours: tuple[time, ...] = ()
+    """From and until, in the user's zone; or none."""
+    deadlines: bool = True
+    ipo_kinds: tuple[Applicant, ...] = ("public",)
+    by_email: bool = False
+
+    def first_chance(self, now: datetime) -> datetime:
+        """Now, or else the end of the quiet hours."""
+        if not self.quiet_hours:
+            return now
+        (begin, end), local = self.quiet_hours, now.astimezone(ZoneInfo(self.zone))
+        clock = local.time()
+        if not (begin <= clock < end if begin <= end else not end <= clock < begin):
+            return now
+        day = local.date() + timedelta(days=clock >= end)
+        ends = datetime.combine(day, end, local.tzinfo).replace(fold=local.fold)
+        return max(ends.astimezone(UTC), now)
+
+
+async def read(connection: AsyncConnection, user: str) -> Preferences:
+    query = select(preferences.c.chosen).where(preferences.c.user_id == user)
+    return Preferences.model_validate(await connection.scalar(query) or {})
+
+
+async def change(tx: Transaction, user: str, **changes: object) -> Preferences:
+    chosen = Preferences.model_validate(dict(await read(tx, user)) | changes)
+    await upsert(tx, preferences, [{"user_id": user, "chosen": chosen.model_dump(mode="json")}])
+    return chosen
