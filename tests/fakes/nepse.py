@@ -57,6 +57,8 @@ class Company:
     description: str | None = None
     shares: int | None = 270_000_000
     eps: float | None = None
+    year: tuple[float, float] | None = None
+    """The 52-week low and high."""
 
 
 COMPANIES = (
@@ -222,6 +224,7 @@ class FakeNepse(Server):
 
     def _today_price(self, company):
         cap = company.shares * company.price / 1e6 if self._closed and company.shares else None
+        low, high = company.year or (round(company.price * 0.7, 1), round(company.price * 1.2, 1))
         return self._range(company) | {
             "businessDate": self.as_of[:10],
             "securityId": company.id,
@@ -234,8 +237,8 @@ class FakeNepse(Server):
             "previousDayClosePrice": company.previous,
             "totalTradedQuantity": 123456,
             "totalTradedValue": round(123456 * company.price, 2),
-            "fiftyTwoWeekHigh": round(company.price * 1.2, 1),
-            "fiftyTwoWeekLow": round(company.price * 0.7, 1),
+            "fiftyTwoWeekHigh": high,
+            "fiftyTwoWeekLow": low,
             "marketCapitalization": cap and round(cap, 2),
         }
 
