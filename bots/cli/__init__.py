@@ -2,7 +2,7 @@
 
 import typer
 
-from bots.cli import backups, evaluate, log, market, mcp, talk, users
+from bots.cli import backups, doctor, evaluate, log, market, mcp, setup, talk, users
 
 app = typer.Typer(
     help="An assistant for investors on the Nepal Stock Exchange, in Telegram and Slack.",
@@ -11,6 +11,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command()(setup.setup)
+app.command()(doctor.doctor)
 for _command in (talk.run, talk.chat, talk.ask, talk.tool, talk.tools, log.log):
     app.command()(_command)
 app.command()(backups.backup)

@@ -1,0 +1,1 @@
+"""What `doctor` checks. Each platform's own checks are beside its adapter."""

@@ -1,0 +1,194 @@
+"""Checks each market source's handshake, shape and age, with the bot's own readers.
+
+Nothing that is fetched is stored.
+"""
+
+from collections.abc import Awaitable, Callable
+from datetime import date, timedelta
+from functools import partial
+
+from bots.checkup.findings import Finding, Findings, failure, note, ok, warning
+from bots.wiring import open_services
+from config.clock import NEPAL, Clock, nepal_day
+from config.settings import Settings
+from market.board import LIVE_FOR
+from market.calendar import Calendar
+from market.datasets import notices
+from market.datasets.download import OpenData
+from market.datasets.prices import read_prices
+from market.datasets.reading import BadShape, Tally
+from market.feeds.nepse import NepseFeed
+from market.feeds.protocol import FeedError
+from market.figures import Quote, Security, Session
+from market.indices import INDICES
+from market.rules import load_rules
+
+_SAMPLE = "NABIL"
+_USUAL_LAG = 2
+"""In trading days. The data sets run about a day late, and a closure may be on no list yet."""
+
+_CHANGED = "If it lasts, the source has changed: upgrade nepse-mitra, or report this line."
+_NOTICES = {
+    "dividend/history.json": notices.read_dividends,
+    "ipo/upcoming.json": notices.read_offerings,
+    "ipo/old.json": notices.read_offerings,
+}
+
+
+def checks(settings: Settings, clock: Clock) -> dict[str, Findings]:
+    if settings.market != "live":
+        return {"Market": _offline(settings, clock)}
+    sources = _Sources(settings, clock)
+    return {"NEPSE": sources.nepse(), "Open data sets": sources.open_data()}
+
+
+async def _offline(settings: Settings, clock: Clock) -> Findings:
+    if settings.market == "demo":
+        yield note("MITRA_MARKET is demo, so every figure is made up and no source is asked.")
+        return
+    async with open_services(settings, clock) as services:
+        board = services.exchange.last_known
+    mend = "Run `nepse-mitra market import DIR`, or unset MITRA_MARKET to follow NEPSE."
+    newest = max((q for _, q in board.quoted()), key=lambda quote: quote.bar.day, default=None)
+    if newest is None:
+        yield failure("MITRA_MARKET is stored, and no prices are stored.", mend)
+    elif board.stamp(newest, clock()).stale:
+        yield warning(f"The stored prices end on {newest.bar.day}.", mend)
+    else:
+        yield ok(f"The stored prices reach {newest.bar.day}. No source is asked.")
+
+
+class _Sources:
+    def __init__(self, settings: Settings, clock: Clock) -> None:
+        self._settings = settings
+        self._clock = clock
+        self._holidays: dict[date, str] = {}
+        self._sample = Security(_SAMPLE, _SAMPLE)
+
+    async def nepse(self) -> Findings:
+        feed = NepseFeed(self._settings, self._clock)
+        try:
+            session = await feed.session()
+            state, as_of = session.state.replace("_", "-"), session.as_of.astimezone(NEPAL)
+            yield ok(f"The handshake works. The market was {state} at {as_of:%Y-%m-%d %H:%M}.")
+            if session.state == "open" and self._clock() - session.as_of > LIVE_FOR:
+                yield failure(
+                    "NEPSE says that it is open, but its figures have stopped.",
+                    "Check this machine's clock. If it is right, wait for NEPSE.",
+                )
+            for name, read in self._readings(feed, session).items():
+                yield await self._try(name, read, _CHANGED)
+        except FeedError as error:
+            yield failure(
+                f"The handshake failed: {error}",
+                "Check this machine's network and clock, and that it can open "
+                f"{self._settings.nepse_url} (MITRA_NEPSE_URL). {_CHANGED}",
+            )
+        finally:
+            await feed.close()
+
+    def _readings(
+        self, feed: NepseFeed, session: Session
+    ) -> dict[str, Callable[[], Awaitable[Finding]]]:
+        """In order: ages need the holidays, and the sample's id comes with the list."""
+
+        async def holidays() -> Finding:
+            self._holidays = await feed.holidays(nepal_day(self._clock()).year)
+            return ok(f"Holidays this year: {len(self._holidays)}.")
+
+        async def securities() -> Finding:
+            listed = await feed.securities()
+            self._sample = next((s for s in listed if s.symbol == _SAMPLE), listed[0])
+            return ok(f"Listed securities: {len(listed)}.")
+
+        async def prices() -> Finding:
+            return self._board_age("Prices", [quote for _, quote in await feed.prices(session)])
+
+        async def indices() -> Finding:
+            return self._board_age("Indices", await feed.indices(session))
+
+        async def company() -> Finding:
+            if self._sample.nepse_id is None:
+                return note("Without the list, no company's details can be asked for.")
+            profile, _ = await feed.company(self._sample)
+            if session.state == "open":
+                await feed.depth(self._sample)
+            days = len(await feed.history(self._sample)), len(await feed.history(INDICES["nepse"]))
+            text = f"{self._sample.symbol}'s report: {profile.report or 'none'}. Days of history: "
+            text += f"{days[0]}, and {days[1]} for the index."
+            return ok(text) if profile.report and all(days) else warning(text, _CHANGED)
+
+        async def disclosures() -> Finding:
+            return ok(f"Announcements: {len(await feed.disclosures())}.")
+
+        return {
+            "Holidays": holidays,
+            "The list of securities": securities,
+            "Prices": prices,
+            "Indices": indices,
+            "A company's details": company,
+            "Announcements": disclosures,
+        }
+
+    def _board_age(self, name: str, quotes: list[Quote]) -> Finding:
+        if not quotes:
+            return note(f"{name}: none yet in this session.")
+        day = max(quote.bar.day for quote in quotes)
+        behind = self._days_behind(day)
+        if not behind:
+            return ok(f"{name}: {len(quotes)}, of {day}.")
+        return (failure if behind > _USUAL_LAG else warning)(
+            f"{name} are of {day}. Trading days since: {behind}.",
+            "Check this machine's clock, and that MITRA_NEPSE_URL is no stale mirror. If the "
+            "exchange was shut on those days, add them as holidays: see docs/market-data.md.",
+        )
+
+    async def open_data(self) -> Findings:
+        source = OpenData(self._settings)
+        mend = "Check this machine's network, and {} if you set it. " + _CHANGED
+        try:
+            read = partial(self._past_prices, source)
+            yield await self._try(f"{_SAMPLE}.csv", read, mend.format("MITRA_PRICES_URL"))
+            for path in _NOTICES:
+                notice = partial(self._notices, source, path)
+                yield await self._try(path, notice, mend.format("MITRA_NOTICES_URL"))
+        finally:
+            await source.close()
+
+    async def _past_prices(self, source: OpenData) -> Finding:
+        content = await source.prices(_SAMPLE)
+        bars = read_prices(content, nepal_day(self._clock()), Tally()) if content else []
+        if not bars:
+            raise FeedError("it is missing or empty")
+        return self._file_age(f"{_SAMPLE}.csv", len(bars), bars[-1].day)
+
+    async def _notices(self, source: OpenData, path: str) -> Finding:
+        content = await source.notices(path)
+        rows = _NOTICES[path](content, Tally())
+        day = notices.gathered_on(content)
+        if day is None or path == "ipo/old.json":  # an archive, which may rightly be old
+            return ok(f"{path} is readable. Rows: {len(rows)}.")
+        return self._file_age(path, len(rows), day)
+
+    def _file_age(self, name: str, rows: int, day: date) -> Finding:
+        if self._days_behind(day) <= _USUAL_LAG:
+            return ok(f"{name} is readable, and reaches {day}. Rows: {rows}.")
+        return warning(
+            f"{name} has nothing newer than {day}.",
+            "Only its publisher can, or a fresher copy in MITRA_PRICES_URL or MITRA_NOTICES_URL. "
+            "Meanwhile answers show its date.",
+        )
+
+    def _days_behind(self, day: date) -> int:
+        calendar = Calendar(load_rules(self._settings.home), self._holidays)
+        latest = calendar.latest_session(self._clock() - LIVE_FOR)
+        return len(calendar.trading_days(day + timedelta(days=1), latest))
+
+    @staticmethod
+    async def _try(name: str, read: Callable[[], Awaitable[Finding]], mend: str) -> Finding:
+        try:
+            return await read()
+        except FeedError as error:
+            return failure(f"{name}: {error}", mend)
+        except BadShape as error:
+            return failure(f"{name} has changed shape: {error}", _CHANGED)

@@ -1,0 +1,57 @@
+"""Checks the model with one real request, which carries the bot's own prompt and tools."""
+
+from agent.briefing import Briefing
+from agent.model import ModelError, Request, Usage
+from agent.spend import microdollars
+from bots.checkup.findings import Finding, Findings, failure, note, ok, warning
+from config.files import read_toml
+from config.settings import Settings
+from tools.registry import tools_for
+
+_QUESTION = "What is NABIL's price?"
+_NEW_KEY = "Make a key in Anthropic's Console, and give it to `nepse-mitra setup`."
+_MENDS = {
+    400: "If it speaks of credit, add some in Anthropic's Console. Otherwise try the default "
+    "MITRA_MODEL and MITRA_EFFORT.",
+    401: _NEW_KEY,
+    403: f"This key may not use the model, or not from here. {_NEW_KEY}",
+    404: "Correct MITRA_MODEL, as this one is unknown or retired; or else ANTHROPIC_BASE_URL.",
+    429: "The account is over its rate or spending limit. Wait, or raise it in the Console.",
+}
+
+
+async def check_model(settings: Settings) -> Findings:
+    if not settings.anthropic_api_key:
+        yield note("With no ANTHROPIC_API_KEY, only commands and plain questions are answered.")
+        return
+    from agent.claude import Claude  # slow to import
+
+    briefing, usage = Briefing.of(settings.model, tools_for(settings).values()), Usage()
+    question = {"role": "user", "content": [{"type": "text", "text": _QUESTION}]}
+    model = Claude(settings, settings.anthropic_api_key.get_secret_value())
+    try:
+        reply = await model.complete(Request(briefing.system, briefing.tools, [question]), usage)
+    except ModelError as error:
+        yield _failure(error)
+        return
+    finally:
+        await model.close()
+    dollars = microdollars(settings.model, usage) / 1e6
+    yield ok(f"{settings.model} took the prompt and the tools. Asking cost ${dollars:.3f}.")
+    if not reply.tool_uses:
+        yield warning(
+            f"Asked for a price, it called no tool, and stopped with {reply.stop_reason}.",
+            "Try the default MITRA_MODEL and MITRA_LIMITS__ANSWER_TOKENS. "
+            "`nepse-mitra eval` measures a model.",
+        )
+    if settings.model not in read_toml("models.toml")["models"]:
+        yield note("Its price is not in config/models.toml, so it counts at the dearest there.")
+
+
+def _failure(error: ModelError) -> Finding:
+    status = getattr(error.__cause__, "status_code", None)
+    if status is None:
+        mend = "Check this machine's network, and ANTHROPIC_BASE_URL if you set it."
+    else:
+        mend = _MENDS.get(status, "The fault is Anthropic's. Try again in a few minutes.")
+    return failure(f"The request failed: {error}", mend, refused=status == 401)

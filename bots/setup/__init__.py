@@ -1,0 +1,1 @@
+"""What `setup` asks, and how the operator lets themselves in."""
