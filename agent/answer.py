@@ -4,8 +4,9 @@ import asyncio
 from dataclasses import dataclass, field
 from datetime import date
 
-from agent.figures.check import Verdict, claims_in, judge, names_something
-from agent.figures.evidence import gather
+from agent.figures.check import Verdict, claims_in, judge, names_something, sourced_part
+from agent.figures.evidence import Evidence, gather
+from agent.figures.reading import whole_sentences
 from agent.history import History
 from messaging.replies import Prose
 from messaging.turn import Turn
@@ -30,17 +31,40 @@ class Answer:
     """By the id of the call."""
     setback: Refusal | None = None
     _supposed_calls: set[str] = field(default_factory=set)
+    _gathered: tuple[int, Evidence] | None = None
+    """From so many messages."""
+    _judged: tuple[str, Verdict] | None = None
 
     @property
     def text(self) -> str:
         return "".join(self.texts).strip()
 
+    def start_again(self) -> None:
+        self.texts, self._judged = [], None
+
+    async def checked_sentences(self, unfinished: str) -> str:
+        """As much of the text as may be shown before the rest is written."""
+        sentences = whole_sentences(unfinished)
+        if not (claims := claims_in(sentences)):
+            return sentences
+        return await asyncio.to_thread(sourced_part, sentences, claims, await self._evidence())
+
     async def verdict(self) -> Verdict:
-        text, messages = self.text, self.history.messages
+        if self._judged is None or self._judged[0] != self.text:
+            self._judged = self.text, await self._judge(self.text)
+        return self._judged[1]
+
+    async def _evidence(self) -> Evidence:
+        messages, rules = self.history.messages, self.services.exchange.rules
+        if self._gathered is None or self._gathered[0] != len(messages):
+            evidence = await asyncio.to_thread(gather, messages, self.runner.tools, rules)
+            self._gathered = len(messages), evidence
+        return self._gathered[1]
+
+    async def _judge(self, text: str) -> Verdict:
         if not claims_in(text):
             return Verdict()
-        rules = self.services.exchange.rules
-        evidence = await asyncio.to_thread(gather, messages, self.runner.tools, rules)
+        evidence = await self._evidence()
         self._supposed_calls = {supposition.call_id for supposition in evidence.suppositions}
         if not evidence.used_a_tool:
             # With no list of securities, we cannot tell that none was named.
@@ -51,6 +75,9 @@ class Answer:
         return await asyncio.to_thread(judge, text, evidence)
 
     async def say(self, turn: Turn) -> None:
+        if self.setback and self.setback.code == "stopped":
+            turn.say(self.setback.card(turn.words))
+            return
         verdict = await self.verdict()
         if verdict.unsupported:
             self.setback = self.setback or Refusal("figures_withheld")

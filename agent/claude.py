@@ -1,7 +1,7 @@
 """One streamed request to Claude. The SDK is slow to import, so import this only to use it."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, cast
 
 import anthropic
@@ -10,6 +10,7 @@ from anthropic.types import RawMessageStreamEvent
 
 from agent.model import Block, Completion, HistoryRefused, ModelError, Request, TooLong, Usage
 from config.settings import Settings
+from messaging.events import storable
 
 _TOKENS_IN_A_DELTA = 5
 """A guess, which stands only if the stream breaks before it gives the real count."""
@@ -32,7 +33,7 @@ class Claude:
         )
 
     async def complete(self, request: Request, usage: Usage) -> Completion:
-        assembly = _Assembly(usage)
+        assembly = _Assembly(usage, request.on_text)
         try:
             stream = await self._client.messages.create(
                 model=self._settings.model,
@@ -75,8 +76,9 @@ def _explain(error: anthropic.APIStatusError) -> ModelError:
 class _Assembly:
     """Joins raw events. The SDK's own helper would make whole arguments out of half of them."""
 
-    def __init__(self, usage: Usage) -> None:
+    def __init__(self, usage: Usage, on_text: Callable[[str], None]) -> None:
         self._usage = usage
+        self._on_text = on_text
         self._blocks: dict[int, Block] = {}
         self._inputs: dict[int, str] = {}
         self._stop_reason: str | None = None
@@ -96,6 +98,8 @@ class _Assembly:
                 self._inputs[event.index] = self._inputs.get(event.index, "") + delta.partial_json
             elif (name := delta.type.removesuffix("_delta")) in ("text", "thinking", "signature"):
                 block[name] = block.get(name, "") + getattr(delta, name)
+            if delta.type == "text_delta":
+                self._on_text(storable(delta.text))
         elif event.type == "message_delta":
             self._stop_reason = event.delta.stop_reason
             self._count(event.usage)

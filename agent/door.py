@@ -7,6 +7,12 @@ from tools import limits
 from tools.context import Services
 from tools.limits import MINUTE, Window
 
+_STOP = frozenset(["/stop", "stop", "roka", "rok", "रोक"])
+
+
+def asks_to_stop(event: Event) -> bool:
+    return isinstance(event, Message) and event.text.casefold().strip(" .!।") in _STOP
+
 
 async def within_limits(services: Services, tx: Transaction, event: Message | Tap) -> Event | None:
     """The event to store. Past the sender's limit, that is one Flood a minute and then nothing."""

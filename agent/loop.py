@@ -1,7 +1,5 @@
 """The model loop: ask, run the tools that it calls, and ask again until it has an answer."""
 
-import asyncio
-
 import structlog
 
 from agent import notes
@@ -9,6 +7,7 @@ from agent.answer import Answer
 from agent.briefing import Briefing, objection, opening
 from agent.history import History
 from agent.model import Block, Completion, HistoryRefused, Model, ModelError, Request, TooLong
+from agent.progress import Progress
 from agent.spend import metered
 from messaging.events import Message
 from tools.context import Caller, Services
@@ -38,14 +37,14 @@ class ModelLoop:
         history.bound(self._limits.history_characters)
 
         answer = Answer(history, self._runner, services)
+        progress = Progress(turn, answer)
         try:
-            async with asyncio.timeout(self._limits.turn_seconds):
-                await self._rounds(caller, history, answer)
+            async with progress.shown(), turn.brake.within(self._limits.turn_seconds):
+                await self._rounds(caller, answer, progress)
         except Refusal as setback:
             answer.setback = setback
         except (ModelError, TimeoutError) as error:
-            log.warning("the model failed", reason=str(error) or "the turn timed out")
-            answer.setback = Refusal("model_failed")
+            answer.setback = Refusal("stopped") if turn.brake.pulled else _failure(error)
         await answer.say(turn)
         caller.setback = answer.setback.code if answer.setback else None
 
@@ -56,10 +55,10 @@ class ModelLoop:
         turn.work.defer(lambda tx: history.save(tx, services.clock()))
         turn.work.defer(lambda tx: notes.remove(tx, list(unread)))
 
-    async def _rounds(self, caller: Caller, history: History, answer: Answer) -> None:
-        paused = objected = False
+    async def _rounds(self, caller: Caller, answer: Answer, progress: Progress) -> None:
+        history, paused, objected = answer.history, False, False
         for rounds_left in reversed(range(self._limits.rounds_per_turn)):
-            reply = await self._ask(caller, history)
+            reply = await self._ask(caller, history, progress)
             if reply.stop_reason == "refusal":
                 raise Refusal("model_declined")
             if reply.text:
@@ -68,6 +67,7 @@ class ModelLoop:
                 case "tool_use" if reply.tool_uses:
                     if not rounds_left:
                         break
+                    progress.calls(reply.tool_uses)
                     results = await self._run_tools(caller, reply.tool_uses, answer)
                     history.add({"role": "assistant", "content": reply.blocks})
                     history.add({"role": "user", "content": results})
@@ -87,7 +87,8 @@ class ModelLoop:
                     ):
                         return
                     history.add(objection(bad))
-                    objected, answer.texts = True, []
+                    objected = True
+                    answer.start_again()
                 case "max_tokens" | "model_context_window_exceeded":
                     history.close_turn(reply.text)
                     raise Refusal("answer_cut_short")
@@ -95,10 +96,10 @@ class ModelLoop:
                     raise ModelError(f"no answer came, and the stop reason is {reply.stop_reason}")
         raise RateReached("limit_rounds", cap=self._limits.rounds_per_turn)
 
-    async def _ask(self, caller: Caller, history: History) -> Completion:
+    async def _ask(self, caller: Caller, history: History, progress: Progress) -> Completion:
         """Tries once more, after mending what it can."""
         try:
-            return await self._request(caller, history)
+            return await self._request(caller, history, progress)
         except HistoryRefused:
             history.strip_thinking()
         except TooLong:
@@ -106,13 +107,18 @@ class ModelLoop:
         except ModelError as error:
             if not error.passing:
                 raise
-        return await self._request(caller, history)
+        return await self._request(caller, history, progress)
 
-    async def _request(self, caller: Caller, history: History) -> Completion:
-        request = Request(self._briefing.system, self._briefing.tools, history.messages)
+    async def _request(self, caller: Caller, history: History, progress: Progress) -> Completion:
+        request = Request(
+            self._briefing.system, self._briefing.tools, history.messages, progress.writes
+        )
         size = len(dumps([request.system, request.tools, request.messages]).encode())
-        async with metered(self._services, caller, size) as usage:
-            reply = await self._model.complete(request, usage)
+        try:
+            async with metered(self._services, caller, size) as usage:
+                reply = await self._model.complete(request, usage)
+        finally:
+            progress.request_ended()
         if reply.stop_reason == "model_context_window_exceeded" and len(history.turns) > 1:
             raise TooLong("the context window was exceeded")
         return reply
@@ -129,6 +135,11 @@ class ModelLoop:
             }
             for use, outcome in zip(uses, outcomes, strict=True)
         ]
+
+
+def _failure(error: Exception) -> Refusal:
+    log.warning("the model failed", reason=str(error) or "the turn timed out")
+    return Refusal("model_failed")
 
 
 def _shows_a_card(caller: Caller, answer: Answer) -> bool:

@@ -1,6 +1,6 @@
 """What the loop needs of a model, in the Messages API's own shapes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol, TypeAlias
 
@@ -13,6 +13,8 @@ class Request:
     system: str
     tools: Sequence[dict[str, Any]]
     messages: Sequence[ModelMessage]
+    on_text: Callable[[str], None] = lambda delta: None
+    """Is given each piece of the reply's text as it arrives."""
 
 
 @dataclass

@@ -1,6 +1,7 @@
 """Takes events in, and works through them: in order within a conversation, side by side across."""
 
 import asyncio
+from collections import defaultdict
 from collections.abc import AsyncIterator, Awaitable, Coroutine, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager, nullcontext, suppress
 from functools import partial
@@ -8,11 +9,13 @@ from typing import Any
 
 import structlog
 
-from agent.door import lane_of, within_limits
+from agent.door import asks_to_stop, lane_of, within_limits
 from agent.router import Router
 from messaging import inbox, outbox
+from messaging.brake import Brake
 from messaging.channel import Channel, TryLater
 from messaging.courier import Courier
+from messaging.drafts import Draft
 from messaging.events import Message, Tap
 from messaging.inbox import Waiting, Withdrawn
 from messaging.lanes import Lanes
@@ -41,6 +44,8 @@ class Worker:
         self._database = router.services.database
         self._lanes = Lanes(self._take_next)
         self._running: dict[asyncio.Task[Turn], str] = {}
+        self._brakes: defaultdict[int, Brake] = defaultdict(Brake)
+        """By inbox id."""
         self._signals: set[asyncio.Task[None]] = set()
         self._quarantine = asyncio.Lock()
 
@@ -49,6 +54,10 @@ class Worker:
         key = self._database.pseudonym("event", key)
         async with self._database.write() as tx:
             if not await inbox.is_new(tx, key, now):
+                return
+            if asks_to_stop(event) and (ids := await inbox.messages_from(tx, event.conversation)):
+                for inbox_id in ids:  # each says itself that it was stopped
+                    self._brakes[inbox_id].pull()
                 return
             admitted = await within_limits(self._services, tx, event)
             if admitted is None:
@@ -71,9 +80,14 @@ class Worker:
             return False
         hopeless = waiting.failures >= MAX_FAILURES or waiting.attempts >= MAX_ATTEMPTS
         attempt = self._set_aside if hopeless else self._attempt
+        conversation, clock = waiting.event.conversation, self._services.clock
+        channel = self._channels[conversation.address.platform]
+        draft = Draft(waiting.id, conversation, channel, self._courier, self._database, clock)
+        if waiting.attempts:
+            await draft.recall()
         try:
             async with self._alone() if waiting.attempts >= _SUSPECT_AFTER else nullcontext():
-                turn = await self._unless_ended(attempt(waiting), waiting.event.conversation.user)
+                turn = await self._unless_ended(attempt(waiting, draft), conversation.user)
         except TryLater as delay:
             log.warning("a turn must wait for its platform", reason=str(delay))
             await asyncio.sleep(delay.seconds or 1)
@@ -82,11 +96,13 @@ class Worker:
             async with self._database.write() as tx:
                 await inbox.count_failure(tx, waiting)
             raise
+        self._brakes.pop(waiting.id, None)
+        self._courier.wake(turn.replies if turn else ())
+        if draft.is_left:
+            self._signal(draft.withdraw())
         if turn is None:
             return True
-        self._courier.wake(turn.replies)
         if isinstance(waiting.event, Tap):
-            channel = self._channels[turn.conversation.address.platform]
             self._signal(channel.answer_tap(waiting.event, turn.notice))
         if turn.erased:
             self._end_turns_of(turn.user)
@@ -102,7 +118,7 @@ class Worker:
                     await stack.enter_async_context(self._quarantine)
             yield
 
-    async def _attempt(self, waiting: Waiting) -> Turn:
+    async def _attempt(self, waiting: Waiting, draft: Draft) -> Turn:
         event = waiting.event
         channel = self._channels[event.conversation.address.platform]
         async with Work.on(self._database) as work:
@@ -110,13 +126,14 @@ class Worker:
             caller = await self._router.identify(event, work, channel.vouches_for)
             async with self._database.write() as tx:
                 await inbox.count_attempt(tx, waiting)
-            if isinstance(event, Message) and caller.role > Role.OUTSIDER and not event.overheard:
-                self._signal(channel.show_typing(event.conversation.address))
-            await self._router.handle(caller, event, channel.download)
-            await outbox.put(await work.begin(), caller.turn.replies, self._services.clock())
+            caller.turn.draft, caller.turn.brake = draft, self._brakes[waiting.id]
+            unasked = caller.role is Role.OUTSIDER or getattr(event, "overheard", False)
+            async with nullcontext() if unasked else draft.typing():
+                await self._router.handle(caller, event, channel.download)
+            await self._queue_replies(caller.turn, draft)
         return caller.turn
 
-    async def _set_aside(self, waiting: Waiting) -> Turn:
+    async def _set_aside(self, waiting: Waiting, draft: Draft) -> Turn:
         log.error("a message keeps failing and is set aside", inbox_id=waiting.id)
         conversation = waiting.event.conversation
         person = await people.find(self._database, conversation.user)
@@ -126,8 +143,13 @@ class Worker:
             )
             turn.say(plain(turn.words("errors.set_aside")))
             work.defer(partial(inbox.set_aside, waiting=waiting))
-            await outbox.put(await work.begin(), turn.replies, self._services.clock())
+            await self._queue_replies(turn, draft)
         return turn
+
+    async def _queue_replies(self, turn: Turn, draft: Draft) -> None:
+        tx = await turn.work.begin()
+        await draft.hand_over(tx, turn.replies)
+        await outbox.put(tx, turn.replies, self._services.clock())
 
     async def _unless_ended(self, attempt: Coroutine[Any, Any, Turn], user: str) -> Turn | None:
         """None if the user's data was deleted while it ran."""
@@ -150,7 +172,7 @@ class Worker:
             task.cancel()
 
     def _signal(self, signal: Awaitable[None]) -> None:
-        """Typing signs and tap notices skip the outbox. Losing one is harmless."""
+        """For what skips the outbox, such as a tap's notice. Losing one is harmless."""
 
         async def send() -> None:
             with suppress(Exception):

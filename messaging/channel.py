@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 from typing import NamedTuple, Protocol, TypeAlias
 
 from messaging.events import Address, Attachment, Message, Tap
-from messaging.replies import Outgoing
+from messaging.replies import Outgoing, Sketch
 
 Accept: TypeAlias = Callable[[str, Message | Tap], Awaitable[None]]
 """Stores an event under the key that its copies share. Acknowledge only after it returns."""
@@ -16,6 +16,8 @@ class Pace(NamedTuple):
     direct_chat: float
     shared_chat: float
     overall: float
+    redraws: float = 0
+    """Of drafts, in all chats together."""
 
 
 class TryLater(Exception):
@@ -45,7 +47,10 @@ class Sender(Protocol):
     pace: Pace
 
     async def send(self, outgoing: Outgoing) -> str:
-        """Sends or edits one message and returns its id, or raises one of the four above."""
+        """Sends or edits one message and returns its id, or raises one of the four above.
+
+        If it has a draft and does not edit it, the draft is deleted first.
+        """
 
     async def close(self) -> None: ...
 
@@ -57,6 +62,12 @@ class Channel(Sender, Protocol):
         """Passes events on until cancelled. Raises `OperatorError` if its token is refused."""
 
     async def show_typing(self, address: Address) -> None: ...
+
+    async def draft(self, sketch: Sketch) -> str:
+        """Returns its message's id, or "" if it fades by itself. Raises as `send` does."""
+
+    async def retract(self, address: Address, message_id: str) -> None:
+        """Deletes one of the bot's messages, if it still can. May raise TryLater."""
 
     async def answer_tap(self, tap: Tap, notice: str) -> None: ...
 

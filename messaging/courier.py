@@ -17,6 +17,7 @@ from messaging.delivery import Delivery
 from messaging.events import Address
 from messaging.lanes import Lanes, backoff
 from messaging.outbox import Chat, Queued
+from messaging.pacer import Pacer
 from messaging.replies import Outgoing
 from store.database import Database
 
@@ -54,6 +55,12 @@ class Courier:
                 self._replies.wake(Chat(address.platform, address.chat))
             elif outgoing.due_at <= self._clock():
                 self._broadcasts.wake(address.platform)
+
+    def pacer(self, platform: str) -> Pacer:
+        return self._deliveries[platform].pacer
+
+    def is_replying(self, address: Address) -> bool:
+        return Chat(address.platform, address.chat) in self._replies
 
     async def resume(self) -> None:
         for chat in await outbox.chats(self._database, self._deliveries):
@@ -118,7 +125,7 @@ class Courier:
         return True
 
     async def _spare_place(self, address: Address) -> None:
-        chat, pacer = Chat(address.platform, address.chat), self._deliveries[address.platform].pacer
+        chat, pacer = Chat(address.platform, address.chat), self.pacer(address.platform)
         while chat not in self._replies:
             if pacer.take_spare(address):
                 return

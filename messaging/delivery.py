@@ -22,6 +22,8 @@ from store.database import Database, Transaction
 log = structlog.get_logger()
 
 GIVE_UP_AFTER = timedelta(days=2)
+_NEW_MESSAGE = {"replaces": "", "draft": ""}
+"""A message's id means nothing in another chat, or means another message."""
 
 Wait: TypeAlias = Callable[[Address], Awaitable[None]]
 
@@ -52,7 +54,7 @@ class Delivery:
                 return outgoing, await self._sender.send(outgoing)
             except Moved as moved:
                 address = outgoing.address.model_copy(update={"chat": moved.chat})
-                outgoing = outgoing.model_copy(update={"address": address})
+                outgoing = outgoing.model_copy(update={"address": address, **_NEW_MESSAGE})
             except Rejected as error:
                 log.warning("a message was rejected", platform=platform, reason=str(error))
                 if (simpler := _simplified(outgoing)) is None:
@@ -74,7 +76,8 @@ class Delivery:
                 return
             await outbox.put(tx, instead, self._clock())
             if message_id and sent.tag and sent.user:
-                await outbox.remember_tag(tx, sent, message_id, self._clock())
+                chat, now = sent.address.chat, self._clock()
+                await outbox.remember_tag(tx, sent.tag, sent.user, chat, message_id, now)
 
         for failures in count(1):
             try:
@@ -89,16 +92,17 @@ class Delivery:
 
 
 def _simplified(outgoing: Outgoing) -> Outgoing | None:
-    """The same words without styles; failing that, as a new message outside any thread."""
+    """The same words without styles; failing that, as a new message; and last, in no thread."""
     post, address = outgoing.post, outgoing.address
     if address.platform == EMAIL:  # a mail server objects to the address, never to the styles
         return None
     if post.body.marks:
         unstyled = post.model_copy(update={"body": Styled(text=post.body.text)})
         return outgoing.model_copy(update={"post": unstyled})
-    if outgoing.replaces or address.thread:
-        address = address.model_copy(update={"thread": ""})
-        return outgoing.model_copy(update={"replaces": "", "address": address})
+    if outgoing.replaces:
+        return outgoing.model_copy(update={"replaces": ""})
+    if address.thread:
+        return outgoing.model_copy(update={"address": address.model_copy(update={"thread": ""})})
     return None
 
 
@@ -110,6 +114,6 @@ def _instead_of(undelivered: Outgoing, now: datetime) -> list[Outgoing]:
     if fallback:
         return [fallback]
     if undelivered.address.shared and undelivered.user:
-        direct = {"address": Address.direct(undelivered.user), "reply_to": "", "replaces": ""}
+        direct = {"address": Address.direct(undelivered.user), "reply_to": "", **_NEW_MESSAGE}
         return [undelivered.model_copy(update=direct)]
     return []

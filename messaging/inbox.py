@@ -7,7 +7,7 @@ from datetime import datetime
 from pydantic import TypeAdapter
 from sqlalchemy import delete, func, insert, select, update
 
-from messaging.events import Event
+from messaging.events import Conversation, Event, Message
 from store.database import Database, Transaction
 from store.tables import inbox, seen_events
 from store.upsert import insert_missing
@@ -61,6 +61,18 @@ async def oldest(database: Database, lane: str) -> Waiting | None:
     for row in await database.rows(query):
         return Waiting(row.id, _EVENT.validate_python(row.event), row.attempts, row.failures)
     return None
+
+
+async def messages_from(tx: Transaction, conversation: Conversation) -> list[int]:
+    """This user's unanswered messages in this chat, in whichever thread."""
+    theirs = select(inbox).where(inbox.c.user_id == conversation.user, inbox.c.lane.is_not(None))
+    events = {row.id: _EVENT.validate_python(row.event) for row in await tx.execute(theirs)}
+    return [
+        number
+        for number, event in events.items()
+        if isinstance(event, Message)
+        and event.conversation.address.chat == conversation.address.chat
+    ]
 
 
 async def count_attempt(tx: Transaction, waiting: Waiting) -> None:

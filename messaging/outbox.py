@@ -49,10 +49,14 @@ async def put(tx: Transaction, replies: Iterable[Outgoing], now: datetime) -> No
 
 def _parts(outgoing: Outgoing) -> Iterator[Outgoing]:
     *earlier, last = [outgoing.post] if outgoing.address.platform == EMAIL else split(outgoing.post)
-    for post in earlier:
-        only_once = {"tag": "", "replaces": "", "fallback": None}
-        yield outgoing.model_copy(update={"post": post, **only_once})
-    yield outgoing.model_copy(update={"post": last})
+    only_once = {"tag": "", "replaces": "", "fallback": None}
+    first, *rest = (
+        *(outgoing.model_copy(update={"post": post, **only_once}) for post in earlier),
+        outgoing.model_copy(update={"post": last}),
+    )
+    editable = first.draft and not first.post.file  # text cannot be edited into a file
+    yield first.model_copy(update={"replaces": first.draft}) if editable else first
+    yield from (part.model_copy(update={"draft": ""}) for part in rest)
 
 
 async def chats(database: Database, platforms: Collection[str]) -> list[Chat]:
@@ -120,12 +124,18 @@ async def remove(tx: Transaction, queued: Queued) -> bool:
     return (await tx.execute(delete(outbox).where(outbox.c.id == queued.id))).rowcount == 1
 
 
-async def remember_tag(tx: Transaction, sent: Outgoing, message_id: str, now: datetime) -> None:
-    row = {
-        "tag": sent.tag,
-        "user_id": sent.user,
-        "chat": sent.address.chat,
-        "message_id": message_id,
-        "at": now,
-    }
+async def remember_tag(
+    tx: Transaction, tag: str, user: str, chat: str, message_id: str, now: datetime
+) -> None:
+    row = {"tag": tag, "user_id": user, "chat": chat, "message_id": message_id, "at": now}
     await upsert(tx, tagged_messages, [row])
+
+
+async def tagged(database: Database, tag: str) -> str:
+    """The id of the message that has this tag, or ""."""
+    query = select(tagged_messages.c.message_id).where(tagged_messages.c.tag == tag)
+    return next((row.message_id for row in await database.rows(query)), "")
+
+
+async def forget_tag(tx: Transaction, tag: str) -> None:
+    await tx.execute(delete(tagged_messages).where(tagged_messages.c.tag == tag))

@@ -13,7 +13,7 @@ UNPACED = Pace(direct_chat=0, shared_chat=0, overall=0)
 class Pacer:
     def __init__(self, pace: Pace) -> None:
         self._pace = pace
-        self._next_place = 0.0
+        self._next_place = self._next_redraw = self._drafts_held_until = 0.0
         self._resting: OrderedDict[str, float] = OrderedDict()
 
     async def book(self, address: Address) -> None:
@@ -37,6 +37,20 @@ class Pacer:
         self._next_place = time.monotonic() + self._pace.overall
         self.rest(address)
         return True
+
+    def until_draft(self, address: Address, *, redraw: bool) -> float:
+        soonest = max(self._drafts_held_until, self._next_redraw if redraw else 0)
+        return max(self.until_spare(address), soonest - time.monotonic())
+
+    def take_for_draft(self, address: Address, *, redraw: bool) -> None:
+        """Call it when `until_draft` has come to zero."""
+        self.take_spare(address)
+        if redraw:
+            self._next_redraw = time.monotonic() + self._pace.redraws
+
+    def hold_drafts(self, seconds: float) -> None:
+        """The platform has asked for a pause, so leave what it still allows to the answers."""
+        self._drafts_held_until = max(self._drafts_held_until, time.monotonic() + seconds)
 
     def rest(self, address: Address) -> None:
         """Call it after sending too, since the platform counts from when a message arrives."""

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Literal, Self, TypeAlias
 
-from messaging.events import Address, Value
+from messaging.events import Address, Conversation, Value
 from messaging.styled import Styled
 
 OPEN_DIRECT_CHAT = "open_direct_chat"
@@ -71,6 +71,23 @@ class Post(Value):
     file: File | None = None
 
 
+class Sketch(Value):
+    """An answer that is still being written, made safe to show."""
+
+    conversation: Conversation
+    number: int
+    """The same throughout a turn, and never zero."""
+    text: Styled = Styled()
+    status: str = ""
+    reply_to: str = ""
+    replaces: str = ""
+
+    @property
+    def post(self) -> Post:
+        parts = (self.text, Styled.whole(self.status, "italic"))
+        return Post(body=Styled.join("\n\n", (part for part in parts if part.text)))
+
+
 class Outgoing(Value):
     address: Address
     user: str | None
@@ -79,6 +96,8 @@ class Outgoing(Value):
     reply_to: str = ""
     replaces: str = ""
     """The platform's id of a message to edit, instead of sending a new one."""
+    draft: str = ""
+    """The id of the message that showed this turn's progress, whose place this one takes."""
     tag: str = ""
     """Posts that share a tag are one message: each later one edits the first."""
     due_at: datetime | None = None

@@ -3,7 +3,9 @@
 from dataclasses import dataclass, field
 
 from config.settings import Settings
+from messaging.brake import Brake
 from messaging.compose import compose
+from messaging.drafts import Draft
 from messaging.events import Address, Conversation
 from messaging.replies import OPEN_DIRECT_CHAT, Button, Card, Outgoing, Reply
 from messaging.words import Words
@@ -18,6 +20,9 @@ class Turn:
     settings: Settings
     reply_to: str = ""
     language_pinned: bool = False
+    draft: Draft | None = None
+    """None where nothing is shown until the turn ends."""
+    brake: Brake = field(default_factory=Brake)
 
     replies: list[Outgoing] = field(default_factory=list)
     notice: str = ""

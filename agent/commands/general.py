@@ -34,6 +34,11 @@ async def new(command: Invocation) -> None:
     command.say("help.new")
 
 
+async def stop(command: Invocation) -> None:
+    """With an answer under way, the worker acts on it as it arrives, and it never gets here."""
+    command.say("help.nothing_to_stop")
+
+
 async def language(command: Invocation) -> None:
     turn, name = command.turn, command.argument.casefold()
     if name not in _LANGUAGES:
@@ -60,6 +65,6 @@ COMMANDS = (
     Command(language),
     *(
         Command(run, takes_argument=False)
-        for run in (start, help_, new, log, export, delete_my_data)
+        for run in (start, help_, new, stop, log, export, delete_my_data)
     ),
 )

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import regex
 
 from agent.figures.evidence import Evidence, Fact
-from agent.figures.reading import Figure, figures_in
+from agent.figures.reading import Figure, figures_in, whole_sentences
 from market.indices import index_named
 from market.names import Names, is_ordinary, without_postposition
 
@@ -43,6 +43,18 @@ def judge(text: str, evidence: Evidence) -> Verdict:
         examples=list(dict.fromkeys(figure.text for figure in examples)),
         days={source.day for source in sources.values() if source and source.day},
     )
+
+
+def sourced_part(sentences: str, claims: Iterable[Figure], evidence: Evidence) -> str:
+    """Up to the first sentence that has a figure with no source.
+
+    It excuses no example and no teaching, since whether those pass depends on the whole answer.
+    """
+    facts = evidence.bearing_on(sentences)
+    for claim in claims:
+        if not any(fact.supports(claim) for fact in facts):
+            return whole_sentences(sentences[: claim.sentence_at + 1])
+    return sentences
 
 
 def names_something(texts: Iterable[str], names: Names) -> bool:

@@ -1,7 +1,7 @@
 """Finds the figures in a text, leaving out the numbers that are not figures."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Literal, TypeAlias, get_args
 
@@ -65,6 +65,7 @@ _SUPPOSING = regex.compile(
 _SENTENCE = regex.compile(
     r"(?: [^.!?।\n] | (?<= \b (?:rs|nrs|e|e\.g|approx|रु) ) \. | \. (?=\d) )+", _FLAGS
 )
+_SENTENCE_END = regex.compile(r"""[.!?।]+[*_"'”’)]*\s|\n""")
 _ROLES = {
     role: regex.compile(
         r"\b \L<labels> (?: [\s:|*=(] | \b (?:of|is|was|at|price|close|मूल्य|भाउ) \b )* $",
@@ -99,12 +100,15 @@ class Figure:
     """Its sentence has said, before it, that it is only an example."""
     is_a_count: bool
     """A small number of things, such as "top 5" or "2 banks"."""
+    sentence_at: int = field(compare=False)
+    """Where in the text its sentence begins."""
 
 
 def figures_in(text: str) -> Iterator[Figure]:
     """Without dates, times, lengths of time, list numbers, and names such as T+2 or NBF2."""
     text = _NOT_A_FIGURE.sub(lambda match: "_" * len(match[0]), text.translate(LATIN_DIGITS))
-    for sentence in _SENTENCE.findall(text):
+    for found in _SENTENCE.finditer(text):
+        sentence = found[0]
         supposing = _SUPPOSING.search(sentence)
         for match in _FIGURE.finditer(sentence):
             numbers = [
@@ -124,7 +128,14 @@ def figures_in(text: str) -> Iterator[Figure]:
                 and not any(match[name] for name in (*_UNITS, "scale")),
                 roughly=bool(match["roughly"]),
                 supposed=supposing is not None and supposing.start() <= match.start(),
+                sentence_at=found.start(),
             )
+
+
+def whole_sentences(text: str) -> str:
+    """Of a text that is still being written. Space must follow a stop, or "5." may yet be 5.5."""
+    ends = (_SENTENCE_END.match(text, found.end()) for found in _SENTENCE.finditer(text))
+    return text[: max((end.end() for end in ends if end), default=0)]
 
 
 def _role(before: str) -> str:

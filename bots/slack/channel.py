@@ -13,43 +13,36 @@ from slack_bolt import BoltResponse
 from slack_bolt.adapter.aiohttp import to_aiohttp_response, to_bolt_request
 from slack_bolt.adapter.socket_mode.aiohttp import AsyncSocketModeHandler
 from slack_bolt.async_app import AsyncApp
-from slack_sdk.errors import SlackClientError
 from slack_sdk.web.async_client import AsyncWebClient
 
+from bots.slack.editing import Editor
+from bots.slack.errors import BAD_TOKEN, NETWORK_ERRORS, code_of, is_final, meaning
 from bots.slack.incoming import PLATFORM, Workspace, message_id
 from bots.slack.rendering import blocks, fallback_text
 from config.problems import OperatorError
 from config.settings import Settings
-from messaging.channel import Accept, Pace, Rejected, TryLater, Unreachable
+from messaging.channel import Accept, Pace, Unreachable
 from messaging.events import Address, Attachment, Tap
 from messaging.lanes import backoff
-from messaging.replies import Outgoing
+from messaging.replies import Outgoing, Post, Sketch
 
 log = structlog.get_logger()
 
 EVENTS_PATH = "/slack/events"
 
 _MEMBERSHIP_SECONDS = 300
-_NETWORK_ERRORS = (SlackClientError, aiohttp.ClientError, TimeoutError)
-_BAD_TOKEN = {"invalid_auth", "not_authed", "account_inactive", "token_revoked", "token_expired"}
-_PASSING = {
-    "fatal_error", "internal_error", "org_login_required", "rate_limited", "ratelimited",
-    "request_timeout", "service_unavailable", "team_added_to_org",
-}  # fmt: skip
-_UNREACHABLE = {
-    "cannot_dm_bot", "channel_not_found", "is_archived", "messages_tab_disabled", "not_in_channel",
-    "restricted_action", "restricted_action_read_only_channel", "user_disabled", "user_not_found",
-}  # fmt: skip
 _GUEST_FLAGS = ("is_restricted", "is_ultra_restricted", "is_stranger", "is_bot", "deleted")
 
 
 class SlackChannel:
     platform = PLATFORM
-    pace = Pace(direct_chat=1, shared_chat=1, overall=0)
+    # A workspace gets about 50 edits a minute, and the answers themselves need some of them.
+    pace = Pace(direct_chat=1, shared_chat=1, overall=0, redraws=60 / 30)
 
     def __init__(self, token: str, settings: Settings, http: web.Application) -> None:
         self._session = aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=30))
         self._client = AsyncWebClient(token, f"{settings.slack_url}/", session=self._session)
+        self._editor = Editor(self._client)
         self._app_token = settings.slack_app_token
         secret = settings.slack_signing_secret
         self._app = AsyncApp(
@@ -109,36 +102,56 @@ class SlackChannel:
     async def send(self, outgoing: Outgoing) -> str:
         try:
             return await self._send(outgoing)
-        except _NETWORK_ERRORS as error:
-            raise _meaning(error) from error
+        except NETWORK_ERRORS as error:
+            raise meaning(error) from error
 
     async def _send(self, outgoing: Outgoing) -> str:
-        post = outgoing.post
-        text = fallback_text(post.body.text)
+        post, address = outgoing.post, outgoing.address
         if outgoing.replaces:
-            channel, ts = outgoing.replaces.split()
-            await self._client.chat_update(channel=channel, ts=ts, text=text, blocks=blocks(post))
+            await self._editor.edit(outgoing.replaces, post)
             return outgoing.replaces
-        channel, thread = await self._channel(outgoing.address), outgoing.address.thread or None
+        if outgoing.draft:
+            await self.retract(address, outgoing.draft)
         if post.file:
             await self._client.files_upload_v2(
-                channel=channel,
-                thread_ts=thread,
+                channel=await self._channel(address),
+                thread_ts=address.thread or None,
                 filename=post.file.name,
                 content=post.file.content,
-                initial_comment=text,
+                initial_comment=fallback_text(post.body.text),
             )
             return ""
+        return await self._post(address, post)
+
+    async def _post(self, address: Address, post: Post) -> str:
         sent = await self._client.chat_postMessage(
-            channel=channel,
-            thread_ts=thread,
-            text=text,
+            channel=await self._channel(address),
+            thread_ts=address.thread or None,
+            text=fallback_text(post.body.text),
             blocks=blocks(post),
             mrkdwn=False,
             unfurl_links=False,
             unfurl_media=False,
         )
         return message_id(sent["channel"], sent["ts"])
+
+    async def draft(self, sketch: Sketch) -> str:
+        address = sketch.conversation.address
+        try:
+            if sketch.replaces:
+                await self._editor.redraw(sketch)
+                return sketch.replaces
+            stream = await self._editor.start_stream(await self._channel(address), sketch)
+            return stream or await self._post(address, sketch.post)
+        except NETWORK_ERRORS as error:
+            raise meaning(error) from error
+
+    async def retract(self, address: Address, message_id: str) -> None:
+        try:
+            await self._editor.delete(message_id)
+        except NETWORK_ERRORS as error:
+            if not is_final(error):
+                raise meaning(error) from error
 
     async def _channel(self, address: Address) -> str:
         if address.shared:
@@ -168,9 +181,9 @@ class SlackChannel:
         _, team, own_id = user.split(":")
         try:
             profile = (await self._client.users_info(user=own_id))["user"]
-        except _NETWORK_ERRORS as error:
-            if _code(error) not in ("user_not_found", "user_not_visible"):
-                raise _meaning(error) from error
+        except NETWORK_ERRORS as error:
+            if code_of(error) not in ("user_not_found", "user_not_visible"):
+                raise meaning(error) from error
             profile = {}
         teams = (profile.get("team_id"), *profile.get("enterprise_user", {}).get("teams", ()))
         member = team in teams and not any(map(profile.get, _GUEST_FLAGS))
@@ -189,7 +202,7 @@ class SlackChannel:
                     raise Unreachable("Slack would not give the file; is files:read granted?")
                 while chunk := await response.content.read(most - len(content)):
                     content += chunk
-        except _NETWORK_ERRORS as error:
+        except NETWORK_ERRORS as error:
             raise Unreachable(type(error).__name__) from error
         return bytes(content)
 
@@ -202,25 +215,9 @@ async def _until_connected(setting: str, call: Callable[[], Awaitable[Any]]) -> 
     while True:
         try:
             return await call()
-        except _NETWORK_ERRORS as error:
+        except NETWORK_ERRORS as error:
             failures += 1
-            if _code(error) in (*_BAD_TOKEN, "not_allowed_token_type", "missing_scope"):
-                raise OperatorError(f"Slack refused {setting}: {_code(error)}.") from error
-            log.warning("Slack cannot be reached", reason=_code(error) or repr(error))
+            if code_of(error) in (*BAD_TOKEN, "not_allowed_token_type", "missing_scope"):
+                raise OperatorError(f"Slack refused {setting}: {code_of(error)}.") from error
+            log.warning("Slack cannot be reached", reason=code_of(error) or repr(error))
             await asyncio.sleep(backoff(failures))
-
-
-def _code(error: Exception) -> str:
-    reply = getattr(getattr(error, "response", None), "data", None)
-    return str(reply.get("error", "")) if isinstance(reply, dict) else ""
-
-
-def _meaning(error: Exception) -> Exception:
-    code = _code(error)
-    if code in _UNREACHABLE:
-        return Unreachable(code)
-    if code and code not in _PASSING | _BAD_TOKEN:
-        return Rejected(code)
-    headers = getattr(getattr(error, "response", None), "headers", {})
-    wait = headers.get("Retry-After") or headers.get("retry-after")
-    return TryLater(code or type(error).__name__, float(wait) if wait else None)

@@ -1,6 +1,7 @@
 """Posts as Slack's blocks. Rich text is literal, so none of it can become a mention or a link."""
 
 import html
+import re
 from typing import Any
 
 from messaging.replies import OPEN_DIRECT_CHAT, Button, Post
@@ -10,11 +11,17 @@ _FALLBACK_LENGTH = 4000
 _LABEL_LENGTH = 75
 _TEXT_STYLES = {"bold": "bold", "italic": "italic", "strikethrough": "strike", "code": "code"}
 _BUTTON_STYLES = {"plain": {}, "positive": {"style": "primary"}, "negative": {"style": "danger"}}
+_MARKDOWN = re.compile(r"[\\`*_{}\[\]()#+\-.!~|=]")
 
 
 def fallback_text(text: str) -> str:
     """For notifications. Unlike rich text, this is read as markup."""
     return html.escape(text, quote=False)[:_FALLBACK_LENGTH]
+
+
+def literal_markdown(text: str) -> str:
+    """Streams take only Markdown. This goes letter by letter, so chunks cannot join into markup."""
+    return html.escape(_MARKDOWN.sub(r"\\\g<0>", text), quote=False)
 
 
 def blocks(post: Post) -> list[dict[str, Any]]:

@@ -1,6 +1,8 @@
 """Telegram, by long polling."""
 
 import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from datetime import timedelta
 
 import structlog
@@ -17,7 +19,7 @@ from config.settings import Settings
 from messaging.channel import Accept, Moved, Pace, Rejected, TryLater, Unreachable
 from messaging.events import Address, Attachment, Tap
 from messaging.lanes import backoff
-from messaging.replies import Outgoing
+from messaging.replies import Outgoing, Sketch
 
 log = structlog.get_logger()
 
@@ -74,20 +76,51 @@ class TelegramChannel:
             log.info("connected to Telegram", bot=self._bot.link)
 
     async def send(self, outgoing: Outgoing) -> str:
+        if outgoing.draft and not outgoing.replaces:
+            await self.retract(outgoing.address, outgoing.draft)
+        async with self._request():
+            return await self._send(outgoing)
+        return outgoing.replaces  # the message already said just this
+
+    async def draft(self, sketch: Sketch) -> str:
+        if self._turnstile.locked() or not self._connected.is_set():
+            raise TryLater("answers come first")
+        address, post = sketch.conversation.address, sketch.post
+        if address.shared:  # where Telegram has no drafts
+            edit = {"reply_to": sketch.reply_to, "replaces": sketch.replaces}
+            return await self.send(Outgoing(address=address, user=None, post=post, **edit))
+        async with self._request():
+            await self._bot.send_message_draft(
+                int(address.chat),
+                sketch.number,
+                post.body.text,
+                _topic(address),
+                entities=entities(post.body),
+            )
+        return ""
+
+    async def retract(self, address: Address, message_id: str) -> None:
+        with suppress(Rejected, Unreachable, Moved):
+            async with self._request():
+                await self._bot.delete_message(int(address.chat), int(message_id))
+
+    @asynccontextmanager
+    async def _request(self) -> AsyncIterator[None]:
+        """Waits for a free connection, and says what Telegram's refusal means."""
         await self._connected.wait()
         try:
             async with self._turnstile:
-                return await self._send(outgoing)
+                yield
         except errors.ChatMigrated as error:
             raise Moved(str(error.new_chat_id)) from error
         except errors.Forbidden as error:
             raise Unreachable(error.message) from error
         except errors.BadRequest as error:
             reason = error.message.casefold()
-            if "message is not modified" in reason:
-                return outgoing.replaces
-            unreachable = any(words in reason for words in _UNREACHABLE)
-            raise (Unreachable if unreachable else Rejected)(error.message) from error
+            if any(words in reason for words in _UNREACHABLE):
+                raise Unreachable(error.message) from error
+            if "message is not modified" not in reason:
+                raise Rejected(error.message) from error
         except errors.TelegramError as error:
             raise TryLater(error.message, _asked_wait(error)) from error
 

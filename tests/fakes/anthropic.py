@@ -34,6 +34,8 @@ class Reply:
     """ "early" ends the stream in mid-call, "error" sends an error event, "drop" hangs up."""
     gate: asyncio.Event | None = None
     """The reply stops half way until this is set."""
+    pauses: dict[str, asyncio.Event] = field(default_factory=dict)
+    """Once it has written each of these texts, it waits for that event."""
     tokens: tuple[int, int] = (1000, 100)
 
 
@@ -111,10 +113,15 @@ class FakeAnthropic(Server):
             events = events[:-4]
         if reply.breaks == "error":
             events.append({"type": "error", "error": {"type": "overloaded_error", "message": "x"}})
+        written = ""
         for position, event in enumerate(events):
             if reply.gate and position == len(events) - 3:
                 await reply.gate.wait()
             await response.write(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode())
+            written += event.get("delta", {}).get("text", "")
+            for words, resumed in reply.pauses.items():
+                if words in written:
+                    await resumed.wait()
         if reply.breaks == "drop":
             request.transport.abort()
         return response

@@ -2,10 +2,12 @@
 
 import hashlib
 import hmac
+import html
 import json
 import re
 import socket
 import time
+from copy import copy
 from functools import cache
 from itertools import count
 from urllib.parse import urlencode
@@ -58,6 +60,10 @@ class FakeSlack(Server):
         self.app.router.add_get("/files/{file}", self._download)
         self.mode, self.bot_port = mode, free_port()
         self.shown, self.notices, self.calls = [], [], []
+        self.ever_seen = []
+        """Each version of each message."""
+        self.streams = {}
+        """The Markdown so far of each message that is streaming, by its ts."""
         self.faults, self.profiles, self.files = {}, {}, {}
         self.closed_chats = set()
         self.unacknowledged = {}
@@ -123,6 +129,10 @@ class FakeSlack(Server):
     @property
     def idle(self):
         return not self.unacknowledged
+
+    @property
+    def on_screen(self):
+        return self.shown
 
     @property
     def connected(self):
@@ -226,14 +236,61 @@ class FakeSlack(Server):
         self._check_channel(channel)
         shown = Shown(self._ts(), channel, thread_ts, *_read(text, blocks), sent={"blocks": blocks})
         self.shown.append(shown)
+        self.ever_seen.append(copy(shown))
         return {"channel": channel, "ts": shown.id}
 
     def _chat_update(self, channel, ts, text, blocks):
         check(len(text) <= 4000, "msg_too_long")
+        shown = self._find(channel, ts)
+        if ts in self.streams:
+            raise Declined("streaming_state_conflict")
+        shown.edit(*_read(text, blocks))
+        self.ever_seen.append(copy(shown))
+        return {"channel": channel, "ts": ts}
+
+    def _chat_delete(self, channel, ts):
+        self.shown.remove(self._find(channel, ts))
+        return {}
+
+    def _chat_startStream(
+        self, channel, chunks, thread_ts="", recipient_team_id="", recipient_user_id=""
+    ):
+        check(thread_ts, "a streamed message must be a reply")
+        check(channel[0] == "D" or recipient_team_id == TEAM, "missing_recipient_team_id")
+        check(channel[0] == "D" or recipient_user_id, "missing_recipient_user_id")
+        self._check_channel(channel)
+        self.shown.append(shown := Shown(self._ts(), channel, thread_ts, ""))
+        self.streams[shown.id] = ""
+        return self._chat_appendStream(channel, shown.id, chunks)
+
+    def _chat_appendStream(self, channel, ts, chunks):
+        shown, status = self._find(channel, ts), ""
+        if ts not in self.streams:
+            raise Declined("message_not_in_streaming_state")
+        for chunk in chunks:
+            check(chunk["type"] in ("markdown_text", "task_update"), "invalid_chunks")
+            if chunk["type"] == "task_update":
+                check(chunk["id"] and 0 < len(chunk["title"]) <= 256, "invalid_chunks")
+                check(chunk["status"] in ("pending", "in_progress", "complete", "error"), "status")
+                status = chunk["title"]
+            else:
+                check(0 < len(chunk["text"]) <= 12_000, "invalid_chunks")
+                self.streams[ts] += chunk["text"]
+        text = _read_markdown(self.streams[ts])
+        shown.edit(f"{text}\n\n{status}".strip(), {}, re.findall(r"\w+://\S+", text))
+        self.ever_seen.append(copy(shown))
+        return {"channel": channel, "ts": ts}
+
+    def _chat_stopStream(self, channel, ts):
+        self._find(channel, ts)
+        if self.streams.pop(ts, None) is None:
+            raise Declined("message_not_in_streaming_state")
+        return {"channel": channel, "ts": ts}
+
+    def _find(self, channel, ts):
         for shown in self.shown:
             if (shown.chat, shown.id) == (channel, ts):
-                shown.edit(*_read(text, blocks))
-                return {"channel": channel, "ts": ts}
+                return shown
         raise Declined("message_not_found")
 
     def _chat_postEphemeral(self, channel, user, text, thread_ts=""):
@@ -276,7 +333,16 @@ def _check_against_specification(method, fields):
     if (known := _specified_arguments(method)) is not None:
         unknown = fields.keys() - known.keys()
         check(not unknown, f"invalid_arg_name: {unknown}")
-        check(all(name in fields for name in known if known[name]["required"]), "missing argument")
+        # Slack's own streamer sends chunks alone, though the reference requires markdown_text.
+        given = fields.keys() | ({"markdown_text"} if "chunks" in fields else set())
+        check(all(name in given for name in known if known[name]["required"]), "missing argument")
+
+
+def _read_markdown(markdown):
+    """All the chunks together, as Slack reads them."""
+    unescaped = re.sub(r"\\.", "", markdown)
+    check(not re.search(r"[<\[*_`~]", unescaped), "markup could be injected")
+    return html.unescape(re.sub(r"\\(.)", r"\1", markdown))
 
 
 def _read(fallback, blocks):

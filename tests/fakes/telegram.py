@@ -5,6 +5,7 @@ import json
 import re
 import time
 from contextlib import suppress
+from copy import copy
 from functools import cache
 from itertools import count
 
@@ -49,6 +50,10 @@ class FakeTelegram(Server):
         self.app.router.add_post("/bot{token}/{method}", self._call)
         self.app.router.add_get("/file/bot{token}/{path}", self._download)
         self.shown, self.notices, self.calls = [], [], []
+        self.drafts = {}
+        """By chat. A draft is there until the bot sends a message."""
+        self.ever_seen = []
+        """Each version of each message and draft."""
         self.updates = []
         self.faults = {}
         """For each method, the errors that its next calls get."""
@@ -115,6 +120,10 @@ class FakeTelegram(Server):
     @property
     def connected(self):
         return any(method == "getUpdates" for method, _ in self.calls)
+
+    @property
+    def on_screen(self):
+        return [*self.shown, *self.drafts.values()]
 
     def as_message(self, shown):
         chat = {"id": int(shown.chat), "type": "supergroup" if int(shown.chat) < 0 else "private"}
@@ -186,6 +195,20 @@ class FakeTelegram(Server):
         check(fields.get("link_preview_options") == {"is_disabled": True}, "previews must be off")
         return self._show(chat_id, text, _check_text(text, entities, 4096), fields)
 
+    async def _sendMessageDraft(self, chat_id, draft_id, text, entities=(), message_thread_id=""):
+        check(chat_id > 0, "TEXTDRAFT_PEER_INVALID")
+        check(draft_id, "RANDOM_ID_INVALID")
+        self._check_chat(chat_id)
+        links = _check_text(text, entities, 4096)
+        draft = Shown(str(draft_id), str(chat_id), str(message_thread_id), text, {}, links)
+        self.drafts[draft.chat] = draft
+        self.ever_seen.append(draft)
+        return True
+
+    async def _deleteMessage(self, chat_id, message_id):
+        self.shown.remove(self._find(chat_id, message_id, "delete"))
+        return True
+
     async def _sendDocument(self, chat_id, document, caption="", caption_entities=(), **fields):
         links = _check_text(caption, caption_entities, 1024)
         return self._show(chat_id, caption, links, fields, document)
@@ -197,13 +220,19 @@ class FakeTelegram(Server):
     async def _editMessageText(self, chat_id, message_id, text, entities=(), **fields):
         self._check_chat(chat_id)
         links, buttons = _check_text(text, entities, 4096), _buttons(fields)
+        shown = self._find(chat_id, message_id, "edit")
+        check(shown.file is None, "there is no text in the message to edit")
+        if (shown.text, shown.buttons) == (text, buttons):
+            raise Declined(400, "Bad Request: message is not modified")
+        shown.edit(text, buttons, links)
+        self.ever_seen.append(copy(shown))
+        return self.as_message(shown)
+
+    def _find(self, chat_id, message_id, verb):
         for shown in self.shown:
             if (shown.chat, shown.id) == (str(chat_id), str(message_id)):
-                if (shown.text, shown.buttons) == (text, buttons):
-                    raise Declined(400, "Bad Request: message is not modified")
-                shown.edit(text, buttons, links)
-                return self.as_message(shown)
-        raise Declined(400, "Bad Request: message to edit not found")
+                return shown
+        raise Declined(400, f"Bad Request: message to {verb} not found")
 
     def _show(self, chat_id, text, links, fields, file=None):
         self._check_chat(chat_id)
@@ -211,6 +240,8 @@ class FakeTelegram(Server):
         thread, number = str(fields.get("message_thread_id", "")), str(next(self._ids))
         shown = Shown(number, str(chat_id), thread, text, _buttons(fields), links, file, fields)
         self.shown.append(shown)
+        self.ever_seen.append(copy(shown))
+        self.drafts.pop(shown.chat, None)
         return self.as_message(shown)
 
     def _check_chat(self, chat_id):

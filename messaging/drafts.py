@@ -1,0 +1,191 @@
+"""What the chat sees of a turn that is still under way. None of it goes through the outbox.
+
+Where a draft is a real message, the turn's first reply takes its place. Its id is stored before it
+shows any of the answer, so a turn that runs again after a crash carries on in the same message.
+"""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import asynccontextmanager, suppress
+from typing import NamedTuple, TypeAlias
+
+import structlog
+
+from config.clock import Clock
+from messaging import outbox
+from messaging.channel import Channel, Moved, Rejected, TryLater, Unreachable
+from messaging.compose import compose, split
+from messaging.courier import Courier
+from messaging.events import Conversation
+from messaging.replies import Outgoing, Prose, Sketch, plain
+from messaging.styled import Styled
+from store.database import Database, Transaction
+
+log = structlog.get_logger()
+
+REDRAW_SECONDS = 1.0
+"""However fast the model writes, its text is checked, laid out and sent no more often than this."""
+RENEW_SECONDS = 20.0
+"""Telegram's drafts fade after 30."""
+_TYPING_AFTER_SECONDS = 0.2  # most commands are answered by then, and need no sign
+_TYPING_SECONDS = 4.5  # Telegram's sign fades after 5
+_POLL_SECONDS = 0.1
+_PARTING_SECONDS = 2
+
+
+class Glimpse(NamedTuple):
+    markdown: str
+    status: str
+
+
+Look: TypeAlias = Callable[[], Awaitable[Glimpse]]
+
+
+class Draft:
+    def __init__(
+        self,
+        number: int,
+        conversation: Conversation,
+        channel: Channel,
+        courier: Courier,
+        database: Database,
+        clock: Clock,
+    ) -> None:
+        self._sketch = Sketch(conversation=conversation, number=number)
+        self._address = conversation.address
+        self._tag = f"draft {number}"
+        self._channel = channel
+        self._courier = courier
+        self._pacer = courier.pacer(channel.platform)
+        self._database = database
+        self._clock = clock
+        self._message_id = ""
+        self._is_up = False
+        self._changed = asyncio.Event()
+        self._sending: asyncio.Task[None] | None = None
+
+    @property
+    def is_left(self) -> bool:
+        """Whether it has a message whose place no reply has taken."""
+        return bool(self._message_id)
+
+    async def recall(self) -> None:
+        """Finds the message that an earlier attempt at this turn left."""
+        self._message_id = await outbox.tagged(self._database, self._tag)
+
+    def touch(self) -> None:
+        """Says that there may be more to show. It costs nothing until the next redraw."""
+        self._changed.set()
+
+    @asynccontextmanager
+    async def typing(self) -> AsyncIterator[None]:
+        """Keeps the platform's typing sign on, until the draft is there to be seen."""
+
+        async def keep_on() -> None:
+            await asyncio.sleep(_TYPING_AFTER_SECONDS)
+            with suppress(Exception):
+                while not self._is_up:
+                    await self._channel.show_typing(self._address)
+                    await asyncio.sleep(_TYPING_SECONDS)
+
+        task = asyncio.create_task(keep_on())
+        try:
+            yield
+        finally:
+            task.cancel()
+
+    @asynccontextmanager
+    async def showing(
+        self, look: Look, reply_to: str, link_hosts: Sequence[str]
+    ) -> AsyncIterator[None]:
+        """Redraws from `look` while the block runs. No transaction may be open at its end."""
+        self._sketch = self._sketch.model_copy(update={"reply_to": reply_to})
+        redrawing = asyncio.create_task(self._redraw_until_refused(look, link_hosts))
+        patience = None
+        try:
+            yield
+        except asyncio.CancelledError:
+            patience = _PARTING_SECONDS
+            raise
+        finally:
+            redrawing.cancel()
+            if self._sending:  # or it could arrive after the answer, and replace or repeat it
+                await asyncio.wait([self._sending], timeout=patience)
+                self._sending.cancel()
+
+    async def hand_over(self, tx: Transaction, replies: list[Outgoing]) -> None:
+        """Gives its place to the first of the replies that is a new message in its chat."""
+        for position, reply in enumerate(replies):
+            if self.is_left and reply.address == self._address and not reply.replaces:
+                replies[position] = reply.model_copy(update={"draft": self._message_id})
+                await outbox.forget_tag(tx, self._tag)
+                self._message_id = ""
+
+    async def withdraw(self) -> None:
+        async with self._database.write() as tx:
+            await outbox.forget_tag(tx, self._tag)
+        await self._channel.retract(self._address, self._message_id)
+
+    async def _redraw_until_refused(self, look: Look, link_hosts: Sequence[str]) -> None:
+        try:
+            await self._redraw(look, link_hosts)
+        except (TryLater, Rejected, Unreachable, Moved) as refusal:
+            log.info("a turn goes on without its draft", reason=str(refusal))
+        except Exception:
+            log.exception("a draft failed")
+
+    async def _redraw(self, look: Look, link_hosts: Sequence[str]) -> None:
+        shown = None
+        while True:
+            await self._until_spare()
+            self._changed.clear()
+            glimpse = await look()
+            if not self._is_up and glimpse.markdown:  # its id is not stored yet
+                glimpse = glimpse._replace(markdown="")
+                self.touch()
+            if glimpse != shown:
+                sketch = self._laid_out(glimpse, link_hosts)
+                await self._until_spare()
+                self._pacer.take_for_draft(self._address, redraw=self._is_up)
+                self._sending = asyncio.create_task(self._send(sketch))
+                self._sending.add_done_callback(lambda sent: sent.cancelled() or sent.exception())
+                await asyncio.shield(self._sending)
+                shown = glimpse
+            await asyncio.sleep(REDRAW_SECONDS)
+            try:
+                await asyncio.wait_for(self._changed.wait(), RENEW_SECONDS)
+            except TimeoutError:
+                shown = shown if self._message_id else None
+
+    async def _until_spare(self) -> None:
+        """An earlier answer that is still on its way must stay above this one."""
+        while True:
+            wait = self._pacer.until_draft(self._address, redraw=self._is_up)
+            if not (wait or self._courier.is_replying(self._address)):
+                return
+            await asyncio.sleep(max(wait, _POLL_SECONDS))
+
+    def _laid_out(self, glimpse: Glimpse, link_hosts: Sequence[str]) -> Sketch:
+        text = Styled()
+        if glimpse.markdown.strip():
+            text = split(compose(Prose(markdown=glimpse.markdown), link_hosts))[0].body
+        status = compose(plain(glimpse.status), link_hosts).body.text
+        return self._sketch.model_copy(
+            update={"text": text, "status": status, "replaces": self._message_id}
+        )
+
+    async def _send(self, sketch: Sketch) -> None:
+        try:
+            self._message_id = await self._channel.draft(sketch)
+        except TryLater as delay:
+            self._pacer.hold_drafts(delay.seconds or 0)
+            raise
+        finally:
+            self._pacer.rest(self._address)
+        self._is_up = True
+        if self._message_id != sketch.replaces:
+            async with self._database.write() as tx:
+                user, chat = sketch.conversation.user, self._address.chat
+                await outbox.remember_tag(
+                    tx, self._tag, user, chat, self._message_id, self._clock()
+                )
