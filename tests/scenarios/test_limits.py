@@ -157,7 +157,7 @@ async def test_something_oversized_is_refused_without_queueing(bot, program, cha
     else:
         await chat.upload(ASHA, "big.csv", b"x", size=5_000_001)
 
-    [refusal] = await until(lambda: chat.shown)
+    [refusal] = await until(lambda: [shown for shown in chat.shown if "limit" in shown.text])
     assert (
         f"The limit is {'100 characters' if what == 'message' else '50,00,000 bytes'}"
         in refusal.text

@@ -125,14 +125,15 @@ async def test_bold_and_emoji_across_the_length_limit_all_arrive(bot, chat, mode
     words = [f"📈शब्द{letter}" for letter in "कखगघङ" * 300]
     model.will(says(f"**{' '.join(words)}**"))
     chat.faults["sendMessage"] = [telegram.Declined(400, "Bad Request: can't parse entities")]
-    chat.faults["chat.postMessage"] = [slack.Declined("invalid_blocks")]
+    chat.faults["chat.update"] = [slack.Declined("invalid_blocks")]  # the first part ends a draft
 
     parts = await bot.say("Say a lot")
 
     assert len(parts) > 3
     assert " ".join(part.text for part in parts).split() == words
     sent = [json.dumps(f) for method, f in chat.calls if method in chat.faults]
-    assert ["bold" in fields for fields in sent[:3]] == [True, False, True]
+    assert ["bold" in fields for fields in sent[:2]] == [True, False]
+    assert "bold" in json.dumps(parts[1].sent)
 
 
 @on("slack", "slack over http")
@@ -171,11 +172,11 @@ async def test_nothing_crosses_while_another_users_tool_is_slow(bot, chat, model
     await chat.say(ASHA, "about")
     await until(lambda: "/api/nots/security/profile/131" in nepse.requests)
     await chat.say(BIKASH, "mine")
-    await until(lambda: len(chat.shown) == 2)
+    [his] = await until(lambda: [shown for shown in chat.shown if "holdings" in shown.text])
     slow.set()
-    await until(lambda: len(chat.shown) == 3)
+    await until(bot.is_quiet)
 
-    _, his, hers = chat.shown
+    [hers] = [shown for shown in chat.shown[1:] if shown is not his]
     assert (his.chat, "NTC" in his.text, "Nabil" in his.text) == (chat.direct(BIKASH), True, False)
     assert (hers.chat, "NTC" in hers.text, "Nabil" in hers.text) == (chat.direct(ASHA), False, True)
 
