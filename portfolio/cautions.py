@@ -7,13 +7,26 @@ from portfolio.entries import LONG_AGO, Doubt, Entry
 from portfolio.matching import Days
 from portfolio.story import Story
 
+_WILD = 10
+"""Times par. It is what the usual allotment of ten units costs in all."""
 
-def cautions(entry: Entry, before: Story, after: Story, days: Days) -> Iterator[Doubt]:
+
+def cautions(
+    entry: Entry, before: Story, after: Story, days: Days, par: Decimal
+) -> Iterator[Doubt]:
     held = before.held_on(entry.day)
     if entry.is_trade and _sold_unsettled(after, days) > _sold_unsettled(before, days):
         yield Doubt("sold_unsettled", entry.symbol)
     if entry.kind in ("bonus", "rights") and not held:
         yield Doubt("nothing_held", entry.symbol, entry.day)
+    if entry.kind == "bonus" and 0 < held < entry.quantity:
+        yield Doubt("bonus_too_large", entry.symbol, entry.quantity, held)
+    if entry.kind == "dividend" and not any(
+        e.movement and e.day <= entry.day for e in before.entries
+    ):
+        yield Doubt("dividend_not_held", entry.symbol, entry.day)
+    if entry.kind in ("ipo", "rights") and entry.price and entry.price >= _WILD * par:
+        yield Doubt("price_is_a_total", entry.symbol, entry.price, par)
     if entry.movement < 0 and after.units("added") > before.units("added"):
         yield Doubt("sold_before_file", entry.symbol, entry.quantity)
     doubled = entry.movement == held and after.held_on(entry.day) == 2 * held

@@ -86,6 +86,11 @@ class Change:
             return max(excess, Decimal(0))  # a file has this very sale
         return max(excess, sale.quantity - before.held_on(sale.day), Decimal(0))
 
+    def contradicts_the_list(self, sale: Entry) -> bool:
+        """Whether a later list still has these very units, all of which the records explain."""
+        before, after = self.before.story(sale.symbol), self.after.story(sale.symbol)
+        return before.unexplained is not None and before.unexplained <= 0 < (after.unexplained or 0)
+
     def new_doubts(self) -> list[Doubt]:
         known = set(self.before.doubts)
         return [doubt for doubt in self.after.doubts if doubt not in known]

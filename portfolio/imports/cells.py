@@ -13,6 +13,7 @@ from portfolio.imports.sheets import Unreadable
 _CURRENCY = re.compile(r"^(?:rs\.?|npr|रु\.?)|[ '’]", re.IGNORECASE)
 _POINT = re.compile(r"(?:\d{1,3}(?:,\d{2,3})*,\d{3}|\d+)(?:\.\d+)?")
 _COMMA = re.compile(r"(?:\d{1,3}(?:\.\d{3})+|\d+)(?:,\d+)?")
+_EXPONENT = re.compile(r"\d(?:[.,]\d+)?e[+-]?\d\d?", re.IGNORECASE)
 _TOO_LARGE = 10**10
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -31,6 +32,8 @@ class Numbers:
     def read(self, cell: str, line: int) -> Decimal | None:
         """None if it is not a number."""
         text = _CURRENCY.sub("", cell)
+        if _EXPONENT.fullmatch(text):
+            return _kept(Decimal(text.replace(",", ".")))
         by_point = Decimal(text.replace(",", "")) if _POINT.fullmatch(text) else None
         by_comma = (
             Decimal(text.replace(".", "").replace(",", ".")) if _COMMA.fullmatch(text) else None
@@ -40,7 +43,11 @@ class Numbers:
             if self._point == self._comma:
                 raise Unreadable("file_unclear_number", line=line, cell=cell)
             number = by_point if self._point else by_comma
-        return round(number, 4) if number is not None and number < _TOO_LARGE else None
+        return _kept(number)
+
+
+def _kept(number: Decimal | None) -> Decimal | None:
+    return round(number, 4) if number is not None and number < _TOO_LARGE else None
 
 
 class Dates:

@@ -1,7 +1,7 @@
 """Knows each export by its header, and turns its rows into entries."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
@@ -133,9 +133,12 @@ class _Layout:
     source: Source
     read: Callable[[_Row], Entry]
     symbol: str
-    numbers: tuple[str, ...]
     others: tuple[str, ...]
+    """The other columns that it needs, a quantity first."""
     date: str = ""
+
+    def lacking(self, header: Sequence[str]) -> list[str]:
+        return [name for name in (self.symbol, *self.others) if _plain(name) not in header]
 
     @property
     def is_whole(self) -> bool:
@@ -144,31 +147,34 @@ class _Layout:
 
 
 _LAYOUTS = (
-    _Layout("values", _holding, "scrip", ("currentbalance",), ("lastclosingprice",)),
-    _Layout("shares", _holding, "scrip", ("currentbalance",), ("freebalance",)),
+    _Layout("values", _holding, "Scrip", ("Current Balance", "Last Closing Price")),
+    _Layout("shares", _holding, "Scrip", ("Current Balance", "Free Balance")),
     _Layout(
         "wacc",
         _wacc,
-        "scripname",
-        ("wacccalculatedquantity", "waccrate"),
-        (),
-        "lastmodificationdate",
+        "Scrip Name",
+        ("WACC Calculated Quantity", "WACC Rate"),
+        "Last Modification Date",
     ),
     _Layout(
         "history",
         _movement,
-        "scrip",
-        ("creditquantity", "debitquantity", "balanceaftertransaction"),
-        ("transactiondate", "historydescription"),
-        "transactiondate",
+        "Scrip",
+        (
+            "Credit Quantity",
+            "Debit Quantity",
+            "Balance After Transaction",
+            "Transaction Date",
+            "History Description",
+        ),
+        "Transaction Date",
     ),
     _Layout(
         "trades",
         _fill,
-        "symbol",
-        ("tradeqty", "pricenpr"),
-        ("exchangetradeid", "buysell"),
-        "tradedate",
+        "SYMBOL",
+        ("TRADE QTY", "PRICE(NPR)", "EXCHANGE TRADE ID", "BUY/SELL"),
+        "TRADE DATE",
     ),
 )
 
@@ -179,12 +185,16 @@ def _plain(heading: str) -> str:
 
 def read_export(content: bytes, today: date) -> Export:
     """Raises Unreadable. An undated export is dated today."""
+    nearly: list[str] = []
     for separator, lines in readings(content):
         for _, cells in islice(lines, TITLE_ROWS):
             header = [*map(_plain, cells)]
             for layout in _LAYOUTS:
-                if {layout.symbol, *layout.numbers, *layout.others} <= set(header):
+                if not (lacking := layout.lacking(header)):
                     return _read_rows(layout, header, lines, separator, today)
+                nearly += lacking if len(lacking) == 1 else []
+    if nearly:
+        raise Unreadable("file_lacks_column", column=nearly[0])
     raise Unreadable("file_not_an_export")
 
 
@@ -202,18 +212,19 @@ def _read_rows(
     ]
     if len(body) > MAX_ROWS:
         raise Unreadable("file_too_many_rows", cap=MAX_ROWS)
+    named, counted, dated = map(_plain, (layout.symbol, layout.others[0], layout.date))
     figures = (
         cell for _, cells, _ in body for name, cell in cells.items() if _FIGURES.search(name)
     )
-    numbers, dates = Numbers(figures, separator), Dates(c.get(layout.date, "") for _, c, _ in body)
+    numbers, dates = Numbers(figures, separator), Dates(c.get(dated, "") for _, c, _ in body)
     entries, skipped, listed = [], [], set()
     for line, cells, overflows in body:
-        symbol = cells[layout.symbol].upper().rstrip(".")
+        symbol = cells[named].upper().rstrip(".")
         symbol = symbol if _SYMBOL.fullmatch(symbol) else ""
         again = symbol in listed
         try:
             if not symbol or (layout.read is _holding and again):
-                raise _NotUnderstood("Scrip")
+                raise _NotUnderstood(layout.symbol)
             if overflows:  # an unquoted comma has shifted its cells
                 raise Unreadable("file_extra_cells", line=line)
             listed.add(symbol)
@@ -222,7 +233,7 @@ def _read_rows(
             skipped.append(Skipped(line, symbol, problem.column))
             if problem.partly:
                 entries.append(problem.partly)
-            elif layout.is_whole and not again and (symbol or cells[layout.numbers[0]]):
+            elif layout.is_whole and not again and (symbol or cells[counted]):
                 # So that the security is not taken to have been left out, and so to be gone.
                 entries.append(Entry(symbol or UNREAD_SYMBOL, "unreadable", today))
     if all(entry.kind == "unreadable" for entry in entries):

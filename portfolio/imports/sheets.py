@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from datetime import date
 from decimal import Decimal
 from itertools import islice
+from unicodedata import normalize
 
 MAX_ROWS = 20_000
 MAX_UNPACKED_BYTES = 20_000_000
@@ -15,6 +16,7 @@ TITLE_ROWS = 30
 _MAX_COLUMNS = 40
 _ROWS_IN_A_SHEET = 1_048_576
 _SHEETS_TRIED = 5
+_INVISIBLE = dict.fromkeys(map(ord, "\0\u200b\u200e\u200f\ufeff"))
 
 
 class Unreadable(Exception):
@@ -68,7 +70,7 @@ def _text(cell: object) -> str:
             return f"{Decimal(f'{cell:.12g}'):f}"  # without the noise of 6391.000000000001
         case date():
             return cell.isoformat()[:10]
-    return " ".join(str(cell).split())
+    return " ".join(normalize("NFKC", str(cell)).translate(_INVISIBLE).split())
 
 
 def _sheets(content: bytes) -> list[Iterable[Iterable[object]]]:

@@ -45,6 +45,12 @@ RESAVES = {
     "columns reversed": lambda rows: as_csv([row[::-1] for row in rows if row[0] != "Total :"]),
     "month first": lambda rows: as_csv(dates(r"\2/\3/\1")(rows)),
     "day first": lambda rows: as_csv(dates(r"\3.\2.\1")(rows)),
+    "exponents": lambda rows: as_csv(
+        each_cell(lambda c: f"{float(c):.6E}" if re.fullmatch(r"\d+\.\d+", c) else c)(rows)
+    ),
+    "pasted from a page": lambda rows: as_csv(
+        each_cell(lambda c: "\u200b" + c.replace(".", "\uff0e").replace("A", "\uff21"))(rows)
+    ),
     "xlsx": lambda rows: as_xlsx(each_cell(natively)(rows)),
 }
 
@@ -75,6 +81,13 @@ def test_a_row_that_is_not_understood_is_reported_and_not_guessed():
 
     assert export.skipped == [(4, "NTC", "History Description"), (5, "NTC", "Transaction Date")]
     assert (len(export.entries), export.entries[-1].kind) == (3, "added")
+
+
+def test_a_missing_column_is_named():
+    with pytest.raises(Unreadable, match="file_lacks_column") as refusal:
+        read_export(as_csv([row[:-1] for row in TRADES]), TODAY)
+
+    assert refusal.value.values == {"column": "PRICE(NPR)"}
 
 
 def bomb():

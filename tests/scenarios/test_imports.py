@@ -135,6 +135,18 @@ async def test_an_import_does_not_let_more_be_sold_than_was_held(program, send):
     assert "Recorded" in await program.say("/sold 70 NTC 880 2025-06-18")  # the history's own
 
 
+async def test_a_past_sale_of_units_that_the_file_still_has_needs_its_repurchase(program, send):
+    await send(HISTORY, WACC, VALUES)
+
+    assert "still has the NABIL units" in await program.say("/sold 1100 NABIL 600 2026-03-01")
+    assert (await program.holdings())["NABIL"] == (1100, 465.1364)
+
+    await program.say("/bought 1100 NABIL 500 2026-05-05")
+    assert "Recorded" in await program.say("/sold 1100 NABIL 600 2026-03-01")
+    # 5,50,000 with a commission of 1,705, a SEBON fee of 82.50 and the DP charge.
+    assert (await program.holdings())["NABIL"] == (1100, 501.6477)
+
+
 async def test_an_imported_fund_that_is_not_listed_can_be_sold(program, send):
     await send(VALUES)
 

@@ -34,6 +34,11 @@ async def test_an_ordinary_trade_has_no_warning(program):
         (["/bought 10 NABIL 600 hijo", "/sold 5 NABIL 610"], "before their purchase had settled"),
         (["/bought 10 NABIL 610 2026-08-19", "/bought 5 NABIL 610", "/sold 10 NABIL 610"], None),
         (["/received bonus 5 NABIL"], "you held none"),
+        (["/bought 10 NABIL 610", "/received bonus 11 NABIL"], "more than the 10 units"),
+        (["/bought 10 NABIL 610", "/received dividend 100 NABIL"], None),
+        (["/received dividend 100 NABIL"], "no units recorded"),
+        (["/received ipo 10 NABIL 1000"], "If that is the total"),
+        (["/received ipo 10 NABIL 820"], None),
         (["/bought 10 NABIL 610", "/received merger 10 NABIL 5 NABIL"], "on both sides"),
     ],
 )

@@ -1,4 +1,4 @@
-"""Sums on figures that the user gives. They read nothing of the user's own."""
+"""What a trade costs or brings, from figures that the user gives. It reads nothing of theirs."""
 
 import datetime as dt
 from decimal import Decimal
@@ -6,8 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from market import costs, profiles
-from market.book_close import Declared
+from market import costs
 from market.costs import Fill
 from market.figures import four_places, two_places
 from market.rules import Rules, in_force
@@ -17,7 +16,6 @@ from tools.arguments import (
     Amount,
     Day,
     HeldDays,
-    Percent,
     Price,
     Quantity,
     Side,
@@ -171,90 +169,3 @@ def tax_warnings(words: Words, rules: Rules, day: dt.date, held_days: int | None
         elif abs(held_days - law.short_days) <= _NEAR_THE_BOUNDARY:
             warnings.append(words("bill.near_boundary", days=law.short_days))
     return warnings
-
-
-class DividendSum(Result):
-    quantity: int
-    par_value: Decimal
-    cash_before_tax: Decimal
-    tax_percent: Decimal
-    tax: Decimal
-    cash_after_tax: Decimal
-    tax_to_pay: Decimal
-    """What the cash does not cover of the tax on the bonus."""
-    bonus_units: int
-    bonus_fraction: Decimal
-    rights_units: int
-    money_needed_for_rights: Decimal
-    restated_price: Decimal | None
-    warnings: list[str]
-
-    def card(self, words: Words) -> Card:
-        shown = ["cash_after_tax", "tax_to_pay", "bonus_units", "bonus_fraction", "rights_units"]
-        shown += ["money_needed_for_rights", "restated_price"]
-        lines = [
-            words(f"payout.{name}", value=getattr(self, name))
-            for name in shown
-            if getattr(self, name)
-        ]
-        if self.tax:
-            rate = words.rate(self.tax_percent)
-            lines.append(words("payout.tax", cash=self.cash_before_tax, rate=rate, amount=self.tax))
-        title = words("payout.title", quantity=self.quantity, par=words.units(self.par_value))
-        return Card(title=title, lines=(*lines, *self.warnings))
-
-
-@tool(Risk.LOW, derives=True)
-async def calculate_dividend(
-    context: Public,
-    quantity: Quantity,
-    cash_percent: Percent | None = None,
-    bonus_percent: Percent | None = None,
-    rights_percent: Annotated[
-        Percent | None, Field(description="1:1 is 100, and 2:1 is 50")
-    ] = None,
-    price: Annotated[Price | None, Field(description="The close before the book close")] = None,
-    symbol: Symbol | None = None,
-    par_value: Price | None = None,
-) -> DividendSum:
-    """What a cash dividend, bonus or rights issue gives a holder, and the restated price.
-
-    Use it for cash after tax, new units, the money needed for rights, and the price after a book
-    close. Do not use it to find what a company declared, which get_announcements gives. It needs
-    the units held and at least one percentage; give the symbol too, since par is not always 100.
-    """
-    rules, none = context.exchange.rules, Decimal(0)
-    if not (cash_percent or bonus_percent or rights_percent):
-        raise PublicRefusal("bad_arguments", problem="give a cash, bonus or rights percent")
-    if par_value is None and symbol:
-        security = await find_security(context, symbol)
-        par_value = (await profiles.read(context.database, security.symbol)).par_value
-        par_value = par_value or rules.par_of(
-            security.symbol, costs.instrument_at(price, security.instrument)
-        )
-    par = par_value or rules.par_of("", "equity")
-    declared = Declared(par, cash_percent or none, bonus_percent or none, rights_percent or none)
-    units, percent = Decimal(quantity), in_force(rules.dividend_tax, context.today).percent
-    cash, tax, bonus = (
-        declared.cash(units),
-        declared.tax(units, percent),
-        declared.bonus_units(units),
-    )
-    restated = declared.restate(price) if price else None
-    return DividendSum(
-        quantity=quantity,
-        par_value=par,
-        cash_before_tax=two_places(cash),
-        tax_percent=percent,
-        tax=two_places(tax),
-        cash_after_tax=two_places(max(cash - tax, none)),
-        tax_to_pay=two_places(max(tax - cash, none)),
-        bonus_units=int(bonus),
-        bonus_fraction=bonus % 1,
-        rights_units=declared.rights_units(units),
-        money_needed_for_rights=declared.rights_units(units) * par,
-        restated_price=restated if restated and restated > 0 else None,
-        warnings=[context.words("payout.both_unconfirmed")]
-        if price and bonus and rights_percent
-        else [],
-    )

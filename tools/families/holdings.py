@@ -1,25 +1,25 @@
-"""What the user holds, what it cost, and what it is worth."""
+"""Shows the user what they hold, what it cost, and what it is worth."""
 
 import asyncio
-import datetime as dt
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from typing import Annotated
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from market import announcements
 from market.board import Stamp
-from market.figures import Quote, four_places, two_places
+from market.figures import Quote
 from messaging import charts
 from messaging.charts.shapes import Bars, Frame, Share
 from messaging.replies import Card, File
 from messaging.words import Words, signed
 from portfolio import valuation
 from portfolio.books import Book
-from portfolio.valuation import Valued, known_total
+from portfolio.holdings import Holding, holdings_of, sum_of_known
+from portfolio.valuation import Valued
 from tools.accounts import books_of, doubt_lines
 from tools.arguments import Account
 from tools.context import Personal
@@ -30,39 +30,6 @@ from tools.results import Result
 
 _BARS = 11
 _PATIENCE_SECONDS = 10
-
-
-class Holding(BaseModel):
-    symbol: str
-    quantity: Decimal
-    wacc: Decimal | None
-    invested: Decimal | None
-    """Cash really paid. WACC counts bonus shares at par, which nobody paid."""
-    price: Decimal | None
-    date: dt.date | None
-    market_value: Decimal | None
-    pending_bonus_units: int
-    unrealised_gain: Decimal | None
-    todays_gain: Decimal | None
-    sale_would_net: Decimal | None
-    allocation_percent: Decimal | None = None
-    days_to_long_term: int | None
-
-    def lines(self, words: Words) -> Iterator[str]:
-        units = f"{self.symbol}: {words.units(self.quantity)}"
-        worth = f"{words.show(self.price)} = {words.rupees(self.market_value)}"
-        yield f"{units} × {worth}" if self.price else units
-        yield words("portfolio.cost", wacc=self.wacc, invested=self.invested)
-        if self.price:
-            yield words(
-                "portfolio.gain_and_net",
-                gain=_gain(words, self.unrealised_gain),
-                net=self.sale_would_net,
-            )
-        if self.pending_bonus_units:
-            yield words("portfolio.pending", units=self.pending_bonus_units)
-        if self.days_to_long_term is not None:
-            yield words("portfolio.long_term", days=self.days_to_long_term)
 
 
 class Portfolio(Result):
@@ -113,7 +80,7 @@ class Portfolio(Result):
         if len(self.value_by_account) > 1:
             lines += ("", *(f"{n}: {words.rupees(v)}" for n, v in self.value_by_account.items()))
         if not self.png:
-            lines += (line for holding in self.holdings for line in ("", *holding.lines(words)))
+            lines += (line for holding in self.holdings for line in ("", *_lines(words, holding)))
         return Card(
             title=" · ".join(filter(None, (words("portfolio.title"), self.account))),
             lines=(*lines, *[""] * bool(self.warnings), *self.warnings),
@@ -132,16 +99,21 @@ def _gain(words: Words, amount: Decimal | None) -> str:
     return words.show(None) if amount is None else signed(amount)
 
 
-def _sum_of_known(amounts: Iterable[Decimal | None]) -> Decimal | None:
-    """None only if there are parts, and none of them is known."""
-    parts = list(amounts)
-    known = [part for part in parts if part is not None]
-    return two_places(sum(known, Decimal(0))) if known or not parts else None
-
-
-def _all_known(amounts: Iterable[Decimal | None]) -> Decimal | None:
-    total = known_total(amounts)
-    return None if total is None else two_places(total)
+def _lines(words: Words, holding: Holding) -> Iterator[str]:
+    units = f"{holding.symbol}: {words.units(holding.quantity)}"
+    worth = f"{words.show(holding.price)} = {words.rupees(holding.market_value)}"
+    yield f"{units} × {worth}" if holding.price else units
+    yield words("portfolio.cost", wacc=holding.wacc, invested=holding.invested)
+    if holding.price:
+        yield words(
+            "portfolio.gain_and_net",
+            gain=_gain(words, holding.unrealised_gain),
+            net=holding.sale_would_net,
+        )
+    if holding.pending_bonus_units:
+        yield words("portfolio.pending", units=holding.pending_bonus_units)
+    if holding.days_to_long_term is not None:
+        yield words("portfolio.long_term", days=holding.days_to_long_term)
 
 
 @tool(Risk.MEDIUM)
@@ -162,20 +134,12 @@ async def get_portfolio(
     books = await books_of(context, account)
     quotes = await _quotes(context, {s for book in books for s in book.positions if book.held(s)})
     valued = await _value(context, books, quotes)
-    by_symbol: defaultdict[str, list[Valued]] = defaultdict(list)
-    for one in (one for of_account in valued.values() for one in of_account):
-        by_symbol[one.position.symbol].append(one)
-    holdings = [
-        _holding(parts, quotes.get(symbol), context.today) for symbol, parts in by_symbol.items()
-    ]
-    holdings.sort(key=lambda holding: (-(holding.market_value or 0), holding.symbol))
-    total = _sum_of_known(holding.market_value for holding in holdings)
-    for holding in holdings:
-        if total and holding.market_value is not None:
-            holding.allocation_percent = two_places(100 * holding.market_value / total)
+    parts = [part for of_account in valued.values() for part in of_account]
+    holdings = holdings_of(parts, quotes, context.today)
+    total = sum_of_known(holding.market_value for holding in holdings)
 
     board = context.exchange.last_known
-    stamps = [board.stamp(quotes[symbol], context.now) for symbol in by_symbol if symbol in quotes]
+    stamps = [board.stamp(quotes[h.symbol], context.now) for h in holdings if h.symbol in quotes]
     latest = max((stamp.day for stamp in stamps), default=None)
     sales = [sale for book in books for p in book.positions.values() for sale in p.sales]
     paid = (
@@ -188,22 +152,22 @@ async def get_portfolio(
     return Portfolio(
         account=books[0].account if account and books else None,
         market_value=total,
-        pending_bonus_value=_sum_of_known(v.pending_value for vs in by_symbol.values() for v in vs),
-        invested=_sum_of_known(h.invested if h.price else None for h in holdings),
-        invested_in_unpriced=_sum_of_known(h.invested for h in holdings if not h.price),
-        value_of_unknown_cost=_sum_of_known(
+        pending_bonus_value=sum_of_known(part.pending_value for part in parts),
+        invested=sum_of_known(h.invested if h.price else None for h in holdings),
+        invested_in_unpriced=sum_of_known(h.invested for h in holdings if not h.price),
+        value_of_unknown_cost=sum_of_known(
             (h.quantity + h.pending_bonus_units) * h.price
             for h in holdings
             if h.price and h.invested is None
         ),
-        unrealised_gain=_sum_of_known(holding.unrealised_gain for holding in holdings),
-        todays_gain=_sum_of_known(h.todays_gain for h in holdings if h.date in (latest, None)),
-        realised_gain=_sum_of_known(sale.real_gain for sale in sales),
+        unrealised_gain=sum_of_known(holding.unrealised_gain for holding in holdings),
+        todays_gain=sum_of_known(h.todays_gain for h in holdings if h.date in (latest, None)),
+        realised_gain=sum_of_known(sale.real_gain for sale in sales),
         dividends_before_tax=sum(paid, Decimal(0)),
-        sale_would_net=_sum_of_known(holding.sale_would_net for holding in holdings),
-        value_by_account={name: _sum_of_known(v.value for v in vs) for name, vs in valued.items()},
+        sale_would_net=sum_of_known(holding.sale_would_net for holding in holdings),
+        value_by_account={name: sum_of_known(v.value for v in vs) for name, vs in valued.items()},
         unpriced=[holding.symbol for holding in holdings if holding.price is None],
-        warnings=_warnings(context, books, by_symbol, sum(s.real_gain is None for s in sales)),
+        warnings=_warnings(context, books, parts, sum(s.real_gain is None for s in sales)),
         holdings=holdings,
         dated=stamps,
         png=await _allocation(context.words, holdings, stamps) if chart and total else None,
@@ -247,35 +211,10 @@ async def _value(
     return await asyncio.to_thread(lambda: {book.account: list(of(book)) for book in books})
 
 
-def _holding(parts: Sequence[Valued], quote: Quote | None, today: dt.date) -> Holding:
-    """One security, across accounts."""
-    quantity = sum((part.position.quantity for part in parts), Decimal(0))
-    held = [part.position for part in parts if part.position.quantity]
-    tax_cost = known_total(position.wacc and position.wacc * position.quantity for position in held)
-    invested = _all_known(part.position.invested for part in parts)
-    worth = _all_known(amount for part in parts for amount in (part.value, part.pending_value))
-    turning = min((part.next_long_term for part in parts if part.next_long_term), default=None)
-    return Holding(
-        symbol=parts[0].position.symbol,
-        quantity=quantity,
-        wacc=four_places(tax_cost / quantity) if tax_cost else None,
-        invested=invested,
-        price=quote.bar.close if quote else None,
-        date=quote.bar.day if quote else None,
-        market_value=_all_known(part.value for part in parts),
-        pending_bonus_units=sum(part.bonuses.pending for part in parts),
-        unrealised_gain=None if worth is None or invested is None else worth - invested,
-        todays_gain=_all_known(part.days_gain for part in parts),
-        sale_would_net=_all_known(part.sale_nets for part in parts),
-        days_to_long_term=(turning - today).days if turning else None,
-    )
-
-
 def _warnings(
-    context: Personal, books: Sequence[Book], by_symbol: dict[str, list[Valued]], unknown_sales: int
+    context: Personal, books: Sequence[Book], parts: Sequence[Valued], unknown_sales: int
 ) -> list[str]:
     words, rules = context.words, context.exchange.rules
-    parts = [part for of_symbol in by_symbol.values() for part in of_symbol]
     lines = []
     if unpriced := sorted({part.position.symbol for part in parts if part.value is None}):
         lines.append(words("portfolio.unpriced", symbols=unpriced))

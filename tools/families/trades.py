@@ -86,12 +86,19 @@ def _plan(
                 day=first.day,
                 account=first.account,
             )
+        if change.contradicts_the_list(first):
+            listed_on = change.before.story(first.symbol).stated_on
+            raise Refusal("still_in_the_list", symbol=first.symbol, day=listed_on)
 
     async def apply(tx: Transaction) -> Recorded:
         change = await try_change(context, tx, last.account, entries)
         await ledger.add(tx, context.user, change.added, context.now)
         before, after = change.before.story(first.symbol), change.after.story(first.symbol)
-        odd = cautions(change.added[0], before, after, Days(context.exchange.last_known.calendar))
+        days, par = (
+            Days(context.exchange.last_known.calendar),
+            change.after.positions[first.symbol].par,
+        )
+        odd = cautions(change.added[0], before, after, days, par)
         return Recorded(
             recorded=words.show([describe(words, entry) for entry in entries]),
             symbol=last.symbol,

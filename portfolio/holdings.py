@@ -1,0 +1,78 @@
+"""What is held of each security, added up across accounts."""
+
+import datetime as dt
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from decimal import Decimal
+
+from pydantic import BaseModel
+
+from market.figures import Quote, four_places, two_places
+from portfolio.valuation import Valued, known_total
+
+
+class Holding(BaseModel):
+    symbol: str
+    quantity: Decimal
+    wacc: Decimal | None
+    invested: Decimal | None
+    """Cash really paid. WACC counts bonus shares at par, which nobody paid."""
+    price: Decimal | None
+    date: dt.date | None
+    market_value: Decimal | None
+    pending_bonus_units: int
+    unrealised_gain: Decimal | None
+    todays_gain: Decimal | None
+    sale_would_net: Decimal | None
+    allocation_percent: Decimal | None = None
+    days_to_long_term: int | None
+
+
+def holdings_of(
+    valued: Iterable[Valued], quotes: Mapping[str, Quote], today: dt.date
+) -> list[Holding]:
+    """The most valuable first."""
+    by_symbol: defaultdict[str, list[Valued]] = defaultdict(list)
+    for part in valued:
+        by_symbol[part.position.symbol].append(part)
+    holdings = [_holding(parts, quotes.get(symbol), today) for symbol, parts in by_symbol.items()]
+    total = sum_of_known(holding.market_value for holding in holdings)
+    for holding in holdings:
+        if total and holding.market_value is not None:
+            holding.allocation_percent = two_places(100 * holding.market_value / total)
+    return sorted(holdings, key=lambda holding: (-(holding.market_value or 0), holding.symbol))
+
+
+def _holding(parts: Sequence[Valued], quote: Quote | None, today: dt.date) -> Holding:
+    quantity = sum((part.position.quantity for part in parts), Decimal(0))
+    held = [part.position for part in parts if part.position.quantity]
+    tax_cost = known_total(position.wacc and position.wacc * position.quantity for position in held)
+    invested = _all_known(part.position.invested for part in parts)
+    worth = _all_known(amount for part in parts for amount in (part.value, part.pending_value))
+    turning = min((part.next_long_term for part in parts if part.next_long_term), default=None)
+    return Holding(
+        symbol=parts[0].position.symbol,
+        quantity=quantity,
+        wacc=four_places(tax_cost / quantity) if tax_cost else None,
+        invested=invested,
+        price=quote.bar.close if quote else None,
+        date=quote.bar.day if quote else None,
+        market_value=_all_known(part.value for part in parts),
+        pending_bonus_units=sum(part.bonuses.pending for part in parts),
+        unrealised_gain=None if worth is None or invested is None else worth - invested,
+        todays_gain=_all_known(part.days_gain for part in parts),
+        sale_would_net=_all_known(part.sale_nets for part in parts),
+        days_to_long_term=(turning - today).days if turning else None,
+    )
+
+
+def sum_of_known(amounts: Iterable[Decimal | None]) -> Decimal | None:
+    """None only if there are parts, and none of them is known."""
+    parts = list(amounts)
+    known = [part for part in parts if part is not None]
+    return two_places(sum(known, Decimal(0))) if known or not parts else None
+
+
+def _all_known(amounts: Iterable[Decimal | None]) -> Decimal | None:
+    total = known_total(amounts)
+    return None if total is None else two_places(total)
