@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from importlib.resources import files
 
 import typer
 from pydantic import SecretStr
@@ -53,8 +54,9 @@ async def interview(settings: Settings) -> None:
     settings = _saved(settings, await _ask(_TELEGRAM, settings))
 
     typer.echo(
-        "\nSlack: at https://api.slack.com/apps, create an app from config/slack-manifest.json"
-        "\nand install it. Then make it an app-level token with the scope connections:write."
+        "\nSlack: at https://api.slack.com/apps, create an app from this manifest, and install it:"
+        f"\n{files('config') / 'slack-manifest.json'}"
+        "\nThen make it an app-level token with the scope connections:write."
     )
     settings = _saved(settings, await _ask_for_slack(settings))
 
