@@ -133,7 +133,7 @@ async def test_bold_and_emoji_across_the_length_limit_all_arrive(bot, chat, mode
     assert " ".join(part.text for part in parts).split() == words
     sent = [json.dumps(f) for method, f in chat.calls if method in chat.faults]
     assert ["bold" in fields for fields in sent[:2]] == [True, False]
-    assert "bold" in json.dumps(parts[1].sent)
+    assert "bold" in json.dumps(chat.calls[-1])
 
 
 @on("slack", "slack over http")
