@@ -1,12 +1,14 @@
 """How the time to work out a portfolio grows from 1,000 to 10,000 entries. Linear growth is 10."""
 
-import statistics
 import time
 from datetime import date, timedelta
 from decimal import Decimal
+from functools import partial
 from pathlib import Path
 from random import Random
 
+from benchmarks.report import Line
+from benchmarks.rounds import interleave
 from market.board import Board
 from market.rules import load_rules
 from portfolio.books import work_out
@@ -33,15 +35,16 @@ def entries(count: int, symbols: int) -> list[Entry]:
     return made
 
 
-def seconds(ledger: list[Entry], board: Board) -> float:
+async def _seconds(ledger: list[Entry], board: Board) -> float:
     began = time.process_time()
     work_out(MAIN_ACCOUNT, ledger, board, {})
     return time.process_time() - began
 
 
-if __name__ == "__main__":
-    board = Board(load_rules(Path("nowhere")))
+async def measure(quick: bool) -> list[Line]:
+    board, lines = Board(load_rules(Path("nowhere"))), []
     for symbols in (1, 50):
-        small, large = entries(1_000, symbols), entries(10_000, symbols)
-        ratios = [seconds(large, board) / seconds(small, board) for _ in range(9)]
-        print(f"{symbols} securities: {statistics.median(ratios):.1f} times as long")
+        large, small = (partial(_seconds, entries(n, symbols), board) for n in (10_000, 1_000))
+        medians = await interleave(large, small, 3 if quick else 9)
+        lines.append(medians.line(f"ledger: CPU, 10,000 entries against 1,000, {symbols} held"))
+    return lines

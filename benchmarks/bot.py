@@ -1,0 +1,68 @@
+"""A running bot, as its users and the operating system see it."""
+
+import asyncio
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import count
+from pathlib import Path
+
+import psutil
+
+from benchmarks.asks import Ask
+from benchmarks.report import Spoiled
+from benchmarks.standins.anthropic import Anthropic
+from benchmarks.standins.telegram import Shown, Telegram
+
+PATIENCE_SECONDS = 120
+_WARM_UP_TURNS = 20
+
+
+@dataclass
+class Bot:
+    process: psutil.Process
+    home: Path
+    telegram: Telegram
+    model: Anthropic
+    users: Iterator[int] = field(default_factory=lambda: count(5_000_000_000))
+    """Whoever writes next. Nobody comes twice, so no history grows during a measurement."""
+
+    @property
+    def cpu_seconds(self) -> float:
+        times = self.process.cpu_times()
+        return float(times.user + times.system)
+
+    @property
+    def resident_bytes(self) -> int:
+        return int(self.process.memory_info().rss)
+
+    async def reply_to(self, text: str, user: int) -> Shown:
+        with self.telegram.watching(user) as sent:
+            self.telegram.say(user, text)
+            return await sent.get()
+
+    async def ask(self, ask: Ask, user: int | None = None) -> float:
+        """Seconds until the right reply came."""
+        began = time.perf_counter()
+        try:
+            async with asyncio.timeout(PATIENCE_SECONDS):
+                reply = await self.reply_to(ask.text, user or next(self.users))
+        except TimeoutError:
+            raise Spoiled(f"{ask.text!r} got no reply in {PATIENCE_SECONDS} s") from None
+        if ask.expected not in reply.text:
+            raise Spoiled(f"{ask.text!r} got the wrong reply: {reply.text!r}")
+        return time.perf_counter() - began
+
+    async def warm_up(self, ask: Ask) -> None:
+        for _ in range(_WARM_UP_TURNS):
+            await self.ask(ask)
+        await self.settle()
+
+    async def settle(self) -> None:
+        """Waits out what follows a reply, such as recording its delivery, or a late import."""
+        async with asyncio.timeout(PATIENCE_SECONDS):
+            while True:
+                before = self.cpu_seconds
+                await asyncio.sleep(0.2)
+                if self.cpu_seconds - before < 0.025:
+                    return

@@ -1,0 +1,1 @@
+"""The bots that ours is measured against, written as their libraries teach."""
