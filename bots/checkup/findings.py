@@ -1,6 +1,7 @@
 """What a check can find, and how it is shown."""
 
 import asyncio
+import logging
 import textwrap
 from collections.abc import AsyncIterator, Iterable
 from dataclasses import dataclass
@@ -58,6 +59,12 @@ def warning(text: str, mend: str) -> Finding:
 
 def failure(text: str, mend: str, *, refused: bool = False) -> Finding:
     return Finding("FAIL", text, mend, refused)
+
+
+def silence_the_libraries(log_level: str) -> None:
+    """They log, with a traceback, the same faults that the findings put into words."""
+    if log_level != "debug":
+        logging.disable(logging.ERROR)
 
 
 async def contained(check: Findings, seconds: float = PATIENCE_SECONDS) -> Findings:

@@ -3,6 +3,7 @@
 import asyncio
 import os
 import shlex
+import ssl
 from collections.abc import Iterator
 from difflib import get_close_matches
 from pathlib import Path
@@ -34,7 +35,8 @@ async def is_running(settings: Settings) -> bool:
 
 async def check_settings(settings: Settings, *, running: bool) -> Findings:
     yield ok(f"They are valid. The data folder is {settings.home}.")
-    for finding in (*_misspelt(), *_exposed(settings.home / SETTINGS_FILE, Path(".env"))):
+    exposed = _exposed(settings.home / SETTINGS_FILE, Path(".env"))
+    for finding in (*_misspelt(), *exposed, *_unusable_certificates(settings)):
         yield finding
     if not (settings.telegram_bot_token or settings.slack_bot_token):
         yield note("With no bot token, `run` chats in the terminal. `nepse-mitra setup` adds one.")
@@ -62,6 +64,18 @@ def _exposed(*paths: Path) -> Iterator[Finding]:
                 f"Other users of this machine have access to {path}.",
                 f"chmod 600 {shlex.quote(str(path))}",
             )
+
+
+def _unusable_certificates(settings: Settings) -> Iterator[Finding]:
+    for name in ("nepse_ca_file", "smtp_ca_file"):
+        if path := getattr(settings, name):
+            try:
+                ssl.create_default_context(cafile=path)
+            except OSError:
+                yield failure(
+                    f"No certificate can be read from {path}.",
+                    f"{variable_of(name)} must name a PEM file, with BEGIN CERTIFICATE in it.",
+                )
 
 
 async def _port(host: str, port: int) -> Finding:

@@ -94,7 +94,7 @@ class _Sources:
 
         async def holidays() -> Finding:
             self._holidays = await feed.holidays(nepal_day(self._clock()).year)
-            return ok(f"Holidays this year: {len(self._holidays)}.")
+            return (ok if self._holidays else note)(f"Holidays this year: {len(self._holidays)}.")
 
         async def securities() -> Finding:
             listed = await feed.securities()
@@ -175,8 +175,8 @@ class _Sources:
             return ok(f"{name} is readable, and reaches {day}. Rows: {rows}.")
         return warning(
             f"{name} has nothing newer than {day}.",
-            "Only its publisher can, or a fresher copy in MITRA_PRICES_URL or MITRA_NOTICES_URL. "
-            "Meanwhile answers show its date.",
+            "Wait for its publisher, or name a fresher copy in MITRA_PRICES_URL or "
+            "MITRA_NOTICES_URL. Meanwhile answers show its date.",
         )
 
     def _days_behind(self, day: date) -> int:

@@ -10,7 +10,7 @@ from tools.registry import tools_for
 
 _QUESTION = "What is NABIL's price?"
 _NEW_KEY = "Make a key in Anthropic's Console, and give it to `nepse-mitra setup`."
-_MENDS = {
+_MENDS: dict[int | None, str] = {
     400: "If it speaks of credit, add some in Anthropic's Console. Otherwise try the default "
     "MITRA_MODEL and MITRA_EFFORT.",
     401: _NEW_KEY,
@@ -50,8 +50,8 @@ async def check_model(settings: Settings) -> Findings:
 
 def _failure(error: ModelError) -> Finding:
     status = getattr(error.__cause__, "status_code", None)
-    if status is None:
-        mend = "Check this machine's network, and ANTHROPIC_BASE_URL if you set it."
+    if status and (status >= 500 or error.passing):
+        mend = "The fault is Anthropic's. Try again in a few minutes."
     else:
-        mend = _MENDS.get(status, "The fault is Anthropic's. Try again in a few minutes.")
+        mend = _MENDS.get(status, "Check this machine's network, and ANTHROPIC_BASE_URL if set.")
     return failure(f"The request failed: {error}", mend, refused=status == 401)

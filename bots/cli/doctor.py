@@ -18,9 +18,11 @@ def doctor() -> None:
     It asks the model one question.
     """
     from bots.checkup.examination import examine
+    from bots.checkup.findings import silence_the_libraries
     from config.clock import system_clock
 
     async def work(settings: "Settings") -> None:
+        silence_the_libraries(settings.log_level)
         levels, last_heading = Counter[str](), None
         async for heading, finding in examine(settings, system_clock):
             if heading != last_heading:

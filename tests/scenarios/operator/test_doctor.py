@@ -59,10 +59,12 @@ async def test_a_sound_installation_passes_and_nothing_is_sent_or_stored(
     assert "record_trade" in [tool["name"] for tool in request["tools"]]
 
 
-async def test_with_no_network_it_reports_each_service_and_exits_1(program, telegram, slack):
-    program.options |= {name: NOWHERE for name in program.options if name.endswith("_url")} | {
-        "database_url": program.options.get("database_url")
-    }
+async def test_with_no_network_it_reports_each_service_and_exits_1(
+    program, telegram, slack, open_data
+):
+    for name in ("anthropic_base_url", "slack_url", "nepse_url", "prices_url", "notices_url"):
+        program.options[name] = NOWHERE
+    program.options["telegram_url"] = open_data.url  # like a provider's block page, it is not JSON
 
     code, output, errors = await program.shell("doctor")
 
@@ -103,6 +105,13 @@ async def test_settings_that_others_can_read_are_pointed_out(program):
     (program.home / "settings.toml").chmod(0o644)
 
     assert "Mend: chmod 600" in await the_one_problem(program)
+
+
+async def test_a_ca_file_without_a_certificate_is_named(program, tmp_path):
+    (tmp_path / "ca.pem").write_text("<html>Not found</html>")
+    program.options["nepse_ca_file"] = tmp_path / "ca.pem"
+
+    assert "Mend: MITRA_NEPSE_CA_FILE must name a PEM file" in (await report(program))[0]
 
 
 async def test_a_port_that_is_taken_is_found_before_run_finds_it(program, telegram):
@@ -156,6 +165,7 @@ async def test_a_postgres_server_that_is_down_fails_without_its_password(program
         (Failure(401, "invalid x-api-key"), "Make a key"),
         (Failure(404, "model: claude-gone"), "Correct MITRA_MODEL"),
         (Failure(400, "Your credit balance is too low"), "credit"),
+        (Failure(405, "Method Not Allowed"), "ANTHROPIC_BASE_URL"),
         (Failure(529), "Try again"),
         (says("It is Rs 500."), "nepse-mitra eval"),
     ],
