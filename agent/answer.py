@@ -4,6 +4,7 @@ import asyncio
 from dataclasses import dataclass, field
 from datetime import date
 
+from agent import metrics
 from agent.figures.check import Verdict, claims_in, judge, names_something, sourced_part
 from agent.figures.evidence import Evidence, gather
 from agent.figures.reading import whole_sentences
@@ -30,6 +31,8 @@ class Answer:
     outcomes: dict[str, Outcome] = field(default_factory=dict)
     """By the id of the call."""
     setback: Refusal | None = None
+    rewritten: bool = False
+    """The figure check has already sent it back once."""
     _supposed_calls: set[str] = field(default_factory=set)
     _gathered: tuple[int, Evidence] | None = None
     """From so many messages."""
@@ -39,8 +42,14 @@ class Answer:
     def text(self) -> str:
         return "".join(self.texts).strip()
 
+    @property
+    def labels(self) -> list[str]:
+        """What must stand under its text, such as that the money is only for practice."""
+        outcomes = self.outcomes.values()
+        return list(dict.fromkeys(label for outcome in outcomes for label in outcome.labels))
+
     def start_again(self) -> None:
-        self.texts, self._judged = [], None
+        self.texts, self._judged, self.rewritten = [], None, True
 
     async def checked_sentences(self, unfinished: str) -> str:
         """As much of the text as may be shown before the rest is written."""
@@ -79,6 +88,8 @@ class Answer:
             turn.say(self.setback.card(turn.words))
             return
         verdict = await self.verdict()
+        if self.text:
+            metrics.count_check(verdict, rewritten=self.rewritten)
         if verdict.unsupported:
             self.setback = self.setback or Refusal("figures_withheld")
         elif self.text:
@@ -106,5 +117,4 @@ class Answer:
                 len(verdict.examples) > _EXAMPLES_NAMED
             )
             lines = (turn.words("market.examples", figures="; ".join(named)), *lines)
-        labels = (label for outcome in self.outcomes.values() for label in outcome.labels)
-        return (*dict.fromkeys(labels), *lines)
+        return (*self.labels, *lines)

@@ -1,6 +1,7 @@
 """Calling a tool without the model."""
 
 from agent import notes
+from agent.next_steps import with_next_steps
 from tools.context import Caller, Origin, Services
 from tools.results import Json, fit
 from tools.runner import Runner
@@ -13,8 +14,8 @@ async def call_and_show(
 ) -> None:
     """Shows the tool's card, and notes the result so that "why?" has something to refer to."""
     turn, outcome = caller.turn, await runner.call(caller, origin, tool, arguments)
-    if outcome.card:
-        turn.say(outcome.card)
+    if card := with_next_steps(turn.words, tool, arguments, outcome):
+        turn.say(card)
     if tool in runner.tools and runner.tools[tool].offered:
         note = {
             "command_ran": tool,

@@ -2,7 +2,7 @@
 
 import structlog
 
-from agent import notes
+from agent import metrics, notes
 from agent.answer import Answer
 from agent.briefing import Briefing, objection, opening
 from agent.history import History
@@ -49,6 +49,7 @@ class ModelLoop:
         caller.setback = answer.setback.code if answer.setback else None
 
         if answer.setback:
+            metrics.count_setback(answer.setback.code)
             if not answer.outcomes and not answer.texts:
                 return  # a message that got nowhere must not spoil the ones after it
             history.close_turn(f"[The user was told: {answer.setback.payload()['message']}]")
@@ -56,7 +57,7 @@ class ModelLoop:
         turn.work.defer(lambda tx: notes.remove(tx, list(unread)))
 
     async def _rounds(self, caller: Caller, answer: Answer, progress: Progress) -> None:
-        history, paused, objected = answer.history, False, False
+        history, paused = answer.history, False
         for rounds_left in reversed(range(self._limits.rounds_per_turn)):
             reply = await self._ask(caller, history, progress)
             if reply.stop_reason == "refusal":
@@ -81,13 +82,12 @@ class ModelLoop:
                     history.add({"role": "assistant", "content": _without_calls(reply)})
                     history.close_turn("")
                     if (
-                        objected
+                        answer.rewritten
                         or not rounds_left
                         or not (bad := (await answer.verdict()).unsupported)
                     ):
                         return
                     history.add(objection(bad))
-                    objected = True
                     answer.start_again()
                 case "max_tokens" | "model_context_window_exceeded":
                     history.close_turn(reply.text)

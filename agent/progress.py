@@ -45,9 +45,8 @@ class Progress:
             self._turn.draft.touch()
 
     async def _glimpse(self) -> Glimpse:
-        words, status = self._turn.words, self._status()
-        if self._turn.settings.market == "demo":
-            status = f"{status} {words('market.demo')}"
+        demo = [self._turn.words("market.demo")] if self._turn.settings.market == "demo" else []
+        status = " ".join([self._status(), *self._answer.labels, *demo])
         text = "".join([*self._answer.texts, *self._deltas])
         return Glimpse(await self._answer.checked_sentences(text), status)
 

@@ -6,16 +6,18 @@ from typing import TypeAlias
 
 from agent import commands, history
 from agent.calling import call_and_show
+from agent.commands.guide import examples
 from agent.commands.invocation import Invocation
 from agent.files import Download, receive_files
+from agent.home import show_home
 from agent.language import detect_language
 from agent.loop import ModelLoop
 from agent.model import Model
 from agent.quick import Quick, read_question
 from agent.steps import take_step
 from agent.taps import Taps
-from messaging.events import TERMINAL, Conversation, Event, Flood, Message, Tap
-from messaging.replies import is_a_step, plain
+from messaging.events import HOME, TERMINAL, Conversation, Event, Flood, Message, Tap
+from messaging.replies import Card, is_a_step, plain
 from messaging.turn import Turn
 from messaging.words import Language, Words
 from store.work import Work
@@ -64,10 +66,8 @@ class Router:
                 _turn_away(caller, event)
             elif isinstance(event, Flood):
                 raise Refusal(event.limit, cap=event.cap, lifts_at=event.lifts_at)
-            elif isinstance(event, Tap) and is_a_step(event.action):
-                await take_step(caller, event, self.runner, self.services)
             elif isinstance(event, Tap):
-                await self.taps.handle(caller, event)
+                await self._tapped(caller, event)
             else:
                 await self._answer(caller, event, download)
         except Refusal as refusal:
@@ -93,10 +93,27 @@ class Router:
             return Role.VISITOR
         return Role.ADMIN if person.role == "admin" else Role.MEMBER
 
+    async def _tapped(self, caller: Caller, tap: Tap) -> None:
+        if tap.conversation.address.thread == HOME:
+            caller.turn.kind = "home"
+            await show_home(caller, self.runner)
+        elif is_a_step(tap.action):
+            caller.turn.kind = "step"
+            await take_step(caller, tap, self.runner, self.services)
+        else:
+            caller.turn.kind = "tap"
+            await self.taps.handle(caller, tap)
+
     async def _answer(self, caller: Caller, message: Message, download: Download) -> None:
+        turn = caller.turn
+        if message.attachments and all(item.kind != "file" for item in message.attachments):
+            lines = turn.words(f"media.{message.attachments[0].kind}").splitlines()
+            turn.say(Card(lines=tuple(lines), buttons=examples(turn.words)))
+            return
         if refusal := oversize(message, self.services):
             raise refusal
         if message.attachments:
+            turn.kind = "file"
             invocation = Invocation("import", message.text, caller, self.runner, self.services)
             await receive_files(invocation, message.attachments, download)
             return
@@ -104,16 +121,19 @@ class Router:
         if not message.text.strip():
             name = "help"
         if name in commands.COMMANDS:
+            turn.kind = "command"
             invocation = Invocation(name, argument, caller, self.runner, self.services)
             await commands.COMMANDS[name].run(invocation)
         elif name:
             raise Refusal("unknown_command", name=name[:40])
         elif quick := await self._quick(message):
+            turn.kind = "quick"
             for tool, arguments in quick.calls:
                 await call_and_show(self.runner, self.services, caller, "command", tool, arguments)
         elif self.loop is None:
             raise Refusal("no_model")
         else:
+            turn.kind = "model"
             await self.loop.answer(caller, message)
 
     async def _quick(self, message: Message) -> Quick | None:
@@ -149,7 +169,7 @@ def _is_for_another_bot(message: Message) -> bool:
 
 def _turn_away(caller: Caller, event: Event) -> None:
     turn = caller.turn
-    if isinstance(event, Tap):
+    if isinstance(event, Tap) and event.conversation.address.thread != HOME:
         turn.notice = turn.words("cards.not_yours")
-    elif isinstance(event, Message) and not caller.blocked:
+    elif not (isinstance(event, Flood) or caller.blocked):
         turn.say(plain(turn.words("access.stranger", user=turn.user)))

@@ -13,6 +13,7 @@ from decimal import Decimal
 
 from sqlalchemy import Update, update
 
+from agent import metrics
 from agent.model import Usage
 from config.clock import NEPAL, nepal_day
 from config.files import read_toml
@@ -65,6 +66,7 @@ async def metered(services: Services, caller: Caller, request_bytes: int) -> Asy
 
     async def settle() -> None:
         cost = microdollars(settings.model, usage)
+        metrics.count_request(usage, cost)
         caller.microdollars += cost
         caller.tokens_in += usage.input + usage.cache_write + usage.cache_read
         caller.tokens_out += usage.output

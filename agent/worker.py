@@ -9,7 +9,8 @@ from typing import Any
 
 import structlog
 
-from agent.door import asks_to_stop, lane_of, within_limits
+from agent import metrics
+from agent.door import Door, asks_to_stop, lane_of
 from agent.router import Router
 from messaging import inbox, outbox
 from messaging.brake import Brake
@@ -30,6 +31,8 @@ log = structlog.get_logger()
 MAX_FAILURES = 5
 MAX_ATTEMPTS = 20
 """Far more than MAX_FAILURES, since most crashes are no fault of the event that they interrupt."""
+MAX_ARRIVING = 1000
+"""Events that wait in memory for their turn to be stored."""
 _SUSPECT_AFTER = 10
 _QUARANTINE_SECONDS = 20
 _SIGNAL_SECONDS = 5
@@ -42,6 +45,8 @@ class Worker:
         self._courier = courier
         self._services = router.services
         self._database = router.services.database
+        self._door = Door(router.services)
+        self._arriving = 0
         self._lanes = Lanes(self._take_next)
         self._running: dict[asyncio.Task[Turn], str] = {}
         self._brakes: defaultdict[int, Brake] = defaultdict(Brake)
@@ -50,6 +55,16 @@ class Worker:
         self._quarantine = asyncio.Lock()
 
     async def accept(self, key: str, event: Message | Tap) -> None:
+        if self._arriving >= MAX_ARRIVING:
+            metrics.count_turned_away("unacknowledged")
+            raise TryLater("events are arriving faster than they can be stored")
+        self._arriving += 1
+        try:
+            await self._store(key, event)
+        finally:
+            self._arriving -= 1
+
+    async def _store(self, key: str, event: Message | Tap) -> None:
         now = self._services.clock()
         key = self._database.pseudonym("event", key)
         async with self._database.write() as tx:
@@ -59,7 +74,7 @@ class Worker:
                 for inbox_id in ids:  # each says itself that it was stopped
                     self._brakes[inbox_id].pull()
                 return
-            admitted = await within_limits(self._services, tx, event)
+            admitted = await self._door.admit(tx, event)
             if admitted is None:
                 return
             lane = lane_of(admitted, key, self._services)
@@ -102,6 +117,8 @@ class Worker:
             self._signal(draft.withdraw())
         if turn is None:
             return True
+        seconds = (clock() - waiting.received_at).total_seconds()
+        metrics.count_turn(channel.platform, turn.kind, seconds)
         if isinstance(waiting.event, Tap):
             self._signal(channel.answer_tap(waiting.event, turn.notice))
         if turn.erased:

@@ -11,7 +11,7 @@ import structlog
 from config.clock import Clock
 from messaging import outbox
 from messaging.channel import Moved, Rejected, Sender, Unreachable
-from messaging.events import EMAIL, Address
+from messaging.events import EMAIL, HOME, Address
 from messaging.lanes import backoff
 from messaging.outbox import Queued
 from messaging.pacer import UNPACED, Pacer
@@ -101,7 +101,7 @@ def _simplified(outgoing: Outgoing) -> Outgoing | None:
         return outgoing.model_copy(update={"post": unstyled})
     if outgoing.replaces:
         return outgoing.model_copy(update={"replaces": ""})
-    if address.thread:
+    if address.thread not in ("", HOME):
         return outgoing.model_copy(update={"address": address.model_copy(update={"thread": ""})})
     return None
 

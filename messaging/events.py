@@ -7,6 +7,8 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 TERMINAL = "terminal"
 EMAIL = "email"
+HOME = "home"
+"""As a direct chat's thread: the user's own page, which each post to it replaces."""
 
 
 def storable(text: str) -> str:
@@ -44,10 +46,14 @@ class Conversation(Value):
         return "/".join((self.address.platform, self.address.chat, self.address.thread, self.user))
 
 
+AttachmentKind: TypeAlias = Literal["file", "picture", "voice", "other"]
+
+
 class Attachment(Value):
     reference: str
     name: Typed
     size: int
+    kind: AttachmentKind = "file"
 
 
 class Message(Value):
@@ -72,10 +78,12 @@ class Tap(Value):
     action: Typed
     message_id: str = ""
     tap_id: str = ""
+    genuine: bool = True
+    """The message has this button. A client can send any data, as if from any message."""
 
 
 class Flood(Value):
-    """Stands in for the first event past the sender's limit, so that they are told once."""
+    """Stands in for the first event past a limit, so that its sender is told once."""
 
     kind: Literal["flood"] = "flood"
     conversation: Conversation

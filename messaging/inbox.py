@@ -26,6 +26,7 @@ class Waiting:
     attempts: int
     """How often it was begun. One that ended in neither an answer nor a failure was a crash."""
     failures: int
+    received_at: datetime
 
 
 async def is_new(tx: Transaction, key: str, now: datetime) -> bool:
@@ -45,6 +46,10 @@ async def put(tx: Transaction, event: Event, lane: str, now: datetime) -> None:
     await tx.execute(insert(inbox), row)
 
 
+async def count(tx: Transaction) -> int:
+    return await tx.scalar(select(func.count(inbox.c.lane))) or 0
+
+
 async def lanes(database: Database, platforms: Collection[str]) -> list[str]:
     """The lanes that have events waiting, oldest first."""
     query = (
@@ -59,7 +64,8 @@ async def lanes(database: Database, platforms: Collection[str]) -> list[str]:
 async def oldest(database: Database, lane: str) -> Waiting | None:
     query = select(inbox).where(inbox.c.lane == lane).order_by(inbox.c.id).limit(1)
     for row in await database.rows(query):
-        return Waiting(row.id, _EVENT.validate_python(row.event), row.attempts, row.failures)
+        event = _EVENT.validate_python(row.event)
+        return Waiting(row.id, event, row.attempts, row.failures, row.received_at)
     return None
 
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, Select, and_, delete, func, insert, select, update
 
 from messaging.compose import split
-from messaging.events import EMAIL
+from messaging.events import EMAIL, HOME
 from messaging.replies import Outgoing
 from store.database import Database, Transaction
 from store.tables import outbox, tagged_messages
@@ -48,7 +48,8 @@ async def put(tx: Transaction, replies: Iterable[Outgoing], now: datetime) -> No
 
 
 def _parts(outgoing: Outgoing) -> Iterator[Outgoing]:
-    *earlier, last = [outgoing.post] if outgoing.address.platform == EMAIL else split(outgoing.post)
+    whole = outgoing.address.platform == EMAIL or outgoing.address.thread == HOME
+    *earlier, last = [outgoing.post] if whole else split(outgoing.post)
     only_once = {"tag": "", "replaces": "", "fallback": None}
     first, *rest = (
         *(outgoing.model_copy(update={"post": post, **only_once}) for post in earlier),
@@ -65,6 +66,12 @@ async def chats(database: Database, platforms: Collection[str]) -> list[Chat]:
         outbox.c.platform.in_(platforms), outbox.c.due_at.is_(None)
     )
     return [Chat(*row) for row in await database.rows(query.distinct())]
+
+
+async def replies_by_chat(tx: Transaction) -> dict[Chat, int]:
+    chat = (outbox.c.platform, outbox.c.chat)
+    query = select(*chat, func.count()).where(outbox.c.due_at.is_(None)).group_by(*chat)
+    return {Chat(platform, name): count for platform, name, count in await tx.execute(query)}
 
 
 async def chats_due(database: Database, platform: str, now: datetime, most: int) -> list[Chat]:

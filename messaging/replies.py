@@ -29,6 +29,11 @@ class Button(Value):
         """Stands for typing a command, such as `chart NABIL`, so it runs as whoever taps it."""
         return cls(label=label, action=f"{RUN}:{command}")
 
+    @classmethod
+    def refreshing(cls, label: str, command: str) -> Self:
+        """Runs the command that made its card, whose new card then takes the old one's place."""
+        return cls(label=label, action=f"{REFRESH}:{command}")
+
 
 class File(Value):
     name: str

@@ -1,6 +1,7 @@
 """The handling of one event: where it came from, what is said back, and what will be stored."""
 
 from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
 
 from config.settings import Settings
 from messaging.brake import Brake
@@ -10,6 +11,8 @@ from messaging.events import Address, Conversation
 from messaging.replies import OPEN_DIRECT_CHAT, Button, Card, Outgoing, Reply
 from messaging.words import Words
 from store.work import Work
+
+TurnKind: TypeAlias = Literal["command", "quick", "model", "file", "tap", "step", "home", "refused"]
 
 
 @dataclass
@@ -25,6 +28,8 @@ class Turn:
     brake: Brake = field(default_factory=Brake)
 
     replies: list[Outgoing] = field(default_factory=list)
+    kind: TurnKind = "refused"
+    """What answered it."""
     notice: str = ""
     """A few words for the person who tapped a button, which nobody else sees."""
     erased: bool = False

@@ -19,6 +19,7 @@ settings.load_profile("seeded")
 
 PLATFORMS = {
     "telegram": FakeTelegram,
+    "telegram by webhook": lambda: FakeTelegram("webhook"),
     "slack": FakeSlack,
     "slack over http": lambda: FakeSlack("http"),
 }

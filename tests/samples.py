@@ -39,5 +39,6 @@ SAMPLE_ARGUMENTS = {
     "delete_my_data": {},
     "export_my_data": {},
     "get_my_log": {},
+    "get_sources": {},
     "set_access": {"user": "telegram:99", "access": "admin"},
 }

@@ -22,6 +22,7 @@ from tools.families import (
     quotes,
     screener,
     settings,
+    sources,
     summary,
     tax_report,
     trades,
@@ -65,6 +66,7 @@ TOOLS: dict[str, Tool] = {
         own_data.delete_my_data,
         own_data.export_my_data,
         own_data.get_my_log,
+        sources.get_sources,
         access.set_access,
     )
 }

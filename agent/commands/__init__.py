@@ -1,12 +1,22 @@
 """Typed commands. They need no model, and call tools through the same runner."""
 
-from agent.commands import admin, calculators, general, investing, market, paper, settings, watching
+from agent.commands import (
+    admin,
+    calculators,
+    general,
+    guide,
+    investing,
+    market,
+    paper,
+    settings,
+    watching,
+)
 from agent.commands.invocation import Command
 from messaging.events import Message
 
 COMMANDS: dict[str, Command] = {
     command.name: command
-    for module in (market, calculators, investing, watching, settings, paper, general, admin)
+    for module in (market, calculators, investing, watching, settings, paper, general, guide, admin)
     for command in module.COMMANDS
 }
 

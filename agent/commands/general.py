@@ -4,10 +4,8 @@ from dataclasses import replace
 
 from agent import history
 from agent.commands.invocation import Command, Invocation
-from messaging.replies import Card
-from messaging.words import HELP_GROUPS, Language
+from messaging.words import Language
 from tools import people
-from tools.context import Role
 
 _LANGUAGES: dict[str, Language | None] = {
     "en": "en", "english": "en",
@@ -15,18 +13,6 @@ _LANGUAGES: dict[str, Language | None] = {
     "ne-latn": "ne-Latn", "roman": "ne-Latn",
     "auto": None,
 }  # fmt: skip
-
-
-async def start(command: Invocation) -> None:
-    command.say("help.start")
-
-
-async def help_(command: Invocation) -> None:
-    words = command.turn.words
-    lines = "\n\n".join(map(words, HELP_GROUPS)).splitlines()
-    if command.caller.role is Role.ADMIN and not command.turn.shared:
-        lines += ("", *words("help.admin").splitlines())
-    command.turn.say(Card(title=words("help.title"), lines=tuple(lines)))
 
 
 async def new(command: Invocation) -> None:
@@ -53,6 +39,10 @@ async def log(command: Invocation) -> None:
     await command.call("get_my_log")
 
 
+async def sources(command: Invocation) -> None:
+    await command.call("get_sources")
+
+
 async def export(command: Invocation) -> None:
     await command.call("export_my_data")
 
@@ -63,8 +53,6 @@ async def delete_my_data(command: Invocation) -> None:
 
 COMMANDS = (
     Command(language),
-    *(
-        Command(run, takes_argument=False)
-        for run in (start, help_, new, stop, log, export, delete_my_data)
-    ),
+    Command(sources, takes_argument=False, tappable=True),
+    *(Command(run, takes_argument=False) for run in (new, stop, log, export, delete_my_data)),
 )

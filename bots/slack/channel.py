@@ -18,11 +18,11 @@ from slack_sdk.web.async_client import AsyncWebClient
 from bots.slack.editing import Editor
 from bots.slack.errors import BAD_TOKEN, NETWORK_ERRORS, code_of, is_final, meaning
 from bots.slack.incoming import PLATFORM, Workspace, message_id
-from bots.slack.rendering import blocks, fallback_text
+from bots.slack.rendering import blocks, fallback_text, home_view
 from config.problems import OperatorError
 from config.settings import Settings
 from messaging.channel import Accept, Pace, Unreachable
-from messaging.events import Address, Attachment, Tap
+from messaging.events import HOME, Address, Attachment, Tap
 from messaging.lanes import backoff
 from messaging.replies import Outgoing, Post, Sketch
 
@@ -107,7 +107,10 @@ class SlackChannel:
 
     async def _send(self, outgoing: Outgoing) -> str:
         post, address = outgoing.post, outgoing.address
-        if outgoing.replaces:
+        if address.thread == HOME:
+            await self._client.views_publish(user_id=address.chat, view=home_view(post))
+            return ""
+        if outgoing.replaces and await self._may_edit(address, outgoing.replaces):
             await self._editor.edit(outgoing.replaces, post)
             return outgoing.replaces
         if outgoing.draft:
@@ -122,6 +125,10 @@ class SlackChannel:
             )
             return ""
         return await self._post(address, post)
+
+    async def _may_edit(self, address: Address, message: str) -> bool:
+        """What is meant for one user's direct chat goes into no other, whatever they tapped."""
+        return address.shared or message.split()[0] == await self._channel(address)
 
     async def _post(self, address: Address, post: Post) -> str:
         sent = await self._client.chat_postMessage(
@@ -165,7 +172,7 @@ class SlackChannel:
         """Slack has no typing sign for apps."""
 
     async def answer_tap(self, tap: Tap, notice: str) -> None:
-        if notice:
+        if notice and tap.message_id:
             await self._client.chat_postEphemeral(
                 channel=tap.message_id.split()[0],
                 user=tap.conversation.user.rpartition(":")[2],

@@ -5,12 +5,13 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from messaging.events import Address, Attachment, Conversation, Message, Tap
+from messaging.events import HOME, Address, Attachment, AttachmentKind, Conversation, Message, Tap
 
 PLATFORM = "slack"
 
 _MARKUP = re.compile(r"<(?P<target>[^<>|]+)(?:\|(?P<label>[^<>]*))?>")
 _FROM_PEOPLE = (None, "file_share", "thread_broadcast")
+_KINDS: dict[str, AttachmentKind] = {"image": "picture", "video": "picture", "audio": "voice"}
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,10 @@ class Workspace:
 
     def translate(self, body: dict[str, Any]) -> tuple[str, Message | Tap] | None:
         if body.get("type") == "event_callback":
-            return self._message(body["event"])
+            event = body["event"]
+            if event.get("type") == "app_home_opened" and event.get("tab") == HOME:
+                return self._home(event["user"], body["event_id"])
+            return self._message(event)
         if body.get("type") == "block_actions":
             return self._tap(body)
         if "command" in body:
@@ -63,6 +67,7 @@ class Workspace:
                     reference=f.get("url_private_download") or f.get("url_private", ""),
                     name=f.get("name") or "",
                     size=f.get("size") or 0,
+                    kind=_KINDS.get((f.get("mimetype") or "").partition("/")[0], "file"),
                 )
                 for f in event.get("files", ())
             ),
@@ -71,6 +76,8 @@ class Workspace:
         return f"{PLATFORM} {self.team} {channel} {event['ts']}", message
 
     def _tap(self, body: dict[str, Any]) -> tuple[str, Tap] | None:
+        if body.get("view", {}).get("type") == HOME:  # whose one button is Refresh
+            return self._home(body["user"]["id"], body["actions"][0]["action_ts"])
         if "channel" not in body or "message" not in body:
             return None
         action, shown, user = body["actions"][0], body["message"], body["user"]["id"]
@@ -81,6 +88,13 @@ class Workspace:
             message_id=message_id(channel, shown["ts"]),
         )
         return f"{PLATFORM} {self.team} {user} {action['action_ts']}", tap
+
+    def _home(self, user: str, occasion: str) -> tuple[str, Tap]:
+        address = Address(platform=PLATFORM, chat=user, thread=HOME)
+        conversation = Conversation(address=address, user=f"{PLATFORM}:{self.team}:{user}")
+        return f"{PLATFORM} {self.team} {user} {occasion}", Tap(
+            conversation=conversation, action=""
+        )
 
     def _plain(self, text: str) -> str:
         def words(markup: re.Match[str]) -> str:

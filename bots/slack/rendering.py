@@ -4,11 +4,13 @@ import html
 import re
 from typing import Any
 
+from messaging.compose import split
 from messaging.replies import OPEN_DIRECT_CHAT, Button, Post
 from messaging.styled import Mark, Styled
 
 _FALLBACK_LENGTH = 4000
 _LABEL_LENGTH = 75
+_BLOCKS_IN_A_VIEW = 100
 _TEXT_STYLES = {"bold": "bold", "italic": "italic", "strikethrough": "strike", "code": "code"}
 _BUTTON_STYLES = {"plain": {}, "positive": {"style": "primary"}, "negative": {"style": "danger"}}
 _MARKDOWN = re.compile(r"[\\`*_{}\[\]()#+\-.!~|=]")
@@ -29,6 +31,11 @@ def blocks(post: Post) -> list[dict[str, Any]]:
     if buttons := [_button(b) for b in post.buttons if b.action != OPEN_DIRECT_CHAT]:
         rendered.append({"type": "actions", "elements": buttons})
     return rendered
+
+
+def home_view(post: Post) -> dict[str, Any]:
+    shown = [block for part in split(post) for block in blocks(part)]
+    return {"type": "home", "blocks": shown[:_BLOCKS_IN_A_VIEW]}
 
 
 def _sections(body: Styled) -> list[dict[str, Any]]:

@@ -1,4 +1,4 @@
-"""Telegram, by long polling."""
+"""Telegram, by long polling or a webhook."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -12,8 +12,10 @@ from telegram import error as errors
 from telegram.constants import CallbackQueryLimit, ChatAction
 from telegram.request import HTTPXRequest
 
-from bots.telegram.incoming import PLATFORM, translate
+from bots.telegram.incoming import PLATFORM, WANTED_UPDATES, key_of, translate
+from bots.telegram.menu import publish_menu
 from bots.telegram.rendering import entities, keyboard
+from bots.telegram.webhook import Store, Webhook
 from config.problems import OperatorError
 from config.settings import Settings
 from messaging.channel import Accept, Moved, Pace, Rejected, TryLater, Unreachable
@@ -43,37 +45,56 @@ class TelegramChannel:
         )
         self._turnstile = asyncio.Semaphore(_CONNECTIONS)
         self._connected = asyncio.Event()
+        self._offset: int | None = None
+        self._webhook: Webhook | None = None
+        if (address := settings.telegram_webhook_url) and settings.telegram_webhook_secret:
+            secret = settings.telegram_webhook_secret.get_secret_value()
+            self._webhook = Webhook(self._bot, address, secret, http)
 
     async def listen(self, accept: Accept) -> None:
-        """Not PTB's updater, which confirms an update to Telegram before it has been stored."""
-        offset, failures = None, 0
+        async def store(update: telegram.Update) -> None:
+            if event := translate(update, self._bot.bot):
+                await accept(f"{PLATFORM} {self._bot.id} {key_of(update)}", event)
+
+        failures = 0
         while True:
             try:
                 await self._connect()
-                updates = await self._bot.get_updates(
-                    offset, timeout=_POLL, allowed_updates=("message", "callback_query")
-                )
-                for update in updates:
-                    if event := translate(update, self._bot.bot):
-                        await accept(f"{PLATFORM} {self._bot.id} {update.update_id}", event)
-                    offset = update.update_id + 1
-                if not updates:
-                    offset = None  # after a quiet week the ids start again, perhaps lower
-                    await asyncio.sleep(0.05)
+                await (self._webhook.listen if self._webhook else self._poll)(store)
                 failures = 0
             except errors.InvalidToken as error:
                 raise OperatorError("Telegram refused TELEGRAM_BOT_TOKEN.") from error
+            except OperatorError:
+                raise
             except Exception as error:
                 failures += 1
                 log.warning("Telegram's updates are delayed", reason=repr(error))
                 await asyncio.sleep(_asked_wait(error) or backoff(failures))
 
+    async def _poll(self, store: Store) -> None:
+        """Not PTB's updater, which confirms an update to Telegram before it has been stored."""
+        updates = await self._bot.get_updates(
+            self._offset, timeout=_POLL, allowed_updates=WANTED_UPDATES
+        )
+        for update in updates:
+            await store(update)
+            self._offset = update.update_id + 1
+        if not updates:
+            self._offset = None  # after a quiet week the ids start again, perhaps lower
+            await asyncio.sleep(0.05)
+
     async def _connect(self) -> None:
-        if not self._connected.is_set():
-            await self._bot.initialize()
+        if self._connected.is_set():
+            return
+        await self._bot.initialize()
+        if self._webhook is None:
             await self._bot.delete_webhook(drop_pending_updates=False)
-            self._connected.set()
-            log.info("connected to Telegram", bot=self._bot.link)
+        self._connected.set()
+        log.info("connected to Telegram", bot=self._bot.link)
+        try:
+            await publish_menu(self._bot)
+        except errors.TelegramError as error:
+            log.warning("Telegram keeps its old command menu", reason=error.message)
 
     async def send(self, outgoing: Outgoing) -> str:
         if outgoing.draft and not outgoing.replaces:

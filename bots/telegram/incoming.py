@@ -4,9 +4,10 @@ import re
 
 import telegram
 
-from messaging.events import Address, Attachment, Conversation, Message, Tap
+from messaging.events import Address, Attachment, AttachmentKind, Conversation, Message, Tap
 
 PLATFORM = "telegram"
+WANTED_UPDATES = ("message", "callback_query")
 
 _COMMAND = re.compile(r"/(?P<name>\w+)(?:@(?P<bot>\w+))?(?P<rest>.*)", re.DOTALL)
 
@@ -18,12 +19,25 @@ def translate(update: telegram.Update, bot: telegram.User) -> Message | Tap | No
     query = update.callback_query
     if query is None or query.message is None:
         return None
-    return Tap(
-        conversation=_conversation(query.message, query.from_user.id),
-        action=query.data or "",
-        message_id=str(query.message.message_id),
-        tap_id=query.id,
-    )
+    conversation = _conversation(query.message, query.from_user.id)
+    tap = Tap(conversation=conversation, action=query.data or "", tap_id=query.id)
+    own_chat = Address.direct(conversation.user)
+    if not conversation.address.shared and conversation.address.chat != own_chat.chat:
+        # The message is in someone else's direct chat, where nothing of this user's may go.
+        conversation = Conversation(address=own_chat, user=conversation.user)
+        return tap.model_copy(update={"conversation": conversation, "genuine": False})
+    markup = getattr(query.message, "reply_markup", None)
+    keys = [key.callback_data for row in markup.inline_keyboard for key in row] if markup else []
+    shown = {"message_id": str(query.message.message_id), "genuine": query.data in keys}
+    return tap.model_copy(update=shown)
+
+
+def key_of(update: telegram.Update) -> str:
+    """What its copies share. So do an album's pictures, which need only one reply."""
+    message = update.message
+    if message and message.media_group_id and (message.photo or message.video):
+        return f"{message.chat_id} {message.media_group_id}"
+    return str(update.update_id)
 
 
 def _conversation(message: telegram.MaybeInaccessibleMessage, sender: int) -> Conversation:
@@ -84,5 +98,14 @@ def _attachments(message: telegram.Message) -> tuple[Attachment, ...]:
         reference=getattr(media, "file_id", ""),
         name=getattr(media, "file_name", None) or "",
         size=getattr(media, "file_size", None) or 0,
+        kind=_kind(message),
     )
     return (attachment,)
+
+
+def _kind(message: telegram.Message) -> AttachmentKind:
+    if message.document and not message.animation:
+        return "file"
+    if message.photo or message.video:
+        return "picture"
+    return "voice" if message.voice or message.audio or message.video_note else "other"

@@ -40,3 +40,33 @@ async def test_the_slash_command_in_a_channel_without_the_bot_is_answered_direct
     [answer] = await bot.command("index", group=True)
 
     assert answer.chat == chat.direct(ASHA)
+
+
+async def home_of(bot, person, action=None):
+    opening = bot.chat.tap_in_home(person, action) if action else bot.chat.open_home(person)
+    assert await bot.after(opening) == []
+    return bot.chat.homes.get(f"U{person}")
+
+
+async def test_home_shows_each_user_their_own_watchlist_and_portfolio(bot):
+    await bot.command("watch NTC")
+    await bot.command("bought 10 NABIL 610")
+
+    hers, his = await home_of(bot, ASHA), await home_of(bot, BIKASH)
+
+    assert "NTC" in hers.text
+    assert "NABIL: 10 × 612.30" in hers.text
+    assert ("It is empty" in his.text, "no holdings" in his.text) == (True, True)
+    await bot.command("bought 5 NABIL 610")
+    assert "NABIL: 15 ×" in (await home_of(bot, ASHA, hers.buttons["Refresh"])).text
+
+
+async def test_home_tells_a_stranger_only_how_to_be_let_in(bot, program, chat):
+    program.options["access"], chat.profiles[f"U{ASHA}"] = "private", {"is_restricted": True}
+
+    assert (await home_of(bot, ASHA)).text.startswith("This bot is private")
+
+
+async def test_opening_the_messages_tab_does_nothing(bot, chat):
+    assert await bot.after(chat.open_home(ASHA, tab="messages")) == []
+    assert chat.homes == {}

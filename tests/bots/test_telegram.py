@@ -1,7 +1,9 @@
 """What is particular to Telegram."""
 
+import asyncio
 import json
 
+from agent.commands import COMMANDS
 from tests.fakes.anthropic import asked, says
 from tests.fakes.server import until
 from tests.fakes.telegram import GROUP, Declined
@@ -81,3 +83,39 @@ async def test_a_forwarded_command_is_not_the_users_own(bot, program, model):
     await bot.say("/bought 500 NABIL 600", forward_origin=origin)
 
     assert program.count("ledger") == 0
+
+
+async def test_the_command_menu_is_in_english_and_nepali(bot, chat):
+    await bot.start()
+
+    english, nepali = chat.menus[""], chat.menus["ne"]
+
+    assert english.keys() == nepali.keys()
+    assert english.keys() == COMMANDS.keys() - {"start", "allow", "block", "admin"} | {"ask"}
+    assert (english["price"], nepali["new"]) == ("the latest price", "नयाँ कुराकानी")
+
+
+async def test_a_menu_that_is_refused_stops_nothing(bot, chat):
+    chat.faults["setMyCommands"] = [Declined(429, "Too Many Requests", retry_after=900)]
+
+    assert len(await bot.command("index")) == 1
+
+
+async def test_each_topic_is_a_conversation_and_keeps_its_answers(bot, chat, model):
+    model.brain = says("Heard.")
+
+    for group in (True, False):
+        for topic in (7, 8, 7):
+            place = {"group": group, "message_thread_id": topic, "is_topic_message": True}
+            [answer] = await bot.say("why?", **place)
+            assert answer.thread == str(topic)
+        [card] = await bot.say("/index", **place)
+        assert (await bot.tap(card, "Sources"))[0].thread == "7"
+
+    assert [len(request["messages"]) for request in model.requests] == [1, 1, 3] * 2
+
+
+async def test_an_album_gets_one_reply(bot, chat):
+    pictures = (chat.send_media(ASHA, "photo", media_group_id="9") for _ in range(3))
+
+    assert len(await bot.after(asyncio.gather(*pictures))) == 1

@@ -1,6 +1,7 @@
 """What the fakes have in common."""
 
 import asyncio
+import socket
 from dataclasses import dataclass, field
 
 from aiohttp import web
@@ -12,6 +13,12 @@ async def until(condition, seconds=40):
         while not (found := condition()):  # noqa: ASYNC110
             await asyncio.sleep(0.01)
     return found
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
 
 
 class Refused(Exception):

@@ -16,13 +16,15 @@ import aiohttp
 from aiohttp import web
 
 from config.files import read_text
-from tests.fakes.server import Refused, Server, Shown, check
+from tests.fakes.server import Refused, Server, Shown, check, free_port
 from tests.shared import DATA
 
 BOT_TOKEN, APP_TOKEN, SECRET = "xoxb-test-0123456789", "xapp-test-0123456789", "signing-secret-01"
 TEAM, BOT_USER, CHANNEL = "T01", "UBOT", "C01"
 
-_GRANTED = set(json.loads(read_text("slack-manifest.json"))["oauth_config"]["scopes"]["bot"])
+_MANIFEST = json.loads(read_text("slack-manifest.json"))
+_SUBSCRIBED = _MANIFEST["settings"]["event_subscriptions"]["bot_events"]
+_GRANTED = set(_MANIFEST["oauth_config"]["scopes"]["bot"])
 _SCOPES = {"chat": "chat:write", "conversations": "im:write", "files": "files:write"}
 _SCOPES |= {"users": "users:read"}
 _PING = re.compile(r"<[!@#]")
@@ -39,12 +41,6 @@ class Declined(Exception):
 def _specified_arguments(method):
     path = DATA / "specs" / "slack" / f"{method}.json"
     return json.loads(path.read_text(encoding="utf-8"))["args"] if path.exists() else None
-
-
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
 
 
 class FakeSlack(Server):
@@ -66,6 +62,7 @@ class FakeSlack(Server):
         """The Markdown so far of each message that is streaming, by its ts."""
         self.faults, self.profiles, self.files = {}, {}, {}
         self.closed_chats = set()
+        self.homes = {}
         self.unacknowledged = {}
         self._sockets = []
         self._ids = count(1)
@@ -122,6 +119,21 @@ class FakeSlack(Server):
         body = {"type": "block_actions", "team": {"id": TEAM}, "user": {"id": f"U{person}"}}
         body |= {"channel": {"id": shown.chat}, "message": message, "actions": [pressed]}
         await self.deliver("interactive", body)
+
+    async def send_media(self, person, kind):
+        name, mimetype = {"photo": ("a.png", "image/png"), "voice": ("a.m4a", "audio/mp4")}[kind]
+        file = {"id": "F0", "name": name, "mimetype": mimetype, "size": 9_000_000}
+        await self.say(person, "", subtype="file_share", files=[file])
+
+    async def open_home(self, person, tab="home"):
+        if "app_home_opened" in _SUBSCRIBED:
+            event = {"type": "app_home_opened", "user": f"U{person}", "channel": f"D{person}"}
+            await self.push(event | {"tab": tab})
+
+    async def tap_in_home(self, person, action):
+        pressed = {"type": "button", "action_id": action, "value": action, "action_ts": self._ts()}
+        body = {"type": "block_actions", "team": {"id": TEAM}, "user": {"id": f"U{person}"}}
+        await self.deliver("interactive", body | {"view": {"type": "home"}, "actions": [pressed]})
 
     def close_direct_chat(self, person):
         self.closed_chats.add(f"D{person}")
@@ -293,6 +305,12 @@ class FakeSlack(Server):
                 return shown
         raise Declined("message_not_found")
 
+    def _views_publish(self, user_id, view):
+        check(_MANIFEST["features"]["app_home"]["home_tab_enabled"], "not_enabled")
+        check(view["type"] == "home" and len(json.dumps(view)) <= 250_000, "view_too_large")
+        self.homes[user_id] = Shown("", user_id, "", *_read("A view", view["blocks"], most=100))
+        return {}
+
     def _chat_postEphemeral(self, channel, user, text, thread_ts=""):
         self.notices.append(text)
         return {}
@@ -345,12 +363,12 @@ def _read_markdown(markdown):
     return html.unescape(re.sub(r"\\(.)", r"\1", markdown))
 
 
-def _read(fallback, blocks):
+def _read(fallback, blocks, most=50):
     """The text, buttons and links that a client would show."""
     check(
         fallback and not _PING.search(fallback), "the fallback text is empty or would ping people"
     )
-    check(0 < len(blocks) <= 50, "invalid_blocks")
+    check(0 < len(blocks) <= most, "invalid_blocks")
     text, buttons, links = "", {}, re.findall(r"\w+://\S+", fallback)
     for block in blocks:
         check(block["type"] in ("rich_text", "actions") and block["elements"], "invalid_blocks")

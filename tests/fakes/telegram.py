@@ -8,17 +8,23 @@ from contextlib import suppress
 from copy import copy
 from functools import cache
 from itertools import count
+from urllib.parse import urlsplit
 
+import aiohttp
 from aiohttp import web
 
-from tests.fakes.server import Refused, Server, Shown, check
+from tests.fakes.server import Refused, Server, Shown, check, free_port, until
 from tests.shared import DATA
 
 TOKEN = "7000000001:AAtest_token_0123456789_abcdefghijk"
 BOT = {"id": 7000000001, "is_bot": True, "first_name": "Mitra", "username": "mitra_test_bot"}
 GROUP = -1001234567890123
+WEBHOOK_URL = "https://mitra.example/telegram/webhook"
+"""Nothing connects to it. The fake also plays the proxy, and posts to the bot on loopback."""
+SECRET = "webhook-secret-0123456789"
 
 _TEXT_FIELDS = {"text", "caption", "action", "callback_query_id", "url", "secret_token"}
+_TEXT_FIELDS |= {"language_code"}
 _ENTITIES = {"bold", "italic", "strikethrough", "code", "pre", "text_link"}
 _AUTOMATIC_LINK = re.compile(r"\w+://\S+|\b[\w-]+(?:\.[\w-]+)*\.(?:com|net|org|np|io|example)\S*")
 
@@ -45,8 +51,11 @@ class FakeTelegram(Server):
     group = str(GROUP)
     slash = "/"
 
-    def __init__(self):
+    def __init__(self, mode="polling"):
         super().__init__()
+        self.mode, self.bot_port = mode, free_port()
+        self.webhook, self.menus = None, {}
+        self._posting = None
         self.app.router.add_post("/bot{token}/{method}", self._call)
         self.app.router.add_get("/file/bot{token}/{path}", self._download)
         self.shown, self.notices, self.calls = [], [], []
@@ -65,7 +74,16 @@ class FakeTelegram(Server):
         self._last_sent = {}
 
     def settings(self):
-        return {"telegram_bot_token": TOKEN, "telegram_url": self.url}
+        settings = {"telegram_bot_token": TOKEN, "telegram_url": self.url}
+        if self.mode == "webhook":
+            settings |= {"telegram_webhook_url": WEBHOOK_URL, "telegram_webhook_secret": SECRET}
+            settings |= {"http_port": self.bot_port}
+        return settings
+
+    async def __aexit__(self, *error):
+        if self._posting:
+            self._posting.cancel()
+        await super().__aexit__(*error)
 
     # What people do
 
@@ -90,6 +108,14 @@ class FakeTelegram(Server):
         document["file_size"] = size or len(content)
         caption = {"caption": f"@{BOT['username']}"} if group else {}
         self.push(message=self.message(person, None, group=group, document=document, **caption))
+
+    async def send_media(self, person, kind, **more):
+        file = {"file_id": "m", "file_unique_id": "m", "file_size": 9_000_000}
+        size = {"width": 9, "height": 9}
+        still = {"type": "regular", "is_animated": False, "is_video": False}
+        media = {"photo": [file | size], "voice": file | {"duration": 3}}
+        media["sticker"] = file | size | still
+        self.push(message=self.message(person, None, **{kind: media[kind]}, **more))
 
     def message(self, person, text, *, group=False, **more):
         chat = {"id": GROUP, "type": "supergroup"} if group else {"id": person, "type": "private"}
@@ -119,7 +145,7 @@ class FakeTelegram(Server):
 
     @property
     def connected(self):
-        return any(method == "getUpdates" for method, _ in self.calls)
+        return any(method in ("getUpdates", "setWebhook") for method, _ in self.calls)
 
     @property
     def on_screen(self):
@@ -130,7 +156,9 @@ class FakeTelegram(Server):
         message = {"message_id": int(shown.id), "date": 1, "chat": chat, "from": BOT}
         if shown.thread:
             message |= {"message_thread_id": int(shown.thread), "is_topic_message": True}
-        return message | {"text": shown.text}
+        keys = [[{"text": label, "callback_data": data}] for label, data in shown.buttons.items()]
+        markup = {"reply_markup": {"inline_keyboard": keys}} if keys else {}
+        return message | {"text": shown.text} | markup
 
     # The API
 
@@ -167,9 +195,46 @@ class FakeTelegram(Server):
 
     async def _deleteWebhook(self, drop_pending_updates=False):
         check(not drop_pending_updates, "messages sent while the bot was down would be lost")
+        self.webhook = None
+        return True
+
+    async def _setWebhook(self, url, secret_token, allowed_updates, drop_pending_updates=False):
+        check(not drop_pending_updates, "messages sent while the bot was down would be lost")
+        check(re.fullmatch(r"[A-Za-z0-9_-]{1,256}", secret_token), "secret token is invalid")
+        if not url.startswith("https://"):
+            raise Declined(400, "Bad Request: bad webhook: An HTTPS URL must be provided")
+        self.webhook = {"path": urlsplit(url).path, "secret": secret_token}
+        self._posting = self._posting or asyncio.create_task(self._keep_posting())
+        return True
+
+    async def _keep_posting(self):
+        """Each update, again and again until it is answered with 200."""
+        while True:
+            await until(lambda: self.webhook and self.updates, None)
+            with suppress(aiohttp.ClientError):
+                if await self.post(json.dumps(self.updates[0]), self.webhook["secret"]) == 200:
+                    del self.updates[0]
+                    continue
+            await asyncio.sleep(0.05)
+
+    async def post(self, body, secret):
+        url = f"http://127.0.0.1:{self.bot_port}{self.webhook['path']}"
+        headers = {"X-Telegram-Bot-Api-Secret-Token": secret} if secret else {}
+        async with aiohttp.request("POST", url, data=body, headers=headers) as response:
+            return response.status
+
+    async def _setMyCommands(self, commands, language_code=""):
+        check(len(commands) <= 100, "BOT_COMMANDS_TOO_MUCH")
+        check(re.fullmatch(r"([a-z]{2})?", language_code), "invalid language code specified")
+        for command in commands:
+            check(re.fullmatch(r"[a-z0-9_]{1,32}", command["command"]), "BOT_COMMAND_INVALID")
+            check(1 <= len(command["description"]) <= 256, "BOT_COMMAND_DESCRIPTION_INVALID")
+        self.menus[language_code] = {c["command"]: c["description"] for c in commands}
         return True
 
     async def _getUpdates(self, offset=None, timeout=0, limit=100, allowed_updates=None):  # noqa: ASYNC109
+        if self.webhook:
+            raise Declined(409, "Conflict: can't use getUpdates method while webhook is active")
         confirmed = [u for u in self.updates if u.get("_sent") and u["update_id"] < (offset or 0)]
         self.updates = [update for update in self.updates if update not in confirmed]
         for update in confirmed:

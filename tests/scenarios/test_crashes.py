@@ -44,7 +44,7 @@ class Traffic:
 
     async def tap_new_cards(self):
         for chat in self.chats:
-            for card in [shown for shown in chat.shown if shown.buttons]:
+            for card in [shown for shown in chat.shown if "Approve" in shown.buttons]:
                 number, buttons = units_in(card.text), card.buttons
                 if buttons and number not in self.decided:
                     label = self.decided[number] = self.chance.choice(["Approve"] * 3 + ["Deny"])

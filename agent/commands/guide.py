@@ -1,0 +1,38 @@
+"""Commands that teach the others."""
+
+from agent.commands.invocation import Command, Invocation
+from messaging.replies import Button, Card
+from messaging.words import HELP_GROUPS, Words
+from tools.context import Role
+
+_EXAMPLES = {"price": "price NABIL", "market": "market", "cost": "cost 100 NABIL 500"}
+
+
+def examples(words: Words) -> tuple[Button, ...]:
+    return tuple(Button.running(words(f"examples.{key}"), line) for key, line in _EXAMPLES.items())
+
+
+async def start(command: Invocation) -> None:
+    words = command.turn.words
+    typed = "\n".join(words.slash + line for line in _EXAMPLES.values())
+    lines = words("help.start", examples=typed).splitlines()
+    command.turn.say(Card(lines=tuple(lines), buttons=examples(words)))
+
+
+async def help_(command: Invocation) -> None:
+    """[TOPIC | all]"""
+    words, asked = command.turn.words, command.argument.casefold()
+    topics = [key.removeprefix("help.") for key in HELP_GROUPS]
+    if command.caller.role is Role.ADMIN and not command.turn.shared:
+        topics.append("admin")
+    if asked == "all" or asked in topics:
+        listed = "\n\n".join(words(f"help.{topic}") for topic in topics if asked in (topic, "all"))
+        title = words("help.title" if asked == "all" else f"topics.{asked}")
+        command.turn.say(Card(title=title, lines=tuple(listed.splitlines())))
+        return
+    buttons = tuple(Button.running(words(f"topics.{topic}"), f"help {topic}") for topic in topics)
+    lines = words("help.overview").splitlines()
+    command.turn.say(Card(title=words("help.title"), lines=tuple(lines), buttons=buttons))
+
+
+COMMANDS = (Command(start, takes_argument=False), Command(help_, tappable=True))
