@@ -66,6 +66,7 @@ _SENTENCE = regex.compile(
     r"(?: [^.!?।\n] | (?<= \b (?:rs|nrs|e|e\.g|approx|रु) ) \. | \. (?=\d) )+", _FLAGS
 )
 _SENTENCE_END = regex.compile(r"""[.!?।]+[*_"'”’)]*\s|\n""")
+_LIST_NUMBER = regex.compile(r"[ >*]*\d{1,2}")
 _ROLES = {
     role: regex.compile(
         r"\b \L<labels> (?: [\s:|*=(] | \b (?:of|is|was|at|price|close|मूल्य|भाउ) \b )* $",
@@ -134,7 +135,10 @@ def figures_in(text: str) -> Iterator[Figure]:
 
 def whole_sentences(text: str) -> str:
     """Of a text that is still being written. Space must follow a stop, or "5." may yet be 5.5."""
-    ends = (_SENTENCE_END.match(text, found.end()) for found in _SENTENCE.finditer(text))
+    sentences = (
+        found for found in _SENTENCE.finditer(text) if not _LIST_NUMBER.fullmatch(found[0])
+    )
+    ends = (_SENTENCE_END.match(text, found.end()) for found in sentences)
     return text[: max((end.end() for end in ends if end), default=0)]
 
 

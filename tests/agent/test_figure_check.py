@@ -1,10 +1,13 @@
 """No figure reaches a user without a source."""
 
 import json
+from decimal import Decimal
 
 import pytest
 
-from agent.figures.check import claims_in
+from agent.figures.check import claims_in, sourced_part
+from agent.figures.evidence import Evidence, Fact
+from agent.figures.reading import whole_sentences
 from tests.fakes.anthropic import Reply, calls, says
 
 PRICE = calls("get_stock_price", symbol="NABIL")
@@ -26,6 +29,27 @@ WITHHELD = "could not confirm every figure"
 )
 def test_figures_are_told_from_other_numbers(text, values):
     assert [float(figure.value) for figure in claims_in(text)] == values
+
+
+@pytest.mark.parametrize(
+    ("passes", "held"),
+    [
+        ("It is at Rs. 612.30. That is all! ", "It was Rs 612.39 once. Then it rose. "),
+        ("भाउ रु. ६१२.३० छ। ", "कारोबार ६१२.३० करोड भयो। त्यति हो। "),
+        ("1. **Rs 612.30.** Good\n", "2. Rs 612 lakh\n3. More\n"),
+        ("", "777 was the close. It is Rs 612.30 now. "),
+        ("Here is how. ", "Say you buy at Rs 500. You pay fees. "),
+    ],
+)
+def test_wherever_a_stream_has_got_to_only_checked_sentences_show(passes, held):
+    text, evidence, shown = passes + held, Evidence([Fact(Decimal("612.30"), "money")]), []
+    for length in range(len(text) + 1):
+        sentences = whole_sentences(text[:length])
+        shown.append(sourced_part(sentences, claims_in(sentences), evidence))
+
+    assert all(passes.startswith(part) for part in shown)
+    assert shown[-1] == passes
+    assert shown == sorted(shown, key=len)
 
 
 async def answer(program, model, text, *steps, question="is nabil doing well?"):
