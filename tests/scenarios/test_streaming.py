@@ -177,7 +177,7 @@ async def test_a_long_answer_begins_where_its_draft_was(bot, model, group):
 
 
 async def test_a_file_cannot_be_edited_in_so_its_draft_is_deleted(bot, chat, model):
-    model.will(calls("show_chart"), says(""))
+    model.will(calls("get_market_summary", heat_map=True), says(""))
 
     await ask(bot, group=True)
 
