@@ -2,21 +2,29 @@
 
 import logging
 import sys
+from collections.abc import Sequence
+from types import TracebackType
 
 import structlog
 
 from config.redaction import redact
 from config.settings import Settings
+from store.address import passwords_in
 
 # Even at debug level these stay quiet, because they would print users' messages.
 _CHATTY = ("aiosqlite", "alembic", "anthropic", "httpcore", "httpx", "slack", "telegram")
+_RENDERERS: dict[str, structlog.typing.Processor] = {
+    "text": structlog.dev.ConsoleRenderer(
+        colors=False, exception_formatter=structlog.dev.plain_traceback
+    ),
+    "json": structlog.processors.JSONRenderer(ensure_ascii=False),
+}
 
 
 def start_logging(settings: Settings, *, quiet: bool) -> None:
     """`quiet` is for the commands whose output a person is reading."""
-    render = structlog.dev.ConsoleRenderer(
-        colors=False, exception_formatter=structlog.dev.plain_traceback
-    )
+    render = _RENDERERS[settings.log_format]
+    secrets = (*settings.secrets, *passwords_in(settings.database))
     stamp: list[structlog.typing.Processor] = [
         structlog.stdlib.add_log_level,
         structlog.processors.TimeStamper(fmt="iso"),
@@ -32,10 +40,31 @@ def start_logging(settings: Settings, *, quiet: bool) -> None:
             foreign_pre_chain=stamp,
             processors=[
                 structlog.stdlib.ProcessorFormatter.remove_processors_meta,
-                lambda *event: redact(render(*event), settings.secrets),
+                structlog.processors.format_exc_info,
+                lambda _logger, _method, event: _redacted(event, secrets),
+                render,
             ],
         )
     )
     level = "error" if quiet and settings.log_level != "debug" else settings.log_level
     logging.basicConfig(level=level.upper(), handlers=[handler], force=True)
     handler.addFilter(lambda r: r.levelno >= logging.WARNING or not r.name.startswith(_CHATTY))
+    logging.captureWarnings(True)
+    sys.excepthook = _log_crash
+
+
+def _redacted(
+    event: structlog.typing.EventDict, secrets: Sequence[str]
+) -> structlog.typing.EventDict:
+    """Before rendering, which would escape a secret's quotes and so disguise it."""
+    return {
+        key: value if isinstance(value, int | float | None) else redact(str(value), secrets)
+        for key, value in event.items()
+    }
+
+
+def _log_crash(
+    kind: type[BaseException], error: BaseException, trace: TracebackType | None
+) -> None:
+    """Python's own report would pass by the search for tokens."""
+    logging.getLogger(__name__).critical("crashed", exc_info=(kind, error, trace))
