@@ -27,6 +27,7 @@ log = structlog.get_logger()
 Job: TypeAlias = Coroutine[Any, Any, object]
 
 _DELIVERY_DRAIN_SECONDS = 5
+_CLEAN_UP_SECONDS = 3
 
 
 async def serve(router: Router, stop: asyncio.Event) -> None:
@@ -111,8 +112,16 @@ async def _until_one_ends(*jobs: Job, beside: Sequence[Job] = ()) -> None:
     try:
         ended, _ = await asyncio.wait(tasks[: len(jobs)], return_when=asyncio.FIRST_COMPLETED)
     finally:
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
+        await _cancel(tasks)
     for task in ended:
         task.result()
+
+
+async def _cancel(tasks: Sequence[asyncio.Task[object]]) -> None:
+    """Once is not always enough. If a job's clean-up fails, as each write does without the lock,
+    that error takes the cancellation's place, and the job would try again for ever."""
+    all_ended = asyncio.gather(*tasks, return_exceptions=True)
+    while not all_ended.done():
+        for task in tasks:
+            task.cancel()
+        await asyncio.wait([all_ended], timeout=_CLEAN_UP_SECONDS)

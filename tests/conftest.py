@@ -25,8 +25,10 @@ PLATFORMS = {
 }
 
 
-# These are about SQLite's own file, as are the tests marked `sqlite`.
+# These are about SQLite's own file, or the demo market's, as are the tests marked `sqlite`.
 SQLITE_ONLY = {
+    "test_nothing_accepted_is_lost_and_nothing_happens_twice",
+    "test_a_bot_killed_in_mid_call_says_so_when_it_is_back",
     "test_a_second_run_on_the_same_database_is_refused",
     "test_a_thousand_users_cause_no_more_requests_than_one",
     "test_no_fault_in_any_endpoint_lets_a_wrong_figure_through",
@@ -41,13 +43,20 @@ def pytest_collection_modifyitems(config, items):
     if DATABASE not in ("sqlite", "postgres"):
         raise pytest.UsageError("MITRA_TEST_DATABASE must be sqlite or postgres")
 
-    def fits(item):
-        if DATABASE == "sqlite":
-            return not item.get_closest_marker("postgres")
-        return not (item.get_closest_marker("sqlite") or item.originalname in SQLITE_ONLY)
+    config.hook.pytest_deselected(items=[item for item in items if not _fits_database(item)])
+    items[:] = filter(_fits_database, items)
 
-    config.hook.pytest_deselected(items=[item for item in items if not fits(item)])
-    items[:] = filter(fits, items)
+
+def _fits_database(item):
+    if item.get_closest_marker("postgres"):
+        return DATABASE == "postgres"
+    if DATABASE == "sqlite":
+        return True
+    if item.get_closest_marker("sqlite") or item.originalname in SQLITE_ONLY:
+        return False
+    # The platform makes no difference to the SQL, so one is enough.
+    platform = item.callspec.params.get("chat") if hasattr(item, "callspec") else None
+    return "program" in item.fixturenames and platform in (None, "telegram")
 
 
 @pytest.fixture(autouse=True)

@@ -7,6 +7,7 @@ import sys
 from contextlib import AsyncExitStack, ExitStack, asynccontextmanager, closing
 from datetime import datetime, timedelta
 
+import aiohttp
 import pytest
 
 from bots.service import serve
@@ -45,6 +46,15 @@ class Clock:
 
 def text_of(turn):
     return "\n".join(reply.post.body.text for reply in turn.replies)
+
+
+async def fetch(url):
+    """The status and the body; or None and nothing, while no server is there."""
+    try:
+        async with aiohttp.request("GET", url) as response:
+            return response.status, await response.text()
+    except aiohttp.ClientConnectorError:
+        return None, ""
 
 
 class Program:
