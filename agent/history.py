@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Self
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import bindparam, delete, select, update
 
 from agent import notes
 from agent.model import ModelMessage
@@ -18,6 +18,9 @@ from store.database import Database, Transaction
 from store.tables import conversations
 from store.upsert import upsert
 from tools.results import dumps
+
+_OWN = conversations.c.key == bindparam("of")
+_LOAD, _SAVE = select(conversations).where(_OWN), update(conversations).where(_OWN)
 
 
 @dataclass
@@ -30,8 +33,7 @@ class History:
 
     @classmethod
     async def load(cls, database: Database, conversation: Conversation, fingerprint: str) -> Self:
-        query = select(conversations).where(conversations.c.key == conversation.key)
-        for row in await database.rows(query):
+        for row in await database.rows(_LOAD, of=conversation.key):
             history = cls(conversation, fingerprint, row.turns, stored=True)
             if row.fingerprint != fingerprint:
                 history.strip_thinking()
@@ -78,9 +80,7 @@ class History:
     async def save(self, tx: Transaction, now: datetime) -> None:
         key, row = self.conversation.key, {"fingerprint": self.fingerprint, "turns": self.turns}
         if self.stored:  # a row that was deleted meanwhile must stay deleted
-            await tx.execute(
-                update(conversations).where(conversations.c.key == key), row | {"at": now}
-            )
+            await tx.execute(_SAVE, row | {"at": now, "of": key})
         else:
             owner = {"key": key, "user_id": self.conversation.user, "at": now}
             await upsert(tx, conversations, [owner | row])
@@ -88,8 +88,7 @@ class History:
 
 async def last_words(database: Database, conversation: Conversation) -> str:
     """The model's, unless a command or a quick answer has come since."""
-    query = select(conversations.c.turns).where(conversations.c.key == conversation.key)
-    rows = await database.rows(query)
+    rows = await database.rows(_LOAD, of=conversation.key)
     if not rows or await notes.read(database, conversation):
         return ""
     return "".join(block.get("text", "") for block in rows[0].turns[-1][-1]["content"])

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from sqlalchemy import delete, insert, select
+from sqlalchemy import bindparam, delete, insert, select
 
 from messaging.events import Conversation
 from store.database import Database, Transaction
@@ -12,19 +12,21 @@ from tools.results import Json
 _KEPT = 12
 """Enough for the outcome of every card that can be pending at once, by default."""
 
+_OWN = notes.c.conversation == bindparam("key")
+_ADD, _READ = insert(notes), select(notes.c.id, notes.c.note).where(_OWN).order_by(notes.c.id)
+_NEWEST_TOO_OLD = select(notes.c.id).where(_OWN).order_by(notes.c.id.desc()).offset(_KEPT).limit(1)
+_TRIM = delete(notes).where(_OWN, notes.c.id <= _NEWEST_TOO_OLD.scalar_subquery())
+
 
 async def add(tx: Transaction, conversation: Conversation, note: Json, now: datetime) -> None:
     key = conversation.key
     row = {"user_id": conversation.user, "conversation": key, "note": note, "at": now}
-    await tx.execute(insert(notes), row)
-    newest = select(notes.c.id).where(notes.c.conversation == key).order_by(notes.c.id.desc())
-    too_old = notes.c.id <= newest.offset(_KEPT).limit(1).scalar_subquery()
-    await tx.execute(delete(notes).where(notes.c.conversation == key, too_old))
+    await tx.execute(_ADD, row)
+    await tx.execute(_TRIM, {"key": key})
 
 
 async def read(database: Database, conversation: Conversation) -> dict[int, Json]:
-    query = select(notes).where(notes.c.conversation == conversation.key).order_by(notes.c.id)
-    return {row.id: row.note for row in await database.rows(query)}
+    return {row.id: row.note for row in await database.rows(_READ, key=conversation.key)}
 
 
 async def remove(tx: Transaction, ids: list[int]) -> None:
@@ -33,4 +35,4 @@ async def remove(tx: Transaction, ids: list[int]) -> None:
 
 
 async def clear(tx: Transaction, conversation: Conversation) -> None:
-    await tx.execute(delete(notes).where(notes.c.conversation == conversation.key))
+    await tx.execute(delete(notes).where(_OWN), {"key": conversation.key})

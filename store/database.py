@@ -59,9 +59,10 @@ class Database:
         async with self.backend.readers.connect() as connection:
             yield connection
 
-    async def rows(self, query: Executable) -> Sequence[Row[*tuple[Any, ...]]]:
+    async def rows(self, query: Executable, **values: object) -> Sequence[Row[*tuple[Any, ...]]]:
+        """Building a statement costs as much as running it, so frequent ones take `values`."""
         async with self.read() as connection:
-            return (await connection.execute(query)).all()
+            return (await connection.execute(query, values)).all()
 
     @asynccontextmanager
     async def write(self) -> AsyncIterator[Transaction]:

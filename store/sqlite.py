@@ -1,17 +1,19 @@
 """SQLite: one file, on one machine."""
 
+import sqlite3
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
-from sqlalchemy import URL, Table, TableClause, event, insert, text
+from sqlalchemy import URL, Table, TableClause, insert, text
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine
 
 from config.problems import OperatorError
 from store.backend import BUSY_SECONDS, READERS, engine
 from store.run_lock import InUse, RunLock
+from store.sqlite_driver import Connection
 
 _PRAGMAS = (
     "journal_mode = WAL",
@@ -24,15 +26,14 @@ class Sqlite:
     def __init__(self, path: Path) -> None:
         self._path = path
         self.name = str(path)
-        self.readers = _engine(path, READERS)
-        self.writer = _engine(path, 1)
+        self.readers = _engine(path, writes=False)
+        self.writer = _engine(path, writes=True)
 
     async def prepare(self) -> None:
         create_private(self._path)
 
     async def begin_write(self, tx: AsyncConnection) -> None:
-        # A plain BEGIN fails, instead of waiting, if another process writes after our first read.
-        await tx.exec_driver_sql("BEGIN IMMEDIATE")
+        """The driver does that along with the first statement."""
 
     async def begin_snapshot(self, connection: AsyncConnection) -> None:
         await connection.exec_driver_sql("BEGIN")
@@ -89,18 +90,19 @@ def locked(path: Path) -> Iterator[None]:
         lock.release()
 
 
-def _engine(path: Path, pool_size: int) -> AsyncEngine:
-    made = engine(
+def _engine(path: Path, *, writes: bool) -> AsyncEngine:
+    def connect() -> sqlite3.Connection:
+        connection = sqlite3.connect(path, BUSY_SECONDS, isolation_level=None)
+        try:
+            for pragma in _PRAGMAS:
+                connection.execute(f"PRAGMA {pragma}")
+        except sqlite3.Error:
+            connection.close()
+            raise
+        return connection
+
+    return engine(
         URL.create("sqlite+aiosqlite", database=str(path)),
-        pool_size=pool_size,
-        connect_args={"timeout": BUSY_SECONDS, "isolation_level": None},
+        pool_size=1 if writes else READERS,
+        async_creator=lambda: Connection(connect, writes=writes),
     )
-    event.listen(made.sync_engine, "connect", _configure)
-    return made
-
-
-def _configure(connection: Any, _record: object) -> None:
-    cursor = connection.cursor()
-    for pragma in _PRAGMAS:
-        cursor.execute(f"PRAGMA {pragma}")
-    cursor.close()

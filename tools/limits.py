@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from sqlalchemy import BigInteger, func, insert, literal, select
+from sqlalchemy import BigInteger, Text, bindparam, func, insert, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from store.columns import Moment
@@ -14,6 +14,17 @@ from tools.results import PublicRefusal, Refusal
 MINUTE = timedelta(minutes=1)
 HOUR = timedelta(hours=1)
 DAY = timedelta(days=1)
+
+_SUBJECT, _AMOUNT = bindparam("whose", type_=Text), bindparam("more", type_=BigInteger)
+_COUNTED = select(func.coalesce(func.sum(limit_counts.c.amount), 0)).where(
+    limit_counts.c.subject == _SUBJECT, limit_counts.c.lapses_at > bindparam("now")
+)
+_TAKE = insert(limit_counts).from_select(
+    ["subject", "amount", "lapses_at"],
+    select(_SUBJECT, _AMOUNT, bindparam("until", type_=Moment)).where(
+        _COUNTED.scalar_subquery() <= bindparam("room", type_=BigInteger)
+    ),
+)
 
 
 class LimitReached(Refusal):
@@ -37,14 +48,8 @@ async def take(
 ) -> datetime | None:
     """Counts so much more. If that does not fit it does not, and returns when it will."""
     subject = database.pseudonym(window.name, window.subject)
-    counted = select(func.coalesce(func.sum(limit_counts.c.amount), 0)).where(
-        limit_counts.c.subject == subject, limit_counts.c.lapses_at > now
-    )
-    row = select(
-        literal(subject), literal(amount, BigInteger), literal(now + window.span, Moment)
-    ).where(counted.scalar_subquery() <= window.cap - amount)
-    taken = insert(limit_counts).from_select(["subject", "amount", "lapses_at"], row)
-    if (await tx.execute(taken)).rowcount:
+    values = {"whose": subject, "more": amount, "room": window.cap - amount}
+    if (await tx.execute(_TAKE, values | {"now": now, "until": now + window.span})).rowcount:
         return None
     return await full_until(database, tx, window, now, amount) or now + window.span
 

@@ -1,13 +1,15 @@
 """A row for every tool call: who asked, with what, what came back, and how long it took."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, fields
+from dataclasses import dataclass, fields
 from datetime import datetime
 
 from sqlalchemy import ColumnElement, case, func, insert, select
 
 from store.database import Database, Transaction
 from store.tables import tool_calls
+
+_SAVE = insert(tool_calls)
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,7 @@ async def save(tx: Transaction, user: str | None, calls: Sequence[Call], microdo
     """What the model cost in the turn is shared evenly among the turn's calls."""
     if calls:
         share = {"user_id": user, "microdollars": microdollars // len(calls)}
-        await tx.execute(insert(tool_calls), [asdict(call) | share for call in calls])
+        await tx.execute(_SAVE, [vars(call) | share for call in calls])
 
 
 async def latest(database: Database, wanted: Filter, count: int) -> list[Logged]:

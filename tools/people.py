@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from sqlalchemy import delete, exists, func, select
+from sqlalchemy import Text, bindparam, delete, exists, func, select
 
 from messaging.words import Language
 from store.database import Database, Transaction
@@ -24,14 +24,19 @@ class Person:
     pinned_language: Language | None = None
 
 
+_ASKED = select(bindparam("user", type_=Text).label("id")).subquery()
+_FIND = select(
+    users.c.role,
+    users.c.language,
+    users.c.pinned_language,
+    exists().where(blocks.c.subject == bindparam("subject")),
+).select_from(_ASKED.outerjoin(users, users.c.id == _ASKED.c.id))
+
+
 async def find(database: Database, user: str) -> Person:
-    async with database.read() as connection:
-        row = (await connection.execute(select(users).where(users.c.id == user))).first()
-        if row and row.role:
-            return Person(*row)
-        subject = database.pseudonym("block", user)
-        blocked = await connection.scalar(select(exists().where(blocks.c.subject == subject)))
-    return Person(user, "blocked" if blocked else None, *(row[2:] if row else ()))
+    subject = database.pseudonym("block", user)
+    [(role, language, pinned, blocked)] = await database.rows(_FIND, user=user, subject=subject)
+    return Person(user, role or ("blocked" if blocked else None), language, pinned)
 
 
 async def everyone(database: Database) -> tuple[list[Person], int]:
