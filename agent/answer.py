@@ -6,9 +6,10 @@ from datetime import date
 
 from agent import metrics
 from agent.figures.check import Verdict, claims_in, judge, names_something, sourced_part
-from agent.figures.evidence import Evidence, gather
-from agent.figures.reading import whole_sentences
+from agent.figures.evidence import Evidence, Fact, gather
+from agent.figures.reading import figures_in, whole_sentences
 from agent.history import History
+from agent.model import ModelMessage
 from messaging.replies import Prose
 from messaging.turn import Turn
 from tools.context import Services
@@ -27,6 +28,8 @@ class Answer:
     history: History
     runner: Runner
     services: Services
+    standing: list[Fact]
+    """Figures that need no lookup."""
     texts: list[str] = field(default_factory=list)
     outcomes: dict[str, Outcome] = field(default_factory=dict)
     """By the id of the call."""
@@ -53,35 +56,41 @@ class Answer:
 
     async def checked_sentences(self, unfinished: str) -> str:
         """As much of the text as may be shown before the rest is written."""
-        sentences = whole_sentences(unfinished)
+        sentences, messages = whole_sentences(unfinished), self.history.messages
         if not (claims := claims_in(sentences)):
             return sentences
-        return await asyncio.to_thread(sourced_part, sentences, claims, await self._evidence())
+        return await asyncio.to_thread(
+            lambda: sourced_part(sentences, claims, self._evidence(messages))
+        )
 
     async def verdict(self) -> Verdict:
         if self._judged is None or self._judged[0] != self.text:
             self._judged = self.text, await self._judge(self.text)
         return self._judged[1]
 
-    async def _evidence(self) -> Evidence:
-        messages, rules = self.history.messages, self.services.exchange.rules
-        if self._gathered is None or self._gathered[0] != len(messages):
-            evidence = await asyncio.to_thread(gather, messages, self.runner.tools, rules)
-            self._gathered = len(messages), evidence
-        return self._gathered[1]
+    def _evidence(self, messages: list[ModelMessage]) -> Evidence:
+        gathered = self._gathered
+        if gathered is None or gathered[0] != len(messages):
+            gathered = len(messages), gather(messages, self.runner.tools, self.standing)
+            self._gathered = gathered
+        return gathered[1]
 
     async def _judge(self, text: str) -> Verdict:
-        if not claims_in(text):
+        if all(figure.is_a_count for figure in figures_in(text)):
             return Verdict()
-        evidence = await self._evidence()
-        self._supposed_calls = {supposition.call_id for supposition in evidence.suppositions}
-        if not evidence.used_a_tool:
+        messages, exchange = self.history.messages, self.services.exchange
+        board = exchange.last_known if self.outcomes else await exchange.board()
+        names = board.names if board.securities else None
+
+        def weigh() -> Verdict:
+            evidence = self._evidence(messages)
+            self._supposed_calls = {supposition.call_id for supposition in evidence.suppositions}
             # With no list of securities, we cannot tell that none was named.
-            board = await self.services.exchange.board()
-            said = [*evidence.texts, text]
-            if board.securities and not await asyncio.to_thread(names_something, said, board.names):
-                return Verdict()
-        return await asyncio.to_thread(judge, text, evidence)
+            if evidence.used_a_tool or not names or names_something([*evidence.texts, text], names):
+                return judge(text, evidence)
+            return Verdict()
+
+        return await asyncio.to_thread(weigh)
 
     async def say(self, turn: Turn) -> None:
         if self.setback and self.setback.code == "stopped":

@@ -28,6 +28,8 @@ class Briefing:
     system: str
     tools: list[Json]
     fingerprint: str
+    size: int
+    """In bytes."""
 
     @classmethod
     def of(cls, model: str, tools: Iterable[Tool]) -> Self:
@@ -37,8 +39,8 @@ class Briefing:
             for tool in tools
             if tool.offered
         ]
-        digest = hashlib.sha256(dumps([model, system, offered]).encode()).hexdigest()
-        return cls(system, offered, digest)
+        whole = dumps([model, system, offered]).encode()
+        return cls(system, offered, hashlib.sha256(whole).hexdigest(), len(whole))
 
 
 def opening(

@@ -2,15 +2,17 @@
 
 import json
 from collections.abc import Callable, Sequence
-from typing import Any, cast
+from typing import Any, TypeAlias, cast
 
 import anthropic
 import httpx2
-from anthropic.types import RawMessageStreamEvent
+from pydantic_core import to_json
 
 from agent.model import Block, Completion, HistoryRefused, ModelError, Request, TooLong, Usage
 from config.settings import Settings
 from messaging.events import storable
+
+Event: TypeAlias = dict[str, Any]
 
 _TOKENS_IN_A_DELTA = 5
 """A guess, which stands only if the stream breaks before it gives the real count."""
@@ -35,29 +37,37 @@ class Claude:
     async def complete(self, request: Request, usage: Usage) -> Completion:
         assembly = _Assembly(usage, request.on_text)
         try:
-            stream = await self._client.messages.create(
-                model=self._settings.model,
-                max_tokens=self._settings.limits.answer_tokens,
-                output_config={"effort": self._settings.effort},
-                # One cache entry serves every user, and one follows this conversation as it grows.
-                system=[
-                    {"type": "text", "text": request.system, "cache_control": {"type": "ephemeral"}}
-                ],
-                cache_control={"type": "ephemeral"},
-                tools=cast(Any, request.tools),
-                messages=cast(Any, request.messages),
+            # `messages.create` would copy the whole request and make a model of each event.
+            stream = await self._client.post(
+                "/v1/messages",
+                content=self._body(request),
+                cast_to=object,
                 stream=True,
+                stream_cls=anthropic.AsyncStream[object],
             )
             async with stream:
                 async for event in stream:
-                    assembly.add(event)
+                    assembly.add(cast(Event, event))
             return assembly.finish()
         except anthropic.APIStatusError as error:
             raise _explain(error) from error
         except anthropic.APIError as error:
             raise ModelError(f"{type(error).__name__}: {error}", passing=assembly.begun) from error
-        except (httpx2.HTTPError, ValueError, LookupError) as error:
+        except (httpx2.HTTPError, ValueError, LookupError, TypeError) as error:
             raise ModelError(f"the stream broke: {type(error).__name__}", passing=True) from error
+
+    def _body(self, request: Request) -> bytes:
+        cached = {"cache_control": {"type": "ephemeral"}}
+        body = {
+            "model": self._settings.model,
+            "max_tokens": self._settings.limits.answer_tokens,
+            "output_config": {"effort": self._settings.effort},
+            "stream": True,
+            "system": [{"type": "text", "text": request.system} | cached],  # for every user
+            "tools": request.tools,
+            "messages": request.messages,
+        }
+        return to_json(body | cached)  # and for this conversation, as it grows
 
     async def close(self) -> None:
         await self._client.close()
@@ -85,30 +95,35 @@ class _Assembly:
         self._ended = False
         self.begun = False
 
-    def add(self, event: RawMessageStreamEvent) -> None:
-        if event.type == "message_start":
-            self.begun = True
-            self._count(event.message.usage)
-        elif event.type == "content_block_start":
-            self._blocks[event.index] = event.content_block.to_dict(exclude_none=True)
-        elif event.type == "content_block_delta":
-            block, delta = self._blocks[event.index], event.delta
-            self._usage.output += _TOKENS_IN_A_DELTA
-            if delta.type == "input_json_delta":
-                self._inputs[event.index] = self._inputs.get(event.index, "") + delta.partial_json
-            elif (name := delta.type.removesuffix("_delta")) in ("text", "thinking", "signature"):
-                block[name] = block.get(name, "") + getattr(delta, name)
-            if delta.type == "text_delta":
-                self._on_text(storable(delta.text))
-        elif event.type == "message_delta":
-            self._stop_reason = event.delta.stop_reason
-            self._count(event.usage)
-        elif event.type == "message_stop":
-            self._ended = True
+    def add(self, event: Event) -> None:
+        match event["type"]:
+            case "message_start":
+                self.begun = True
+                self._count(event["message"]["usage"])
+            case "content_block_start":
+                fields = event["content_block"].items()
+                self._blocks[event["index"]] = {k: v for k, v in fields if v is not None}
+            case "content_block_delta":
+                self._extend(event["index"], event["delta"])
+            case "message_delta":
+                self._stop_reason = event["delta"].get("stop_reason")
+                self._count(event["usage"])
+            case "message_stop":
+                self._ended = True
 
-    def _count(self, reported: object) -> None:
+    def _extend(self, index: int, delta: Event) -> None:
+        block, name = self._blocks[index], delta["type"].removesuffix("_delta")
+        self._usage.output += _TOKENS_IN_A_DELTA
+        if name == "input_json":
+            self._inputs[index] = self._inputs.get(index, "") + delta["partial_json"]
+        elif name in ("text", "thinking", "signature"):
+            block[name] = block.get(name, "") + delta[name]
+        if name == "text":
+            self._on_text(storable(delta["text"]))
+
+    def _count(self, reported: Event) -> None:
         for theirs, ours in _USAGE_FIELDS.items():
-            if tokens := getattr(reported, theirs, None):
+            if tokens := reported.get(theirs):
                 setattr(self._usage, ours, tokens)
 
     def finish(self) -> Completion:

@@ -5,10 +5,11 @@ import structlog
 from agent import metrics, notes
 from agent.answer import Answer
 from agent.briefing import Briefing, objection, opening
+from agent.figures.evidence import facts_of_the
 from agent.history import History
 from agent.model import Block, Completion, HistoryRefused, Model, ModelError, Request, TooLong
 from agent.progress import Progress
-from agent.spend import metered
+from agent.spend import Meter
 from messaging.events import Message
 from tools.context import Caller, Services
 from tools.limits import RateReached
@@ -25,6 +26,7 @@ class ModelLoop:
         self._services = services
         self._limits = services.settings.limits
         self._briefing = Briefing.of(services.settings.model, runner.tools.values())
+        self._rules = facts_of_the(services.exchange.rules)
 
     async def answer(self, caller: Caller, message: Message) -> None:
         services, turn = self._services, caller.turn
@@ -36,11 +38,15 @@ class ModelLoop:
         history.turns.append([opening(turn, message, unread.values(), board, services.clock())])
         history.bound(self._limits.history_characters)
 
-        answer = Answer(history, self._runner, services)
+        answer = Answer(history, self._runner, services, self._rules)
         progress = Progress(turn, answer)
         try:
-            async with progress.shown(), turn.brake.within(self._limits.turn_seconds):
-                await self._rounds(caller, answer, progress)
+            async with (
+                Meter(services, caller) as meter,
+                progress.shown(),
+                turn.brake.within(self._limits.turn_seconds),
+            ):
+                await self._rounds(caller, meter, answer, progress)
         except Refusal as setback:
             answer.setback = setback
         except (ModelError, TimeoutError) as error:
@@ -56,10 +62,12 @@ class ModelLoop:
         turn.work.defer(lambda tx: history.save(tx, services.clock()))
         turn.work.defer(lambda tx: notes.remove(tx, list(unread)))
 
-    async def _rounds(self, caller: Caller, answer: Answer, progress: Progress) -> None:
+    async def _rounds(
+        self, caller: Caller, meter: Meter, answer: Answer, progress: Progress
+    ) -> None:
         history, paused = answer.history, False
         for rounds_left in reversed(range(self._limits.rounds_per_turn)):
-            reply = await self._ask(caller, history, progress)
+            reply = await self._ask(meter, history, progress)
             if reply.stop_reason == "refusal":
                 raise Refusal("model_declined")
             if reply.text:
@@ -96,10 +104,10 @@ class ModelLoop:
                     raise ModelError(f"no answer came, and the stop reason is {reply.stop_reason}")
         raise RateReached("limit_rounds", cap=self._limits.rounds_per_turn)
 
-    async def _ask(self, caller: Caller, history: History, progress: Progress) -> Completion:
+    async def _ask(self, meter: Meter, history: History, progress: Progress) -> Completion:
         """Tries once more, after mending what it can."""
         try:
-            return await self._request(caller, history, progress)
+            return await self._request(meter, history, progress)
         except HistoryRefused:
             history.strip_thinking()
         except TooLong:
@@ -107,15 +115,15 @@ class ModelLoop:
         except ModelError as error:
             if not error.passing:
                 raise
-        return await self._request(caller, history, progress)
+        return await self._request(meter, history, progress)
 
-    async def _request(self, caller: Caller, history: History, progress: Progress) -> Completion:
+    async def _request(self, meter: Meter, history: History, progress: Progress) -> Completion:
         request = Request(
             self._briefing.system, self._briefing.tools, history.messages, progress.writes
         )
-        size = len(dumps([request.system, request.tools, request.messages]).encode())
+        size = self._briefing.size + len(dumps(request.messages).encode())
         try:
-            async with metered(self._services, caller, size) as usage:
+            async with meter.request(size) as usage:
                 reply = await self._model.complete(request, usage)
         finally:
             progress.request_ended()

@@ -53,6 +53,8 @@ class Worker:
         """By inbox id."""
         self._signals: set[asyncio.Task[None]] = set()
         self._quarantine = asyncio.Lock()
+        self._inherited = 0
+        """The newest inbox id that an earlier process left."""
 
     async def accept(self, key: str, event: Message | Tap) -> None:
         if self._arriving >= MAX_ARRIVING:
@@ -82,6 +84,7 @@ class Worker:
         self._lanes.wake(lane)
 
     async def resume(self) -> None:
+        self._inherited = await inbox.newest_id(self._database)
         for lane in await inbox.lanes(self._database, self._channels):
             self._lanes.wake(lane)
 
@@ -98,7 +101,7 @@ class Worker:
         conversation, clock = waiting.event.conversation, self._services.clock
         channel = self._channels[conversation.address.platform]
         draft = Draft(waiting.id, conversation, channel, self._courier, self._database, clock)
-        if waiting.attempts:
+        if self._may_have_begun(waiting):
             await draft.recall()
         try:
             async with self._alone() if waiting.attempts >= _SUSPECT_AFTER else nullcontext():
@@ -124,7 +127,11 @@ class Worker:
         if turn.erased:
             self._end_turns_of(turn.user)
             await self._database.scrub()
-        return True
+            self._end_turns_of(turn.user)  # one may have read its row just before the deletion
+        return not waiting.is_last
+
+    def _may_have_begun(self, waiting: Waiting) -> bool:
+        return waiting.id <= self._inherited or waiting.failures > 0
 
     @asynccontextmanager
     async def _alone(self) -> AsyncIterator[None]:
@@ -141,8 +148,9 @@ class Worker:
         async with Work.on(self._database) as work:
             work.defer(partial(inbox.finish, waiting=waiting))
             caller = await self._router.identify(event, work, channel.vouches_for)
-            async with self._database.write() as tx:
-                await inbox.count_attempt(tx, waiting)
+            if self._may_have_begun(waiting):
+                async with self._database.write() as tx:
+                    await inbox.count_attempt(tx, waiting)
             caller.turn.draft, caller.turn.brake = draft, self._brakes[waiting.id]
             unasked = caller.role is Role.OUTSIDER or getattr(event, "overheard", False)
             async with nullcontext() if unasked else draft.typing():

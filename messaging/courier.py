@@ -91,7 +91,7 @@ class Courier:
             except TryLater as delay:
                 log.warning("delivery is delayed", platform=chat.platform, reason=str(delay))
                 await asyncio.sleep(delay.seconds or backoff(failures))
-        return True
+        return not queued.is_last or chat in self._gave_way
 
     async def _broadcast_batch(self, platform: str) -> bool:
         """One message to each of the chats that have waited longest."""

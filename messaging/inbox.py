@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from pydantic import TypeAdapter
-from sqlalchemy import delete, func, insert, select, update
+from sqlalchemy import bindparam, delete, func, insert, select, update
 
 from messaging.events import Conversation, Event, Message
 from store.database import Database, Transaction
@@ -13,6 +13,8 @@ from store.tables import inbox, seen_events
 from store.upsert import insert_missing
 
 _EVENT: TypeAdapter[Event] = TypeAdapter(Event)
+_PUT, _FINISH = insert(inbox), delete(inbox).where(inbox.c.id == bindparam("number"))
+_OLDEST_TWO = select(inbox).where(inbox.c.lane == bindparam("lane")).order_by(inbox.c.id).limit(2)
 
 
 class Withdrawn(Exception):
@@ -24,9 +26,11 @@ class Waiting:
     id: int
     event: Event
     attempts: int
-    """How often it was begun. One that ended in neither an answer nor a failure was a crash."""
+    """How often it was begun again, after a failure or a crash."""
     failures: int
     received_at: datetime
+    is_last: bool
+    """In its lane, for now."""
 
 
 async def is_new(tx: Transaction, key: str, now: datetime) -> bool:
@@ -43,7 +47,7 @@ async def put(tx: Transaction, event: Event, lane: str, now: datetime) -> None:
         "failures": 0,
         "received_at": now,
     }
-    await tx.execute(insert(inbox), row)
+    await tx.execute(_PUT, row)
 
 
 async def count(tx: Transaction) -> int:
@@ -62,11 +66,16 @@ async def lanes(database: Database, platforms: Collection[str]) -> list[str]:
 
 
 async def oldest(database: Database, lane: str) -> Waiting | None:
-    query = select(inbox).where(inbox.c.lane == lane).order_by(inbox.c.id).limit(1)
-    for row in await database.rows(query):
+    rows = await database.rows(_OLDEST_TWO, lane=lane)
+    for row in rows:
         event = _EVENT.validate_python(row.event)
-        return Waiting(row.id, event, row.attempts, row.failures, row.received_at)
+        return Waiting(row.id, event, row.attempts, row.failures, row.received_at, len(rows) == 1)
     return None
+
+
+async def newest_id(database: Database) -> int:
+    [(newest,)] = await database.rows(select(func.max(inbox.c.id)))
+    return newest or 0
 
 
 async def messages_from(tx: Transaction, conversation: Conversation) -> list[int]:
@@ -94,7 +103,7 @@ async def count_failure(tx: Transaction, waiting: Waiting) -> None:
 
 
 async def finish(tx: Transaction, waiting: Waiting) -> None:
-    if not (await tx.execute(delete(inbox).where(inbox.c.id == waiting.id))).rowcount:
+    if not (await tx.execute(_FINISH, {"number": waiting.id})).rowcount:
         raise Withdrawn
 
 

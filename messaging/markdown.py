@@ -1,11 +1,12 @@
 """Reads the model's Markdown into styled text, losing none of what it wrote."""
 
 import re
+from itertools import accumulate
 
 from telegramify_markdown import convert
 from telegramify_markdown.config import RenderConfig
 
-from messaging.styled import Mark, Style, Styled, utf16_length
+from messaging.styled import Mark, Style, Styled
 
 _STYLES: dict[str, Style] = {
     "bold": "bold",
@@ -61,8 +62,5 @@ def _lost_words(markdown: str, shown: str) -> bool:
 
 
 def _indexes_by_utf16_offset(text: str) -> dict[int, int]:
-    indexes, offset = {0: 0}, 0
-    for index, character in enumerate(text, start=1):
-        offset += utf16_length(character)
-        indexes[offset] = index
-    return indexes
+    offsets = accumulate((1 + (character > "\uffff") for character in text), initial=0)
+    return {offset: index for index, offset in enumerate(offsets)}

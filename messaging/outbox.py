@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Select, and_, delete, func, insert, select, update
+from sqlalchemy import Select, bindparam, delete, func, insert, select, update
 
 from messaging.compose import split
 from messaging.events import EMAIL, HOME
@@ -13,6 +13,14 @@ from messaging.replies import Outgoing
 from store.database import Database, Transaction
 from store.tables import outbox, tagged_messages
 from store.upsert import upsert
+
+_PUT, _REMOVE = insert(outbox), delete(outbox).where(outbox.c.id == bindparam("number"))
+_FOR_THE_CHAT = (outbox.c.platform == bindparam("on")) & (outbox.c.chat == bindparam("to"))
+_NEXT_TWO = select(outbox).where(_FOR_THE_CHAT).limit(2)
+_REPLIES = _NEXT_TWO.where(outbox.c.due_at.is_(None)).order_by(outbox.c.id)
+_BROADCASTS = _NEXT_TWO.where(outbox.c.due_at.is_not(None)).order_by(
+    outbox.c.queued_at, outbox.c.id
+)
 
 
 class Chat(NamedTuple):
@@ -27,6 +35,8 @@ class Queued:
     queued_at: datetime
     """For a broadcast, when it first fell due."""
     not_before: datetime | None
+    is_last: bool
+    """Of its kind in its chat, for now."""
 
 
 async def put(tx: Transaction, replies: Iterable[Outgoing], now: datetime) -> None:
@@ -44,7 +54,7 @@ async def put(tx: Transaction, replies: Iterable[Outgoing], now: datetime) -> No
         for part in _parts(outgoing)
     ]
     if rows:
-        await tx.execute(insert(outbox), rows)
+        await tx.execute(_PUT, rows)
 
 
 def _parts(outgoing: Outgoing) -> Iterator[Outgoing]:
@@ -87,32 +97,27 @@ async def chats_due(database: Database, platform: str, now: datetime, most: int)
 
 
 async def oldest(database: Database, chat: Chat) -> Queued | None:
-    replies = select(outbox).where(_is_for(chat), outbox.c.due_at.is_(None))
-    return await _first(database, replies.order_by(outbox.c.id))
+    return await _first(database, _REPLIES, chat)
 
 
 async def next_broadcast(database: Database, chat: Chat) -> Queued | None:
     """One that was postponed keeps its place."""
-    broadcasts = select(outbox).where(_is_for(chat), outbox.c.due_at.is_not(None))
-    return await _first(database, broadcasts.order_by(outbox.c.queued_at, outbox.c.id))
+    return await _first(database, _BROADCASTS, chat)
 
 
 async def postpone(database: Database, chat: Chat, until: datetime) -> None:
-    sooner = update(outbox).where(_is_for(chat), outbox.c.due_at < until)
+    sooner = update(outbox).where(_FOR_THE_CHAT, outbox.c.due_at < until)
     async with database.write() as tx:
-        await tx.execute(sooner.values(due_at=until))
+        await tx.execute(sooner.values(due_at=until), {"on": chat.platform, "to": chat.id})
 
 
-def _is_for(chat: Chat) -> ColumnElement[bool]:
-    return and_(outbox.c.platform == chat.platform, outbox.c.chat == chat.id)
-
-
-async def _first(database: Database, query: Select[*tuple[Any, ...]]) -> Queued | None:
-    for row in await database.rows(query.limit(1)):
+async def _first(database: Database, query: Select[*tuple[Any, ...]], chat: Chat) -> Queued | None:
+    rows = await database.rows(query, on=chat.platform, to=chat.id)
+    for row in rows:
         if row.file is not None:
             row.outgoing["post"]["file"]["content"] = row.file
-        outgoing = Outgoing.model_validate(row.outgoing)
-        return Queued(row.id, await _as_edit(database, outgoing), row.queued_at, row.due_at)
+        outgoing = await _as_edit(database, Outgoing.model_validate(row.outgoing))
+        return Queued(row.id, outgoing, row.queued_at, row.due_at, is_last=len(rows) == 1)
     return None
 
 
@@ -128,7 +133,7 @@ async def _as_edit(database: Database, outgoing: Outgoing) -> Outgoing:
 
 async def remove(tx: Transaction, queued: Queued) -> bool:
     """False if the row was already gone, with the rest of its user's data."""
-    return (await tx.execute(delete(outbox).where(outbox.c.id == queued.id))).rowcount == 1
+    return (await tx.execute(_REMOVE, {"number": queued.id})).rowcount == 1
 
 
 async def remember_tag(

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
-from functools import cache
-from typing import Literal, TypeAlias, get_args
+from functools import cache, lru_cache
+from typing import Any, Literal, TypeAlias, get_args
 
 from nepali.datetime import nepalidate
 from nepali.number import add_comma
@@ -98,12 +98,18 @@ class Words:
         return self.rupees(amount)
 
     def _both_calendars(self, day: date) -> str:
-        try:
-            sambat = nepalidate.from_date(day)
-        except ValueError:  # beyond the years that the calendar has been published for
+        if (sambat := _sambat(day)) is None:
             return day.isoformat()
         month = self("common.months").split()[sambat.month - 1]
         return f"{day.isoformat()} ({sambat.day} {month} {sambat.year})"
+
+
+@lru_cache(maxsize=1000)  # the conversion counts through every year
+def _sambat(day: date) -> Any:
+    try:
+        return nepalidate.from_date(day)
+    except ValueError:  # beyond the years that the calendar has been published for
+        return None
 
 
 def grouped(number: Decimal, places: int) -> str:

@@ -10,7 +10,7 @@ from typing import Any, Self, TypeAlias
 
 from sqlalchemy import URL, Executable, Row, select
 from sqlalchemy.exc import ArgumentError, DBAPIError
-from sqlalchemy.ext.asyncio import AsyncConnection
+from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine
 
 from config.problems import OperatorError
 from store.address import locate
@@ -22,9 +22,34 @@ from store.tables import installation
 Transaction: TypeAlias = AsyncConnection
 
 
+class _Lender:
+    """Keeps one connection out of its pool, since a checkout costs as much as a statement."""
+
+    def __init__(self, engine: AsyncEngine) -> None:
+        self._engine = engine
+        self._spare: list[AsyncConnection] = []
+
+    @asynccontextmanager
+    async def connection(self) -> AsyncIterator[AsyncConnection]:
+        connection = self._spare.pop() if self._spare else await self._engine.connect()
+        try:
+            yield connection
+            if not self._spare:
+                self._spare.append(connection)
+        finally:
+            if connection not in self._spare:
+                await asyncio.shield(connection.close())
+
+    async def close(self) -> None:
+        while self._spare:
+            await self._spare.pop().close()
+        await self._engine.dispose()
+
+
 class Database:
     def __init__(self, backend: Backend) -> None:
         self.backend = backend
+        self._readers, self._writer = _Lender(backend.readers), _Lender(backend.writer)
         self._turnstile = asyncio.Lock()
         self._writing: asyncio.Task[Any] | None = None
         self._hash_key = b""
@@ -39,8 +64,8 @@ class Database:
             await database.prepare()
             yield database
         finally:
-            await database.backend.readers.dispose()
-            await database.backend.writer.dispose()
+            await database._readers.close()
+            await database._writer.close()
 
     async def prepare(self) -> None:
         """Do it again after a long wait, in which there may have been an upgrade or a restore."""
@@ -61,7 +86,7 @@ class Database:
 
     async def rows(self, query: Executable, **values: object) -> Sequence[Row[*tuple[Any, ...]]]:
         """Building a statement costs as much as running it, so frequent ones take `values`."""
-        async with self.read() as connection:
+        async with self._readers.connection() as connection:
             return (await connection.execute(query, values)).all()
 
     @asynccontextmanager
@@ -72,7 +97,7 @@ class Database:
         async with self._turnstile:
             self._writing = asyncio.current_task()
             try:
-                async with self.backend.writer.begin() as tx:
+                async with self._writer.connection() as tx, tx.begin():
                     await self.backend.begin_write(tx)
                     yield tx
             finally:

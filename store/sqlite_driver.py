@@ -1,7 +1,7 @@
 """aiosqlite, with one trip to its thread for a statement.
 
-SQLAlchemy otherwise makes four (open a cursor, execute, fetch, close) and more to begin and to reset,
-and each costs more than a small statement does.
+SQLAlchemy otherwise makes four (open a cursor, execute, fetch, close), and more to begin and to
+reset, and each costs more than a small statement does.
 """
 
 import sqlite3

@@ -1,5 +1,6 @@
 """Counts over a rolling window. Each count is one conditional statement, so none can race."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -47,11 +48,28 @@ async def take(
     database: Database, tx: Transaction, window: Window, now: datetime, amount: int = 1
 ) -> datetime | None:
     """Counts so much more. If that does not fit it does not, and returns when it will."""
-    subject = database.pseudonym(window.name, window.subject)
-    values = {"whose": subject, "more": amount, "room": window.cap - amount}
-    if (await tx.execute(_TAKE, values | {"now": now, "until": now + window.span})).rowcount:
+    if (await tx.execute(_TAKE, _taking(database, window, now, amount))).rowcount:
         return None
     return await full_until(database, tx, window, now, amount) or now + window.span
+
+
+async def take_from_each(database: Database, windows: Sequence[Window], now: datetime) -> None:
+    """Counts one in every window, or else in none and raises RateReached."""
+    async with database.write() as tx:
+        taken = await tx.execute(_TAKE, [_taking(database, window, now, 1) for window in windows])
+        if taken.rowcount == len(windows):
+            return
+        await tx.rollback()
+    async with database.read() as connection:
+        lifts = [(await full_until(database, connection, w, now) or now, w) for w in windows]
+    lifts_at, window = max(lifts, key=lambda lift: lift[0])
+    raise RateReached(window.name, cap=window.cap, lifts_at=lifts_at)
+
+
+def _taking(database: Database, window: Window, now: datetime, amount: int) -> dict[str, object]:
+    subject = database.pseudonym(window.name, window.subject)
+    times = {"now": now, "until": now + window.span}
+    return {"whose": subject, "more": amount, "room": window.cap - amount, **times}
 
 
 async def full_until(

@@ -118,13 +118,11 @@ class Runner:
             self._limits.conversation_tool_calls_per_hour,
             self._limits.user_tool_calls_per_hour,
         )
-        async with database.write() as tx:
-            for window in (
-                Window("limit_conversation_tool_calls", turn.conversation.key, here, HOUR),
-                Window("limit_user_tool_calls", turn.user, anywhere, HOUR),
-            ):
-                if lifts_at := await limits.take(database, tx, window, now):
-                    raise RateReached(window.name, cap=window.cap, lifts_at=lifts_at)
+        windows = (
+            Window("limit_conversation_tool_calls", turn.conversation.key, here, HOUR),
+            Window("limit_user_tool_calls", turn.user, anywhere, HOUR),
+        )
+        await limits.take_from_each(database, windows, now)
 
     async def _count_approved_action(self, caller: Caller, tx: Transaction) -> None:
         span = timedelta(seconds=self._limits.approved_actions_seconds)

@@ -27,12 +27,11 @@ def claims_in(text: str) -> list[Figure]:
 
 
 def judge(text: str, evidence: Evidence) -> Verdict:
-    facts = evidence.bearing_on(text)
-    sources = {
-        claim: next((f for f in facts if f.supports(claim)), None) for claim in claims_in(text)
-    }
+    facts, figures = evidence.bearing_on(text), list(figures_in(text))
+    claims = (figure for figure in figures if not figure.is_a_count)
+    sources = {claim: next((f for f in facts if f.supports(claim)), None) for claim in claims}
     unsourced = [figure for figure, source in sources.items() if source is None]
-    supposed = {figure.value for figure in figures_in(text) if figure.supposed}
+    supposed = {figure.value for figure in figures if figure.supposed}
     imagined = [Fact(value, None) for value in supposed]
     for supposition in evidence.suppositions:  # in order, since one sum can feed the next
         if all(any(fact.value == value for fact in imagined) for value in supposition.made_up):

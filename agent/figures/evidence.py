@@ -87,8 +87,14 @@ class Evidence:
         return [fact for fact in facts if said(fact.cues)]
 
 
-def gather(messages: Iterable[ModelMessage], tools: Mapping[str, Tool], rules: Rules) -> Evidence:
-    evidence, calls = Evidence(facts=list(facts_in(rules.model_dump(), cues=_cues("rules")))), {}
+def facts_of_the(rules: Rules) -> list[Fact]:
+    return list(facts_in(rules.model_dump(), cues=_cues("rules")))
+
+
+def gather(
+    messages: Iterable[ModelMessage], tools: Mapping[str, Tool], standing: Iterable[Fact]
+) -> Evidence:
+    evidence, calls = Evidence(facts=list(standing)), {}
     for message in messages:
         if (context := context_of(message)) is not None:
             for note in context.get("since_your_last_reply", ()):

@@ -1,5 +1,7 @@
 """What every command does around its own work: settings, logging, and errors as one line."""
 
+import gc
+import sys
 from collections.abc import Callable, Coroutine
 from typing import TYPE_CHECKING, Any
 
@@ -10,8 +12,6 @@ if TYPE_CHECKING:
 
 
 def execute(work: Callable[["Settings"], Coroutine[Any, Any, None]]) -> None:
-    import asyncio
-
     from sqlalchemy.exc import OperationalError
 
     from bots.logs import start_logging
@@ -22,10 +22,19 @@ def execute(work: Callable[["Settings"], Coroutine[Any, Any, None]]) -> None:
     try:
         settings = load_settings()
         start_logging(settings, quiet=True)
-        asyncio.run(work(settings))
+        _run(work(settings))
     except OperatorError as error:
         typer.echo(error, err=True)
         raise typer.Exit(2) from error
     except OperationalError as error:
         typer.echo(f"The database failed: {cause_of(error)}", err=True)
         raise typer.Exit(2) from error
+
+
+def _run(work: Coroutine[Any, Any, None]) -> None:
+    if sys.platform == "win32":
+        from asyncio import run
+    else:
+        from uvloop import run
+    gc.set_threshold(20_000)  # at the default, a turn's short-lived objects are searched many times
+    run(work)

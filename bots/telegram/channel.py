@@ -10,11 +10,11 @@ import telegram
 from aiohttp import web
 from telegram import error as errors
 from telegram.constants import CallbackQueryLimit, ChatAction
-from telegram.request import HTTPXRequest
 
 from bots.telegram.incoming import PLATFORM, WANTED_UPDATES, key_of, translate
 from bots.telegram.menu import publish_menu
 from bots.telegram.rendering import entities, keyboard
+from bots.telegram.requests import AiohttpRequest
 from bots.telegram.webhook import Store, Webhook
 from config.problems import OperatorError
 from config.settings import Settings
@@ -26,7 +26,7 @@ from messaging.replies import Outgoing, Sketch
 log = structlog.get_logger()
 
 _POLL = timedelta(seconds=25)
-_CONNECTIONS = 8  # httpx spends ever more CPU on each request as its pool grows
+_CONNECTIONS = 32
 _NO_PREVIEW = telegram.LinkPreviewOptions(is_disabled=True)
 _UNREACHABLE = ("chat not found", "not enough rights", "have no rights", "topic_closed")
 
@@ -41,7 +41,8 @@ class TelegramChannel:
             token,
             base_url=f"{url}/bot",
             base_file_url=f"{url}/file/bot",
-            request=HTTPXRequest(_CONNECTIONS, read_timeout=15, pool_timeout=30),
+            request=AiohttpRequest(),
+            get_updates_request=AiohttpRequest(),
         )
         self._turnstile = asyncio.Semaphore(_CONNECTIONS)
         self._connected = asyncio.Event()

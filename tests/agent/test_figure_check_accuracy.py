@@ -10,7 +10,7 @@ from random import Random
 import pytest
 
 from agent.figures.check import judge
-from agent.figures.evidence import gather
+from agent.figures.evidence import facts_of_the, gather
 from messaging.words import grouped
 from tests.portfolio.books import RULES
 from tools.registry import TOOLS
@@ -75,7 +75,7 @@ def evidence_of(question, calls, results, keys):
         use = {"type": "tool_use", "id": key, "name": calls[key][0], "input": calls[key][1]}
         result = {"type": "tool_result", "tool_use_id": key, "content": dumps(results[key])}
         messages += ({"role": "assistant", "content": [use]}, {"role": "user", "content": [result]})
-    return gather(messages, TOOLS, RULES)
+    return gather(messages, TOOLS, facts_of_the(RULES))
 
 
 def fill(template, texts, price):
