@@ -161,7 +161,7 @@ async def test_the_other_commands_leave_a_stopped_bots_inbox_alone(bot, program,
 
     await program.say("/index", user=chat.user(ASHA))
 
-    assert program.sql("SELECT attempts FROM inbox") == [(1,)]
+    assert program.sql("SELECT attempts, failures FROM inbox") == [(0, 0)]
 
 
 @on("slack")
