@@ -1,6 +1,7 @@
 """Checks new prices against everyone's alerts."""
 
 from collections.abc import Mapping
+from decimal import Decimal
 
 from agent.watch.herald import Herald
 from market import history, series
@@ -20,6 +21,7 @@ from tools.families.watchlist import describe, subject_of, typed_name
 from tools.periods import name_of
 
 _AT_A_TIME = 500
+_ROUNDING = Decimal("0.9995")
 
 
 class PriceAlerts:
@@ -45,11 +47,30 @@ class PriceAlerts:
         if changed := readings - self._readings:
             async with self._services.database.write() as tx:
                 await stored.trip(tx, changed)
+        await self._trip_the_restated(fresh)
         histories: dict[str, Series] = {}
-        while alerts := await stored.tripped(self._services.database, _AT_A_TIME):
+        last = 0
+        # One that fails stays tripped, and is tried again with the next prices.
+        while alerts := await stored.tripped(self._services.database, last, _AT_A_TIME):
             for alert in alerts:
-                await self._settle(alert, fresh, histories)
+                with self._herald.failing_apart():
+                    await self._settle(alert, fresh, histories)
+            last = alerts[-1].id
         self._quotes, self._readings = fresh, readings
+
+    async def _trip_the_restated(self, fresh: Mapping[str, Quote]) -> None:
+        """A day that starts from under the last close may follow a book close."""
+        database, calendar = self._services.database, self._services.exchange.last_known.calendar
+        for symbol, quote in fresh.items():
+            bar, seen = quote.bar, self._quotes.get(symbol)
+            if not bar.previous_close or (seen and seen.bar.day == bar.day):
+                continue
+            eve = calendar.previous_trading_day(bar.day)
+            before = await history.on_or_before(database, symbol, eve)
+            # Where only the change is printed, the previous close is off by its rounding.
+            if before and before.day == eve and bar.previous_close < before.close * _ROUNDING:
+                async with database.write() as tx:
+                    await stored.trip_levels(tx, symbol, bar.day)
 
     def _instrument(self, symbol: str) -> Instrument | None:
         security = self._services.exchange.last_known.securities.get(symbol)

@@ -2,8 +2,9 @@
 
 import textwrap
 from datetime import timedelta
+from typing import Any
 
-from sqlalchemy import select, update
+from sqlalchemy import Row, select, update
 
 from agent.watch.alerts import buttons_for
 from agent.watch.herald import Herald
@@ -11,6 +12,7 @@ from config.clock import nepal_day
 from market.board import Stamp
 from messaging.replies import Card
 from portfolio.alerts import stored
+from portfolio.alerts.conditions import Alert
 from store.tables import disclosures
 from tools.dated import footer
 from tools.families.deadlines import remember
@@ -20,23 +22,35 @@ _NEWS_FOR = timedelta(days=3)
 
 
 async def pass_on_disclosures(herald: Herald) -> None:
-    services, column = herald.services, disclosures.c
-    today, board = nepal_day(services.clock()), services.exchange.last_known
-    new = select(disclosures).where(column.day >= today - _NEWS_FOR, column.alerted.is_(None))
-    for news in await services.database.rows(new.order_by(column.day, column.id)):
-        async with services.database.read() as connection:
+    """One that could not be passed to everyone is tried again, for those who have not had it."""
+    database, column = herald.services.database, disclosures.c
+    since = nepal_day(herald.services.clock()) - _NEWS_FOR
+    new = select(disclosures).where(column.day >= since, column.alerted.is_(None))
+    for news in await database.rows(new.order_by(column.day, column.id)):
+        async with database.read() as connection:
             alerts = await stored.for_disclosure(connection, news.symbol or "", news.day)
-        stamp = Stamp(news.day, None, "nepse", False, today - news.day, of_prices=False)
+        told = 0
         for alert in alerts:
-            async with herald.addressing(alert.user_id) as context:
-                words, tx = context.words, await context.turn.work.begin()
-                if await remember(tx, context.user, f"disclosure {news.id}", news.day + _NEWS_FOR):
-                    card = Card(
-                        title=f"🔔 {alert.symbol}: {describe(words, alert.kind, None)}",
-                        lines=(news.headline, textwrap.shorten(news.body, 300, placeholder="…")),
-                        footer=footer(words, [stamp]),
-                        buttons=buttons_for(words, subject_of(alert.symbol, board), alert),
-                    )
-                    context.turn.say(card)
-        async with services.database.write() as tx:
-            await tx.execute(update(disclosures).where(column.id == news.id).values(alerted=True))
+            with herald.failing_apart():
+                await _tell(herald, alert, news)
+                told += 1
+        if told == len(alerts):
+            async with database.write() as tx:
+                passed = update(disclosures).where(column.id == news.id)
+                await tx.execute(passed.values(alerted=True))
+
+
+async def _tell(herald: Herald, alert: Alert, news: Row[*tuple[Any, ...]]) -> None:
+    async with herald.addressing(alert.user_id) as context:
+        words, tx = context.words, await context.turn.work.begin()
+        if not await remember(tx, context.user, f"disclosure {news.id}", news.day + _NEWS_FOR):
+            return
+        stamp = Stamp(news.day, None, "nepse", False, context.today - news.day, of_prices=False)
+        of = subject_of(alert.symbol, context.exchange.last_known)
+        card = Card(
+            title=f"🔔 {alert.symbol}: {describe(words, alert.kind, None)}",
+            lines=(news.headline, textwrap.shorten(news.body, 300, placeholder="…")),
+            footer=footer(words, [stamp]),
+            buttons=buttons_for(words, of, alert),
+        )
+        context.turn.say(card)

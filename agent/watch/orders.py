@@ -4,27 +4,33 @@ from agent.watch.herald import Herald
 from config.clock import nepal_day
 from messaging.replies import Card
 from portfolio.paper import orders
+from portfolio.paper.account import Order
 from portfolio.paper.market import price_to_fill
 from tools.dated import footer
 from tools.families.paper_account import OrderRow, read_account
 
 
 async def work_orders(herald: Herald) -> None:
-    services, board = herald.services, herald.services.exchange.last_known
+    services = herald.services
     for order in await orders.open_through(services.database, nepal_day(services.clock())):
-        now = services.clock()
-        price, ended = price_to_fill(order, board, now), order.as_of(now, board.calendar)
-        if price is None and ended.status == "open":
-            continue
-        stamps = [board.stamp(board.quotes[order.symbol], now)] if price else []
-        async with herald.addressing(order.user_id) as context:
-            words, tx = context.words, await context.turn.work.begin()
-            if price:
-                ended = (await read_account(context, tx)).filled(order, price, now)
-            if await orders.close(tx, ended):
-                card = Card(
-                    title=words(f"paper.{ended.status}_title"),
-                    lines=tuple(OrderRow.of(ended).lines(words)),
-                    footer=(words("paper.practice"), *footer(words, stamps)),
-                )
-                context.turn.say(card)
+        with herald.failing_apart():
+            await _work(herald, order)
+
+
+async def _work(herald: Herald, order: Order) -> None:
+    board, now = herald.services.exchange.last_known, herald.services.clock()
+    price, ended = price_to_fill(order, board, now), order.as_of(now, board.calendar)
+    if price is None and ended.status == "open":
+        return
+    stamps = [board.stamp(board.quotes[order.symbol], now)] if price else []
+    async with herald.addressing(order.user_id) as context:
+        words, tx = context.words, await context.turn.work.begin()
+        if price:
+            ended = (await read_account(context, tx)).filled(order, price, now)
+        if await orders.close(tx, ended):
+            card = Card(
+                title=words(f"paper.{ended.status}_title"),
+                lines=tuple(OrderRow.of(ended).lines(words)),
+                footer=(words("paper.practice"), *footer(words, stamps)),
+            )
+            context.turn.say(card)

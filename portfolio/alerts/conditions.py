@@ -18,7 +18,8 @@ Condition: TypeAlias = Literal[
 Kind: TypeAlias = Literal["watch", Condition]
 Readings: TypeAlias = dict[Condition, Decimal]
 
-WITH_A_VALUE = ("above", "below", "move")
+LEVELS = ("above", "below")
+WITH_A_VALUE = (*LEVELS, "move")
 _RETREAT = Decimal("0.01")
 """How far a price must go back from a level before crossing it is news again."""
 _ANY_READING = Decimal(-(10**9))
@@ -57,6 +58,11 @@ class Alert:
 
     def fired(self) -> "Alert":
         return replace(self, gauge=None, level=None)
+
+    def restated(self, value: Decimal, day: date) -> "Alert":
+        """At another price, and still waiting if it was."""
+        moved = replace(self, value=value, priced_on=day)
+        return moved.held_off(day) if self.state == "waiting" else moved.armed()
 
     def held_off(self, next_session: date) -> "Alert":
         """For one whose condition holds already, and which would otherwise fire straight away."""

@@ -7,7 +7,7 @@ from math import prod
 from market.figures import Instrument, Quote, percent_change, two_places
 from market.rules import Rules
 from market.series import Series
-from portfolio.alerts.conditions import Alert, readings_of
+from portfolio.alerts.conditions import LEVELS, Alert, readings_of
 
 YEAR = timedelta(weeks=52)
 
@@ -26,16 +26,16 @@ def judge(
 ) -> Ruling:
     """The series ends with the quote, and goes back a year, or to `priced_on` if earlier."""
     readings = readings_of(comparable(quote, series), instrument, rules)
-    if not alert.is_reached(readings):
-        return Ruling(alert)
-    if alert.state == "waiting":
-        return Ruling(alert.armed())
     before = None
     factors = [r.factor for r in series.restatements if r.day > alert.priced_on]
-    if alert.kind == "below" and alert.value and factors:
+    if alert.kind in LEVELS and alert.value and factors:
         value = two_places(prod(factors, start=alert.value))
-        before, alert = alert, replace(alert, value=value, priced_on=quote.bar.day).armed()
-    fires = alert.is_reached(readings) and (alert.kind != "year_low" or _is_lowest(quote, series))
+        before, alert = alert, alert.restated(value, quote.bar.day)
+    if not alert.is_reached(readings):
+        return Ruling(alert, False, before)
+    if alert.state == "waiting":
+        return Ruling(alert.armed(), False, before)
+    fires = alert.kind != "year_low" or _is_lowest(quote, series)
     return Ruling(alert.fired() if fires else alert, fires, before)
 
 

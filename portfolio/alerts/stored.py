@@ -9,7 +9,7 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, bindparam, delete, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from portfolio.alerts.conditions import Alert, Condition
+from portfolio.alerts.conditions import LEVELS, Alert, Condition
 from store.database import Database, Transaction
 from store.tables import alerts
 
@@ -63,9 +63,18 @@ async def trip(tx: Transaction, readings: Iterable[Reading]) -> None:
     await tx.execute(_TRIP, [reading._asdict() for reading in readings])
 
 
-async def tripped(database: Database, most: int) -> list[Alert]:
+async def trip_levels(tx: Transaction, symbol: str, day: date) -> None:
+    """Those that wait for a price chosen before the day, however far off it is."""
+    column = alerts.c
+    waiting = (column.symbol == symbol) & column.gauge.in_(LEVELS) & (column.priced_on < day)
+    await tx.execute(update(alerts).where(waiting).values(tripped=True))
+
+
+async def tripped(database: Database, after: int, most: int) -> list[Alert]:
     query = _ALERTS.where(alerts.c.tripped == True).order_by(alerts.c.id)  # noqa: E712 (IS TRUE would not use the index)
-    return [Alert(*row) for row in await database.rows(query.limit(most))]
+    return [
+        Alert(*row) for row in await database.rows(query.where(alerts.c.id > after).limit(most))
+    ]
 
 
 async def settle(tx: Transaction, alert: Alert) -> bool:

@@ -96,6 +96,53 @@ async def test_a_book_close_lowers_the_alert_instead_of_firing_it(watch):
     assert "🔔" not in moved
 
 
+async def test_a_book_close_lowers_a_level_that_is_far_off_at_once_and_only_once(watch):
+    await watch.say("/alert NABIL above 660")
+    await watch.at("2026-08-21 16:05")
+
+    [moved] = await watch.hears("2026-08-24 11:05", NABIL={"previous": 510.25, "price": 512})
+    await watch.stop()
+
+    assert "moved your alert from 660.00 to 550.00" in moved
+    assert await watch.hears("2026-08-24 11:10", NABIL=549.9) == []
+    [alert] = await watch.hears("2026-08-24 11:15", NABIL=550)
+    assert alert.startswith("🔔 NABIL: at or above 550\n")
+
+
+async def test_a_book_close_is_not_the_retreat_that_an_alert_waits_for(watch):
+    assert "only after it has fallen" in await watch.say("/alert NABIL above 600")
+
+    [moved] = await watch.hears("2026-08-24 11:05", NABIL={"previous": 510.25, "price": 512})
+
+    assert "from 600.00 to 500.00" in moved
+    assert await watch.hears("2026-08-24 11:10", NABIL=515) == []
+    assert "⏳ at or above 500" in await watch.say("/watchlist")
+
+
+async def test_one_users_fault_delays_only_their_own_notices(watch, program, nepse):
+    for user in ("broken", "me"):
+        for line in ("/alert NABIL above 620", "/alert NABIL news", "/paper buy 10 NABIL 625"):
+            await watch.say(line, user)
+    await watch.say("/quiet 1-2", "broken")
+    nepse.news = [
+        {
+            "id": 1,
+            "newsHeadline": "AGM [NABIL]",
+            "newsBody": "Soon",
+            "addedDate": "2026-08-24T09:00",
+        }
+    ]
+    await watch.router.services.exchange.fetch_announcements("disclosures")
+    await program.change("UPDATE preferences SET chosen = ?", '{"muted": "perhaps"}')
+
+    first = await watch.at("2026-08-24 11:05", NABIL=MONDAY | {"price": 621})
+    await program.change("DELETE FROM preferences")
+    later = await watch.at("2026-08-24 11:06", NABIL=622)
+
+    assert [notice.user for notice in first] == ["local:me"] * 3
+    assert [notice.user for notice in later] == ["local:broken"] * 3
+
+
 async def test_an_alert_armed_again_waits_for_the_price_to_move_back(watch):
     await watch.say("/alert NABIL above 620")
     [alert] = await watch.at("2026-08-24 11:05", NABIL=MONDAY | {"price": 621})
@@ -121,15 +168,15 @@ async def test_a_crash_after_an_alert_tripped_does_not_lose_it(watch, monkeypatc
     await watch.say("/alert NABIL above 620")
     with monkeypatch.context() as patch:
         patch.setattr(stored, "settle", None)
-        with pytest.raises(TypeError):
-            await watch.at("2026-08-24 11:05", NABIL=MONDAY | {"price": 621})
+        assert await watch.hears("2026-08-24 11:05", NABIL=MONDAY | {"price": 621}) == []
     await watch.stop()
 
     assert len(await watch.hears("2026-08-24 11:06")) == 1
 
 
 @pytest.mark.sqlite
-async def test_a_price_update_searches_indexes_and_reads_no_quiet_alert(watch, program):
+async def test_a_price_update_searches_indexes_and_reads_no_quiet_alert(watch, program, nepse):
+    nepse.companies = {"NABIL": nepse.companies["NABIL"]}
     await watch.say("/alert NABIL above 700")
     statements = set()
 
@@ -146,7 +193,7 @@ async def test_a_price_update_searches_indexes_and_reads_no_quiet_alert(watch, p
     plans = [program.sql(f"EXPLAIN QUERY PLAN {s}", *[1] * s.count("?"))[0][3] for s in statements]
     assert sorted(plan.partition(" (")[2] for plan in plans) == [
         "symbol=? AND gauge=? AND level<?)",
-        "tripped=?)",
+        "tripped=? AND rowid>?)",
     ]
 
 

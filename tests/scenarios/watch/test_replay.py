@@ -65,7 +65,7 @@ def predicted(days):
 
 def first_crossing(symbol, kind, value, bars):
     for day, bar in bars.items():
-        if kind == "below" and bar["factor"]:
+        if kind != "move" and bar["factor"]:
             value = (value * bar["factor"]).quantize(CENT)
         for at, name in TICKS.items():
             price = bar[name]
