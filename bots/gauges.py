@@ -5,7 +5,7 @@ from datetime import datetime
 
 from prometheus_client import Metric
 from prometheus_client.core import GaugeMetricFamily
-from sqlalchemy import func, select
+from sqlalchemy import Executable, func, select
 
 from config.clock import nepal_day
 from market.board import Board
@@ -13,11 +13,15 @@ from market.figures import Quote
 from store.database import Database
 from store.tables import inbox, outbox, spend
 
-_QUEUES = {
-    "inbox": select(func.count(), func.min(inbox.c.received_at)).where(inbox.c.lane.is_not(None)),
-    "outbox": select(func.count(), func.min(outbox.c.queued_at)),
-    "set_aside": select(func.count(), func.min(inbox.c.received_at)).where(inbox.c.lane.is_(None)),
-}
+
+def _queues(now: datetime) -> dict[str, Executable]:
+    received = select(func.count(), func.min(inbox.c.received_at))
+    queued = select(func.count(), func.min(outbox.c.queued_at))
+    return {
+        "inbox": received.where(inbox.c.lane.is_not(None)),
+        "outbox": queued.where(outbox.c.queued_at <= now),  # what is kept for later is not waiting
+        "set_aside": received.where(inbox.c.lane.is_(None)),
+    }
 
 
 def gauge(name: str, meaning: str, value: float) -> Metric:
@@ -29,7 +33,7 @@ async def of_the_store(database: Database, now: datetime) -> list[Metric]:
     waits = GaugeMetricFamily(
         "mitra_queue_wait_seconds", "How long the oldest message has waited.", labels=["queue"]
     )
-    for name, query in _QUEUES.items():
+    for name, query in _queues(now).items():
         [(depth, oldest)] = await database.rows(query)
         depths.add_metric([name], depth)
         waits.add_metric([name], (now - (oldest or now)).total_seconds())

@@ -2,14 +2,21 @@
 
 import asyncio
 import json
+import re
 import socket
 from contextlib import contextmanager
+from datetime import timedelta
+from pathlib import Path
 
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
-from sqlalchemy import Engine, event
+from sqlalchemy import event
 from sqlalchemy.exc import OperationalError
 
+from messaging import outbox
+from messaging.events import Address
+from messaging.replies import Outgoing, Post
+from messaging.styled import Styled
 from tests.fakes import slack, telegram
 from tests.fakes.anthropic import says
 from tests.fakes.server import until
@@ -46,23 +53,51 @@ async def test_metrics_give_the_queues_the_spend_and_the_datas_age(
     assert not any(str(person) in name for name in busy for person in (ASHA, BIKASH))
 
 
+@on("telegram")
+async def test_a_message_kept_for_later_is_not_counted_as_waiting(bot, program, chat, clock):
+    await bot.command("index")
+    address = Address(platform="telegram", chat=chat.direct(ASHA))
+    post, morning = Post(body=Styled(text="Good morning.")), clock() + timedelta(hours=15)
+    later = Outgoing(address=address, user=chat.user(ASHA), post=post, due_at=morning)
+    async with bot.router.services.database.write() as tx:
+        await outbox.put(tx, [later], clock())
+
+    scraped = await metrics(program)
+
+    assert (scraped["queue_depth outbox"], scraped["queue_wait_seconds outbox"]) == (0, 0)
+    assert program.count("outbox") == 1
+
+
+@on("telegram")
+async def test_the_manual_lists_exactly_the_metrics_that_are_served(bot, program):
+    await bot.command("index")
+    _, text = await fetch(f"{program.url}/metrics")
+    manual = (Path(__file__).parents[2] / "docs" / "production.md").read_text(encoding="utf-8")
+
+    served = re.findall(r"# TYPE (mitra_\w+)(?<!_created) ", text)
+
+    assert sorted(served) == sorted(re.findall(r"^\| `(mitra_\w+)`", manual, re.MULTILINE))
+
+
 @contextmanager
-def database_down():
+def database_down(bot):
+    readers = bot.router.services.database.backend.readers.sync_engine
+
     def refuse(*_):
         raise OperationalError(None, None, OSError("disk I/O error"))
 
-    event.listen(Engine, "before_cursor_execute", refuse)
+    event.listen(readers, "before_cursor_execute", refuse)
     try:
         yield
     finally:
-        event.remove(Engine, "before_cursor_execute", refuse)
+        event.remove(readers, "before_cursor_execute", refuse)
 
 
 @on("telegram")
 async def test_the_health_check_fails_while_the_database_does(bot, program):
     await bot.command("index")
 
-    with database_down():
+    with database_down(bot):
         down, scraped = await fetch(f"{program.url}/healthz"), await metrics(program)
 
     assert (down, scraped["database_up"]) == ((503, '{"status": "database_unreachable"}'), 0)

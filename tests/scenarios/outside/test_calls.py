@@ -82,7 +82,7 @@ async def test_a_giant_answer_is_cut_everywhere(program, notes):
     assert len("".join(outcome.card.lines)) < 1200
     for [[longest]] in (
         program.sql("SELECT max(length(output)) FROM tool_calls"),
-        program.sql("SELECT max(length(note)) FROM notes"),
+        program.sql("SELECT max(length(CAST(note AS TEXT))) FROM notes"),
     ):
         assert longest < 4300
 
