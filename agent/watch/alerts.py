@@ -60,12 +60,13 @@ class PriceAlerts:
 
     async def _trip_the_restated(self, fresh: Mapping[str, Quote]) -> None:
         """A day that starts from under the last close may follow a book close."""
-        database, calendar = self._services.database, self._services.exchange.last_known.calendar
+        database, board = self._services.database, self._services.exchange.last_known
         for symbol, quote in fresh.items():
             bar, seen = quote.bar, self._quotes.get(symbol)
-            if not bar.previous_close or (seen and seen.bar.day == bar.day):
+            is_new_day = seen is None or seen.bar.day != bar.day
+            if not (is_new_day and bar.previous_close and symbol in board.securities):
                 continue
-            eve = calendar.previous_trading_day(bar.day)
+            eve = board.calendar.previous_trading_day(bar.day)
             before = await history.on_or_before(database, symbol, eve)
             # Where only the change is printed, the previous close is off by its rounding.
             if before and before.day == eve and bar.previous_close < before.close * _ROUNDING:
