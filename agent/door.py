@@ -1,9 +1,12 @@
 """What is settled as an event arrives, so that a flood or a giant never queues behind a turn."""
 
+from collections.abc import Sequence
+
 from agent import metrics
 from agent.router import oversize
 from messaging import inbox, outbox
-from messaging.events import Address, Event, Flood, Message, Tap
+from messaging.channel import TryLater
+from messaging.events import Event, Flood, Message, Tap
 from store.database import Transaction
 from tools import limits
 from tools.context import Services
@@ -12,6 +15,12 @@ from tools.limits import MINUTE, Window
 _STOP = frozenset(["/stop", "stop", "roka", "rok", "रोक"])
 _ROOM_FOR_NOTICES, _ROOM_FOR_TAPS = 2, 3
 """Times the limit on waiting messages. Saying "busy" is work too, so it has a bound of its own."""
+_RETRY_SECONDS = 0.2
+
+
+def no_room() -> TryLater:
+    metrics.count_turned_away("unacknowledged")
+    return TryLater("events are arriving faster than they can be answered", _RETRY_SECONDS)
 
 
 def asks_to_stop(event: Event) -> bool:
@@ -24,14 +33,34 @@ class Door:
         self._limits = services.settings.limits
         self._room = 0
         """So many more can come in before the queues need counting again."""
+        self._backlog = 0
+        self._replies: dict[outbox.Chat, int] = {}
+
+    async def require_room(self, tx: Transaction, events: Sequence[Message | Tap]) -> None:
+        """Call it before admitting them, in the same transaction."""
+        cap = self._limits.waiting_messages
+        self._room -= len(events)
+        if self._room >= 0:
+            self._backlog, self._replies = 0, {}
+            return
+        waiting, self._replies = await inbox.count(tx), await outbox.replies_by_chat(tx)
+        self._room = cap - waiting - sum(self._replies.values()) - len(events)
+        # A chat's undelivered replies count in full against it, and as one against the rest.
+        self._backlog = waiting + len(self._replies)
+        has_a_tap = any(isinstance(event, Tap) for event in events)
+        if self._backlog >= cap * (_ROOM_FOR_TAPS if has_a_tap else _ROOM_FOR_NOTICES):
+            raise no_room()
 
     async def admit(self, tx: Transaction, event: Message | Tap) -> Event | None:
         """The event to store. Past a limit, that is one Flood a minute and then nothing."""
         allowed, now = self._limits, self._services.clock()
         conversation, is_a_tap = event.conversation, isinstance(event, Tap)
-        fullness = await self._backlog(tx, conversation.address) / allowed.waiting_messages
-        if fullness >= (_ROOM_FOR_TAPS if is_a_tap else _ROOM_FOR_NOTICES):
-            metrics.count_turned_away("overloaded")
+        chat = outbox.Chat(conversation.address.platform, conversation.address.chat)
+        own = self._replies.get(chat, 0)
+        fullness = (self._backlog + max(own - 1, 0)) / allowed.waiting_messages
+        self._replies[chat], self._backlog = own + 1, self._backlog + (not own)
+        if own >= allowed.waiting_messages * (_ROOM_FOR_TAPS if is_a_tap else _ROOM_FOR_NOTICES):
+            metrics.count_turned_away("flooded_chat")
             return None
         if fullness >= 1 and not is_a_tap:
             busy = Flood(
@@ -58,16 +87,6 @@ class Door:
         told = Window(f"told_{flood.limit}", flood.conversation.user, 1, MINUTE)
         already = await limits.take(self._services.database, tx, told, self._services.clock())
         return None if already else flood
-
-    async def _backlog(self, tx: Transaction, address: Address) -> int:
-        """One chat's undelivered replies count in full against it, and as one against the rest."""
-        if self._room > 0:
-            self._room -= 1
-            return 0
-        events, replies = await inbox.count(tx), await outbox.replies_by_chat(tx)
-        self._room = self._limits.waiting_messages - events - sum(replies.values()) - 1
-        own = replies.pop(outbox.Chat(address.platform, address.chat), 0)
-        return events + own + len(replies)
 
 
 def lane_of(event: Event, key: str, services: Services) -> str:

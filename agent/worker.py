@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import AsyncIterator, Awaitable, Coroutine, Mapping
+from collections.abc import AsyncIterator, Awaitable, Coroutine, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, nullcontext, suppress
 from functools import partial
 from typing import Any
@@ -10,7 +10,7 @@ from typing import Any
 import structlog
 
 from agent import metrics
-from agent.door import Door, asks_to_stop, lane_of
+from agent.door import Door, asks_to_stop, lane_of, no_room
 from agent.router import Router
 from messaging import inbox, outbox
 from messaging.brake import Brake
@@ -22,6 +22,7 @@ from messaging.inbox import Waiting, Withdrawn
 from messaging.lanes import Lanes
 from messaging.replies import plain
 from messaging.turn import Turn
+from store.database import Transaction
 from store.work import Work
 from tools import people
 from tools.context import Role
@@ -56,32 +57,34 @@ class Worker:
         self._inherited = 0
         """The newest inbox id that an earlier process left."""
 
-    async def accept(self, key: str, event: Message | Tap) -> None:
+    async def accept(self, arrivals: Sequence[tuple[str, Message | Tap]]) -> None:
+        """All or none. Raises TryLater if they must stay with their platform for now."""
         if self._arriving >= MAX_ARRIVING:
-            metrics.count_turned_away("unacknowledged")
-            raise TryLater("events are arriving faster than they can be stored")
-        self._arriving += 1
+            raise no_room()
+        self._arriving += len(arrivals)
         try:
-            await self._store(key, event)
+            async with self._database.write(urgent=True) as tx:
+                await self._door.require_room(tx, [event for _, event in arrivals])
+                lanes = [await self._store(tx, key, event) for key, event in arrivals]
         finally:
-            self._arriving -= 1
+            self._arriving -= len(arrivals)
+        for lane in filter(None, lanes):
+            self._lanes.wake(lane)
 
-    async def _store(self, key: str, event: Message | Tap) -> None:
-        now = self._services.clock()
-        key = self._database.pseudonym("event", key)
-        async with self._database.write() as tx:
-            if not await inbox.is_new(tx, key, now):
-                return
-            if asks_to_stop(event) and (ids := await inbox.messages_from(tx, event.conversation)):
-                for inbox_id in ids:  # each says itself that it was stopped
-                    self._brakes[inbox_id].pull()
-                return
-            admitted = await self._door.admit(tx, event)
-            if admitted is None:
-                return
-            lane = lane_of(admitted, key, self._services)
-            await inbox.put(tx, admitted, lane, now)
-        self._lanes.wake(lane)
+    async def _store(self, tx: Transaction, key: str, event: Message | Tap) -> str | None:
+        """Returns its lane, if it has one."""
+        now, key = self._services.clock(), self._database.pseudonym("event", key)
+        if not await inbox.is_new(tx, key, now):
+            return None
+        if asks_to_stop(event) and (ids := await inbox.messages_from(tx, event.conversation)):
+            for inbox_id in ids:  # each says itself that it was stopped
+                self._brakes[inbox_id].pull()
+            return None
+        if (admitted := await self._door.admit(tx, event)) is None:
+            return None
+        lane = lane_of(admitted, key, self._services)
+        await inbox.put(tx, admitted, lane, now)
+        return lane
 
     async def resume(self) -> None:
         self._inherited = await inbox.newest_id(self._database)
@@ -145,7 +148,7 @@ class Worker:
     async def _attempt(self, waiting: Waiting, draft: Draft) -> Turn:
         event = waiting.event
         channel = self._channels[event.conversation.address.platform]
-        async with Work.on(self._database) as work:
+        async with Work.on(self._database, urgent=isinstance(event, Tap)) as work:
             work.defer(partial(inbox.finish, waiting=waiting))
             caller = await self._router.identify(event, work, channel.vouches_for)
             if self._may_have_begun(waiting):

@@ -28,7 +28,7 @@ class Peaks:
 
 
 async def measure(quick: bool) -> list[Line]:
-    seconds, grace = (3, 20) if quick else (10, 180)
+    seconds, grace = (6, 90) if quick else (10, 180)
     async with launch(MITRA) as bot:
         await bot.warm_up(MODEL_TURN)
         rate = _TIMES * await turns_a_second(bot, MODEL_TURN, 32, seconds)

@@ -1,13 +1,13 @@
 """What a platform must offer. An adapter translates, and decides nothing."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from typing import NamedTuple, Protocol, TypeAlias
 
 from messaging.events import Address, Attachment, Message, Tap
 from messaging.replies import Outgoing, Sketch
 
-Accept: TypeAlias = Callable[[str, Message | Tap], Awaitable[None]]
-"""Stores an event under the key that its copies share. Acknowledge only after it returns."""
+Accept: TypeAlias = Callable[[Sequence[tuple[str, Message | Tap]]], Awaitable[None]]
+"""Stores events, each under the key that its copies share. Acknowledge only after it returns."""
 
 
 class Pace(NamedTuple):

@@ -4,7 +4,7 @@ import asyncio
 import hmac
 import json
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 from pathlib import Path
 from typing import Any, Self, TypeAlias
 
@@ -50,7 +50,7 @@ class Database:
     def __init__(self, backend: Backend) -> None:
         self.backend = backend
         self._readers, self._writer = _Lender(backend.readers), _Lender(backend.writer)
-        self._turnstile = asyncio.Lock()
+        self._queue, self._turnstile = asyncio.Lock(), asyncio.Lock()
         self._writing: asyncio.Task[Any] | None = None
         self._hash_key = b""
 
@@ -90,11 +90,14 @@ class Database:
             return (await connection.execute(query, values)).all()
 
     @asynccontextmanager
-    async def write(self) -> AsyncIterator[Transaction]:
-        """A transaction. Every other writer waits for it, so make no network call inside."""
+    async def write(self, *, urgent: bool = False) -> AsyncIterator[Transaction]:
+        """A transaction. Every other writer waits for it, so make no network call inside.
+
+        An urgent one goes ahead of the queue.
+        """
         if self._writing is asyncio.current_task():
             raise RuntimeError("This task already has a transaction open and would wait for itself")
-        async with self._turnstile:
+        async with nullcontext() if urgent else self._queue, self._turnstile:
             self._writing = asyncio.current_task()
             try:
                 async with self._writer.connection() as tx, tx.begin():

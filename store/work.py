@@ -13,18 +13,19 @@ Step: TypeAlias = Callable[[Transaction], Awaitable[object]]
 class Work:
     """Collects steps while a turn waits on the network, and runs them in one transaction."""
 
-    def __init__(self, database: Database, stack: AsyncExitStack) -> None:
+    def __init__(self, database: Database, stack: AsyncExitStack, *, urgent: bool) -> None:
         self._database = database
         self._stack = stack
+        self._urgent = urgent
         self._steps: deque[Step] = deque()
         self._tx: Transaction | None = None
 
     @classmethod
     @asynccontextmanager
-    async def on(cls, database: Database) -> AsyncIterator[Self]:
+    async def on(cls, database: Database, *, urgent: bool = False) -> AsyncIterator[Self]:
         """Commits when the block ends, unless it raises."""
         async with AsyncExitStack() as stack:
-            work = cls(database, stack)
+            work = cls(database, stack, urgent=urgent)
             yield work
             await work.begin()
 
@@ -37,7 +38,8 @@ class Work:
         It stays open until the work ends, so nothing after this may wait on the network.
         """
         if self._tx is None:
-            self._tx = await self._stack.enter_async_context(self._database.write())
+            writing = self._database.write(urgent=self._urgent)
+            self._tx = await self._stack.enter_async_context(writing)
         while self._steps:
             await self._steps.popleft()(self._tx)
         return self._tx

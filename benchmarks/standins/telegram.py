@@ -34,7 +34,7 @@ class Telegram:
         self._arrival = asyncio.Event()
         self._chats: dict[int, asyncio.Queue[Shown]] = {}
         self._edits: dict[int, asyncio.Future[Shown]] = {}
-        self._ids = count(1)
+        self._ids = count(time.time_ns() // 1000)  # a store may remember an earlier run's
 
     @contextmanager
     def watching(self, user: int) -> Iterator[asyncio.Queue[Shown]]:

@@ -96,7 +96,7 @@ class SlackChannel:
         if event.get("channel_type") == "im" and "user" in event:
             self._direct_channels[event["user"]] = event["channel"]
         if translated := workspace.translate(body):
-            await accept(*translated)
+            await accept([translated])
         return BoltResponse(status=200, body="")
 
     async def send(self, outgoing: Outgoing) -> str:

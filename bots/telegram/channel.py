@@ -1,7 +1,7 @@
 """Telegram, by long polling or a webhook."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from datetime import timedelta
 
@@ -53,9 +53,9 @@ class TelegramChannel:
             self._webhook = Webhook(self._bot, address, secret, http)
 
     async def listen(self, accept: Accept) -> None:
-        async def store(update: telegram.Update) -> None:
-            if event := translate(update, self._bot.bot):
-                await accept(f"{PLATFORM} {self._bot.id} {key_of(update)}", event)
+        async def store(updates: Sequence[telegram.Update]) -> None:
+            events = ((key_of(update), translate(update, self._bot.bot)) for update in updates)
+            await accept([(f"{PLATFORM} {self._bot.id} {key}", e) for key, e in events if e])
 
         failures = 0
         while True:
@@ -67,6 +67,8 @@ class TelegramChannel:
                 raise OperatorError("Telegram refused TELEGRAM_BOT_TOKEN.") from error
             except OperatorError:
                 raise
+            except TryLater as delay:  # Telegram keeps them meanwhile
+                await asyncio.sleep(delay.seconds or 1)
             except Exception as error:
                 failures += 1
                 log.warning("Telegram's updates are delayed", reason=repr(error))
@@ -77,10 +79,10 @@ class TelegramChannel:
         updates = await self._bot.get_updates(
             self._offset, timeout=_POLL, allowed_updates=WANTED_UPDATES
         )
-        for update in updates:
-            await store(update)
-            self._offset = update.update_id + 1
-        if not updates:
+        if updates:
+            await store(updates)
+            self._offset = updates[-1].update_id + 1
+        else:
             self._offset = None  # after a quiet week the ids start again, perhaps lower
             await asyncio.sleep(0.05)
 

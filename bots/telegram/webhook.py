@@ -2,7 +2,7 @@
 
 import asyncio
 import hmac
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from typing import TypeAlias
 
 import structlog
@@ -18,7 +18,7 @@ log = structlog.get_logger()
 WEBHOOK_PATH = "/telegram/webhook"
 _SECRET_HEADER = "X-Telegram-Bot-Api-Secret-Token"
 
-Store: TypeAlias = Callable[[telegram.Update], Awaitable[None]]
+Store: TypeAlias = Callable[[Sequence[telegram.Update]], Awaitable[None]]
 
 
 class Webhook:
@@ -63,7 +63,7 @@ class Webhook:
         if self._store is None:
             raise web.HTTPServiceUnavailable
         try:
-            await self._store(update)
+            await self._store([update])
         except Exception as error:
             log.warning("an update could not be stored, and will come again", reason=repr(error))
             raise web.HTTPServiceUnavailable from error

@@ -42,17 +42,41 @@ async def test_ten_times_too_many_are_told_that_it_is_busy(bot, program, chat, m
     assert (await bot.say("explain", 10 * ROOM))[0].text == "An answer."
 
 
-async def test_the_queues_stay_bounded_when_even_busy_cannot_be_said(bot, program, chat, model):
+async def test_when_even_busy_cannot_be_said_the_rest_stay_with_the_platform(
+    bot, program, chat, model
+):
     program.limits["waiting_messages"] = ROOM
     model.brain = says("An answer.")
     await bot.start()
-    chat.faults["sendMessage"] = [telegram.Declined(429, "Slow down", retry_after=600)] * 99
-    chat.faults["chat.postMessage"] = [slack.Declined("ratelimited", 600)] * 99
+    chat.faults["sendMessage"] = [telegram.Declined(429, "Slow down", retry_after=2)] * 2 * ROOM
+    chat.faults["chat.postMessage"] = [slack.Declined("ratelimited", 2)] * 2 * ROOM
+    await crowd(bot, range(1, 2 * ROOM + 1))
+    before = turned_away()
 
-    await crowd(bot, range(1, 10 * ROOM + 1))
+    await chat.say(99, "explain")
 
-    await until(lambda: not program.count("inbox"))
-    assert (program.count("outbox"), len(model.requests)) == (2 * ROOM, ROOM)
+    await until(lambda: turned_away() > before)
+    await until(lambda: len({shown.chat for shown in chat.shown}) >= 2 * ROOM)
+    if chat.name == "slack":
+        await chat.retry()
+    await until(lambda: any(shown.chat == chat.direct(99) for shown in chat.shown))
+
+
+@on("telegram")
+async def test_a_tap_does_not_queue_behind_other_peoples_writes(bot, chat):
+    [card] = await bot.command("delete_my_data")
+    database, written = bot.router.services.database, []
+
+    async def write():
+        async with database.write():
+            written.append(await asyncio.sleep(0.02))
+
+    writes = asyncio.gather(*(write() for _ in range(1000)))
+    await chat.tap(ASHA, card, card.buttons["Deny"])
+    await until(lambda: "Denied" in card.text)
+
+    assert len(written) < 1000
+    writes.cancel()
 
 
 @on("telegram")
@@ -62,7 +86,8 @@ async def test_one_flooded_group_does_not_make_it_busy_for_others(bot, program, 
     chat.faults["sendMessage"] = [telegram.Declined(429, "Slow down", retry_after=600)]
     for person in range(1, 5 * ROOM):
         await chat.command(person, "new", group=True)
-    await until(lambda: chat.idle and not program.count("inbox") and not chat.faults["sendMessage"])
+        await until(lambda: chat.idle and not program.count("inbox"))
+    await until(lambda: not chat.faults["sendMessage"])
 
     await chat.command(BIKASH, "new")
 
