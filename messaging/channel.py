@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable, Sequence
 from typing import NamedTuple, Protocol, TypeAlias
 
-from messaging.events import Address, Attachment, Message, Tap
+from messaging.events import Address, Attachment, Conversation, Message, Tap
 from messaging.replies import Outgoing, Sketch
 
 Accept: TypeAlias = Callable[[Sequence[tuple[str, Message | Tap]]], Awaitable[None]]
@@ -61,7 +61,8 @@ class Channel(Sender, Protocol):
     async def listen(self, accept: Accept) -> None:
         """Passes events on until cancelled. Raises `OperatorError` if its token is refused."""
 
-    async def show_typing(self, address: Address) -> None: ...
+    async def keep_typing(self, conversation: Conversation) -> None:
+        """Shows that a turn is under way, if it lasts. It is cancelled when the turn ends."""
 
     async def draft(self, sketch: Sketch) -> str:
         """Returns its message's id, or "" if it fades by itself. Raises as `send` does."""

@@ -22,7 +22,7 @@ from store.database import Database, Transaction
 log = structlog.get_logger()
 
 GIVE_UP_AFTER = timedelta(days=2)
-_NEW_MESSAGE = {"replaces": "", "draft": ""}
+_NEW_MESSAGE = {"reply_to": "", "replaces": "", "draft": ""}
 """A message's id means nothing in another chat, or means another message."""
 
 Wait: TypeAlias = Callable[[Address], Awaitable[None]]
@@ -92,7 +92,7 @@ class Delivery:
 
 
 def _simplified(outgoing: Outgoing) -> Outgoing | None:
-    """The same words without styles; failing that, as a new message; and last, in no thread."""
+    """The same words: without styles, then as a new message, with no picture, and in no thread."""
     post, address = outgoing.post, outgoing.address
     if address.platform == EMAIL:  # a mail server objects to the address, never to the styles
         return None
@@ -101,6 +101,8 @@ def _simplified(outgoing: Outgoing) -> Outgoing | None:
         return outgoing.model_copy(update={"post": unstyled})
     if outgoing.replaces:
         return outgoing.model_copy(update={"replaces": ""})
+    if post.file and post.file.is_picture:  # its caption has the figures
+        return outgoing.model_copy(update={"post": post.model_copy(update={"file": None})})
     if address.thread not in ("", HOME):
         return outgoing.model_copy(update={"address": address.model_copy(update={"thread": ""})})
     return None
@@ -114,6 +116,6 @@ def _instead_of(undelivered: Outgoing, now: datetime) -> list[Outgoing]:
     if fallback:
         return [fallback]
     if undelivered.address.shared and undelivered.user:
-        direct = {"address": Address.direct(undelivered.user), "reply_to": "", **_NEW_MESSAGE}
+        direct = {"address": Address.direct(undelivered.user), **_NEW_MESSAGE}
         return [undelivered.model_copy(update=direct)]
     return []

@@ -27,8 +27,6 @@ REDRAW_SECONDS = 1.0
 """However fast the model writes, its text is checked, laid out and sent no more often than this."""
 RENEW_SECONDS = 20.0
 """Telegram's drafts fade after 30."""
-_TYPING_AFTER_SECONDS = 0.2  # most commands are answered by then, and need no sign
-_TYPING_SECONDS = 4.5  # Telegram's sign fades after 5
 _POLL_SECONDS = 0.1
 _PARTING_SECONDS = 2
 
@@ -62,6 +60,7 @@ class Draft:
         self._message_id = ""
         self._is_up = False
         self._changed = asyncio.Event()
+        self._typing: asyncio.Task[None] | None = None
         self._sending: asyncio.Task[None] | None = None
 
     @property
@@ -82,17 +81,14 @@ class Draft:
         """Keeps the platform's typing sign on, until the draft is there to be seen."""
 
         async def keep_on() -> None:
-            await asyncio.sleep(_TYPING_AFTER_SECONDS)
             with suppress(Exception):
-                while not self._is_up:
-                    await self._channel.show_typing(self._address)
-                    await asyncio.sleep(_TYPING_SECONDS)
+                await self._channel.keep_typing(self._sketch.conversation)
 
-        task = asyncio.create_task(keep_on())
+        self._typing = asyncio.create_task(keep_on())
         try:
             yield
         finally:
-            task.cancel()
+            self._typing.cancel()
 
     @asynccontextmanager
     async def showing(
@@ -183,6 +179,8 @@ class Draft:
         finally:
             self._pacer.rest(self._address)
         self._is_up = True
+        if self._typing:
+            self._typing.cancel()
         if self._message_id != sketch.replaces:
             async with self._database.write() as tx:
                 user, chat = sketch.conversation.user, self._address.chat

@@ -4,7 +4,6 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable
 from typing import Any
-from urllib.parse import urlsplit
 
 import aiohttp
 import structlog
@@ -16,19 +15,21 @@ from slack_bolt.async_app import AsyncApp
 from slack_sdk.web.async_client import AsyncWebClient
 
 from bots.slack.editing import Editor
-from bots.slack.errors import BAD_TOKEN, NETWORK_ERRORS, code_of, is_final, meaning
+from bots.slack.errors import NETWORK_ERRORS, WRONG_TOKEN, code_of, is_final, meaning
+from bots.slack.files import Files
 from bots.slack.incoming import PLATFORM, Workspace, message_id
 from bots.slack.rendering import blocks, fallback_text, home_view
 from config.problems import OperatorError
 from config.settings import Settings
-from messaging.channel import Accept, Pace, Unreachable
-from messaging.events import HOME, Address, Attachment, Tap
+from messaging.channel import Accept, Pace
+from messaging.events import HOME, Address, Attachment, Conversation, Tap
 from messaging.lanes import backoff
 from messaging.replies import Outgoing, Post, Sketch
 
 log = structlog.get_logger()
 
 EVENTS_PATH = "/slack/events"
+SLOW_SECONDS = 3.0
 
 _MEMBERSHIP_SECONDS = 300
 _GUEST_FLAGS = ("is_restricted", "is_ultra_restricted", "is_stranger", "is_bot", "deleted")
@@ -36,13 +37,14 @@ _GUEST_FLAGS = ("is_restricted", "is_ultra_restricted", "is_stranger", "is_bot",
 
 class SlackChannel:
     platform = PLATFORM
-    # A workspace gets about 50 edits a minute, and the answers themselves need some of them.
+    # chat.update is in Tier 3, of 50 calls a minute, and the answers themselves need some of them.
     pace = Pace(direct_chat=1, shared_chat=1, overall=0, redraws=60 / 30)
 
     def __init__(self, token: str, settings: Settings, http: web.Application) -> None:
         self._session = aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=30))
         self._client = AsyncWebClient(token, f"{settings.slack_url}/", session=self._session)
         self._editor = Editor(self._client)
+        self._files = Files(self._client, self._session)
         self._app_token = settings.slack_app_token
         secret = settings.slack_signing_secret
         self._app = AsyncApp(
@@ -116,13 +118,7 @@ class SlackChannel:
         if outgoing.draft:
             await self.retract(address, outgoing.draft)
         if post.file:
-            await self._client.files_upload_v2(
-                channel=await self._channel(address),
-                thread_ts=address.thread or None,
-                filename=post.file.name,
-                content=post.file.content,
-                initial_comment=fallback_text(post.body.text),
-            )
+            await self._files.upload(post.file, post, await self._channel(address), address.thread)
             return ""
         return await self._post(address, post)
 
@@ -168,17 +164,23 @@ class SlackChannel:
             self._direct_channels[address.chat] = opened["channel"]["id"]
         return self._direct_channels[address.chat]
 
-    async def show_typing(self, address: Address) -> None:
-        """Slack has no typing sign for apps."""
+    async def keep_typing(self, conversation: Conversation) -> None:
+        """Slack has no typing sign for apps. A notice stays until a reload, so it comes late."""
+        await asyncio.sleep(SLOW_SECONDS)
+        if conversation.address.thread != HOME:
+            await self._whisper(await self._channel(conversation.address), conversation, "⏳")
 
     async def answer_tap(self, tap: Tap, notice: str) -> None:
         if notice and tap.message_id:
-            await self._client.chat_postEphemeral(
-                channel=tap.message_id.split()[0],
-                user=tap.conversation.user.rpartition(":")[2],
-                thread_ts=tap.conversation.address.thread or None,
-                text=fallback_text(notice),
-            )
+            await self._whisper(tap.message_id.split()[0], tap.conversation, notice)
+
+    async def _whisper(self, channel: str, conversation: Conversation, text: str) -> None:
+        await self._client.chat_postEphemeral(
+            channel=channel,
+            user=conversation.user.rpartition(":")[2],
+            thread_ts=conversation.address.thread or None,
+            text=fallback_text(text),
+        )
 
     async def vouches_for(self, user: str) -> bool:
         """Full members of the workspace that installed the app: not guests, nor other companies."""
@@ -198,20 +200,7 @@ class SlackChannel:
         return member
 
     async def download(self, attachment: Attachment, most: int) -> bytes:
-        host = urlsplit(attachment.reference).hostname or ""
-        if not host.endswith(".slack.com") and host != urlsplit(self._client.base_url).hostname:
-            raise Unreachable("the file is not on Slack, and our token must go nowhere else")
-        token, content = {"Authorization": f"Bearer {self._client.token}"}, bytearray()
-        try:
-            async with self._session.get(attachment.reference, headers=token) as response:
-                response.raise_for_status()
-                if response.content_type == "text/html":  # its sign-in page
-                    raise Unreachable("Slack would not give the file; is files:read granted?")
-                while chunk := await response.content.read(most - len(content)):
-                    content += chunk
-        except NETWORK_ERRORS as error:
-            raise Unreachable(type(error).__name__) from error
-        return bytes(content)
+        return await self._files.download(attachment.reference, most)
 
     async def close(self) -> None:
         await self._session.close()
@@ -224,7 +213,7 @@ async def _until_connected(setting: str, call: Callable[[], Awaitable[Any]]) -> 
             return await call()
         except NETWORK_ERRORS as error:
             failures += 1
-            if code_of(error) in (*BAD_TOKEN, "not_allowed_token_type", "missing_scope"):
+            if code_of(error) in WRONG_TOKEN:
                 raise OperatorError(f"Slack refused {setting}: {code_of(error)}.") from error
             log.warning("Slack cannot be reached", reason=code_of(error) or repr(error))
             await asyncio.sleep(backoff(failures))

@@ -2,20 +2,14 @@
 
 import json
 
-import aiohttp
-from slack_sdk.errors import SlackApiError, SlackClientError
 from slack_sdk.web.async_client import AsyncWebClient
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
 from bots.checkup.findings import Finding, Findings, failure, note, ok, warning
+from bots.slack.errors import NETWORK_ERRORS, WRONG_TOKEN, code_of
 from config.files import read_text
 from config.settings import Settings
 
-_ERRORS = (SlackClientError, aiohttp.ClientError, TimeoutError)
-_REFUSALS = {
-    "account_inactive", "invalid_auth", "missing_scope", "not_allowed_token_type", "not_authed",
-    "token_expired", "token_revoked",
-}  # fmt: skip
 _WHERE = {
     "SLACK_BOT_TOKEN": "Copy the Bot User OAuth Token from the app's OAuth & Permissions page",
     "SLACK_APP_TOKEN": "Make an app-level token with the scope connections:write on the app's "
@@ -40,7 +34,7 @@ async def check_slack(settings: Settings) -> Findings:
 async def check_bot_token(settings: Settings) -> Findings:
     try:
         identity = await _client(settings).auth_test()
-    except _ERRORS as error:
+    except NETWORK_ERRORS as error:
         yield _failure("SLACK_BOT_TOKEN", error)
         return
     if not identity.get("bot_id"):
@@ -70,16 +64,14 @@ async def check_delivery(settings: Settings) -> Findings:
     token = settings.slack_app_token.get_secret_value()
     try:
         await _client(settings).apps_connections_open(app_token=token)
-    except _ERRORS as error:
+    except NETWORK_ERRORS as error:
         yield _failure("SLACK_APP_TOKEN", error)
     else:
         yield ok("The app token can open a Socket Mode connection.")
 
 
 def _failure(setting: str, error: Exception) -> Finding:
-    reply = getattr(error.response, "data", None) if isinstance(error, SlackApiError) else None
-    code = reply.get("error") if isinstance(reply, dict) else None
-    if code in _REFUSALS:
+    if (code := code_of(error)) in WRONG_TOKEN:
         return _refusal(setting, code)
     return failure(
         f"Slack did not answer for {setting}: {code or str(error) or type(error).__name__}",

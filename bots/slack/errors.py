@@ -7,9 +7,12 @@ from messaging.channel import Rejected, TryLater, Unreachable
 
 NETWORK_ERRORS = (SlackClientError, aiohttp.ClientError, TimeoutError)
 BAD_TOKEN = {"invalid_auth", "not_authed", "account_inactive", "token_revoked", "token_expired"}
+WRONG_TOKEN = BAD_TOKEN | {"missing_scope", "not_allowed_token_type"}
+"""At the start, these too mean that the operator must give another."""
 _PASSING = {
-    "fatal_error", "internal_error", "org_login_required", "rate_limited", "ratelimited",
-    "request_timeout", "service_unavailable", "team_added_to_org",
+    "external_channel_migrating", "fatal_error", "internal_error", "message_limit_exceeded",
+    "org_login_required", "rate_limited", "ratelimited", "request_timeout", "service_unavailable",
+    "team_added_to_org",
 }  # fmt: skip
 _UNREACHABLE = {
     "cannot_dm_bot", "channel_not_found", "is_archived", "messages_tab_disabled", "not_in_channel",

@@ -8,17 +8,19 @@ from messaging.compose import split
 from messaging.replies import OPEN_DIRECT_CHAT, Button, Post
 from messaging.styled import Mark, Styled
 
-_FALLBACK_LENGTH = 4000
+_FALLBACK_BYTES = 4000
+"""An edit with more is refused. The reference says characters, but users report bytes."""
 _LABEL_LENGTH = 75
 _BLOCKS_IN_A_VIEW = 100
 _TEXT_STYLES = {"bold": "bold", "italic": "italic", "strikethrough": "strike", "code": "code"}
 _BUTTON_STYLES = {"plain": {}, "positive": {"style": "primary"}, "negative": {"style": "danger"}}
-_MARKDOWN = re.compile(r"[\\`*_{}\[\]()#+\-.!~|=]")
+_MARKDOWN = re.compile(r"[\\`*_\[\]#~|]")
+"""Not the stops and signs in figures, which must read well however Slack shows an escape."""
 
 
 def fallback_text(text: str) -> str:
     """For notifications. Unlike rich text, this is read as markup."""
-    return html.escape(text, quote=False)[:_FALLBACK_LENGTH]
+    return html.escape(text, quote=False).encode()[:_FALLBACK_BYTES].decode(errors="ignore")
 
 
 def literal_markdown(text: str) -> str:

@@ -14,12 +14,12 @@ from telegram.constants import CallbackQueryLimit, ChatAction
 from bots.telegram.incoming import PLATFORM, WANTED_UPDATES, key_of, translate
 from bots.telegram.menu import publish_menu
 from bots.telegram.rendering import entities, keyboard
-from bots.telegram.requests import AiohttpRequest
+from bots.telegram.requests import new_bot
 from bots.telegram.webhook import Store, Webhook
 from config.problems import OperatorError
 from config.settings import Settings
 from messaging.channel import Accept, Moved, Pace, Rejected, TryLater, Unreachable
-from messaging.events import Address, Attachment, Tap
+from messaging.events import Address, Attachment, Conversation, Tap
 from messaging.lanes import backoff
 from messaging.replies import Outgoing, Sketch
 
@@ -27,6 +27,8 @@ log = structlog.get_logger()
 
 _POLL = timedelta(seconds=25)
 _CONNECTIONS = 32
+_TYPING_AFTER_SECONDS = 0.2  # most commands are answered by then, and need no sign
+_TYPING_SECONDS = 4.5  # the sign fades after 5
 _NO_PREVIEW = telegram.LinkPreviewOptions(is_disabled=True)
 _UNREACHABLE = ("chat not found", "not enough rights", "have no rights", "topic_closed")
 
@@ -36,14 +38,7 @@ class TelegramChannel:
     pace = Pace(direct_chat=1, shared_chat=60 / 20, overall=1 / 30)
 
     def __init__(self, token: str, settings: Settings, http: web.Application) -> None:
-        url = settings.telegram_url
-        self._bot = telegram.Bot(
-            token,
-            base_url=f"{url}/bot",
-            base_file_url=f"{url}/file/bot",
-            request=AiohttpRequest(),
-            get_updates_request=AiohttpRequest(),
-        )
+        self._bot = new_bot(token, settings.telegram_url)
         self._turnstile = asyncio.Semaphore(_CONNECTIONS)
         self._connected = asyncio.Event()
         self._offset: int | None = None
@@ -146,6 +141,8 @@ class TelegramChannel:
             if "message is not modified" not in reason:
                 raise Rejected(error.message) from error
         except errors.TelegramError as error:
+            if "too large" in error.message.casefold():  # the library calls a 413 a network error
+                raise Rejected(error.message) from error
             raise TryLater(error.message, _asked_wait(error)) from error
 
     async def _send(self, outgoing: Outgoing) -> str:
@@ -191,11 +188,14 @@ class TelegramChannel:
             )
         return str(sent.message_id)
 
-    async def show_typing(self, address: Address) -> None:
-        if self._turnstile.locked():
-            return  # answers come first
-        async with self._turnstile:
-            await self._bot.send_chat_action(int(address.chat), ChatAction.TYPING, _topic(address))
+    async def keep_typing(self, conversation: Conversation) -> None:
+        chat, topic = int(conversation.address.chat), _topic(conversation.address)
+        await asyncio.sleep(_TYPING_AFTER_SECONDS)
+        while True:
+            if not self._turnstile.locked():  # answers come first
+                async with self._turnstile:
+                    await self._bot.send_chat_action(chat, ChatAction.TYPING, topic)
+            await asyncio.sleep(_TYPING_SECONDS)
 
     async def answer_tap(self, tap: Tap, notice: str) -> None:
         text = notice[: CallbackQueryLimit.ANSWER_CALLBACK_QUERY_TEXT_LENGTH]

@@ -14,6 +14,7 @@ from telegram.constants import ChatType
 
 from bots.checkup.findings import Finding, Findings, failure, note, ok
 from bots.telegram.incoming import PLATFORM
+from bots.telegram.requests import new_bot
 from config.problems import OperatorError
 from config.settings import Settings
 
@@ -27,7 +28,7 @@ _OWN_BOT = "Stop that program, or ask @BotFather for another bot."
 @asynccontextmanager
 async def _connected(settings: Settings) -> AsyncIterator[telegram.Bot]:
     token = settings.telegram_bot_token.get_secret_value() if settings.telegram_bot_token else ""
-    async with telegram.Bot(token, base_url=f"{settings.telegram_url}/bot") as bot:
+    async with new_bot(token, settings.telegram_url) as bot:
         yield bot
 
 

@@ -1,6 +1,16 @@
 """What is particular to Slack."""
 
+import asyncio
+
+from aiohttp import web
+
+from bots.slack import channel
+from messaging.compose import MAX_CAPTION
+from messaging.events import Address
+from messaging.replies import Button, File, Outgoing, Post
+from messaging.styled import Styled
 from tests.fakes.anthropic import asked, says
+from tests.fakes.slack import BOT_TOKEN, Declined
 from tests.harness import ASHA, BIKASH, on
 
 pytestmark = on("slack", "slack over http")
@@ -70,3 +80,61 @@ async def test_home_tells_a_stranger_only_how_to_be_let_in(bot, program, chat):
 async def test_opening_the_messages_tab_does_nothing(bot, chat):
     assert await bot.after(chat.open_home(ASHA, tab="messages")) == []
     assert chat.homes == {}
+
+
+async def test_a_long_nepali_answer_is_edited_into_its_draft(bot, chat, model):
+    reply = says("बैंक & बीमा " * 200 + "हुन्।")
+    model.will(reply)
+
+    [answer] = await bot.say("why?")
+
+    assert (answer.text, answer.id) == (reply.text, chat.ever_seen[0].id)
+
+
+async def upload(program, chat, caption):
+    program.options |= chat.settings()
+    slack = channel.SlackChannel(BOT_TOKEN, program.settings, web.Application())
+    file, button = File(name="चार्ट.png", content=b"png"), Button.running("Sources", "sources")
+    post = Post(body=Styled(text=caption), file=file, buttons=(button,))
+    await slack.send(Outgoing(address=Address.direct(chat.user(ASHA)), user=None, post=post))
+    await slack.close()
+    [shown] = chat.shown
+    return shown.file, shown.text, [*shown.buttons]
+
+
+async def test_a_file_comes_with_its_buttons_and_the_longest_caption_as_it_is(program, chat):
+    caption = "*a_b*".ljust(MAX_CAPTION, "क")
+
+    assert await upload(program, chat, caption) == (b"png", caption, ["Sources"])
+
+
+async def test_a_file_whose_buttons_are_refused_comes_without_them(program, chat):
+    chat.faults["files.completeUploadExternal"] = [Declined("invalid_blocks")]
+
+    assert await upload(program, chat, "NABIL") == (b"png", "NABIL", [])
+
+
+async def test_a_workspace_that_takes_no_pictures_still_gets_the_figures(bot, chat):
+    await bot.command("bought 10 NABIL 610")
+    chat.faults["files.getUploadURLExternal"] = [Declined("file_uploads_disabled")] * 9
+
+    [card] = await bot.command("allocation")
+
+    assert (card.file, "Rs 6,123.00" in card.text) == (None, True)
+
+
+async def test_an_answer_outlasts_a_workspaces_message_limit(bot, chat):
+    chat.faults["chat.postMessage"] = [Declined("message_limit_exceeded")] * 2
+
+    assert len(await bot.command("index")) == 1
+
+
+async def test_a_slow_command_shows_a_sign_of_life(bot, chat, nepse, monkeypatch):
+    await bot.command("index")
+    monkeypatch.setattr(channel, "SLOW_SECONDS", 0)
+    nepse.faults["/security/profile"] = stuck = asyncio.Event()
+
+    await chat.command(ASHA, "company NABIL", group=True)
+
+    await bot.notice("⏳")
+    stuck.set()

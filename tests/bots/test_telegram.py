@@ -119,3 +119,11 @@ async def test_an_album_gets_one_reply(bot, chat):
     pictures = (chat.send_media(ASHA, "photo", media_group_id="9") for _ in range(3))
 
     assert len(await bot.after(asyncio.gather(*pictures))) == 1
+
+
+async def test_a_file_that_is_too_large_does_not_hold_up_the_chat(bot, chat):
+    chat.faults["sendDocument"] = [Declined(413, "Request Entity Too Large")] * 99
+
+    await bot.command("export")
+
+    assert len(await bot.command("index")) == 1

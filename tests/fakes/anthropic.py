@@ -78,7 +78,7 @@ class FakeAnthropic(Server):
     def __init__(self):
         super().__init__()
         self.app.router.add_post("/v1/messages", self._messages)
-        self.requests = []
+        self.requests, self.last_headers = [], {}
         self.script = []
         self.brain = None
         self._ids = count(1)
@@ -92,8 +92,10 @@ class FakeAnthropic(Server):
             return _error(401, "invalid API key")
         body = await request.json()
         self.requests.append(body)
+        self.last_headers = dict(request.headers)
         try:
             check("anthropic-version" in request.headers, "anthropic-version is required")
+            check(request.content_type == "application/json", "the body must be JSON")
             _check_request(body)
             check(self.script or self.brain, f"nothing is scripted for: {asked(body)}")
         except Refused as refusal:

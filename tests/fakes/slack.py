@@ -252,7 +252,7 @@ class FakeSlack(Server):
         return {"channel": channel, "ts": shown.id}
 
     def _chat_update(self, channel, ts, text, blocks):
-        check(len(text) <= 4000, "msg_too_long")
+        check(len(text.encode()) <= 4000, "msg_too_long")  # bytes, though it says characters
         shown = self._find(channel, ts)
         if ts in self.streams:
             raise Declined("streaming_state_conflict")
@@ -328,12 +328,12 @@ class FakeSlack(Server):
             return web.Response(text="<html>Sign in</html>", content_type="text/html")
         return web.Response(body=self.files[request.match_info["file"]])
 
-    def _files_completeUploadExternal(self, files, channel_id, initial_comment="", thread_ts=""):
+    def _files_completeUploadExternal(self, files, channel_id, blocks="", thread_ts="", **fields):
         self._check_channel(channel_id)
-        check(not _PING.search(initial_comment), "the comment would ping people")
+        check("initial_comment" not in fields, "a comment is read as markup, and hides the blocks")
         [file] = json.loads(files)
-        content = self.files[file["id"]]
-        self.shown.append(Shown(self._ts(), channel_id, thread_ts, initial_comment, file=content))
+        said, content = _read("A file", json.loads(blocks)), self.files[file["id"]]
+        self.shown.append(Shown(self._ts(), channel_id, thread_ts, *said, file=content))
         return {"files": [file]}
 
     def _check_channel(self, channel):
@@ -352,6 +352,7 @@ def _check_against_specification(method, fields):
         unknown = fields.keys() - known.keys()
         check(not unknown, f"invalid_arg_name: {unknown}")
         # Slack's own streamer sends chunks alone, though the reference requires markdown_text.
+        check(not {"chunks", "markdown_text"} <= fields.keys(), "cannot_provide_both")
         given = fields.keys() | ({"markdown_text"} if "chunks" in fields else set())
         check(all(name in given for name in known if known[name]["required"]), "missing argument")
 
