@@ -6,6 +6,8 @@ from collections.abc import Iterator
 
 from jsonschema import Draft202012Validator, SchemaError  # type: ignore[import-untyped]
 from referencing import Registry
+from referencing.exceptions import Unresolvable
+from referencing.jsonschema import DRAFT202012
 
 from tools.outside.pins import Definition
 from tools.results import Json
@@ -31,7 +33,18 @@ def flaw_in(definition: Definition) -> str | None:
         return "an argument's name is not 1 to 64 letters, digits, _, . or -"
     if not all(reference.startswith("#") for reference in _references(schema)):
         return "its schema refers to another document"
+    if not all(_leads_to_a_schema(reference, schema) for reference in _references(schema)):
+        return "its schema refers to a part that it does not have"
     return None
+
+
+def _leads_to_a_schema(reference: str, schema: Json) -> bool:
+    resolver = Registry().with_resource("", DRAFT202012.create_resource(schema)).resolver()
+    try:
+        Draft202012Validator.check_schema(resolver.lookup(reference).contents)
+    except (Unresolvable, SchemaError, ValueError, TypeError):
+        return False
+    return True
 
 
 def _references(schema: object) -> Iterator[str]:
@@ -52,4 +65,7 @@ def problem_with(arguments: object, schema: Json) -> str | None:
         f"{'.'.join(map(str, error.absolute_path))}: {error.message}".removeprefix(": ")
         for error in validator.iter_errors(arguments)
     )
-    return "; ".join(problems) or None
+    try:
+        return "; ".join(problems) or None
+    except (RecursionError, OverflowError):  # a schema that is its own part, or a vast number
+        return "the arguments cannot be checked against the tool's schema"

@@ -131,6 +131,10 @@ async def test_a_tool_that_the_server_dropped_is_refused(program, notes):
         ({"default": float("nan")}, "not valid"),
         ({"properties": {"a b": {}}}, "argument's name"),
         ({"properties": {"a": {"$ref": "http://127.0.0.1:9/a"}}}, "another document"),
+        ({"properties": {"a": {"$ref": "#/$defs/missing"}}}, "does not have"),
+        ({"properties": {"a": {"$ref": "#missing"}}}, "does not have"),
+        ({"properties": {"a": {"$ref": "#/type"}}}, "does not have"),
+        ({"properties": {"a": {"$ref": "#/type/x"}}}, "does not have"),
         ({"description": "x" * 10_000}, "over 10,000"),
     ],
 )
@@ -144,3 +148,8 @@ def test_a_reference_within_the_schema_is_followed():
 
     assert flaw_in(Definition("", schema)) is None
     assert problem_with({"a": "1"}, schema) == "a: '1' is not of type 'integer'"
+
+
+@pytest.mark.parametrize("more", [{"$ref": "#"}, {"properties": {"a": {"multipleOf": 0.1}}}])
+def test_arguments_that_cannot_be_checked_are_refused(more):
+    assert "cannot be checked" in problem_with({"a": 10**400}, {"type": "object"} | more)
