@@ -17,7 +17,8 @@ CHART_EVERY = int(os.environ.get("MITRA_TEST_CHART_EVERY", "40"))
 
 
 def closes(program, symbol):
-    return dict(program.sql("SELECT day, close / 1e4 FROM prices WHERE symbol = ?", symbol))
+    query = "SELECT day, close / 1e4 FROM prices WHERE symbol = ? ORDER BY day"
+    return dict(program.sql(query, symbol))
 
 
 async def test_a_history_is_fetched_when_first_asked_for_and_only_then(program, open_data, clock):
