@@ -32,20 +32,23 @@ def mailer_for(settings: Settings) -> Sender | None:
 
 
 class _LazyClaude:
-    """Imports the SDK, which takes seconds, off the event loop and only once it is needed."""
+    """Loads the SDK and its certificates, which takes seconds, off the loop and only if needed."""
 
     def __init__(self, settings: Settings, api_key: str) -> None:
         self._settings = settings
         self._api_key = api_key
         self._model: Model | None = None
+        self._making = asyncio.Lock()
 
     async def complete(self, request: Request, usage: Usage) -> Completion:
-        if self._model is None:
-            await import_the_sdk()
-            from agent.claude import Claude
+        async with self._making:
+            model = self._model = self._model or await asyncio.to_thread(self._make)
+        return await model.complete(request, usage)
 
-            self._model = self._model or Claude(self._settings, self._api_key)
-        return await self._model.complete(request, usage)
+    def _make(self) -> Model:
+        from agent.claude import Claude
+
+        return Claude(self._settings, self._api_key)
 
     async def close(self) -> None:
         if self._model is not None:

@@ -14,6 +14,8 @@ from tests.harness import Bot, Clock, Program
 from tests.postgres import DATABASE, postgres  # noqa: F401
 from tests.real_market import imported, imported_into_postgres, real_market  # noqa: F401
 
+pytest_plugins = ["tests.shortcuts"]
+
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
 

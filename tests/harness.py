@@ -9,6 +9,7 @@ from datetime import datetime, timedelta
 
 import aiohttp
 import pytest
+from pydantic import SecretStr
 
 from bots.service import serve
 from bots.terminal.session import Session
@@ -125,12 +126,17 @@ class Program:
 
     def sql(self, query, *values):
         """Write it for both databases, with `?` for values. The rows come as SQLite gives them."""
-        url = self.settings.database
+        url = Settings.model_construct(**self.options | self._database_option).database
         if url.startswith("postgres"):
             return self._client.rows(query, values)
         path = url.removeprefix("sqlite:///")
         with closing(sqlite3.connect(path, timeout=30)) as connection, connection:
             return connection.execute(query, values).fetchall()
+
+    @property
+    def _database_option(self):
+        url = self.options.get("database_url")
+        return {"database_url": url and SecretStr(url)}
 
     async def change(self, query, *values):
         """Off the event loop, since a running bot may hold the write lock and need the loop."""

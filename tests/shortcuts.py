@@ -1,0 +1,49 @@
+"""Spares each test the set-up work that would be the same in all of them."""
+
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+
+import certifi
+import pytest
+import trustme
+
+from store import sqlite
+from store.database import Database
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_public_authorities(tmp_path_factory):
+    """Loading them takes a tenth of a second for each client, and no test leaves loopback."""
+    file = tmp_path_factory.mktemp("tls") / "nobody.pem"
+    trustme.CA().cert_pem.write_to_path(file)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SSL_CERT_FILE", str(file))
+        patch.setattr(certifi, "where", lambda: str(file))
+        yield
+
+
+@pytest.fixture(scope="session")
+def _migrated(tmp_path_factory):
+    path = tmp_path_factory.mktemp("migrated") / "mitra.db"
+
+    async def migrate():
+        async with Database.open(path):
+            pass
+
+    with ThreadPoolExecutor(1) as apart:
+        apart.submit(asyncio.run, migrate()).result()
+    return path.read_bytes()
+
+
+@pytest.fixture(autouse=True)
+def _new_databases_are_already_migrated(_migrated, monkeypatch):
+    """Only in this process. The command line's tests still migrate their own."""
+    create = sqlite.create_private
+
+    def create_migrated(path):
+        is_new = not path.exists()
+        create(path)
+        if is_new:
+            path.write_bytes(_migrated)
+
+    monkeypatch.setattr(sqlite, "create_private", create_migrated)
