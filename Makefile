@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: run test test-postgres lint peers wheel-check pins
+.PHONY: run test test-postgres lint peers wheel-check docs bench pins
 
 run: $(INSTALLED)
 	@$(BIN)/nepse-mitra run
@@ -31,6 +31,14 @@ wheel-check:
 	set -e; scratch=$$(mktemp -d); trap 'rm -rf "$$scratch"' EXIT; \
 	$(PYTHON) -m venv "$$scratch/venv"; "$$scratch/venv/bin/pip" install --quiet .; cd "$$scratch"; \
 	MITRA_HOME=. MITRA_MARKET=demo venv/bin/nepse-mitra ask '/price NABIL' | grep 'Nabil Bank'
+
+docs: $(INSTALLED)
+	$(BIN)/python -m tests.manual
+
+# About half an hour, on a machine that is doing nothing else. ROWS names some, or adds --quick.
+bench: $(INSTALLED)
+	@$(BIN)/pip install --quiet --constraint constraints.txt --requirement benchmarks/requirements.txt
+	$(BIN)/python -m benchmarks $(ROWS)
 
 # Records the versions now installed as the ones that every checkout gets.
 pins:

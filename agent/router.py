@@ -19,7 +19,7 @@ from agent.taps import Taps
 from messaging.events import HOME, TERMINAL, Conversation, Event, Flood, Message, Tap
 from messaging.replies import Card, is_a_step, plain
 from messaging.turn import Turn
-from messaging.words import Language, Words
+from messaging.words import LANGUAGES, Language, Words, catalogue
 from store.work import Work
 from tools import log, people
 from tools.context import Caller, Role, Services
@@ -37,6 +37,8 @@ class Router:
     def __init__(self, services: Services, runner: Runner, model: Model | None) -> None:
         self.services = services
         self.runner = runner
+        for language in LANGUAGES:
+            catalogue(language)  # now, so that no turn waits for the disk
         self.taps = Taps(runner, services)
         self.loop = ModelLoop(model, runner, services) if model else None
 

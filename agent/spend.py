@@ -25,6 +25,7 @@ from store.upsert import insert_in
 from tools.context import Caller, Services
 from tools.limits import RateReached
 
+_PRICES = read_toml("models.toml")
 _EVERYONE = "all"
 _MICRO = 1_000_000
 _REFUND = (
@@ -36,13 +37,12 @@ _REFUND = (
 
 
 def microdollars(model: str, usage: Usage) -> int:
-    prices = read_toml("models.toml")
-    models = prices["models"]
+    models = _PRICES["models"]
     rates = models.get(model) or max(models.values(), key=lambda rates: rates["output"])
     tokens_in = (
         usage.input
-        + usage.cache_write * prices["cache_write_factor"]
-        + usage.cache_read * prices["cache_read_factor"]
+        + usage.cache_write * _PRICES["cache_write_factor"]
+        + usage.cache_read * _PRICES["cache_read_factor"]
     )
     cost: Decimal = tokens_in * rates["input"] + usage.output * rates["output"]
     return math.ceil(cost)

@@ -9,7 +9,8 @@ class OperatorError(Exception):
 
 def describe(error: ValidationError) -> str:
     """Names each bad field and why, but never its value, which may be a secret."""
-    return "; ".join(
-        f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}".removeprefix(": ")
+    problems = (
+        (".".join(map(str, problem["loc"])), problem["msg"].removeprefix("Value error, "))
         for problem in error.errors()[:5]
     )
+    return "; ".join(f"{field}: {why}" if field else why for field, why in problems)

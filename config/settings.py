@@ -12,8 +12,6 @@ from pydantic import (
     Field,
     FilePath,
     HttpUrl,
-    NonNegativeFloat,
-    PositiveInt,
     SecretStr,
     ValidationError,
     model_validator,
@@ -66,7 +64,7 @@ class Settings(BaseSettings):
     database_url: SecretStr | None = None
     access: Literal["private", "open"] = "private"
     link_hosts: Hosts = ("nepalstock.com.np", "nepalstock.com", "sebon.gov.np", "cdsc.com.np")
-    retention_days: PositiveInt = 30
+    retention_days: int = Field(30, ge=1, le=36_500)
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     log_format: Literal["text", "json"] = "text"
     limits: Limits = Limits()
@@ -108,7 +106,7 @@ class Settings(BaseSettings):
         "https://raw.githubusercontent.com/Aabishkar2/nepse-data/main/data/company-wise"
     )
     notices_url: Url = "https://shubhamnpk.github.io/yonepse/data"
-    market_pause_seconds: NonNegativeFloat = 0.4
+    market_pause_seconds: float = Field(0.4, ge=0, le=60)
 
     @model_validator(mode="after")
     def _slack_can_be_heard(self) -> Self:
@@ -184,5 +182,5 @@ def load_settings() -> Settings:
         return Settings()
     except ValidationError as error:
         raise OperatorError(f"Bad setting: {describe(error)}") from error
-    except (SettingsError, UnicodeDecodeError) as error:
+    except (SettingsError, UnicodeDecodeError, OSError) as error:
         raise OperatorError(f"Cannot read the settings: {error}") from error

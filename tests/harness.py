@@ -26,6 +26,7 @@ from tools.registry import TOOLS
 ASHA, BIKASH, CHANDRA = 4242001, 4242002, 4242003
 NOWHERE = "http://127.0.0.1:9"
 _ADDRESSES = [n for n, f in Settings.model_fields.items() if n.endswith("_url") and f.default]
+NO_ADDRESSES = dict.fromkeys(_ADDRESSES, NOWHERE)
 _UNPREFIXED = [name for name, field in Settings.model_fields.items() if field.validation_alias]
 
 
@@ -64,7 +65,7 @@ class Program:
     def __init__(self, home, clock, nepse, model):
         self.home, self.clock = home, clock
         self._cleanup, self._client = ExitStack(), None
-        self.options = dict.fromkeys(_ADDRESSES, NOWHERE) | nepse.settings()
+        self.options = NO_ADDRESSES | nepse.settings()
         self.options |= {"anthropic_api_key": API_KEY, "anthropic_base_url": model.url}
         self.options |= {"home": home, "access": "open", "pace_sending": False}
         self.limits = {"drain_seconds": 0.2}

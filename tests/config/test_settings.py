@@ -37,7 +37,9 @@ def test_the_environment_outranks_dotenv_which_outranks_the_file(monkeypatch, tm
     [
         ("MITRA_LIMITS__PENDNG_CARDS", "3", "limits.pendng_cards"),
         ("MITRA_NEPSE_URL", "nepalstock", "nepse_url"),
-        ("SLACK_BOT_TOKEN", "xoxb-secret", "needs SLACK_APP_TOKEN or SLACK_SIGNING_SECRET"),
+        ("SLACK_BOT_TOKEN", "xoxb-secret", "setting: SLACK_BOT_TOKEN needs SLACK_APP_TOKEN"),
+        ("MITRA_RETENTION_DAYS", "99999999", "retention_days"),
+        ("MITRA_MARKET_PAUSE_SECONDS", "inf", "market_pause_seconds"),
     ],
 )
 def test_a_bad_setting_is_named_and_its_value_is_not(monkeypatch, name, value, reason):

@@ -75,6 +75,7 @@ async def test_no_command_turn_or_job_blocks(bot, chat, model, nepse, open_data,
     lines += ["digest on", *COMMANDS.keys() - {"mute"}, "language ne", "portfolio"]
     workbook = as_xlsx(VALUES)
     await bot.start()
+    await bot.command("new")  # Python loads a codec when it is first used
 
     with blocking_calls() as found:
         await bot.say("Explain Nabil's day")
