@@ -87,18 +87,22 @@ class Position:
             self.wacc, self.tax_cost, self.cost_assumed = None, _ZERO, False
             self.reported, self.acquired = False, _ZERO
 
+    def tax_percent(self, fill: Fill, rules: Rules) -> Decimal:
+        """The rates of the oldest units, weighted by their number."""
+        weighted = sum(
+            lot.quantity
+            * costs.tax_percent(rules, fill.day, (fill.day - (lot.since or fill.day)).days)
+            for lot in self.oldest(fill.quantity)
+        )
+        return weighted / fill.quantity
+
     def sale(self, fill: Fill, rules: Rules) -> Sale:
         """What selling the oldest units would bring. It changes nothing."""
         proceeds = costs.bill(fill, rules).settled
         if self.wacc is None or self.invested is None:
             return Sale(self.symbol, fill.day, fill.quantity, proceeds)
         gain = proceeds - self.wacc * fill.quantity
-        weighted = sum(
-            lot.quantity
-            * costs.tax_percent(rules, fill.day, (fill.day - (lot.since or fill.day)).days)
-            for lot in self.oldest(fill.quantity)
-        )
-        tax = costs.tax_on(gain, weighted / fill.quantity)
+        tax = costs.tax_on(gain, self.tax_percent(fill, rules))
         paid = self.invested * fill.quantity / self.quantity
         return Sale(
             self.symbol, fill.day, fill.quantity, proceeds, gain, tax, proceeds - tax - paid

@@ -5,8 +5,11 @@ from typing import Any
 
 from agent.commands.invocation import Command, Invocation
 from agent.terms import read_terms, spellings
-from tools.arguments import check_typed
+from agent.typed import take_account, take_dates
+from tools.arguments import Side, check_typed
+from tools.context import Role
 
+_A_TRADE = ("quantity", "price")
 _INSTRUMENTS = spellings(mutual_fund="fund", debenture="debenture ऋणपत्र", equity="equity")
 _INSTRUMENTS["mutual fund"] = "mutual_fund"
 _OF_A_SALE = spellings(
@@ -25,10 +28,12 @@ _OF_A_BOOK_CLOSE = spellings(
 )
 
 
-def _read(command: Invocation, bare: tuple[str, ...], labels: dict[str, str]) -> dict[str, Any]:
-    """Its figures, and a security and a date if they are there."""
-    days, text = command.dates()
-    terms = read_terms(text, bare, labels)
+def _read(
+    command: Invocation, text: str, labels: dict[str, str], *ways: tuple[str, ...]
+) -> dict[str, Any]:
+    """Its figures, in the first of the ways that fits, and a security and a date if given."""
+    days, text = take_dates(text, command.today)
+    terms = next(filter(None, (read_terms(text, bare, labels) for bare in ways)), None)
     if terms is None or len(terms.names) > 1 or len(days) > 1:
         raise command.misused()
     given: dict[str, Any] = {"date": days[0]} if days else {}
@@ -38,23 +43,44 @@ def _read(command: Invocation, bare: tuple[str, ...], labels: dict[str, str]) ->
     return check_typed(terms.figures | given)
 
 
+async def _work_out(command: Invocation, side: Side, given: dict[str, Any]) -> None:
+    if not given.keys() & {"quantity", "budget"}:
+        raise command.misused()
+    if "price" in given:
+        await command.call("calculate_trade", side=side, **given)
+    elif "symbol" in given and "date" not in given:
+        await command.call("estimate_trade", side=side, **given)
+    else:
+        raise command.misused()
+
+
 async def cost(command: Invocation) -> None:
-    await command.call("calculate_trade", side="buy", **_read(command, ("quantity", "price"), {}))
-
-
-async def net(command: Invocation) -> None:
-    given = _read(command, ("quantity", "price"), _OF_A_SALE)
-    if spans := [given.pop(unit) * days for unit, days in _DAYS_IN.items() if unit in given]:
-        given["held_days"] = round(sum(spans, given.get("held_days", 0)))
-    await command.call("calculate_trade", side="sell", **check_typed(given))
+    await _work_out(command, "buy", _read(command, command.argument, {}, _A_TRADE, ("quantity",)))
 
 
 async def afford(command: Invocation) -> None:
-    await command.call("calculate_trade", side="buy", **_read(command, ("budget", "price"), {}))
+    ways = (("budget", "price"), ("budget",))
+    await _work_out(command, "buy", _read(command, command.argument, {}, *ways))
+
+
+async def net(command: Invocation) -> None:
+    account, text = take_account(command.argument)
+    given = _read(command, text, _OF_A_SALE, _A_TRADE, ("quantity",), ("price",), ())
+    if spans := [given.pop(unit) * days for unit, days in _DAYS_IN.items() if unit in given]:
+        given["held_days"] = round(sum(spans, given.get("held_days", 0)))
+    could_be_own = "symbol" in given and given.keys() <= {"symbol", *_A_TRADE}
+    # In a shared chat, a sum that can be done for all to see is done there.
+    in_public = command.turn.shared or command.caller.role is Role.VISITOR
+    if could_be_own and (account or "quantity" not in given or not in_public):
+        await command.call("estimate_own_sale", **check_typed(given | {"account": account}))
+    elif account:
+        raise command.misused()
+    else:
+        await _work_out(command, "sell", check_typed(given))
 
 
 async def payout(command: Invocation) -> None:
-    given = _read(command, ("quantity",), _OF_A_BOOK_CLOSE)
+    given = _read(command, command.argument, _OF_A_BOOK_CLOSE, ("quantity",))
     declared = any(value for name, value in given.items() if name.endswith("_percent"))
     if not declared or "date" in given or "instrument" in given:
         raise command.misused()

@@ -23,6 +23,8 @@ async def help_(command: Invocation) -> None:
     """[TOPIC | all]"""
     words, asked = command.turn.words, command.argument.casefold()
     topics = [key.removeprefix("help.") for key in HELP_GROUPS]
+    if not command.services.settings.smtp_host:
+        topics.remove("email")
     if command.caller.role is Role.ADMIN and not command.turn.shared:
         topics.append("admin")
     if asked == "all" or asked in topics:

@@ -19,7 +19,13 @@ async def test_start_teaches_by_three_examples_to_tap(bot, program):
     assert cost.text.startswith("You pay Rs 50,2")
 
 
-async def test_help_is_short_and_its_buttons_lead_to_every_command(bot, chat):
+async def test_help_leaves_out_email_without_a_mail_server(program):
+    listed = await program.say("/help all")
+
+    assert ("/paper" in listed, "/email" in listed, "/statement" in listed) == (True, False, False)
+
+
+async def test_help_is_short_and_its_buttons_lead_to_every_command(bot, chat, mail):
     [overview] = await bot.command("help")
 
     groups = [(await bot.tap(overview, label))[0].text for label in overview.buttons]
