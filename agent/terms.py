@@ -42,6 +42,13 @@ def spellings(**words: str) -> dict[str, str]:
     return {word: meaning for meaning, spelt in words.items() for word in spelt.split()}
 
 
+def take_keywords(text: str, keywords: Mapping[str, str]) -> tuple[set[str], str]:
+    """What the keywords among its words mean, and the text without them."""
+    words = text.split()
+    meanings = {keywords[word.casefold()] for word in words if word.casefold() in keywords}
+    return meanings, " ".join(word for word in words if word.casefold() not in keywords)
+
+
 def read_terms(text: str, bare: Sequence[str], labels: Mapping[str, str]) -> Terms | None:
     """None unless there is one plain way to read it.
 

@@ -6,7 +6,7 @@ from itertools import takewhile
 
 import regex
 
-from market.sambat import MONTHS, from_sambat
+from market.sambat import MONTHS, fiscal_year_of, from_sambat
 from tools.results import Refusal
 
 LATIN_DIGITS = str.maketrans("०१२३४५६७८९", "0123456789")
@@ -52,6 +52,14 @@ _DATE = regex.compile(
     regex.VERBOSE | regex.IGNORECASE,
     months=[*MONTHS, *GREGORIAN_MONTHS],
     named=_DAYS_AGO,
+)
+_FISCAL_YEAR = regex.compile(
+    r"""(?<!\S) (?:(?:fy|आ\.?व\.?) \s*)? (?:
+        (?P<year>\d{4}) (?:[/-]\d{2,4})?
+      | 0?(?P<short>\d\d) [/-] \d{2,3}
+      | (?P<last>last \s+ year | pohor | पोहोर)
+    )(?!\S)""",
+    regex.VERBOSE | regex.IGNORECASE,
 )
 _ACCOUNT = regex.compile(
     r"""(?:(?<!\S)
@@ -101,6 +109,17 @@ def _date(match: regex.Match[str], today: date) -> date:
         return from_sambat(year, number, day) if sambat else date(year, number, day)
     except (KeyError, ValueError) as error:
         raise Refusal("bad_date", typed=match[0]) from error
+
+
+def take_fiscal_year(text: str, today: date) -> tuple[int | None, str]:
+    """The 2082 in "2082/83", "82/83" or "last year", and the text without it."""
+    typed = _FISCAL_YEAR.search(text.translate(LATIN_DIGITS))
+    if typed is None:
+        return None, text
+    rest = text[: typed.start()] + text[typed.end() :]
+    if typed["last"]:
+        return fiscal_year_of(today) - 1, rest
+    return int(typed["year"] or f"20{typed['short']}"), rest
 
 
 def take_account(text: str) -> tuple[str | None, str]:

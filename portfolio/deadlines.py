@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from decimal import Decimal
+from fractions import Fraction
 from typing import Literal, TypeAlias
 
 from market.announcements import Dividend, Offering
@@ -24,7 +25,12 @@ Kind: TypeAlias = Literal[
 ]  # fmt: skip
 
 _DAY, _WEEK = timedelta(days=1), timedelta(days=7)
-_RATIO = re.compile(r"(?<![\d:.])(\d{1,3}) ?: ?(\d{1,3}(?:\.\d{1,6})?)(?![\d:])")
+_RATIO = re.compile(
+    r"(?<![\d:.])(\d{1,3}) ?: ?(\d{1,3}(?:\.\d{1,6})?)(?![\d:]|\.\d| ?[ap]\.?m\b)", re.IGNORECASE
+)
+_PERCENT = re.compile(r"(?<![\d.])(\d{1,3}(?:\.\d{1,4})?) ?(?:%|percent) rights?\b", re.IGNORECASE)
+_NAMES_A_RATIO = re.compile(r"\b(?:ratio|rights?)\b", re.IGNORECASE)
+_NEXT_TO = 20
 
 
 @dataclass(frozen=True)
@@ -37,6 +43,8 @@ class Deadline:
     stages: tuple[date, ...]
     """The days on which it is brought up. With none, it is brought up until it is marked done."""
     details: dict[str, object]
+    wording: str | None = None
+    """Its key in the catalogues' `deadlines`, if that is not its kind."""
 
     @property
     def key(self) -> str:
@@ -51,14 +59,18 @@ class Deadline:
 class Rights:
     offering: Offering
     symbol: str
-    for_each_unit: Decimal | None
+    for_each_unit: Fraction | None
 
 
-def rights_ratio(notice: str, units: int | None, listed_shares: int | None) -> Decimal | None:
+def rights_ratio(notice: str, units: int | None, listed_shares: int | None) -> Fraction | None:
     """From the notice, where 10:3 means three for every ten; or else from the size of the issue."""
-    if (stated := _RATIO.search(notice)) and int(stated[1]) and "ratio" in notice.casefold():
-        return Decimal(stated[2]) / int(stated[1])
-    return round(Decimal(units) / listed_shares, 4) if units and listed_shares else None
+    for stated in _RATIO.finditer(notice):
+        around = notice[max(stated.start() - _NEXT_TO, 0) : stated.end() + _NEXT_TO]
+        if int(stated[1]) and _NAMES_A_RATIO.search(around):
+            return Fraction(stated[2]) / int(stated[1])
+    if percent := _PERCENT.search(notice):
+        return Fraction(percent[1]) / 100
+    return round(Fraction(units, listed_shares), 4) if units and listed_shares else None
 
 
 def of_trades(book: Book, calendar: Calendar, today: date) -> Iterator[Deadline]:
@@ -77,7 +89,8 @@ def of_trades(book: Book, calendar: Calendar, today: date) -> Iterator[Deadline]
         if side == "sell":
             # A further sale on the same day is a new deadline, which an earlier Done must not hide.
             about, by = f"{book.account} {symbols} {units:.0f}", calendar.next_trading_day(day)
-            yield Deadline("edis", about, settles, (), details | {"by": by})
+            late = "edis_late" if today > by else None
+            yield Deadline("edis", about, settles, (), details | {"by": by}, late)
         kind: Kind = "to_receive" if side == "sell" else "to_pay"
         yield Deadline(kind, f"{book.account} {day}", settles, (settles,), details)
 
@@ -122,14 +135,18 @@ def of_dividend(
             "cash": two_places(declared.cash(sum(held, Decimal(0)))),
         }
         about = f"{dividend.symbol} {dividend.fiscal_year}"
-        yield Deadline("book_close", about, last_day, (last_day - _WEEK, last_day), details)
+        parts = ["cash"] * bool(dividend.cash_percent) + ["bonus"] * bool(dividend.bonus_percent)
+        wording = f"book_close_{parts[0]}" if len(parts) == 1 else None
+        yield Deadline(
+            "book_close", about, last_day, (last_day - _WEEK, last_day), details, wording
+        )
 
 
 def of_rights(rights: Rights, books: Sequence[Book]) -> Iterator[Deadline]:
     (held, par), offering = _holding(books, rights.symbol), rights.offering
     if held and offering.closes_on:
         opens, closes = offering.opens_on or offering.announced_on, offering.closes_on
-        units = sum(int(own * (rights.for_each_unit or 0)) for own in held)
+        units = sum(int(Fraction(own) * (rights.for_each_unit or 0)) for own in held)
         details = {"symbol": rights.symbol, "opens": offering.opens_on, "closes": closes}
         yield Deadline(
             "rights" if rights.for_each_unit else "rights_unknown",

@@ -27,6 +27,8 @@ SAMPLE_ARGUMENTS = {
     "forget_email": {},
     "get_deadlines": {},
     "mark_done": {},
+    "estimate_trade": {"side": "buy", "symbol": "NABIL", "quantity": 10},
+    "estimate_own_sale": {"symbol": "NABIL", "quantity": 10},
     "get_settings": {},
     "change_settings": {"muted": True},
     "list_changes": {},

@@ -1,12 +1,10 @@
 """Commands about the user's own holdings."""
 
-import re
 from typing import Any
 
 from agent.commands.invocation import Command, Invocation
-from agent.terms import read_terms, spellings
-from agent.typed import LATIN_DIGITS, read_number, take_account, take_dates
-from market.sambat import fiscal_year_of
+from agent.terms import read_terms, spellings, take_keywords
+from agent.typed import read_number, take_account, take_dates, take_fiscal_year
 from tools.arguments import check_typed
 
 _A_TRADE = ("quantity", "price")
@@ -25,14 +23,6 @@ _EVENTS = spellings(
     merger="merger मर्जर",
 )
 _EVERY_ACCOUNT = {"", "all", "sabai", "सबै"}
-_FISCAL_YEAR = re.compile(
-    r"""(?<!\S) (?:(?:fy|आ\.?व\.?) \s*)? (?:
-        (?P<year>\d{4}) (?:[/-]\d{2,4})?
-      | 0?(?P<short>\d\d) [/-] \d{2,3}
-      | (?P<last>last \s+ year | pohor | पोहोर)
-    )(?!\S)""",
-    re.VERBOSE | re.IGNORECASE,
-)
 
 
 def _account(text: str) -> str | None:
@@ -52,13 +42,7 @@ async def allocation(command: Invocation) -> None:
 
 async def report(command: Invocation) -> None:
     """[YEAR] [ACCOUNT], in either order"""
-    text, year = command.argument, None
-    if typed := _FISCAL_YEAR.search(text.translate(LATIN_DIGITS)):
-        text = text[: typed.start()] + text[typed.end() :]
-        if typed["last"]:
-            year = fiscal_year_of(command.today) - 1
-        else:
-            year = int(typed["year"] or f"20{typed['short']}")
+    year, text = take_fiscal_year(command.argument, command.today)
     given = check_typed({"fiscal_year": year, "account": _account(text)})
     await command.call("get_tax_report", **given)
 
@@ -75,11 +59,10 @@ async def sold(command: Invocation) -> None:
 
 async def received(command: Invocation) -> None:
     account, text = take_account(command.argument)
-    words = text.split()
-    kinds = {_EVENTS[word.casefold()] for word in words if word.casefold() in _EVENTS}
+    kinds, rest = take_keywords(text, _EVENTS)
     if len(kinds) != 1:
         raise command.misused()
-    kind, rest = kinds.pop(), " ".join(word for word in words if word.casefold() not in _EVENTS)
+    kind = kinds.pop()
     await command.call(
         "record_event", kind=kind, **_details(command, account, rest, _FIGURES[kind])
     )

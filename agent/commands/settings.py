@@ -1,25 +1,29 @@
 """Commands that say when and how the bot may speak first."""
 
 from datetime import time
+from typing import get_args
 
 import regex
 
 from agent.commands.invocation import Command, Invocation
-from agent.typed import LATIN_DIGITS, take_account
+from agent.terms import spellings, take_keywords
+from agent.typed import LATIN_DIGITS, take_account, take_fiscal_year
 from config.settings import EMAIL_ADDRESS
 from messaging.events import Address
 from tools import digests
+from tools.arguments import check_typed
 from tools.digests import Subscription
 from tools.preferences import Applicant
 from tools.results import Refusal
 
 _SWITCH = dict.fromkeys(("on", "yes", "start", "suru", "chalu", "सुरु", "चालु"), True)
 _SWITCH |= dict.fromkeys(("off", "no", "none", "stop", "banda", "बन्द"), False)
-_APPLICANTS: dict[str, Applicant] = {
-    "public": "public",
-    "abroad": "workers_abroad",
-    "local": "local_residents",
-}
+_APPLICANTS = spellings(
+    public="public sarbasadharan सर्वसाधारण",
+    workers_abroad="abroad bidesh baideshik विदेश बिदेश वैदेशिक",
+    local_residents="local sthaniya स्थानीय",
+)
+_STATEMENTS = spellings(portfolio="portfolio पोर्टफोलियो", tax="tax kar कर")
 _TIME = r"(\d{1,2})(?::(\d\d))? *([ap]m)?"
 _HOURS = regex.compile(rf"{_TIME}(?: *[-–] *| +to +| +){_TIME}")
 
@@ -67,10 +71,10 @@ def _time(hours: str, minutes: str | None, half: str | None) -> time | None:
 
 
 async def eligible(command: Invocation) -> None:
-    said = set(command.required().casefold().replace(",", " ").split())
-    if said != {"none"} and not said <= _APPLICANTS.keys():
+    said, rest = take_keywords(command.required().replace(",", " "), _APPLICANTS)
+    if (rest and said) or (not said and _SWITCH.get(rest.casefold()) is not False):
         raise command.misused()
-    kinds = [kind for word, kind in _APPLICANTS.items() if word in said]
+    kinds = [kind for kind in get_args(Applicant) if kind in said]
     await command.call("change_settings", ipo_kinds=kinds)
 
 
@@ -116,12 +120,13 @@ async def statement(command: Invocation) -> None:
     if not command.services.settings.smtp_host:
         raise Refusal("no_email")
     account, rest = take_account(command.argument)
-    said = rest.translate(LATIN_DIGITS).casefold()
-    asked = regex.fullmatch(r"|portfolio|(tax)? *(?:(\d{4})(?:[/-]\d{2,4})?)?", said)
-    if asked is None:
+    year, rest = take_fiscal_year(rest, command.today)
+    kinds, rest = take_keywords(rest, _STATEMENTS)
+    kinds |= {"tax"} if year else set()
+    if rest or len(kinds) > 1:
         raise command.misused()
-    kind, year = "tax" if any(asked.groups()) else "portfolio", asked[2] and int(asked[2])
-    await command.call("send_statement", kind=kind, fiscal_year=year, account=account)
+    given = check_typed({"fiscal_year": year, "account": account})
+    await command.call("send_statement", kind=next(iter(kinds), "portfolio"), **given)
 
 
 COMMANDS = (

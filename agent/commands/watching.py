@@ -11,19 +11,29 @@ from agent.typed import read_number, words_of
 from market.figures import Security
 from messaging.replies import Button, Card
 from portfolio.alerts.conditions import Condition
+from tools.arguments import check_typed
 from tools.families.watchlist import describe
 
 _WORDS: dict[Condition, str] = {
-    "above": "above over > mathi माथि",
-    "below": "below under < tala muni तल मुनि",
-    "move": "move moves change %",
+    "above": "above over > mathi माथि up rises badhe बढे",
+    "below": "below under < tala muni तल मुनि down falls drops ghate jhare घटे झरे",
+    "move": "move moves change % percent pratishat ghatbadh प्रतिशत घटबढ",
     "limit": "limit circuit सर्किट",
     "year_high": "year_high high उच्च",
     "year_low": "year_low low न्यून",
     "disclosure": "disclosure disclosures news suchana सूचना समाचार",
 }
 _CONDITIONS = {word: condition for condition, words in _WORDS.items() for word in words.split()}
-_SAYS_NOTHING = regex.compile(r"(?i)(?<!\S)(?:52[- ]?w(?:eeks?)?|bhanda|vanda|भन्दा|±)(?!\S)")
+_FILLER = "bhanda vanda bhane pugda puge pugyo भन्दा भने पुग्दा पुगे पुग्यो if when to hits"
+_SAYS_NOTHING = regex.compile(
+    r"""(?<!\S)(?:
+        (?: 52[-\ ]?w(?:eeks?)? | \L<filler> )(?!\S)
+      | (?<=\S\s+) (?:upper|lower) (?=\s+(?:circuit|limit))  # first, UPPER is a symbol
+      | [-+±] (?=\s*[\d.]+\s*%) | ±
+    )""",
+    regex.VERBOSE | regex.IGNORECASE,
+    filler=_FILLER.split(),
+)
 _SUGGESTED: tuple[tuple[Condition, Decimal | None], ...] = (
     ("move", Decimal(5)),
     ("limit", None),
@@ -44,9 +54,12 @@ def _read(command: Invocation) -> dict[str, Any]:
             numbers.append(number)
         else:
             name.append(word)
+    if "move" in conditions:  # "down 5%": the reply says that it is watched both ways
+        conditions -= {"above", "below"}
     if not name or len(conditions) > 1 or len(numbers) > 1:
         raise command.misused()
     condition, value = next(iter(conditions), None), next(iter(numbers), None)
+    check_typed({"price": value})
     return {"symbol": " ".join(name), "condition": condition, "value": value}
 
 
@@ -88,7 +101,8 @@ async def deadlines(command: Invocation) -> None:
 
 
 async def done(command: Invocation) -> None:
-    await command.call("mark_done", key=command.argument)
+    """[SYMBOL], or from a button the deadline's key."""
+    await command.call("mark_done", which=command.argument[:40])
 
 
 COMMANDS = (

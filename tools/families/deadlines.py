@@ -3,7 +3,7 @@
 import datetime as dt
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import Annotated, Self
+from typing import Annotated, Final, Self
 
 from pydantic import Field
 from sqlalchemy import select
@@ -25,6 +25,7 @@ from tools.definition import Risk, tool
 from tools.results import Plan, Refusal, Result
 
 _LISTED_WITHIN = dt.timedelta(days=30)
+_ANNOUNCED: Final = ("dividends", "offerings")
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,7 @@ def lines_of(words: Words, deadline: Deadline) -> list[str]:
     details = dict(deadline.details)
     if "who" in details:
         details["who"] = Phrase(f"applicants.{details['who']}")
-    return words(f"deadlines.{deadline.kind}", **details).splitlines()
+    return words(f"deadlines.{deadline.wording or deadline.kind}", **details).splitlines()
 
 
 def card_of(words: Words, title: str, listed: Sequence[Deadline]) -> Card:
@@ -100,22 +101,28 @@ def card_of(words: Words, title: str, listed: Sequence[Deadline]) -> Card:
 class Coming(Result):
     count: int
     listed: list[Deadline] = Field(exclude=True)
+    unsure: dict[str, dt.date | None] = Field(exclude=True)
+    """The announcements that are stale, with the day up to which they are known."""
 
     def card(self, words: Words) -> Card:
-        if not self.listed:
-            return plain(words("deadlines.none"))
-        return card_of(words, words("deadlines.title"), self.listed)
+        card = plain(words("deadlines.none"))
+        if self.listed:
+            card = card_of(words, words("deadlines.title"), self.listed)
+        gaps = (words(f"deadlines.stale_{kind}", day=day) for kind, day in self.unsure.items())
+        return card.model_copy(update={"footer": tuple(gaps)})
 
 
 @tool(Risk.MEDIUM, offered=False)
 async def get_deadlines(context: Personal) -> Coming:
     """The user's deadlines in the next 30 days."""
     await context.exchange.board()
-    await context.exchange.fetch_announcements("dividends", "offerings")
+    await context.exchange.fetch_announcements(*_ANNOUNCED)
     found = await outstanding(context, await Announced.read(context))
     horizon = context.today + _LISTED_WITHIN
     soon = [d for d in found if d.due <= horizon or d.kind in ("rights", "rights_unknown")]
-    return Coming(count=len(soon), listed=soon)
+    stamps = {kind: await context.exchange.stamp_of(kind) for kind in _ANNOUNCED}
+    unsure = {kind: s.day if s else None for kind, s in stamps.items() if s is None or s.stale}
+    return Coming(count=len(soon), listed=soon, unsure=unsure)
 
 
 class Marked(Result):
@@ -126,12 +133,16 @@ class Marked(Result):
 
 
 @tool(Risk.HIGH, offered=False)
-async def mark_done(context: Personal, key: Annotated[str, Field(max_length=20)] = "") -> Plan:
-    """Ends the reminders for one deadline; with no key, for every sale's WACC and EDIS steps."""
-    found = await outstanding(context, Announced([], [], []))
-    chosen = [d for d in found if d.can_be_done and (d.key == key if key else d.kind == "edis")]
+async def mark_done(context: Personal, which: Annotated[str, Field(max_length=40)] = "") -> Plan:
+    """Ends the reminders for the deadline with that key, or for the steps after a symbol's sale.
+
+    With neither, it does so for every sale.
+    """
+    waiting = [d for d in await outstanding(context, Announced([], [], [])) if d.can_be_done]
+    chosen = [d for d in waiting if _is_named(d, which)]
     if not chosen:
-        raise Refusal("nothing_to_mark")
+        sales = any(deadline.kind == "edis" for deadline in waiting)
+        raise Refusal("mark_which" if sales else "nothing_to_mark")
 
     async def apply(tx: Transaction) -> Marked:
         for deadline in chosen:
@@ -140,4 +151,11 @@ async def mark_done(context: Personal, key: Annotated[str, Field(max_length=20)]
             marked=[context.words(f"deadlines.{d.kind}_done", **d.details) for d in chosen]
         )
 
-    return Plan({"key": key}, Card(), apply)
+    return Plan({"which": which}, Card(), apply)
+
+
+def _is_named(deadline: Deadline, which: str) -> bool:
+    """One symbol does not close a day on which others were sold too."""
+    if deadline.kind == "edis" and which.upper() in ("", "EDIS"):
+        return True
+    return deadline.key == which or deadline.details.get("symbols") == sorted(which.upper().split())

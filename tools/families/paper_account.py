@@ -97,6 +97,7 @@ class PaperAccount(Practice):
     holdings: list[PaperHolding]
     orders: list[OrderRow]
     """Open ones first, and then the newest."""
+    has_orders: bool = Field(exclude=True)
     dated: list[Stamp] = Field(exclude=True)
 
     def stamps(self) -> Sequence[Stamp]:
@@ -116,9 +117,11 @@ class PaperAccount(Practice):
         lines += (line for order in shown for line in ("", *order.lines(words)))
         if more := len(self.orders) - len(shown):
             lines.append(words("common.and_more", count=more))
+        if not shown:
+            lines += ("", words("paper.none_like_that" if self.has_orders else "paper.no_orders"))
         return Card(
             title=words("paper.title"),
-            lines=(*lines, *(() if shown else ("", words("paper.no_orders")))),
+            lines=tuple(lines),
             footer=(*self.labels(words), *footer(words, self.dated)),
             buttons=tuple(
                 Button.running(f"✕ {order.order_id}", f"paper cancel {order.order_id}")
@@ -171,5 +174,6 @@ async def find_orders(
             for position in positions
         ],
         orders=rows,
+        has_orders=bool(account.orders),
         dated=[board.stamp(quote, context.now) for quote in quotes.values()],
     )

@@ -21,14 +21,23 @@ from tools.definition import Risk, tool
 from tools.preferences import Applicant, Preferences
 from tools.results import Plan, PublicRefusal, Refusal, Result
 
-_PLACES = {"nepal": "Asia/Kathmandu", "india": "Asia/Kolkata", "delhi": "Asia/Kolkata"}
-_PLACES |= {
-    "doha": "Asia/Qatar",
-    "uae": "Asia/Dubai",
-    "saudi": "Asia/Riyadh",
-    "uk": "Europe/London",
+_PLACES = {
+    place: zone
+    for zone, places in {
+        "Asia/Kathmandu": "nepal pokhara नेपाल काठमाडौं काठमाडौँ काठमाण्डौ पोखरा",
+        "Asia/Kolkata": "india delhi भारत दिल्ली",
+        "Asia/Qatar": "doha दोहा कतार",
+        "Asia/Dubai": "uae abu_dhabi युएई दुबई",
+        "Asia/Riyadh": "saudi saudi_arabia साउदी",
+        "Asia/Kuwait": "कुवेत",
+        "Asia/Kuala_Lumpur": "malaysia मलेसिया",
+        "Asia/Seoul": "korea कोरिया",
+        "Asia/Tokyo": "japan जापान",
+        "Europe/London": "uk बेलायत लन्डन",
+        "Australia/Sydney": "सिड्नी",
+    }.items()
+    for place in places.split()
 }
-_PLACES |= {"malaysia": "Asia/Kuala_Lumpur", "korea": "Asia/Seoul", "japan": "Asia/Tokyo"}
 
 
 class Chosen(Result):

@@ -11,6 +11,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from market.board import Board, Stamp
 from market.figures import Quote, Security
 from market.indices import INDICES, Index
+from market.rules import in_force
 from messaging.replies import Card
 from messaging.words import Words
 from portfolio.alerts import stored
@@ -78,6 +79,7 @@ async def change_watchlist(
     )
     if action == "add":
         condition = _checked(of, quote, condition, value)
+        _check_it_can_move(context, condition, value)
     what = _what(words, of, condition, value)
 
     def named(alert: Alert) -> bool:
@@ -139,6 +141,14 @@ def _checked(
     return condition
 
 
+def _check_it_can_move(
+    context: Personal, condition: Condition | None, value: Decimal | None
+) -> None:
+    most = in_force(context.exchange.rules.daily_limit, context.today).percent
+    if condition == "move" and value and value > most:
+        raise PublicRefusal("move_past_the_limit", limit=context.words.rate(most))
+
+
 def _set_up(
     context: Personal, of: Security | Index, quote: Quote | None, kind: Kind, value: Decimal | None
 ) -> tuple[Alert, list[str]]:
@@ -155,7 +165,7 @@ def _set_up(
         key = f"watch.already_{kind}" if alert.state == "waiting" else "watch.already_today"
         back = words.exact(abs(alert.level or 0))
         remarks.insert(1, words(key, back=back, day=alert.from_day))
-    return alert, remarks
+    return alert, [words("watch.either_way")] * (kind == "move") + remarks
 
 
 class AlertRow(BaseModel):

@@ -1,8 +1,13 @@
 """It is Friday 21 August 2026, and Friday the 28th is a holiday."""
 
+import json
+from fractions import Fraction
+
 import pytest
 
+from portfolio.deadlines import rights_ratio
 from tests.fakes.open_data import dividend, offering
+from tests.shared import shared
 
 
 @pytest.fixture(autouse=True)
@@ -128,3 +133,48 @@ async def test_reminders_can_be_turned_off_and_the_list_still_has_them(watch):
 
     assert await watch.hears("2026-08-22 09:01") == []
     assert "EDIS" in await watch.say("/deadlines")
+
+
+async def test_a_step_that_is_overdue_says_so_and_can_be_marked_by_its_symbol(watch):
+    for line in ("/bought 100 NABIL 500 2026-01-05", "/sold 10 NABIL 612"):
+        await watch.say(line)
+
+    [late] = await watch.hears("2026-08-25 09:01")
+
+    assert "EDIS for NABIL were due by 2026-08-24" in late
+    assert "/done alone marks them all" in await watch.say("/done HBL")
+    assert "EDIS done: NABIL" in await watch.say("/done nabil")
+    assert await watch.hears("2026-08-25 14:01") == []
+
+
+async def test_the_list_says_what_it_could_not_look_up(watch, open_data):
+    declared = [dividend("NABIL", "2026-08-31", bonus="0", cash="5")]
+    open_data.publish("dividend/history.json", declared)
+    await watch.say("/bought 105 NABIL 500 2026-01-05")
+    await watch.router.services.exchange.fetch_announcements("dividends")
+
+    listed = await watch.say("/deadlines")
+
+    assert "would get Rs 525.00 in cash, before tax" in listed
+    assert "IPOs and rights issues may be missing" in listed
+
+
+@pytest.mark.parametrize(
+    ("notice", "ratio"),
+    [
+        ("right shares in the ratio of 3:1.", Fraction(1, 3)),
+        ("its 1: 0.75 ratio issue", Fraction(3, 4)),
+        ("10:15 units of right shares", Fraction(3, 2)),
+        ("35% right shares", Fraction(35, 100)),
+        ("From 10:00 AM right shares go on sale in a 2:1 ratio", Fraction(1, 2)),
+        ("The corporation takes forms until 5:30", Fraction(1, 5)),
+    ],
+)
+def test_a_rights_ratio_is_the_notices_or_else_follows_from_the_size(notice, ratio):
+    assert rights_ratio(notice, 200, 1000) == ratio
+
+
+def test_no_real_ipo_notice_is_taken_to_state_a_ratio():
+    notices = json.loads(shared("market/ipos.json").read_text(encoding="utf-8"))
+
+    assert {rights_ratio(notice["full_text"], None, None) for notice in notices} == {None}
