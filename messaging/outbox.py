@@ -59,11 +59,14 @@ async def put(tx: Transaction, replies: Iterable[Outgoing], now: datetime) -> No
 
 def _parts(outgoing: Outgoing) -> Iterator[Outgoing]:
     whole = outgoing.address.platform == EMAIL or outgoing.address.thread == HOME
-    *earlier, last = [outgoing.post] if whole else split(outgoing.post)
+    posts = [outgoing.post] if whole else split(outgoing.post)
+    # A card is known by the part that has its buttons. An edit that has outgrown its message
+    # begins there, since the other parts can only go below it.
+    main = len(posts) - 1 if outgoing.post.buttons else 0
     only_once = {"tag": "", "replaces": "", "fallback": None}
     first, *rest = (
-        *(outgoing.model_copy(update={"post": post, **only_once}) for post in earlier),
-        outgoing.model_copy(update={"post": last}),
+        outgoing.model_copy(update={"post": post, **({} if position == main else only_once)})
+        for position, post in enumerate(posts)
     )
     editable = first.draft and not first.post.file  # text cannot be edited into a file
     yield first.model_copy(update={"replaces": first.draft}) if editable else first
