@@ -12,7 +12,7 @@ from functools import partial
 from config.clock import Clock, nepal_day
 from market import announcements, history, profiles, saved, sources
 from market.board import Board
-from market.datasets.download import OpenData
+from market.datasets.download import COMING_OFFERINGS, DIVIDENDS, PAST_OFFERINGS, OpenData
 from market.datasets.loading import Load, Loader
 from market.datasets.reading import BadShape, Tally
 from market.feeds.protocol import Feed, FeedError
@@ -53,17 +53,17 @@ class Backfill:
 
     async def run(self, errand: Errand) -> None:
         """Does it if it is due. A failure is recorded, not raised."""
-        if (await sources.health_of(self._database, errand.name)).is_due(
-            self._clock(), errand.life
-        ):
-            failure = None
-            try:
-                await errand.work()
-            except FeedError as error:
-                failure = error
-            except BadShape as error:
-                failure = FeedError(f"its file has changed shape: {error}")
-            await sources.record(self._database, errand.name, self._clock(), failure)
+        health = await sources.health_of(self._database, errand.name)
+        if not health.is_due(self._clock(), errand.life):
+            return
+        failure = None
+        try:
+            await errand.work()
+        except FeedError as error:
+            failure = error
+        except BadShape as error:
+            failure = FeedError(f"its file has changed shape: {error}")
+        await sources.record(self._database, errand.name, self._clock(), failure)
 
     async def upkeep(self) -> list[Errand]:
         """What keeps a running bot whole, most urgent first."""
@@ -85,9 +85,9 @@ class Backfill:
         return list({errand.name: errand for errand in (*await self.upkeep(), *histories)}.values())
 
     async def gaps(self) -> list[date]:
-        calendar, now = self._board.calendar, self._clock()
-        before_the_latest = calendar.previous_trading_day(calendar.latest_session(now))
-        return await history.gaps(self._database, calendar, before_the_latest)
+        calendar = self._board.calendar
+        last = calendar.session_before_latest(self._clock())
+        return await history.gaps(self._database, calendar, last)
 
     def company(self, security: Security, life: timedelta = _HALF_A_DAY) -> Errand:
         return Errand(f"company {security.symbol}", life, partial(self._fetch_company, security))
@@ -111,8 +111,8 @@ class Backfill:
             return Errand(name, timedelta(hours=6), work)
 
         return [
-            errand("dividends", loader.dividends, "dividend/history.json"),
-            errand("offerings", loader.offerings, "ipo/upcoming.json", "ipo/old.json"),
+            errand("dividends", loader.dividends, DIVIDENDS),
+            errand("offerings", loader.offerings, COMING_OFFERINGS, PAST_OFFERINGS),
         ]
 
     async def _fetch_company(self, security: Security) -> None:
@@ -159,10 +159,7 @@ class Backfill:
     async def _fetch_recent(self, of: Security | Index) -> None:
         name, today = f"history {of.symbol}", nepal_day(self._clock())
         reaches = (await sources.health_of(self._database, name)).as_of
-        calendar = self._board.calendar
-        if reaches and reaches >= calendar.previous_trading_day(
-            calendar.latest_session(self._clock())
-        ):
+        if reaches and reaches >= self._board.calendar.session_before_latest(self._clock()):
             return
         if self._refresher.is_down():
             raise FeedError("NEPSE cannot be reached")

@@ -57,6 +57,10 @@ class Calendar:
             return day
         return self.previous_trading_day(day)
 
+    def session_before_latest(self, moment: datetime) -> date:
+        """The last day whose close is sure to be final."""
+        return self.previous_trading_day(self.latest_session(moment))
+
     def next_session(self, moment: datetime) -> date:
         """The first day on which trading has yet to begin."""
         return self.next_trading_day(self.latest_session(moment))

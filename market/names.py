@@ -1,9 +1,8 @@
 """Finds the security that a symbol or a company's name means, in either script."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import pairwise, takewhile
 
 import regex
@@ -13,6 +12,7 @@ from rapidfuzz.distance import OSA
 from config.files import read_toml
 from market.figures import Security
 from market.spelling import initials, is_devanagari, skeleton, sound
+from market.vocabulary import Likenesses, Vocabulary, synonyms_of
 
 MAX_CANDIDATES = 10
 
@@ -21,7 +21,6 @@ _LEGAL, _ORDINARY, _GENERIC = (
     frozenset(_ALIASES[k].split()) for k in ("legal", "ordinary", "generic")
 )
 _NATION = {"nepal", "national"}
-_SYNONYMS = {word: group for group in map(str.split, _ALIASES["synonyms"]) for word in group}
 _POSTPOSITION = regex.compile(r"(?<=\w{3})(?:k[oa]|ma|le|lai|क[ोाीै]|मा|ले|लाई)$")
 
 
@@ -94,11 +93,6 @@ def _begin_alike(one: Sequence[str], other: Sequence[str]) -> bool:
     return [*map(sound, one[:telling])] == [*map(sound, other[:telling])]
 
 
-def _with_synonyms(found: dict[str, float]) -> dict[str, float]:
-    ranked = sorted(found.items(), key=lambda item: item[1])
-    return {same: score for word, score in ranked for same in _SYNONYMS.get(word, (word,))}
-
-
 class Names:
     def __init__(self, securities: Iterable[Security]) -> None:
         self._foreign = {words_of(name) for name in _ALIASES["foreign"]}
@@ -116,7 +110,7 @@ class Names:
         self._having: defaultdict[str, set[_Name]] = defaultdict(set)
         for name in self._names:
             for word in (*name.words, *map("".join, pairwise(name.words))):
-                for same in _SYNONYMS.get(word, (word,)):
+                for same in synonyms_of(word):
                     self._having[same].add(name)
         self._neighbours = {
             (skeleton(first), skeleton(second))
@@ -125,13 +119,12 @@ class Names:
             for first, second in pairwise(name.words)
             if min(len(skeleton(first)), len(skeleton(second))) > 1
         }
-        self._whole_words = {word for name in self._names for word in name.words}
+        self._words = Vocabulary(self._having, {w for name in self._names for w in name.words})
         companies = (name for name in self._names if name.security.instrument == "equity")
         self._first_words = {word for name in companies for word in name.words[:1]}
         self._spoken = {
             sound(s.casefold()): self._by_symbol[s] for s in self._by_symbol if len(s) > 3
         }
-        self._alike = lru_cache(maxsize=5000)(self._words_like)
 
     def symbol(self, text: str) -> Security | None:
         """Only the symbol itself, in Latin letters or as it is said."""
@@ -140,10 +133,8 @@ class Names:
             if security := self._by_symbol.get(initials(form) or form.upper()):
                 return security
             spoken = self._spoken.get(sound(form)) if is_devanagari(form) else None
-            if (
-                spoken and spoken.symbol.casefold() not in self._first_words
-            ):  # निफ्रा, but not सानिमा
-                return spoken
+            if spoken and spoken.symbol.casefold() not in self._first_words:
+                return spoken  # निफ्रा, but not सानिमा
         return None
 
     def find(self, text: str) -> Security | Ambiguous | Unknown | Foreign:
@@ -172,8 +163,11 @@ class Names:
             first, *rest = name.words or ("",)
             begins = {first, *(first + word for word in rest[:1])}
             if len(asked) > 1:
-                heard = self._alike(asked[0]).keys() | self._alike(asked[0] + asked[1]).keys()
-                follows = not self._alike(bare[1]).keys().isdisjoint(rest[:1])
+                heard = (
+                    self._words.alike(asked[0]).keys()
+                    | self._words.alike(asked[0] + asked[1]).keys()
+                )
+                follows = not self._words.alike(bare[1]).keys().isdisjoint(rest[:1])
                 # Prime Bank is Prime Commercial Bank, but Nepal Oil is not Nepal Lube Oil.
                 shortened = bare[0] not in _GENERIC and bare[-1] in _GENERIC
                 gone = name.security.status == "delisted"
@@ -182,7 +176,7 @@ class Names:
             close = (
                 w
                 for form in {asked[0], bare[0]}
-                for w, score in self._alike(form).items()
+                for w, score in self._words.alike(form).items()
                 if score >= 80
             )
             return name.security.status != "delisted" and any(
@@ -199,12 +193,14 @@ class Names:
         """Whether the two words follow each other in some name."""
         first, second = first.casefold(), without_postposition(second.casefold())
         if not is_devanagari(first):
-            return bool(self._having.get(first + second)) and first in self._whole_words
+            return bool(self._having.get(first + second)) and first in self._words.whole
         return (skeleton(first), skeleton(second)) in self._neighbours
 
     def is_whole_word(self, word: str) -> bool:
         """Whether it is a word of some name as it stands, like गरिमा, with no postposition."""
-        return word.upper() in self._by_symbol or max(self._alike(word).values(), default=0) > 95
+        return (
+            word.upper() in self._by_symbol or max(self._words.alike(word).values(), default=0) > 95
+        )
 
     def begins_a_name(self, words: Sequence[str]) -> bool:
         """Whether running text has a company here: its first two words, or a telling first one."""
@@ -223,12 +219,11 @@ class Names:
         if security is None or not _GENERIC.issuperset(words[1:]):
             return None
         its_words = {word for name in self._names_by_symbol[security.symbol] for word in name.words}
-        return security if all(its_words & self._alike(w).keys() for w in words[1:]) else None
+        return security if all(its_words & self._words.alike(w).keys() for w in words[1:]) else None
 
     def _search(self, asked: tuple[str, ...], *, loosely: bool) -> Security | Ambiguous | None:
         for words in _readings(asked):
-            like: Callable[[str], dict[str, float]] = self._alike if loosely else self._same
-            matches = [like(word) for word in words]
+            matches = [self._words.alike(w) if loosely else self._words.same(w) for w in words]
             having = [{name for word in match for name in self._having[word]} for match in matches]
             if having and (names := set.intersection(*having)):
                 return self._best(names, words, matches, loosely=loosely)
@@ -238,7 +233,7 @@ class Names:
         self,
         names: set[_Name],
         asked: Sequence[str],
-        matches: list[dict[str, float]],
+        matches: list[Likenesses],
         *,
         loosely: bool,
     ) -> Security | Ambiguous:
@@ -292,37 +287,6 @@ class Names:
             key=lambda s: (s.status != "active", s.nepse_id or 0),
         )
         return found[0] if len(found) == 1 else Ambiguous(tuple(found[:MAX_CANDIDATES]))
-
-    def _same(self, word: str) -> dict[str, float]:
-        forms = {word, word + "s", word.removesuffix("s")} if len(word) > 4 else {word}
-        return _with_synonyms({form: 100 for form in forms if self._having.get(form)})
-
-    def _words_like(self, word: str) -> dict[str, float]:
-        """The names' words that this one could be, each with a likeness out of 100."""
-        spoken, found = sound(word), {}
-        for known in [known for known, names in self._having.items() if names]:
-            if is_devanagari(word):
-                bones, theirs = skeleton(word), skeleton(known)
-                slips = OSA.distance(bones, theirs, score_cutoff=1)
-                vowels = fuzz.ratio(spoken, sound(known))
-                if slips == 0 and vowels >= (60 if len(bones) < 3 else 40):
-                    found[known] = vowels if len(bones) < 4 else 80 + vowels / 5
-                elif slips == 1 and known in self._whole_words and len(bones) > 4 and vowels >= 60:
-                    found[known] = vowels - 15
-            elif spoken == sound(known):
-                found[known] = 100
-            elif (
-                known in self._whole_words
-                and len(known) > 4
-                and len(word) > 3
-                and word[0] == known[0]
-            ):
-                allowed = 1 if len(known) < 9 else 2
-                if OSA.distance(word, known, score_cutoff=allowed) <= allowed:
-                    found[known] = 90 if len(known) > 6 else 75
-        if spelt := initials(word):
-            found |= self._same(spelt.casefold())
-        return _with_synonyms(found) | self._same(word)
 
     def _nearest(self, asked: str) -> tuple[Security, ...]:
         length = len(asked.split())

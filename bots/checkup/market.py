@@ -14,7 +14,7 @@ from config.settings import Settings
 from market.board import LIVE_FOR
 from market.calendar import Calendar
 from market.datasets import notices
-from market.datasets.download import OpenData
+from market.datasets.download import COMING_OFFERINGS, DIVIDENDS, PAST_OFFERINGS, OpenData
 from market.datasets.prices import read_prices
 from market.datasets.reading import BadShape, Tally
 from market.feeds.nepse import NepseFeed
@@ -29,9 +29,9 @@ _USUAL_LAG = 2
 
 _CHANGED = "If it lasts, the source has changed: upgrade nepse-mitra, or report this line."
 _NOTICES = {
-    "dividend/history.json": notices.read_dividends,
-    "ipo/upcoming.json": notices.read_offerings,
-    "ipo/old.json": notices.read_offerings,
+    DIVIDENDS: notices.read_dividends,
+    COMING_OFFERINGS: notices.read_offerings,
+    PAST_OFFERINGS: notices.read_offerings,
 }
 
 
@@ -166,7 +166,7 @@ class _Sources:
         content = await source.notices(path)
         rows = _NOTICES[path](content, Tally())
         day = notices.gathered_on(content)
-        if day is None or path == "ipo/old.json":  # an archive, which may rightly be old
+        if day is None or path == PAST_OFFERINGS:  # an archive, which may rightly be old
             return ok(f"{path} is readable. Rows: {len(rows)}.")
         return self._file_age(path, len(rows), day)
 

@@ -1,11 +1,10 @@
 """The commands that serve tools over MCP, and attach outside ones."""
 
-import signal
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bots.cli.running import execute
+from bots.cli.running import execute, let_ctrl_c_interrupt
 
 if TYPE_CHECKING:
     from bots.mcp.review import Review
@@ -99,8 +98,7 @@ def accept(
         if review.state == "accepted":
             return
         if fingerprint is None:
-            # asyncio's own handler would put off a Ctrl-C until the question was answered.
-            signal.signal(signal.SIGINT, signal.default_int_handler)
+            let_ctrl_c_interrupt()
             typer.confirm("Accept it?", abort=True)
         async with Database.open(settings.database) as database:
             await pins.accept(database, name, review.current, system_clock())

@@ -1,6 +1,7 @@
 """What every command does around its own work: settings, logging, and errors as one line."""
 
 import gc
+import signal
 import sys
 from collections.abc import Callable, Coroutine
 from typing import TYPE_CHECKING, Any
@@ -29,6 +30,11 @@ def execute(work: Callable[["Settings"], Coroutine[Any, Any, None]]) -> None:
     except OperationalError as error:
         typer.echo(f"The database failed: {cause_of(error)}", err=True)
         raise typer.Exit(2) from error
+
+
+def let_ctrl_c_interrupt() -> None:
+    """Call it before asking a question: asyncio's own handler would wait for the answer."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def _run(work: Coroutine[Any, Any, None]) -> None:

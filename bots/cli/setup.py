@@ -1,9 +1,8 @@
 """The command that gets a new operator started."""
 
-import signal
 from typing import TYPE_CHECKING
 
-from bots.cli.running import execute
+from bots.cli.running import execute, let_ctrl_c_interrupt
 
 if TYPE_CHECKING:
     from config.settings import Settings
@@ -19,8 +18,7 @@ def setup() -> None:
 
     async def work(settings: "Settings") -> None:
         silence_the_libraries(settings.log_level)
-        # asyncio's own handler would leave Ctrl-C waiting until a question had been answered.
-        signal.signal(signal.SIGINT, signal.default_int_handler)
+        let_ctrl_c_interrupt()
         await interview(settings)
 
     execute(work)

@@ -8,7 +8,7 @@ import typer
 from bots.checkup.findings import ok, warning
 from bots.checkup.installation import is_running
 from bots.setup.asking import agrees
-from bots.telegram.checkup import sender_of, start_link
+from bots.telegram.owner import sender_of, start_link
 from config.problems import OperatorError
 from config.settings import Settings
 from store.database import Database

@@ -1,4 +1,4 @@
-"""Checks a Telegram bot, and finds its owner, without taking any of its updates.
+"""Checks a Telegram bot, without taking any of its updates.
 
 Telegram forgets an update only when it is asked with a later offset, and nothing here gives one.
 """
@@ -10,23 +10,20 @@ from urllib.parse import urlsplit
 
 import telegram
 from telegram import error as errors
-from telegram.constants import ChatType
 
 from bots.checkup.findings import Finding, Findings, failure, note, ok
-from bots.telegram.incoming import PLATFORM
 from bots.telegram.requests import new_bot
-from config.problems import OperatorError
 from config.settings import Settings
 
-_WATCH_SECONDS = 5
+WATCH_SECONDS = 5
 """Telegram ends a long poll when another begins, so a rival shows itself by ending ours."""
-_GLANCE_SECONDS = 1
+GLANCE_SECONDS = 1
 
 _OWN_BOT = "Stop that program, or ask @BotFather for another bot."
 
 
 @asynccontextmanager
-async def _connected(settings: Settings) -> AsyncIterator[telegram.Bot]:
+async def connected(settings: Settings) -> AsyncIterator[telegram.Bot]:
     token = settings.telegram_bot_token.get_secret_value() if settings.telegram_bot_token else ""
     async with new_bot(token, settings.telegram_url) as bot:
         yield bot
@@ -34,10 +31,10 @@ async def _connected(settings: Settings) -> AsyncIterator[telegram.Bot]:
 
 async def check_token(settings: Settings) -> Findings:
     try:
-        async with _connected(settings) as bot:
+        async with connected(settings) as bot:
             yield ok(f"The token is {bot.name}'s.")
     except errors.TelegramError as error:
-        yield _failure(error)
+        yield failure_of(error)
 
 
 async def check_telegram(settings: Settings, *, running: bool) -> Findings:
@@ -45,7 +42,7 @@ async def check_telegram(settings: Settings, *, running: bool) -> Findings:
         yield note("With no TELEGRAM_BOT_TOKEN, the bot is not on Telegram.")
         return
     try:
-        async with _connected(settings) as bot:
+        async with connected(settings) as bot:
             yield ok(f"The token is {bot.name}'s.")
             yield _in_groups(bot.bot)
             webhook = await bot.get_webhook_info()
@@ -61,10 +58,10 @@ async def check_telegram(settings: Settings, *, running: bool) -> Findings:
             else:
                 yield ok("No webhook is set, and no other poller showed itself.")
     except errors.TelegramError as error:
-        yield _failure(error)
+        yield failure_of(error)
 
 
-def _failure(error: errors.TelegramError) -> Finding:
+def failure_of(error: errors.TelegramError) -> Finding:
     if isinstance(error, errors.InvalidToken):
         mend = "Ask @BotFather for it (/mybots, API Token), and give it to `nepse-mitra setup`."
         return failure("Telegram refused TELEGRAM_BOT_TOKEN.", mend, refused=True)
@@ -111,42 +108,10 @@ def _webhook(info: telegram.WebhookInfo, ours: str | None, *, running: bool) -> 
 
 async def _has_a_poller(bot: telegram.Bot) -> bool:
     try:
-        waiting = await bot.get_updates(limit=1, timeout=_WATCH_SECONDS)
+        waiting = await bot.get_updates(limit=1, timeout=WATCH_SECONDS)
         if not waiting:
             return False
-        await asyncio.sleep(_GLANCE_SECONDS)  # that poll ended at once; see if another takes it
+        await asyncio.sleep(GLANCE_SECONDS)  # that poll ended at once; see if another takes it
         return await bot.get_updates(limit=1) != waiting
     except errors.Conflict:
         return True
-
-
-async def start_link(settings: Settings, code: str) -> str:
-    """Opening it and tapping Start sends the bot `/start CODE`."""
-    async with _for_the_owner(settings) as bot:
-        if (await bot.get_webhook_info()).url:
-            raise OperatorError("A webhook gets this bot's messages.")
-        return f"{bot.link}?start={code}"
-
-
-async def sender_of(settings: Settings, code: str) -> tuple[str, str]:
-    """Waits for the code in a direct chat, and gives that user's id and name."""
-    async with _for_the_owner(settings) as bot:
-        while True:
-            for update in await bot.get_updates(timeout=_WATCH_SECONDS):
-                message = update.message
-                if message is None or message.chat.type != ChatType.PRIVATE:
-                    continue
-                if message.from_user and (message.text or "").split()[-1:] == [code]:
-                    return f"{PLATFORM}:{message.from_user.id}", message.from_user.full_name
-            await asyncio.sleep(_GLANCE_SECONDS)  # while any update waits, a poll ends at once
-
-
-@asynccontextmanager
-async def _for_the_owner(settings: Settings) -> AsyncIterator[telegram.Bot]:
-    try:
-        async with _connected(settings) as bot:
-            yield bot
-    except errors.Conflict as error:
-        raise OperatorError("Another program is polling for this bot's messages.") from error
-    except errors.TelegramError as error:
-        raise OperatorError(_failure(error).text) from error

@@ -8,6 +8,9 @@ import httpx
 from config.settings import Settings
 from market.feeds.protocol import FeedError
 
+DIVIDENDS = "dividend/history.json"
+COMING_OFFERINGS, PAST_OFFERINGS = "ipo/upcoming.json", "ipo/old.json"
+
 
 class OpenData:
     def __init__(self, settings: Settings) -> None:

@@ -64,7 +64,7 @@ class DemoFeed:
         return {s.symbol: self._bar(s.symbol, day) for s in await self.securities()}
 
     async def history(self, of: Security | Index) -> list[Bar]:
-        last = self._calendar.previous_trading_day(self._calendar.latest_session(self._clock()))
+        last = self._calendar.session_before_latest(self._clock())
         days = self._calendar.trading_days(last - timedelta(days=800), last)
         return await asyncio.to_thread(lambda: [self._bar(of.symbol, day) for day in days])
 
