@@ -45,6 +45,13 @@ class Book:
         return found
 
 
+def gathered(doubts: Sequence[Doubt]) -> list[Doubt]:
+    """With one for all the unknown costs, which after a first import is every holding's."""
+    unknown = sorted({doubt.symbol for doubt in doubts if doubt.code == "cost_unknown"})
+    others = [doubt for doubt in doubts if doubt.code != "cost_unknown"]
+    return [Doubt("cost_unknown", ", ".join(unknown)), *others] if unknown else others
+
+
 def work_out(
     account: str, entries: Iterable[Entry], board: Board, pars: Mapping[str, Decimal]
 ) -> Book:

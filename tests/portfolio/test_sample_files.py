@@ -62,3 +62,11 @@ async def test_the_command_line_imports_them_and_a_repeat_changes_nothing(progra
     assert not any(
         secret in stored for secret in (b"13000000000000", b"TESTA001", b"TEST INVESTOR")
     )
+
+
+async def test_a_first_import_has_one_warning_for_all_its_unknown_costs(program):
+    card = await program.send(shared("investor-files/My Shares Values.csv"))
+
+    for text in (card, await program.say("/portfolio")):
+        assert "⚠ CHCL, GCIL, NABIL, NICGF2, NIFRA, NTC: the cost is unknown" in text
+        assert "⚠ GCIL: the cost" not in text

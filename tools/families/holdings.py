@@ -17,7 +17,7 @@ from messaging.charts.shapes import Bars, Frame, Share
 from messaging.replies import Card, File
 from messaging.words import Words, signed
 from portfolio import valuation
-from portfolio.books import Book
+from portfolio.books import Book, gathered
 from portfolio.holdings import Holding, holdings_of, sum_of_known
 from portfolio.valuation import Valued
 from tools.accounts import books_of, doubt_lines
@@ -218,7 +218,7 @@ def _warnings(
     lines = []
     if unpriced := sorted({part.position.symbol for part in parts if part.value is None}):
         lines.append(words("portfolio.unpriced", symbols=unpriced))
-    lines += doubt_lines(words, list(dict.fromkeys(d for book in books for d in book.doubts)))
+    lines += doubt_lines(words, gathered(list(dict.fromkeys(d for b in books for d in b.doubts))))
     if unrecorded := sorted({part.position.symbol for part in parts if part.bonuses.unrecorded}):
         lines.append(words("portfolio.unrecorded_bonus", symbols=unrecorded))
     if unsure := sorted({part.position.symbol for part in parts if part.bonuses.perhaps_in_file}):

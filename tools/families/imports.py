@@ -12,6 +12,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from messaging.replies import Card
 from messaging.words import Phrase, Words
 from portfolio import ledger
+from portfolio.books import gathered
 from portfolio.entries import UNREAD_SYMBOL, Entry, Kind, Source
 from portfolio.imports.exports import Skipped, read_export
 from portfolio.imports.sheets import MAX_ROWS, Unreadable
@@ -84,7 +85,7 @@ async def import_file(
         words("import.into", export=Phrase(f"exports.{source}"), count=len(rows), account=name),
         "",
         *(_first(words, moved) or [words("import.no_change")]),
-        *doubt_lines(words, change.after.doubts),
+        *doubt_lines(words, gathered(change.after.doubts)),
         *([words("import.unlisted", symbols=unlisted[:_SHOWN])] if unlisted else ()),
         *_first(words, [words("import.skipped", **row._asdict()) for row in skipped]),
     ]
