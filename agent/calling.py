@@ -7,6 +7,8 @@ from tools.results import Json, fit
 from tools.runner import Runner
 
 _NOTE_LENGTH = 1500
+_ALSO_NOTED = ("estimate_trade", "estimate_own_sale")
+"""Other tools that the model is not offered hold what it must not see, such as an address."""
 
 
 async def call_and_show(
@@ -16,7 +18,7 @@ async def call_and_show(
     turn, outcome = caller.turn, await runner.call(caller, origin, tool, arguments)
     if card := with_next_steps(turn.words, tool, arguments, outcome):
         turn.say(card)
-    if tool in runner.tools and runner.tools[tool].offered:
+    if tool in runner.tools and (runner.tools[tool].offered or tool in _ALSO_NOTED):
         note = {
             "command_ran": tool,
             "with": arguments,

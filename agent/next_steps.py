@@ -9,7 +9,7 @@ from tools.results import Json
 
 
 def with_next_steps(words: Words, tool: str, arguments: Json, outcome: Outcome) -> Card | None:
-    """A card that has buttons keeps just those. A file gets none, since Slack cannot show them."""
+    """A card that has buttons keeps just those. A file is the end of its trail, and gets none."""
     card = outcome.card
     if card is None or outcome.status != "ok" or card.buttons or card.file:
         return card

@@ -1,10 +1,10 @@
 """Which words of the listed names a typed word could be, in either script."""
 
 from collections.abc import Collection, Iterable, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import TypeAlias
 
-from rapidfuzz import fuzz
+from rapidfuzz import fuzz, process
 from rapidfuzz.distance import OSA
 
 from config.files import read_toml
@@ -26,17 +26,31 @@ def synonyms_of(word: str) -> Sequence[str]:
 class Vocabulary:
     def __init__(self, known: Iterable[str], whole: Collection[str]) -> None:
         """Beside the whole words, their synonyms and their neighbours run together are known."""
-        self._known = dict.fromkeys(known)  # in order, so that ties always fall the same way
+        self._in_order = list(dict.fromkeys(known))  # so that ties always fall the same way
+        self._known = frozenset(self._in_order)
         self.whole = whole
         self.alike = lru_cache(maxsize=5000)(self._alike)
+
+    @cached_property
+    def _sounds(self) -> list[str]:
+        return [sound(known) for known in self._in_order]
+
+    @cached_property
+    def _skeletons(self) -> list[str]:
+        return [skeleton(known) for known in self._in_order]
 
     def same(self, word: str) -> Likenesses:
         forms = {word, word + "s", word.removesuffix("s")} if len(word) > 4 else {word}
         return _with_synonyms({form: 100 for form in forms if form in self._known})
 
     def _alike(self, word: str) -> Likenesses:
-        likeness = self._by_ear if is_devanagari(word) else self._as_typed
-        found = {known: score for known in self._known if (score := likeness(word, known))}
+        if is_devanagari(word):
+            likeness, near = self._by_ear, _within(1, skeleton(word), self._skeletons)
+        else:
+            likeness = self._as_typed
+            near = _within(0, sound(word), self._sounds) | _within(2, word, self._in_order)
+        candidates = (self._in_order[position] for position in sorted(near))
+        found = {known: score for known in candidates if (score := likeness(word, known))}
         if spelt := initials(word):
             found |= self.same(spelt.casefold())
         return _with_synonyms(found) | self.same(word)
@@ -59,6 +73,11 @@ class Vocabulary:
             if OSA.distance(word, known, score_cutoff=allowed) <= allowed:
                 return 90 if len(known) > 6 else 75
         return 0
+
+
+def _within(slips: int, word: str, others: Sequence[str]) -> set[int]:
+    near = process.extract(word, others, scorer=OSA.distance, score_cutoff=slips, limit=None)
+    return {position for _, _, position in near}
 
 
 def _with_synonyms(found: Likenesses) -> Likenesses:

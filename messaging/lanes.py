@@ -61,6 +61,8 @@ class Lanes(Generic[Key]):
                     failures = 0
                 except Exception:
                     log.exception("a step failed and will be tried again")
+                    if self._tasks[lane].cancelling():  # its clean-up failed, as on a full disk
+                        return
                     more, failures = True, failures + 1
                     await asyncio.sleep(backoff(failures))
                 if more:

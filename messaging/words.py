@@ -11,6 +11,7 @@ from nepali.number import add_comma
 
 from config.clock import NEPAL
 from config.files import names_in, read_toml
+from config.settings import Settings
 
 Language: TypeAlias = Literal["en", "ne", "ne-Latn"]
 LANGUAGES: tuple[Language, ...] = get_args(Language)
@@ -25,6 +26,10 @@ HELP_GROUPS = (
     "help.general",
 )
 """The keys that list commands, a line each."""
+
+
+def help_groups(settings: Settings) -> list[str]:
+    return [key for key in HELP_GROUPS if settings.smtp_host or key != "help.email"]
 
 
 @cache

@@ -207,10 +207,10 @@ class Bot:
     async def after(self, action):
         """The messages that appear once the action has been dealt with."""
         await self.start()
-        before = len(self.chat.shown)
+        before = {shown.id for shown in self.chat.shown}  # not a count, as drafts get deleted
         await action
         await until(self.is_quiet)
-        return self.chat.shown[before:]
+        return [shown for shown in self.chat.shown if shown.id not in before]
 
     async def say(self, text, person=ASHA, **more):
         return await self.after(self.chat.say(person, text, **more))

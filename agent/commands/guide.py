@@ -2,7 +2,7 @@
 
 from agent.commands.invocation import Command, Invocation
 from messaging.replies import Button, Card
-from messaging.words import HELP_GROUPS, Words
+from messaging.words import Words, help_groups
 from tools.context import Role
 
 _EXAMPLES = {"price": "price NABIL", "market": "market", "cost": "cost 100 NABIL 500"}
@@ -22,9 +22,7 @@ async def start(command: Invocation) -> None:
 async def help_(command: Invocation) -> None:
     """[TOPIC | all]"""
     words, asked = command.turn.words, command.argument.casefold()
-    topics = [key.removeprefix("help.") for key in HELP_GROUPS]
-    if not command.services.settings.smtp_host:
-        topics.remove("email")
+    topics = [key.removeprefix("help.") for key in help_groups(command.services.settings)]
     if command.caller.role is Role.ADMIN and not command.turn.shared:
         topics.append("admin")
     if asked == "all" or asked in topics:

@@ -80,6 +80,7 @@ _COUNT = regex.compile(
     _FLAGS,
     counted=WORDS["counted"],
 )
+_DIGIT = regex.compile(r"\d")
 _LONGEST = 30
 
 
@@ -107,6 +108,8 @@ class Figure:
 
 def figures_in(text: str) -> Iterator[Figure]:
     """Without dates, times, lengths of time, list numbers, and names such as T+2 or NBF2."""
+    if not _DIGIT.search(text):
+        return
     text = _NOT_A_FIGURE.sub(lambda match: "_" * len(match[0]), text.translate(LATIN_DIGITS))
     for found in _SENTENCE.finditer(text):
         sentence = found[0]

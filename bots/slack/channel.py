@@ -63,7 +63,8 @@ class SlackChannel:
     async def listen(self, accept: Accept) -> None:
         identity = await _until_connected("SLACK_BOT_TOKEN", self._client.auth_test)
         workspace = Workspace(identity["team_id"], identity["user_id"])
-        self._listener.set_result((workspace, accept))
+        if not self._listener.done():  # it is when listening begins again after a failure
+            self._listener.set_result((workspace, accept))
         log.info("connected to Slack", workspace=workspace.team)
         if self._app_token is None:
             await asyncio.Event().wait()

@@ -22,6 +22,7 @@ from messaging.channel import Accept, Moved, Pace, Rejected, TryLater, Unreachab
 from messaging.events import Address, Attachment, Conversation, Tap
 from messaging.lanes import backoff
 from messaging.replies import Outgoing, Sketch
+from messaging.words import help_groups
 
 log = structlog.get_logger()
 
@@ -40,6 +41,7 @@ class TelegramChannel:
     def __init__(self, token: str, settings: Settings, http: web.Application) -> None:
         self._bot = new_bot(token, settings.telegram_url)
         self._turnstile = asyncio.Semaphore(_CONNECTIONS)
+        self._help_groups = help_groups(settings)
         self._connected = asyncio.Event()
         self._offset: int | None = None
         self._webhook: Webhook | None = None
@@ -90,7 +92,7 @@ class TelegramChannel:
         self._connected.set()
         log.info("connected to Telegram", bot=self._bot.link)
         try:
-            await publish_menu(self._bot)
+            await publish_menu(self._bot, self._help_groups)
         except errors.TelegramError as error:
             log.warning("Telegram keeps its old command menu", reason=error.message)
 

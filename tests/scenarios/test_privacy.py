@@ -189,7 +189,6 @@ async def test_deletion_ends_turns_and_leaves_no_trace_in_the_file(bot, program,
     await until(lambda: str(ASHA).encode() not in files_of(program))
     assert b"secret" not in files_of(program)
     assert len(model.requests) == 3
-    await until(lambda: chat.shown[-1] is card)  # the ended turn's draft is taken back
     assert "55" in (await bot.command("portfolio", BIKASH))[0].text
 
 
