@@ -7,7 +7,7 @@ from datetime import date
 from agent import metrics
 from agent.figures.check import Verdict, claims_in, judge, names_something, sourced_part
 from agent.figures.evidence import Evidence, Fact, gather
-from agent.figures.reading import figures_in, whole_sentences
+from agent.figures.reading import has_digits, whole_sentences
 from agent.history import History
 from agent.model import ModelMessage
 from messaging.replies import Prose
@@ -76,7 +76,7 @@ class Answer:
         return gathered[1]
 
     async def _judge(self, text: str) -> Verdict:
-        if all(figure.is_a_count for figure in figures_in(text)):
+        if not has_digits(text):
             return Verdict()
         messages, exchange = self.history.messages, self.services.exchange
         board = exchange.last_known if self.outcomes else await exchange.board()

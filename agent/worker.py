@@ -49,6 +49,8 @@ class Worker:
         self._door = Door(router.services)
         self._arriving = 0
         self._lanes = Lanes(self._take_next)
+        self._just_stored: dict[str, Waiting | None] = {}
+        """An idle lane's only row, which then need not be read back."""
         self._running: dict[asyncio.Task[Turn], str] = {}
         self._brakes: defaultdict[int, Brake] = defaultdict(Brake)
         """By inbox id."""
@@ -65,17 +67,20 @@ class Worker:
         try:
             async with self._database.write(urgent=True) as tx:
                 await self._door.require_room(tx, [event for _, event in arrivals])
-                lanes = [await self._store(tx, key, event) for key, event in arrivals]
+                stored = [await self._store(tx, key, event) for key, event in arrivals]
         finally:
             self._arriving -= len(arrivals)
-        for lane in filter(None, lanes):
+        for lane, waiting in filter(None, stored):
+            self._just_stored[lane] = None if lane in self._lanes else waiting
             self._lanes.wake(lane)
 
-    async def _store(self, tx: Transaction, key: str, event: Message | Tap) -> str | None:
-        """Returns its lane, if it has one."""
+    async def _store(
+        self, tx: Transaction, key: str, event: Message | Tap
+    ) -> tuple[str, Waiting | None] | None:
+        """Returns the lane to wake, and the new row."""
         now, key = self._services.clock(), self._database.pseudonym("event", key)
-        if not await inbox.is_new(tx, key, now):
-            return None
+        if not await inbox.is_new(tx, key, now):  # its first copy's commit may have gone unheard
+            return lane_of(event, key, self._services), None
         if asks_to_stop(event) and (ids := await inbox.messages_from(tx, event.conversation)):
             for inbox_id in ids:  # each says itself that it was stopped
                 self._brakes[inbox_id].pull()
@@ -83,8 +88,7 @@ class Worker:
         if (admitted := await self._door.admit(tx, event)) is None:
             return None
         lane = lane_of(admitted, key, self._services)
-        await inbox.put(tx, admitted, lane, now)
-        return lane
+        return lane, await inbox.put(tx, admitted, lane, now)
 
     async def resume(self) -> None:
         self._inherited = await inbox.newest_id(self._database)
@@ -96,7 +100,7 @@ class Worker:
         await asyncio.gather(*self._signals)
 
     async def _take_next(self, lane: str) -> bool:
-        waiting = await inbox.oldest(self._database, lane)
+        waiting = self._just_stored.pop(lane, None) or await inbox.oldest(self._database, lane)
         if waiting is None:
             return False
         hopeless = waiting.failures >= MAX_FAILURES or waiting.attempts >= MAX_ATTEMPTS

@@ -13,7 +13,8 @@ from store.tables import inbox, seen_events
 from store.upsert import insert_missing
 
 _EVENT: TypeAdapter[Event] = TypeAdapter(Event)
-_PUT, _FINISH = insert(inbox), delete(inbox).where(inbox.c.id == bindparam("number"))
+_PUT = insert(inbox).returning(inbox.c.id)
+_FINISH = delete(inbox).where(inbox.c.id == bindparam("number"))
 _OLDEST_TWO = select(inbox).where(inbox.c.lane == bindparam("lane")).order_by(inbox.c.id).limit(2)
 
 
@@ -37,7 +38,7 @@ async def is_new(tx: Transaction, key: str, now: datetime) -> bool:
     return await insert_missing(tx, seen_events, [{"key": key, "at": now}]) == 1
 
 
-async def put(tx: Transaction, event: Event, lane: str, now: datetime) -> None:
+async def put(tx: Transaction, event: Event, lane: str, now: datetime) -> Waiting:
     row = {
         "user_id": event.conversation.user,
         "platform": event.conversation.address.platform,
@@ -47,7 +48,8 @@ async def put(tx: Transaction, event: Event, lane: str, now: datetime) -> None:
         "failures": 0,
         "received_at": now,
     }
-    await tx.execute(_PUT, row)
+    number = (await tx.execute(_PUT, row)).scalar_one()
+    return Waiting(number, event, 0, 0, now, is_last=True)
 
 
 async def count(tx: Transaction) -> int:

@@ -46,7 +46,7 @@ def make_inert(styled: Styled, hosts: Sequence[str]) -> Styled:
     styled = styled.with_characters({m.start(): "" for m in _HIDDEN.finditer(styled.text)})
     marks = [mark for mark in styled.marks if mark.style != "link" or _is_listed(mark.url, hosts)]
     changes = {match.start(): match[0] + _WORD_JOINER for match in _PING.finditer(styled.text)}
-    for word in _WORD.finditer(styled.text):
+    for word in _WORD.finditer(styled.text) if _LINK_MAKER.search(styled.text) else ():
         address = word[0].strip(_PUNCTUATION)
         if len(word[0]) > LONGEST_ADDRESS or not _is_listed(address, hosts):
             for match in _LINK_MAKER.finditer(word[0]):

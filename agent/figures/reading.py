@@ -106,9 +106,13 @@ class Figure:
     """Where in the text its sentence begins."""
 
 
+def has_digits(text: str) -> bool:
+    return _DIGIT.search(text) is not None
+
+
 def figures_in(text: str) -> Iterator[Figure]:
     """Without dates, times, lengths of time, list numbers, and names such as T+2 or NBF2."""
-    if not _DIGIT.search(text):
+    if not has_digits(text):
         return
     text = _NOT_A_FIGURE.sub(lambda match: "_" * len(match[0]), text.translate(LATIN_DIGITS))
     for found in _SENTENCE.finditer(text):
