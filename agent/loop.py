@@ -60,7 +60,8 @@ class ModelLoop:
                 return  # a message that got nowhere must not spoil the ones after it
             history.close_turn(f"[The user was told: {answer.setback.payload()['message']}]")
         turn.work.defer(lambda tx: history.save(tx, services.clock()))
-        turn.work.defer(lambda tx: notes.remove(tx, list(unread)))
+        if unread:
+            turn.work.defer(lambda tx: notes.remove_through(tx, turn.conversation, max(unread)))
 
     async def _rounds(
         self, caller: Caller, meter: Meter, answer: Answer, progress: Progress

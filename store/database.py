@@ -1,10 +1,10 @@
 """Connections: many readers, and one writer at a time."""
 
 import asyncio
-import hmac
 import json
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, nullcontext
+from hashlib import blake2b
 from pathlib import Path
 from typing import Any, Self, TypeAlias
 
@@ -113,7 +113,7 @@ class Database:
 
     def pseudonym(self, *parts: str) -> str:
         """A keyed hash, for what must outlive a user's deletion without naming them."""
-        return hmac.digest(self._hash_key, json.dumps(parts).encode(), "sha256")[:16].hex()
+        return blake2b(json.dumps(parts).encode(), key=self._hash_key, digest_size=16).hexdigest()
 
 
 def _postgres(url: URL) -> Backend:
