@@ -4,6 +4,7 @@ SQLAlchemy otherwise makes four (open a cursor, execute, fetch, close), and more
 reset, and each costs more than a small statement does.
 """
 
+import asyncio
 import sqlite3
 from collections.abc import Callable, Iterable
 from typing import Any, Self
@@ -18,6 +19,14 @@ class Connection(aiosqlite.Connection):
         super().__init__(connect, _FETCHED_AT_ONCE)
         self.writes = writes
         self._thread.daemon = True
+
+    async def _connect(self) -> aiosqlite.Connection:
+        try:
+            return await super()._connect()
+        except sqlite3.Error:
+            # The stopping thread prints a traceback if the event loop closes before it is done.
+            await asyncio.to_thread(self._thread.join)
+            raise
 
     def cursor(self) -> "_Cursor":  # type: ignore[override]
         return _Cursor(self)

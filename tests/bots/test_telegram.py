@@ -85,7 +85,7 @@ async def test_a_forwarded_command_is_not_the_users_own(bot, program, model):
     assert program.count("ledger") == 0
 
 
-async def test_the_command_menu_is_in_english_and_nepali(bot, chat):
+async def test_the_command_menu_is_in_english_and_nepali(bot, chat, mail):
     await bot.start()
 
     english, nepali = chat.menus[""], chat.menus["ne"]
@@ -93,6 +93,12 @@ async def test_the_command_menu_is_in_english_and_nepali(bot, chat):
     assert english.keys() == nepali.keys()
     assert english.keys() == COMMANDS.keys() - {"start", "allow", "block", "admin"} | {"ask"}
     assert (english["price"], nepali["new"]) == ("the latest price", "नयाँ कुराकानी")
+
+
+async def test_the_menu_has_no_e_mail_without_smtp_settings(bot, chat):
+    await bot.start()
+
+    assert {"email", "statement", "price"} & chat.menus[""].keys() == {"price"}
 
 
 async def test_a_menu_that_is_refused_stops_nothing(bot, chat):

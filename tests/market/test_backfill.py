@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+from dataclasses import replace
 
 import pytest
 
@@ -176,6 +177,7 @@ async def test_every_market_tool_answers_for_every_real_security(program):
     by_symbol = [
         t for t in TOOLS.values() if t.risk is Risk.LOW and "symbol" in t.input_schema["properties"]
     ]
+    program.tools = {tool.name: replace(tool, offered=True) for tool in by_symbol}
     symbols = [symbol for (symbol,) in program.sql("SELECT symbol FROM securities")]
     answered = 0
     async with program.terminal() as session:
