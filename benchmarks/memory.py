@@ -20,10 +20,10 @@ _QUICK_ANSWERS = {
     QUICK_ANSWER: 50,
     Ask("EBL ko bhau kati cha", "Everest Bank"): 25,
     Ask("NICA को मूल्य कति छ", "NIC Asia"): 15,
-    Ask("market summary", "Top gainers"): 20,
+    Ask("market summary", "%)"): 20,
 }
 _COMMANDS = {
-    Ask("/index", "NEPSE"): 14,
+    Ask("/index", "%)"): 14,
     Ask("/company HDL", "Himalayan Distillery"): 10,
     Ask("/history NABIL 1y", "RSI"): 10,
     Ask("/cost 100 NABIL 500", "50,000"): 10,

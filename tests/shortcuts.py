@@ -1,6 +1,7 @@
 """Spares each test the set-up work that would be the same in all of them."""
 
 import asyncio
+import gc
 from concurrent.futures import ThreadPoolExecutor
 
 import certifi
@@ -20,6 +21,12 @@ def _no_public_authorities(tmp_path_factory):
         patch.setenv("SSL_CERT_FILE", str(file))
         patch.setattr(certifi, "where", lambda: str(file))
         yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _the_collector_skips_what_was_imported():
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(scope="session")

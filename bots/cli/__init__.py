@@ -1,5 +1,7 @@
 """The command line. Each command imports what it needs only when run, so that --help is quick."""
 
+import gc
+
 import typer
 
 from bots.cli import backups, doctor, evaluate, log, market, mcp, setup, talk, users
@@ -25,4 +27,5 @@ app.add_typer(users.app, name="users")
 
 
 def main() -> None:
+    gc.set_threshold(20_000)  # at the default, imports and turns set off many needless searches
     app(prog_name="nepse-mitra")

@@ -1,6 +1,5 @@
 """What every command does around its own work: settings, logging, and errors as one line."""
 
-import gc
 import signal
 import sys
 from collections.abc import Callable, Coroutine
@@ -42,5 +41,4 @@ def _run(work: Coroutine[Any, Any, None]) -> None:
         from asyncio import run
     else:
         from uvloop import run
-    gc.set_threshold(20_000)  # at the default, a turn's short-lived objects are searched many times
     run(work)
