@@ -127,7 +127,7 @@ class Router:
             invocation = Invocation(name, argument, caller, self.runner, self.services)
             await commands.COMMANDS[name].run(invocation)
         elif name:
-            raise Refusal("unknown_command", name=name[:40])
+            raise commands.unknown(name, turn.words)
         elif quick := await self._quick(message):
             turn.kind = "quick"
             for tool, arguments in quick.calls:

@@ -53,6 +53,15 @@ _DATE = regex.compile(
     months=[*MONTHS, *GREGORIAN_MONTHS],
     named=_DAYS_AGO,
 )
+_UNCLEAR_DATE = regex.compile(
+    r"""(?<![\w/.-])(?:
+        \d{1,2} [-/.] \d{1,2} [-/.] (?:\d\d){1,2}  # the day first, or the month?
+      | \d{1,2} (?:st|nd|rd|th)? \s+ \L<months> (?!\s+\d{1,2}\b)  # of which year?
+      | \L<months> \s+ \d{1,2}
+    )(?![\w/-])""",
+    regex.VERBOSE | regex.IGNORECASE,
+    months=[*MONTHS, *GREGORIAN_MONTHS],
+)
 _FISCAL_YEAR = regex.compile(
     r"""(?<!\S) (?:(?:fy|आ\.?व\.?) \s*)? (?:
         (?P<year>\d{4}) (?:[/-]\d{2,4})?
@@ -96,7 +105,10 @@ def words_of(text: str) -> list[str]:
 def take_dates(text: str, today: date) -> tuple[list[date], str]:
     """The dates in it, in either calendar, and the text without them."""
     text = text.translate(LATIN_DIGITS)
-    return [_date(match, today) for match in _DATE.finditer(text)], _DATE.sub("", text).strip()
+    rest = _DATE.sub("", text).strip()
+    if unclear := _UNCLEAR_DATE.search(rest):
+        raise Refusal("unclear_date", typed=unclear[0])
+    return [_date(match, today) for match in _DATE.finditer(text)], rest
 
 
 def _date(match: regex.Match[str], today: date) -> date:

@@ -26,6 +26,7 @@ SAMPLE_ARGUMENTS = {
     "confirm_email": {"code": "123456"},
     "forget_email": {},
     "get_deadlines": {},
+    "change_watched_symbols": {"action": "add", "symbols": ["NABIL", "HDL"]},
     "mark_done": {},
     "estimate_trade": {"side": "buy", "symbol": "NABIL", "quantity": 10},
     "estimate_own_sale": {"symbol": "NABIL", "quantity": 10},

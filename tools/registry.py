@@ -59,6 +59,7 @@ TOOLS: dict[str, Tool] = {
         email.forget_email,
         estimates.estimate_trade,
         estimates.estimate_own_sale,
+        watchlist.change_watched_symbols,
         deadlines.get_deadlines,
         deadlines.mark_done,
         settings.get_settings,

@@ -1,5 +1,8 @@
 """Typed commands. They need no model, and call tools through the same runner."""
 
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
 from agent.commands import (
     admin,
     calculators,
@@ -13,12 +16,26 @@ from agent.commands import (
 )
 from agent.commands.invocation import Command
 from messaging.events import Message
+from messaging.words import Words
+from tools.results import Refusal
 
 COMMANDS: dict[str, Command] = {
     command.name: command
     for module in (market, calculators, investing, watching, settings, paper, general, guide, admin)
     for command in module.COMMANDS
 }
+_GUESSED = {
+    "buy": ("bought", "paper"),
+    "sell": ("sold", "net", "paper"),
+    "alerts": ("watchlist", "alert"),
+    "holdings": ("portfolio",),
+    "wacc": ("portfolio",),
+    "tax": ("report", "net"),
+    "nepse": ("index", "market"),
+    "ltp": ("price",),
+    "cancel": ("stop", "undo", "orders"),
+}
+"""What people try first, and the commands that may do what they want."""
 
 
 def parse(message: Message) -> tuple[str, str] | None:
@@ -32,3 +49,12 @@ def parse(message: Message) -> tuple[str, str] | None:
     # "/mitra new IPOs?" is a question, and must not wipe the conversation.
     command = COMMANDS.get(name)
     return (name, argument) if command and command.claims(argument) else None
+
+
+def unknown(name: str, words: Words) -> Refusal:
+    """It points to the likely commands and runs none, since a typed change needs no card."""
+    slips = process.extract(name, list(COMMANDS), scorer=OSA.distance, score_cutoff=1)
+    if meant := _GUESSED.get(name) or [command for command, *_ in slips]:
+        listed = ", ".join(words.slash + command for command in meant)
+        return Refusal("mistyped_command", name=name, meant=listed)
+    return Refusal("unknown_command", name=name[:40])

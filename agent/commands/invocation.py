@@ -13,6 +13,7 @@ from tools.context import Caller, Services
 from tools.results import Refusal, as_json
 from tools.runner import Runner
 
+_MOST_SYMBOLS = 5
 _QUESTION_WORDS = frozenset(["of", "for", "to", "is", "and", "me", "my", "the", "i", "ko", "kati"])
 
 
@@ -46,6 +47,19 @@ class Invocation:
     def dates(self) -> tuple[list[date], str]:
         """The dates in the argument, and the rest of it."""
         return take_dates(self.argument, self.today)
+
+    async def symbols(self, *others: str) -> list[str]:
+        """The argument's words, if they are two or more and each is a symbol or one of `others`."""
+        words = [*dict.fromkeys(self.required().upper().replace(",", " ").split())]
+        if len(words) < 2:
+            return []
+        known = (await self.services.exchange.board()).securities.values()
+        # Not those that are gone: "Sanima GIC" is the name of the company that GIC merged into.
+        if not set(words) <= {*others, *(s.symbol for s in known if s.status != "delisted")}:
+            return []
+        if len(words) > _MOST_SYMBOLS:
+            raise Refusal("too_many_symbols", cap=_MOST_SYMBOLS)
+        return words
 
     async def call(self, tool: str, **arguments: object) -> None:
         given = as_json({name: value for name, value in arguments.items() if value is not None})

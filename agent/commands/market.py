@@ -26,7 +26,8 @@ _DAYS_AHEAD = {"tomorrow": 1, "bholi": 1, "voli": 1, "भोलि": 1, "भो�
 
 
 async def price(command: Invocation) -> None:
-    await command.call("get_stock_price", symbol=command.required())
+    for symbol in await command.symbols() or [command.argument]:
+        await command.call("get_stock_price", symbol=symbol)
 
 
 async def company(command: Invocation) -> None:
@@ -42,11 +43,11 @@ async def market(command: Invocation) -> None:
 
 
 async def history(command: Invocation) -> None:
-    await command.call("get_price_history", **_subjects_and_period(command))
+    await command.call("get_price_history", **await _subjects_and_period(command))
 
 
 async def chart(command: Invocation) -> None:
-    asked = _subjects_and_period(command)
+    asked = await _subjects_and_period(command)
     await command.call(
         "get_price_history", **asked | {"period": asked["period"] or "6m"}, chart=True
     )
@@ -56,13 +57,13 @@ async def heatmap(command: Invocation) -> None:
     await command.call("get_market_summary", heat_map=True)
 
 
-def _subjects_and_period(command: Invocation) -> dict[str, Any]:
+async def _subjects_and_period(command: Invocation) -> dict[str, Any]:
     """NAME [vs NAME]... [PERIOD | DATE [DATE]]"""
     days, rest = command.dates()
     words = rest.split()
     period = words.pop().casefold() if words and words[-1].casefold() in get_args(Period) else None
     names = [name.strip() for name in re.split(r"(?i),|\bvs\b\.?", " ".join(words)) if name.strip()]
-    listed = command.services.exchange.last_known.securities
+    listed = (await command.services.exchange.board()).securities
     if len(names) == 1 and all(word.upper() in (*listed, "NEPSE") for word in words):
         names = words
     if not names or len(days) > 2 or (days and period):

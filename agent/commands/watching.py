@@ -82,11 +82,19 @@ async def alert(command: Invocation) -> None:
 
 
 async def watch(command: Invocation) -> None:
-    await command.call("change_watchlist", action="add", **_read(command))
+    await _change_each(command, "add")
 
 
 async def unwatch(command: Invocation) -> None:
-    await command.call("change_watchlist", action="remove", **_read(command))
+    await _change_each(command, "remove")
+
+
+async def _change_each(command: Invocation, action: str) -> None:
+    """Several symbols, or else one name and perhaps an alert."""
+    if symbols := await command.symbols("NEPSE"):
+        await command.call("change_watched_symbols", action=action, symbols=symbols)
+    else:
+        await command.call("change_watchlist", action=action, **_read(command))
 
 
 async def watchlist(command: Invocation) -> None:

@@ -5,7 +5,6 @@ import threading
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
 from contextlib import AsyncExitStack
-from functools import partial
 from typing import TypeAlias
 
 from bots.terminal.notices import keep_watch
@@ -51,19 +50,34 @@ async def chat(settings: Settings, user: str) -> None:
         watch = asyncio.create_task(keep_watch(router, screen, session.user))
         stack.push_async_callback(asyncio.wait, [watch])
         stack.callback(watch.cancel)
-        while (line := await _read_line(screen, "> ")) not in (None, "/quit", "/exit"):
+        keyboard = _Keyboard(screen)
+        while (line := await keyboard.message()) not in (None, "/quit", "/exit"):
             if line:
-                turn = await session.say(line)
-                await show_and_settle(session, screen, turn, partial(_choose, screen))
+                await show_and_settle(session, screen, await session.say(line), keyboard.choose)
 
 
-async def _choose(screen: Screen, buttons: tuple[Button, ...]) -> Button | None:
-    """A number stands in for the tap. Anything else, "yes" included, leaves the card unanswered."""
-    choices = {str(number): button for number, button in enumerate(buttons, start=1)}
-    prompt = "  ".join(f"[{number}] {button.label}" for number, button in choices.items())
-    while (line := await _read_line(screen, f"{prompt}: ")) and line not in choices:
-        pass
-    return choices.get(line or "")
+class _Keyboard:
+    def __init__(self, screen: Screen) -> None:
+        self._screen = screen
+        self._typed_at_a_card = ""
+
+    async def message(self) -> str | None:
+        line, self._typed_at_a_card = self._typed_at_a_card, ""
+        return line or await _read_line(self._screen, "> ")
+
+    async def choose(self, buttons: tuple[Button, ...]) -> Button | None:
+        """A number stands in for the tap, and any other single word, such as "yes", is asked again.
+
+        Enter leaves the card unanswered. So does a command or a sentence, which is sent next.
+        """
+        choices = {str(number): button for number, button in enumerate(buttons, start=1)}
+        prompt = "  ".join(f"[{number}] {button.label}" for number, button in choices.items())
+        while not self._typed_at_a_card and (line := await _read_line(self._screen, f"{prompt}: ")):
+            if line in choices:
+                return choices[line]
+            if line.startswith("/") or " " in line:
+                self._typed_at_a_card = line
+        return None
 
 
 async def _read_line(screen: Screen, prompt: str) -> str | None:

@@ -38,10 +38,15 @@ async def test_a_trade_is_read_as_people_type_it(program, line, stored):
         ("/received bonus 10% NABIL", "Type it like this"),
         ("/bought 10 NABIL 610 last friday", "Type it like this"),
         ("/bought 10 NABIL 610,5", "Type it like this"),
-        ("/bought 10 NABIL 610 01/02/2026", "Type it like this"),
+        ("/bought 10 NABIL 610 01/02/2026", "which day 01/02/2026 is"),
+        ("/bought 10 NABIL 610 19-8-26", "which day 19-8-26 is"),
+        ("/bought NABIL 610 10 Aug 19", "which day Aug 19 is"),
+        ("/sold 10 NABIL 610 3 Bhadra", "which day 3 Bhadra is"),
+        ("/history NABIL 19th aug", "which day 19th aug is"),
+        ("/calendar Bhadra 5", "which day Bhadra 5 is"),
         ("/bought 10 NABIL 610 2026-02-30", "no such day as 2026-02-30"),
         ("/bought 10 NABIL 610 2083-13-01", "no such day"),
-        ("/bought 10 NABIL 610 account aama 01/02/2026", "Type it like this"),
+        ("/bought 10 NABIL 610 account aama 01/02/2026", "which day 01/02/2026 is"),
         ("/bought 1.5 NABIL 610", "a whole number from 1 to 10 crore, not 1.5"),
         ("/bought 0 NABIL 610", "a whole number from 1 to 10 crore, not 0"),
         ("/net 100 wacc 500 200 days 600", "Type it like this"),
@@ -49,12 +54,21 @@ async def test_a_trade_is_read_as_people_type_it(program, line, stored):
         ("/payout 100 NABIL", "Type it like this"),
         ("/report 2026", "in Bikram Sambat"),
         ("/price", "/price NABIL"),
-        ("/nonsense", "/help lists them"),
+        ("/nonsense", "“nonsense”. /help lists them"),
+        ("/bougth 10 NABIL 610", "Did you mean /bought?"),
+        ("/buy 10 NABIL 610", "Did you mean /bought, /paper?"),
     ],
 )
 async def test_a_line_that_is_unclear_stores_nothing_and_says_why(program, line, reason):
     assert reason in await program.say(line)
     assert program.count("ledger") == 0
+
+
+async def test_price_takes_several_symbols_but_a_name_stays_whole(program):
+    both, one = await program.say("/price nabil, HDL"), await program.say("/price nabil bank")
+
+    assert both.index("Nabil Bank") < both.index("Himalayan Distillery")
+    assert one.count("Nabil Bank") == 1
 
 
 @pytest.mark.parametrize(

@@ -50,6 +50,16 @@ async def test_in_the_chat_only_the_buttons_number_approves(program):
     assert (code, program.count("ledger")) == (0, 0)
 
 
+async def test_a_command_typed_at_a_card_is_the_next_message(program):
+    typed = "/bought 10 NABIL 610\n/delete_my_data\n/portfolio\n/undo\n/quit\n/price NABIL\n"
+
+    code, output, _ = await program.shell("chat", typed=typed)
+
+    assert "Your portfolio" in output
+    assert "Low " not in output
+    assert (code, program.count("ledger")) == (0, 1)
+
+
 async def test_with_nothing_known_run_goes_on_in_the_demo_market(program, nepse):
     nepse.faults["/"] = "server_error"
 

@@ -63,7 +63,9 @@ class TradeSum(Result):
             words("bill.sebon", rate=words.rate(self.sebon_percent), amount=self.sebon_fee),
             words("bill.dp", amount=self.dp_charge),
         ]
-        if self.tax is not None:
+        if self.taxable_gain is not None and self.taxable_gain < 0:
+            lines.append(words("bill.no_tax", loss=-self.taxable_gain))
+        elif self.tax is not None:
             rate = words.rate(self.tax_percent)
             lines.append(words("bill.tax", rate=rate, gain=self.taxable_gain, amount=self.tax))
         extras = ("profit_after_tax", "cost_per_unit", "break_even_price", "budget_left")

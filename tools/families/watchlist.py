@@ -70,6 +70,37 @@ async def change_watchlist(
     With a value and no condition, the direction follows from the price. Removing with neither
     removes the symbol and all its alerts. The user must approve it on a card.
     """
+    return await _plan(context, action, symbol, condition, value)
+
+
+@tool(Risk.HIGH, offered=False)
+async def change_watched_symbols(
+    context: Personal,
+    action: Literal["add", "remove"],
+    symbols: Annotated[list[Subject], Field(min_length=1, max_length=5)],
+) -> Plan:
+    """Adds several securities or indices to the watchlist, or removes them: all, or none."""
+    plans = [await _plan(context, action, symbol, None, None) for symbol in symbols]
+    names = tuple(line for plan in plans for line in plan.card.lines)
+
+    async def apply(tx: Transaction) -> Changed:
+        for plan in plans:
+            await plan.check(tx)  # here, since each counts towards the next one's limit
+            await plan.apply(tx)
+        key = "watch.added" if action == "add" else "watch.removed"
+        return Changed(done=context.words(key, what=", ".join(names)), remarks=[])
+
+    arguments = {"action": action, "symbols": [plan.arguments["symbol"] for plan in plans]}
+    return Plan(arguments, Card(title=plans[0].card.title, lines=names), apply)
+
+
+async def _plan(
+    context: Personal,
+    action: Literal["add", "remove"],
+    symbol: str,
+    condition: Condition | None,
+    value: Decimal | None,
+) -> Plan:
     of, words = await find_subject(context, symbol), context.words
     board = context.exchange.last_known
     quote = (

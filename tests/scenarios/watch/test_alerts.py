@@ -208,6 +208,7 @@ async def test_a_price_update_searches_indexes_and_reads_no_quiet_alert(watch, p
         ("/alert NABIL", "What should I tell you about NABIL?"),
         ("/unwatch NTC", "does not have that"),
         ("/watch HBL", "limit of 1 alerts"),
+        ("/watch NABIL HBL HDL NTC NBF2 NEPSE", "at most 5 symbols"),
     ],
 )
 async def test_what_cannot_be_watched_says_why(watch, program, line, answer):
@@ -216,6 +217,16 @@ async def test_what_cannot_be_watched_says_why(watch, program, line, answer):
 
     assert answer in await watch.say(line)
     assert program.count("alerts") == 1
+
+
+async def test_several_symbols_are_watched_at_once_or_not_at_all(watch, program):
+    program.limits["alerts"] = 4
+
+    assert "NABIL, HDL, NEPSE index" in await watch.say("/watch nabil, HDL NEPSE NABIL")
+    assert "limit of 4 alerts" in await watch.say("/watch HBL NTC")
+    await watch.say("/unwatch HDL NEPSE")
+
+    assert program.sql("SELECT symbol FROM alerts") == [("NABIL",)]
 
 
 async def test_an_alert_asked_for_in_words_arrives_by_itself_and_can_be_asked_about(
