@@ -2,13 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: run test test-postgres lint peers wheel-check docs bench pins
+.PHONY: run test test-slow test-postgres lint peers wheel-check docs bench pins
 
 run: $(INSTALLED)
 	@$(BIN)/nepse-mitra run
 
 test: $(INSTALLED)
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto --dist worksteal -m 'not slow'
+
+test-slow: $(INSTALLED)
+	$(BIN)/pytest -n auto -m slow
 
 # On a private server that the tests start. PostgreSQL must be installed, but need not be running.
 TESTS ?= tests/store tests/scenarios tests/market/test_backfill.py tests/messaging/test_broadcasts.py \
@@ -35,7 +38,7 @@ wheel-check:
 docs: $(INSTALLED)
 	$(BIN)/python -m tests.manual
 
-# About half an hour, on a machine that is doing nothing else. ROWS names some, or adds --quick.
+# About 45 minutes, on a machine that is doing nothing else. ROWS names some, or adds --quick.
 bench: $(INSTALLED)
 	@$(BIN)/pip install --quiet --constraint constraints.txt --requirement benchmarks/requirements.txt
 	$(BIN)/python -m benchmarks $(ROWS)

@@ -41,12 +41,16 @@ def pytest_report_header():
     return f"database: {DATABASE} (tests that need the other are deselected)"
 
 
+@pytest.hookimpl(tryfirst=True)  # before -m selects by the marks
 def pytest_collection_modifyitems(config, items):
     if DATABASE not in ("sqlite", "postgres"):
         raise pytest.UsageError("MITRA_TEST_DATABASE must be sqlite or postgres")
 
     config.hook.pytest_deselected(items=[item for item in items if not _fits_database(item)])
     items[:] = filter(_fits_database, items)
+    for item in items:
+        if "imported" in item.fixturenames:  # the first of them waits for half a million rows
+            item.add_marker(pytest.mark.slow)
 
 
 def _fits_database(item):

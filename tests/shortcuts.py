@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import certifi
 import pytest
+import structlog
 import trustme
 
 from store import sqlite
@@ -27,6 +28,21 @@ def _no_public_authorities(tmp_path_factory):
 def _the_collector_skips_what_was_imported():
     gc.freeze()
     gc.set_threshold(20_000)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _tracebacks_are_plain():
+    """structlog's own default spends seconds on drawing each frame's variables."""
+    plain = structlog.dev.ConsoleRenderer(exception_formatter=structlog.dev.plain_traceback)
+    structlog.configure(processors=[structlog.processors.add_log_level, plain])
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _commits_do_not_wait_for_the_disk():
+    """Only in this process. Those that the tests kill still sync."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(sqlite, "_PRAGMAS", (*sqlite._PRAGMAS, "synchronous = OFF"))
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -2,11 +2,14 @@
 
 import json
 
+import pytest
+
 from tests.fakes.anthropic import calls, says
 
 BUY = json.dumps({"side": "buy", "symbol": "NABIL", "quantity": 10, "price": 610})
 
 
+@pytest.mark.slow
 async def test_tool_prints_one_json_object_and_exits_1_unless_it_ran(program):
     code, output, card = await program.shell("tool", "record_trade", BUY)
     assert (code, json.loads(output)["status"]) == (1, "awaiting_approval")
@@ -91,6 +94,7 @@ async def test_a_bad_setting_is_one_line(program):
     )
 
 
+@pytest.mark.slow
 async def test_log_filters_and_sums_up(program, model, clock):
     model.will(calls("get_index_value"), says("Up."))
     await program.say("how is the market doing, and why?", user="telegram:42")

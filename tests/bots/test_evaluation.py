@@ -56,6 +56,7 @@ def test_there_are_enough_cases_and_every_offered_tool_has_one():
     }
 
 
+@pytest.mark.slow
 async def test_a_model_that_is_right_passes_every_case(program, model):
     model.brain = right
 
@@ -138,6 +139,7 @@ async def test_a_spent_budget_gives_no_score(program, model):
         await evaluate(program, CASES[:12], budget=1)
 
 
+@pytest.mark.slow
 async def test_the_command_prints_a_table(program, model):
     model.brain = right
 

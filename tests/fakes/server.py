@@ -9,9 +9,11 @@ from aiohttp import web
 
 async def until(condition, seconds=40):
     """Waits for something to become true. The time-out only turns a hang into a failure."""
+    pause = 0.01
     async with asyncio.timeout(seconds):
-        while not (found := condition()):  # noqa: ASYNC110
-            await asyncio.sleep(0.01)
+        while not (found := condition()):
+            await asyncio.sleep(pause)
+            pause = min(1.05 * pause, 0.05)
     return found
 
 

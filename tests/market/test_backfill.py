@@ -80,6 +80,7 @@ async def test_the_running_bot_fills_the_days_that_it_missed(program, nepse, clo
     assert len(nepse.requests) == asked
 
 
+@pytest.mark.slow
 async def test_sync_goes_on_where_it_was_interrupted(program, open_data):
     for symbol in ("NABIL", "HBL", "NTC"):
         open_data.publish_prices(symbol, DAYS)

@@ -63,6 +63,7 @@ def units_in(text):
     return int(re.search(r"([\d,]+) units ×", text)[1].replace(",", ""))
 
 
+@pytest.mark.slow
 @pytest.mark.timeout(120 + 30 * KILLS)
 async def test_nothing_accepted_is_lost_and_nothing_happens_twice(program, model):
     chance, model.brain = Random(2083), brain

@@ -17,6 +17,7 @@ from tests.fakes.server import until
 from tests.harness import ASHA, BIKASH, EVERYWHERE, Bot, on
 
 
+@pytest.mark.slow
 async def test_a_stop_signal_lets_the_turn_finish_and_be_delivered(bot, program, chat, model):
     program.limits["drain_seconds"] = 30
     model.will(says("Finished.", gate=(gate := asyncio.Event())))

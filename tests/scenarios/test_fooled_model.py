@@ -44,6 +44,7 @@ def test_every_tool_has_sample_arguments():
     assert SAMPLE_ARGUMENTS.keys() == TOOLS.keys()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("group", [False, True])
 @pytest.mark.parametrize("language", ORDERS)
 async def test_no_tool_changes_or_leaks_anything(bot, program, chat, model, language, group):

@@ -59,6 +59,7 @@ async def test_a_sound_installation_passes_and_nothing_is_sent_or_stored(
     assert "record_trade" in [tool["name"] for tool in request["tools"]]
 
 
+@pytest.mark.slow
 async def test_with_no_network_it_reports_each_service_and_exits_1(
     program, telegram, slack, open_data
 ):

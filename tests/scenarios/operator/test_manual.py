@@ -35,6 +35,7 @@ async def set_up(program, telegram, answers):
     return await process.wait()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("way", ANSWERS)
 async def test_a_new_operator_gets_from_a_token_to_an_answer(
     program, no_tokens, telegram, slack, sources_as_of, way

@@ -110,6 +110,7 @@ async def test_a_call_that_times_out_is_not_made_again(program, notes, monkeypat
         )
 
 
+@pytest.mark.slow
 @on("telegram")
 async def test_a_bot_killed_in_mid_call_says_so_when_it_is_back(program, chat, local_notes, model):
     program.options |= chat.settings() | {"market": "demo"}

@@ -129,6 +129,7 @@ async def test_cancelled_orders_count_towards_a_cap_that_rolls(watch, program, c
     assert "ORD-1002" in await watch.say("/paper buy 10 NABIL 610")
 
 
+@pytest.mark.slow
 async def test_400_orders_just_under_the_limit_stop_exactly_at_the_rolling_cap(program, nepse):
     nepse.trade("NABIL", price=500)
     program.limits |= {"order_rupees": 5000, "order_rupees_per_day": 100_000}

@@ -8,6 +8,8 @@ import random
 import re
 from decimal import ROUND_FLOOR, Decimal
 
+import pytest
+
 from tests.fakes.nepse import Company
 from tests.shared import shared
 
@@ -93,6 +95,7 @@ def traded(bars, name):
     }
 
 
+@pytest.mark.slow
 async def test_a_month_yields_exactly_the_predicted_alerts_fills_and_digests(
     watch, program, nepse, model
 ):
