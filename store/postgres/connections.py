@@ -1,12 +1,15 @@
 """Connections that notice a dead server, and that take and give the same values as SQLite's."""
 
+from asyncio import CancelledError
 from decimal import Decimal
 from typing import Any
 
+import psycopg
 from psycopg.abc import Buffer
 from psycopg.adapt import Loader
 from psycopg.types.string import StrDumperUnknown
 from sqlalchemy import URL, event
+from sqlalchemy.engine import ExceptionContext
 from sqlalchemy.ext.asyncio import AsyncEngine
 
 from store.backend import engine
@@ -51,7 +54,20 @@ def postgres_engine(url: URL, pool_size: int, isolation_level: str) -> AsyncEngi
         execution_options={"preserve_rowcount": True},
     )
     event.listen(made.sync_engine, "connect", _adapt)
+    event.listen(made.sync_engine, "handle_error", _drop_if_cancelled)
     return made
+
+
+def _drop_if_cancelled(context: ExceptionContext) -> CancelledError | None:
+    """Cancelled as a batch begins, psycopg fails an assertion and stays in pipeline mode.
+
+    SQLAlchemy drops a cancelled connection, but would lend this one again.
+    """
+    error = context.original_exception
+    if isinstance(error, psycopg.Error) or not isinstance(error.__context__, CancelledError):
+        return None
+    context.is_disconnect, context.invalidate_pool_on_disconnect = True, False
+    return CancelledError()
 
 
 def _adapt(connection: Any, _record: object) -> None:

@@ -4,7 +4,7 @@ import asyncio
 from datetime import date, timedelta
 
 import pytest
-from sqlalchemy import func, insert, select
+from sqlalchemy import event, func, insert, select
 
 from store.database import Database
 from store.tables import whole_days
@@ -60,3 +60,19 @@ async def test_a_write_that_has_only_read_so_far_already_keeps_other_processes_o
             assert await tx.scalar(COUNT) == 0
             assert not rival.done()
         await rival
+
+
+@pytest.mark.postgres
+async def test_a_write_cancelled_as_its_batch_begins_spoils_no_later_one(database, monkeypatch):
+    monkeypatch.setattr("psycopg.waiting.MAX_BUSY_TIME", 0)  # so that it always pauses there
+
+    @event.listens_for(database.backend.writer.sync_engine.dialect, "do_executemany")
+    def cancel(*_):
+        writing.cancel()
+
+    writing = asyncio.create_task(add(database, DAYS))
+    await asyncio.wait([writing])
+    await add(database, [date(1999, 1, 1)])
+
+    assert writing.cancelled()
+    assert await database.rows(COUNT) == [(1,)]
