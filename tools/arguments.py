@@ -14,6 +14,9 @@ from messaging.words import grouped
 from tools.context import Public
 from tools.results import Choices, PublicRefusal
 
+MOST_SYMBOLS = 5
+"""How many one command may name."""
+
 ONE_LINE = r"^[^\x00-\x1f]+$"
 
 

@@ -9,11 +9,11 @@ from agent.typed import take_dates
 from config.clock import nepal_day
 from messaging.replies import plain
 from messaging.turn import Turn
+from tools.arguments import MOST_SYMBOLS
 from tools.context import Caller, Services
 from tools.results import Refusal, as_json
 from tools.runner import Runner
 
-_MOST_SYMBOLS = 5
 _QUESTION_WORDS = frozenset(["of", "for", "to", "is", "and", "me", "my", "the", "i", "ko", "kati"])
 
 
@@ -53,12 +53,12 @@ class Invocation:
         words = [*dict.fromkeys(self.required().upper().replace(",", " ").split())]
         if len(words) < 2:
             return []
-        known = (await self.services.exchange.board()).securities.values()
+        known = (await self.services.exchange.board()).securities
         # Not those that are gone: "Sanima GIC" is the name of the company that GIC merged into.
-        if not set(words) <= {*others, *(s.symbol for s in known if s.status != "delisted")}:
+        if not all(w in others or (w in known and known[w].status != "delisted") for w in words):
             return []
-        if len(words) > _MOST_SYMBOLS:
-            raise Refusal("too_many_symbols", cap=_MOST_SYMBOLS)
+        if len(words) > MOST_SYMBOLS:
+            raise Refusal("too_many_symbols", cap=MOST_SYMBOLS)
         return words
 
     async def call(self, tool: str, **arguments: object) -> None:

@@ -18,7 +18,7 @@ from portfolio.alerts import stored
 from portfolio.alerts.conditions import WITH_A_VALUE, Alert, Condition, Kind, readings_of
 from store.database import Transaction
 from tools import preferences
-from tools.arguments import Price
+from tools.arguments import MOST_SYMBOLS, Price
 from tools.context import Personal
 from tools.dated import footer
 from tools.definition import Risk, tool
@@ -77,7 +77,7 @@ async def change_watchlist(
 async def change_watched_symbols(
     context: Personal,
     action: Literal["add", "remove"],
-    symbols: Annotated[list[Subject], Field(min_length=1, max_length=5)],
+    symbols: Annotated[list[Subject], Field(min_length=1, max_length=MOST_SYMBOLS)],
 ) -> Plan:
     """Adds several securities or indices to the watchlist, or removes them: all, or none."""
     plans = [await _plan(context, action, symbol, None, None) for symbol in symbols]
