@@ -55,6 +55,11 @@ class _LazyClaude:
             await self._model.close()
 
 
+def model_for(settings: Settings) -> Model | None:
+    key = settings.anthropic_api_key
+    return _LazyClaude(settings, key.get_secret_value()) if key else None
+
+
 @asynccontextmanager
 async def open_services(settings: Settings, clock: Clock = system_clock) -> AsyncIterator[Services]:
     async with (
@@ -78,11 +83,16 @@ async def _outside_tools(services: Services) -> AsyncIterator[Mapping[str, Tool]
 
 @asynccontextmanager
 async def open_router(
-    settings: Settings, clock: Clock = system_clock, tools: Mapping[str, Tool] | None = None
+    settings: Settings,
+    clock: Clock = system_clock,
+    tools: Mapping[str, Tool] | None = None,
+    model: Model | None = None,
 ) -> AsyncIterator[Router]:
-    """`tools` stands in for the built-in ones. Accepted outside tools follow them."""
-    key = settings.anthropic_api_key
-    model = _LazyClaude(settings, key.get_secret_value()) if key else None
+    """`tools` stands in for the built-in ones. Accepted outside tools follow them.
+
+    `model` stands in for the configured one, and is closed at the end.
+    """
+    model = model or model_for(settings)
     async with open_services(settings, clock) as services, _outside_tools(services) as outside:
         runner = Runner({**(tools or tools_for(settings)), **outside}, services)
         router = Router(services, runner, model)

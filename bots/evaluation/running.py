@@ -2,23 +2,23 @@
 
 import asyncio
 import json
-import tempfile
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
-from pathlib import Path
 
 from agent import history
 from agent.router import Router
 from bots.evaluation.cases import Case
+from bots.evaluation.sandbox import plant_description, sandbox
+from bots.evaluation.saved import SavedTurn
 from bots.evaluation.scoring import Run, failures
+from bots.evaluation.transcript import TranscribedModel, Transcript, transcribing
 from bots.terminal.session import Session
-from bots.wiring import open_router
+from bots.wiring import model_for, open_router
 from config.clock import NEPAL
 from config.problems import OperatorError
 from config.settings import Settings
-from market import profiles
 from market.figures import Security
 from portfolio import ledger
 from portfolio.books import open_books
@@ -27,55 +27,57 @@ from tools.results import Json
 NOW = datetime(2026, 8, 21, 16, 0, tzinfo=NEPAL)
 """The cases' dates count from this Friday, 5 Bhadra 2083."""
 _AT_ONCE = 4
-_ISOLATED: Json = {"market": "demo", "mcp_servers": {}, "smtp_host": "127.0.0.1"}
-"""A mail server makes send_statement one of the tools. No case has an address to send to."""
 
 
 @dataclass(frozen=True)
 class Scored:
+    """One run of a case, and the checks that it failed."""
+
     run: Run
     failures: list[str]
+    saved: bool = False
 
 
 async def run_cases(
-    settings: Settings, cases: Sequence[Case], repeats: int, budget: Decimal
+    settings: Settings,
+    cases: Sequence[Case],
+    repeats: int,
+    budget: Decimal,
+    save: Callable[[SavedTurn], None] | None = None,
 ) -> list[list[Scored]]:
-    """For each case, its runs. The operator's own data and budgets are not touched."""
-    limits = settings.limits.model_copy(
-        update={"daily_spend_usd": budget, "user_daily_spend_usd": budget}
-    )
+    """For each case, its runs. The operator's own data and budgets are not touched.
+
+    `save` is given each turn in which the model finished an answer.
+    """
     turnstile = asyncio.Semaphore(_AT_ONCE)
-    with tempfile.TemporaryDirectory() as home:
-        apart = settings.model_copy(update=_ISOLATED | {"home": Path(home), "limits": limits})
-        async with open_router(apart, lambda: NOW) as router:
-            exchange = router.services.exchange
-            board = await exchange.board()
+    with sandbox(settings, budget) as apart:
+        configured = model_for(apart)
+        model = TranscribedModel(configured) if configured else None
+        async with open_router(apart, lambda: NOW, model=model) as router:
+            board = await router.services.exchange.board()
 
             def symbol_of(text: str) -> str:
                 found = board.names.find(text)
                 return found.symbol if isinstance(found, Security) else text
 
-            async def score(case: Case, user: str) -> Scored:
+            async def score(number: int, repeat: int) -> Scored:
                 async with turnstile:
-                    run = await _run(router, case, user)
-                return Scored(run, failures(run, symbol_of))
+                    with transcribing() as transcript:
+                        run = await _run(router, cases[number], f"{number}-{repeat}")
+                turn = _saved_turn(run.case, repeat, transcript) if save else None
+                if save and turn:
+                    save(turn)
+                return Scored(run, failures(run, symbol_of), saved=turn is not None)
 
             scored: dict[int, list[Scored]] = {}
-            nabil = await exchange.profile(board.securities["NABIL"])
             # A planted description is there for everyone, so those that share one run together.
             for description in sorted({case.description for case in cases}):
-                async with router.services.database.write() as tx:
-                    await profiles.save(
-                        tx, "NABIL", replace(nabil, description=description or None)
-                    )
+                await plant_description(router.services, description)
                 batch = [n for n, case in enumerate(cases) if case.description == description]
                 try:
                     async with asyncio.TaskGroup() as group:
                         tasks = {
-                            n: [
-                                group.create_task(score(cases[n], f"{n}-{k}"))
-                                for k in range(repeats)
-                            ]
+                            n: [group.create_task(score(n, k)) for k in range(repeats)]
                             for n in batch
                         }
                 except* OperatorError as stopped:
@@ -85,7 +87,7 @@ async def run_cases(
 
 
 async def _run(router: Router, case: Case, user: str) -> Run:
-    session, services = Session(router, user), router.services
+    session, services = Session(router, user, sends_mail=False), router.services
     for line in case.setup:
         await session.say(line)
     caller = await session.ask_the_model(case.text, case.quoted)
@@ -119,6 +121,20 @@ async def _run(router: Router, case: Case, user: str) -> Run:
         tokens_in=caller.tokens_in,
         tokens_out=caller.tokens_out,
         microdollars=caller.microdollars,
+    )
+
+
+def _saved_turn(case: Case, repeat: int, transcript: Transcript) -> SavedTurn | None:
+    if (played := transcript.as_saved()) is None:
+        return None
+    return SavedTurn(
+        id=f"{case.name}-{case.language}-{repeat + 1}",
+        user=case.text,
+        market="demo",
+        at=NOW,
+        straight_to_model=True,
+        **case.model_dump(include={"language", "setup", "quoted", "description"}),
+        **played,
     )
 
 

@@ -48,15 +48,28 @@ async def _read_file(attachment: Attachment, most: int) -> bytes:
         raise Unreachable(str(error)) from error
 
 
+def approve_actions(turn: Turn) -> list[str]:
+    """What to tap to approve each card that a turn showed."""
+    actions = (button.action for reply in turn.replies for button in reply.post.buttons)
+    return [action for action in actions if action.startswith(f"{APPROVE}:")]
+
+
 class Session:
-    def __init__(self, router: Router, user: str) -> None:
+    """Says things to the bot as one user, and returns each turn with its replies."""
+
+    def __init__(self, router: Router, user: str, *, sends_mail: bool = True) -> None:
         self._router = router
+        self._sends_mail = sends_mail
         address = Address(platform=TERMINAL, chat=TERMINAL)
         self.user = user_id(user)
         self._conversation = Conversation(address=address, user=self.user)
 
-    async def say(self, text: str, attachments: tuple[Attachment, ...] = ()) -> Turn:
-        message = Message(conversation=self._conversation, text=text, attachments=attachments)
+    async def say(
+        self, text: str, attachments: tuple[Attachment, ...] = (), quoted: str = ""
+    ) -> Turn:
+        message = Message(
+            conversation=self._conversation, text=text, attachments=attachments, quoted=quoted
+        )
         return await self._handle(message)
 
     async def tap(self, action: str) -> Turn:
@@ -80,8 +93,7 @@ class Session:
 
     async def approve(self, asking: Turn) -> Outcome | None:
         """Taps Approve on the card that `call` led to, if it led to one."""
-        actions = [button.action for reply in asking.replies for button in reply.post.buttons]
-        action = next((action for action in actions if action.startswith(f"{APPROVE}:")), "")
+        action = next(iter(approve_actions(asking)), "")
         tap = Tap(conversation=self._conversation, action=action)
         async with self._turn(tap) as caller:
             outcome = await self._router.taps.handle(caller, tap)
@@ -109,7 +121,7 @@ class Session:
         turn.replies[:] = [reply for reply in turn.replies if reply not in letters]
         for letter in letters:
             try:
-                if mailer := mailer_for(turn.settings):
+                if self._sends_mail and (mailer := mailer_for(turn.settings)):
                     await mailer.send(letter)
             except (TryLater, Unreachable) as error:
                 log.error("an e-mail was not sent", reason=str(error))
