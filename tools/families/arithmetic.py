@@ -3,11 +3,11 @@
 import ast
 import operator
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from decimal import Context, Decimal, DecimalException, localcontext
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from market.figures import four_places
 from messaging.replies import Card
@@ -25,6 +25,8 @@ _OPERATORS: dict[type[ast.operator], Callable[[Decimal, Decimal], Decimal]] = {
     ast.Pow: operator.pow,
 }
 _WITHIN = Context(prec=28, Emax=18, Emin=-18)  # so 9**9**9 overflows at once
+_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,39}")
+_MOST_EXPRESSIONS = 12
 
 
 class Sum(Result):
@@ -33,6 +35,26 @@ class Sum(Result):
 
     def card(self, words: Words) -> Card:
         return Card(lines=(f"{self.expression} = {words.units(self.result)}",))
+
+
+class Sums(Result):
+    """Several named expressions, worked out in order."""
+
+    expressions: dict[str, str] = Field(exclude=True)
+    results: dict[str, Decimal]
+
+    def card(self, words: Words) -> Card:
+        lines = (
+            f"{name}: {self.expressions[name]} = {words.units(result)}"
+            for name, result in self.results.items()
+        )
+        return Card(lines=tuple(lines))
+
+
+def _plainly_named(expressions: dict[str, str]) -> dict[str, str]:
+    if not all(map(_NAME.fullmatch, expressions)):
+        raise ValueError("a name is up to 40 Latin letters, digits and _, with no digit first")
+    return expressions
 
 
 @tool(Risk.LOW, derives=True)
@@ -45,29 +67,63 @@ async def calculate(
             pattern=r"^[0-9+\-*/(). ]+$",
             description="With + - * / // ** and brackets, and no commas: (545-500)/500*100",
         ),
-    ],
-) -> Sum:
-    """Works out one arithmetic expression exactly, to four decimal places.
+    ]
+    | None = None,
+    expressions: Annotated[
+        dict[str, Annotated[str, Field(max_length=300, pattern=r"^[A-Za-z0-9_+\-*/(). ]+$")]],
+        Field(
+            min_length=1,
+            max_length=_MOST_EXPRESSIONS,
+            description="Several at once, by name. A later one may use an earlier one's name: "
+            '{"fall": "8000*0.1", "left": "8000-fall"}',
+        ),
+        AfterValidator(_plainly_named),
+    ]
+    | None = None,
+) -> Sum | Sums:
+    """Works out arithmetic exactly, to four decimal places: one expression, or several named ones.
 
-    Use it for every difference, product, ratio or percentage that no other tool has given you. Do
-    not use it for fees, tax or dividends, which have their own tools. It needs an expression whose
-    numbers come from tool results or from the user.
+    Use it for a difference, product, ratio or percentage that no other tool gives, and put all that
+    the answer needs in one call. Do not use it for fees, tax, dividends, a new average cost or a
+    target price, which have their own tools. It needs either expression or expressions, with
+    numbers from tool results or from the user.
     """
-    source = re.sub(r"(?<![\d.])0+(?=\d)", "", expression)
-    try:
-        with localcontext(_WITHIN):
-            result = four_places(_value(ast.parse(source, mode="eval").body, source))
-    except (SyntaxError, DecimalException) as error:
-        raise PublicRefusal("bad_sum") from error
-    return Sum(expression=expression, result=result)
+    if expression and not expressions:
+        try:
+            return Sum(expression=expression, result=_work_out(expression, {})[1])
+        except (SyntaxError, DecimalException) as error:
+            raise PublicRefusal("bad_sum") from error
+    if expression or not expressions:
+        raise PublicRefusal("bad_arguments", problem="give either expression or expressions")
+    exact: dict[str, Decimal] = {}
+    rounded: dict[str, Decimal] = {}
+    for name, text in expressions.items():
+        try:
+            exact[name], rounded[name] = _work_out(text, exact)
+        except (SyntaxError, DecimalException) as error:
+            raise PublicRefusal("bad_named_sum", name=name) from error
+    return Sums(expressions=expressions, results=rounded)
 
 
-def _value(node: ast.expr, source: str) -> Decimal:
+def _work_out(expression: str, earlier: Mapping[str, Decimal]) -> tuple[Decimal, Decimal]:
+    """Its value in full, for later expressions, and to four places."""
+    source = re.sub(r"(?<![\w.])0+(?=\d)", "", expression)
+    # The prefix lets "yield" and "return" be names, and the space makes 1e9 and 0x10 errors.
+    source = _NAME.sub(r" _\g<0>", source).strip()
+    with localcontext(_WITHIN):
+        value = _value(ast.parse(source, mode="eval").body, source, earlier)
+        return value, four_places(value)
+
+
+def _value(node: ast.expr, source: str, earlier: Mapping[str, Decimal]) -> Decimal:
     match node:
         case ast.Constant(int() | float()):
             return +Decimal(source[node.col_offset : node.end_col_offset])
+        case ast.Name(prefixed) if prefixed[1:] in earlier:
+            return earlier[prefixed[1:]]
         case ast.UnaryOp(ast.USub() | ast.UAdd() as sign, operand):
-            return _value(operand, source) * (-1 if isinstance(sign, ast.USub) else 1)
+            return _value(operand, source, earlier) * (-1 if isinstance(sign, ast.USub) else 1)
         case ast.BinOp(left, sign, right) if type(sign) in _OPERATORS:
-            return _OPERATORS[type(sign)](_value(left, source), _value(right, source))
+            operands = (_value(side, source, earlier) for side in (left, right))
+            return _OPERATORS[type(sign)](*operands)
     raise SyntaxError
