@@ -32,6 +32,10 @@ class Dividend:
     def total_percent(self) -> Decimal:
         return (self.bonus_percent or Decimal(0)) + (self.cash_percent or 0)
 
+    def cash_per_unit(self, par: Decimal) -> Decimal | None:
+        """In rupees, before tax."""
+        return None if self.cash_percent is None else par * self.cash_percent / 100
+
 
 @dataclass(frozen=True)
 class Offering:

@@ -25,6 +25,10 @@ class Calendar:
         added = (holiday.name for holiday in self.rules.holiday if holiday.since == day)
         return next(added, self.holidays.get(day))
 
+    def all_holidays(self) -> dict[date, str]:
+        """The exchange's, and those that the rules add."""
+        return {**self.holidays, **{added.since: added.name for added in self.rules.holiday}}
+
     def knows_holidays_of(self, day: date) -> bool:
         return any(holiday.year == day.year for holiday in self.holidays)
 

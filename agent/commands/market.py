@@ -22,6 +22,7 @@ _FIGURES = {
 _CONDITION = re.compile(r"([a-z/]+) *([<>])(=?) *(-?)([\d,.]+)%?( *[^\s\d<>]+(?!\S| *[<>]))?")
 _LEAST_STEP = Decimal("0.0001")
 _OPTION = re.compile(r"(sort|page) *: *(-?)(\w+)")
+_HOLIDAY = re.compile(r"[^\d\x00-\x1f]{1,60}")
 _DAYS_AHEAD = {"tomorrow": 1, "bholi": 1, "voli": 1, "भोलि": 1, "भोली": 1, "parsi": 2, "पर्सि": 2}
 
 
@@ -122,9 +123,9 @@ async def calendar(command: Invocation) -> None:
     days, rest = command.dates()
     if ahead := _DAYS_AHEAD.get(rest.casefold()):
         days, rest = [*days, command.today + timedelta(days=ahead)], ""
-    if rest or len(days) > 1:
+    if len(days) > 1 or (rest and (days or not _HOLIDAY.fullmatch(rest))):
         raise command.misused()
-    await command.call("get_calendar", date=days[0] if days else None)
+    await command.call("get_calendar", date=days[0] if days else None, holiday=rest or None)
 
 
 COMMANDS = (

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from typing import Literal, Self
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, computed_field
 
-from market import announcements, sources
+from market import announcements, costs, profiles, sources
 from market.announcements import Dividend, Offering
 from market.board import Stamp
 from market.calendar import Calendar
@@ -30,13 +30,22 @@ class DividendRow(BaseModel):
     cash_percent: Decimal | None
     book_close: dt.date | None
     last_day_to_buy: dt.date | None
+    total_percent: Decimal | None = None
+    cash_per_unit: Decimal | None = None
+    """In rupees, before tax."""
 
     @classmethod
-    def of(cls, dividend: Dividend, calendar: Calendar) -> Self:
+    def of(cls, dividend: Dividend, calendar: Calendar, par: Decimal | None = None) -> Self:
         closes = dividend.book_close
         known = closes and calendar.knows_holidays_of(closes)
         last_day = calendar.previous_trading_day(closes) if closes and known else None
-        return cls.model_validate(vars(dividend) | {"last_day_to_buy": last_day})
+        declared = (dividend.bonus_percent, dividend.cash_percent) != (None, None)
+        worked_out = {
+            "last_day_to_buy": last_day,
+            "total_percent": dividend.total_percent if declared else None,
+            "cash_per_unit": dividend.cash_per_unit(par) if par else None,
+        }
+        return cls.model_validate(vars(dividend) | worked_out)
 
     def summary(self, words: Words) -> str:
         parts = [
@@ -45,6 +54,17 @@ class DividendRow(BaseModel):
             if percent
         ]
         return f"{self.fiscal_year[:5]}{self.fiscal_year[-2:]}: {words.show(parts)}"
+
+
+async def par_of(context: Public, symbol: str) -> Decimal:
+    """The exchange's own figure if it has been fetched, or else the usual one for its kind."""
+    board = context.exchange.last_known
+    security, quote = board.securities.get(symbol), board.quotes.get(symbol)
+    kind = costs.instrument_at(
+        quote.bar.close if quote else None, security.instrument if security else None
+    )
+    fetched = (await profiles.read(context.database, symbol)).par_value
+    return fetched or context.exchange.rules.par_of(symbol, kind)
 
 
 class OfferingRow(BaseModel):
@@ -79,6 +99,11 @@ class Announcements(Result):
     warnings: list[str]
     announcements: Sequence[DividendRow | OfferingRow | DisclosureRow]
     stamp: Stamp = Field(exclude=True)
+
+    @computed_field
+    def count(self) -> int | None:
+        """Of those listed. An empty list from stale data does not show that there are none."""
+        return None if self.stale and not self.announcements else len(self.announcements)
 
     def stamps(self) -> Sequence[Stamp]:
         return (self.stamp,)
@@ -129,7 +154,7 @@ async def get_announcements(
     await context.exchange.fetch_announcements(kind)
     stamp, health = await context.exchange.stamp_of(kind), await sources.health_of(database, kind)
     if stamp is None:
-        raise PublicRefusal("source_failed" if health.error else "nothing_announced")
+        raise PublicRefusal("source_failed" if health.error else "no_announcement_data")
     rows: Sequence[DividendRow | OfferingRow | DisclosureRow]
     if kind == "offerings":
         offerings = await announcements.coming_offerings(database, context.today)
@@ -141,7 +166,8 @@ async def get_announcements(
             if security
             else await announcements.coming_dividends(database, context.today)
         )
-        rows = [DividendRow.of(dividend, calendar) for dividend in dividends]
+        pars = {s: await par_of(context, s) for s in {dividend.symbol for dividend in dividends}}
+        rows = [DividendRow.of(dividend, calendar, pars[dividend.symbol]) for dividend in dividends]
     else:
         news = await announcements.disclosures(
             database, security.symbol if security else None, _SHOWN
