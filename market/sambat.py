@@ -1,6 +1,6 @@
 """Bikram Sambat dates as people write them. Everything is stored as Gregorian."""
 
-from datetime import date
+from datetime import date, timedelta
 
 from nepali.datetime import nepalidate
 
@@ -32,6 +32,15 @@ def to_sambat(day: date) -> tuple[int, int, int]:
     """Raises ValueError beyond the years that the calendar has been published for."""
     sambat = nepalidate.from_date(day)
     return sambat.year, sambat.month, sambat.day
+
+
+def month_ends(year: int, month: int) -> tuple[date, date]:
+    """The last days of the month before and of this one. Raises ValueError if there is none."""
+    first, following = (
+        from_sambat(year, month, 1),
+        from_sambat(year + month // 12, month % 12 + 1, 1),
+    )
+    return first - timedelta(days=1), following - timedelta(days=1)
 
 
 def fiscal_year_of(day: date) -> int:

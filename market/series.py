@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from market import announcements, history, restatements
 from market.board import Board
-from market.figures import Bar, Security, percent_change
+from market.figures import Bar, Security, percent_change, two_places
 from market.indices import Index
 from market.restatements import NEARBY, Adjusted, Restatement
 from store.database import Database
@@ -27,8 +27,18 @@ class Series:
     @property
     def return_percent(self) -> Decimal | None:
         """A single day's is its change from the day before."""
+        return percent_change(*self.ends) if self.ends else None
+
+    @property
+    def change(self) -> Decimal | None:
+        """In rupees or index points, between the same closes as the return."""
+        return two_places(self.ends[1] - self.ends[0]) if self.ends else None
+
+    @property
+    def ends(self) -> tuple[Decimal, Decimal] | None:
+        """The adjusted closes that the return is measured between."""
         days = self.days if len(self.days) > 1 else [*self.earlier[-1:], *self.days]
-        return percent_change(days[0].close, days[-1].close) if len(days) > 1 else None
+        return (days[0].close, days[-1].close) if len(days) > 1 else None
 
 
 async def last_bar(database: Database, board: Board, symbol: str, day: date) -> Bar | None:

@@ -22,6 +22,7 @@ class Holding(BaseModel):
     market_value: Decimal | None
     pending_bonus_units: int
     unrealised_gain: Decimal | None
+    unrealised_gain_percent: Decimal | None = None
     todays_gain: Decimal | None
     sale_would_net: Decimal | None
     allocation_percent: Decimal | None = None
@@ -49,6 +50,7 @@ def _holding(parts: Sequence[Valued], quote: Quote | None, today: dt.date) -> Ho
     tax_cost = known_total(position.wacc and position.wacc * position.quantity for position in held)
     invested = _all_known(part.position.invested for part in parts)
     worth = _all_known(amount for part in parts for amount in (part.value, part.pending_value))
+    gain = None if worth is None or invested is None else worth - invested
     turning = min((part.next_long_term for part in parts if part.next_long_term), default=None)
     return Holding(
         symbol=parts[0].position.symbol,
@@ -59,11 +61,16 @@ def _holding(parts: Sequence[Valued], quote: Quote | None, today: dt.date) -> Ho
         date=quote.bar.day if quote else None,
         market_value=_all_known(part.value for part in parts),
         pending_bonus_units=sum(part.bonuses.pending for part in parts),
-        unrealised_gain=None if worth is None or invested is None else worth - invested,
+        unrealised_gain=gain,
+        unrealised_gain_percent=percent_of(gain, invested),
         todays_gain=_all_known(part.days_gain for part in parts),
         sale_would_net=_all_known(part.sale_nets for part in parts),
         days_to_long_term=(turning - today).days if turning else None,
     )
+
+
+def percent_of(part: Decimal | None, whole: Decimal | None) -> Decimal | None:
+    return two_places(100 * part / whole) if part is not None and whole else None
 
 
 def sum_of_known(amounts: Iterable[Decimal | None]) -> Decimal | None:

@@ -2,12 +2,12 @@
 
 import datetime as dt
 from decimal import Decimal
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
 from market import costs
-from market.costs import Fill
+from market.costs import Bill, Fill
 from market.figures import four_places, two_places
 from market.rules import Rules, in_force
 from messaging.replies import Card
@@ -20,19 +20,22 @@ from tools.arguments import (
     Quantity,
     Side,
     Symbol,
-    find_security,
 )
 from tools.context import Public
+from tools.dated import footer
 from tools.definition import Risk, tool
-from tools.results import PublicRefusal, Result
+from tools.families.pricing import PricedSum, pricing_of, units_to_trade
+from tools.results import PublicRefusal
 
 _NEAR_THE_BOUNDARY = 5
 
 
-class TradeSum(Result):
+class TradeSum(PricedSum):
+    """An itemised trade. One of a bare amount has no quantity and no price."""
+
     side: Side
-    quantity: int
-    price: Decimal
+    quantity: int | None
+    price: Decimal | None
     rates_of: dt.date
     amount: Decimal
     commission: Decimal
@@ -41,11 +44,16 @@ class TradeSum(Result):
     sebon_fee: Decimal
     sebon_percent: Decimal
     dp_charge: Decimal
+    total_fees: Decimal | None = None
     taxable_gain: Decimal | None = None
     tax_percent: Decimal | None = None
     tax: Decimal | None = None
     net_amount: Decimal
     profit_after_tax: Decimal | None = None
+    profit_after_tax_percent: Decimal | None = None
+    short_term_tax: Decimal | None = None
+    long_term_tax: Decimal | None = None
+    tax_saved_if_long_term: Decimal | None = None
     cost_per_unit: Decimal | None = None
     break_even_price: Decimal | None = None
     budget_left: Decimal | None = None
@@ -54,7 +62,10 @@ class TradeSum(Result):
     def card(self, words: Words) -> Card:
         commission = "minimum" if self.commission_is_the_minimum else "commission"
         lines = [
-            words("trade.units_at", quantity=self.quantity, price=self.price, amount=self.amount),
+            *([words("bill.at_the_latest", symbol=self.symbol)] if self.dated else []),
+            words("trade.units_at", quantity=self.quantity, price=self.price, amount=self.amount)
+            if self.quantity
+            else words("bill.worth", amount=self.amount),
             words(
                 f"bill.{commission}",
                 rate=words.rate(self.commission_percent),
@@ -77,7 +88,7 @@ class TradeSum(Result):
         return Card(
             title=words(f"bill.{self.side}", amount=self.net_amount),
             lines=(*lines, *self.warnings),
-            footer=(words("bill.rates_of", day=self.rates_of),),
+            footer=(words("bill.rates_of", day=self.rates_of), *footer(words, self.dated)),
         )
 
 
@@ -85,7 +96,7 @@ class TradeSum(Result):
 async def calculate_trade(
     context: Public,
     side: Side,
-    price: Price,
+    price: Price | None = None,
     quantity: Quantity | None = None,
     budget: Annotated[
         Amount | None, Field(description="Instead of quantity: rupees to spend")
@@ -96,66 +107,112 @@ async def calculate_trade(
     average_cost: Annotated[Price | None, Field(description="The WACC, for a sale's tax")] = None,
     held_days: HeldDays | None = None,
     institution: bool = False,
+    amount: Annotated[
+        Amount | None, Field(description="Instead of price and quantity: the trade's worth")
+    ] = None,
 ) -> TradeSum:
     """An itemised purchase or sale: commission, SEBON fee, DP charge, tax, net and break-even.
 
-    Use it for what a trade would cost or bring, why less was received, and how many units a sum
-    buys. Do not use it to record a trade, or for what the user's own holding would net, which
-    get_portfolio gives. It needs the side, the price, and a quantity or a budget; a sale's tax also
-    needs average_cost and held_days. It covers any date since July 2016. Pass on its warnings.
+    Use it for what a trade would cost or bring, why less was received, how many units a sum buys,
+    and the tax saved by holding for over a year. Do not use it to record a trade, or for what the
+    user's own holding would net, which get_portfolio gives. It needs the side, and a quantity or a
+    budget with a price; with a symbol and no price it uses the latest, so do not look that up
+    first. For the fees alone, give just an amount. A sale's tax also needs average_cost and
+    held_days. It covers any date since July 2016. Pass on its warnings.
     """
-    rules, day = context.exchange.rules, date or context.today
+    rules, day, words = context.exchange.rules, date or context.today, context.words
     if day < rules.fees[0].since:
         raise PublicRefusal("before_the_rates", day=rules.fees[0].since)
-    listed = None
-    if symbol and not instrument and (await context.exchange.board()).securities:
-        listed = costs.instrument_at(price, (await find_security(context, symbol)).instrument)
-    kind = instrument or listed or "equity"
-    if quantity is None and budget and side == "buy":
-        quantity = costs.affordable(budget, price, day, kind, rules)
-        if not quantity:
-            raise PublicRefusal("budget_too_small", budget=budget, price=price)
-    if quantity is None:
-        raise PublicRefusal("bad_arguments", problem="quantity: Field required")
+    if amount and (price or quantity or budget or average_cost):
+        problem = "amount: give it without price, quantity, budget and average_cost"
+        raise PublicRefusal("bad_arguments", problem=problem)
+    if not (price or amount) and day != context.today:
+        raise PublicRefusal("bad_arguments", problem="price: needed for a day other than today")
+    pricing = await pricing_of(context, symbol, price, instrument)
+    kind = pricing.instrument
+    if amount:
+        bill = costs.bill(Fill(side, Decimal(1), amount, day, kind), rules)
+        return TradeSum(
+            symbol=pricing.symbol,
+            side=side,
+            quantity=None,
+            price=None,
+            rates_of=day,
+            warnings=[words("bill.before_tax")] if side == "sell" else [],
+            **_itemised(bill),
+        )
+
+    price = pricing.required_price()
+    quantity = units_to_trade(context, side, quantity, budget, price, kind, day=day)
 
     fill = Fill(side, Decimal(quantity), price, day, kind)
     bill, warnings = costs.bill(fill, rules), []
-    figures: dict[str, Decimal] = {"net_amount": bill.settled}
+    figures: dict[str, Decimal] = {}
     cost = bill.settled if side == "buy" else average_cost and average_cost * quantity
     if cost:
         figures["break_even_price"] = costs.break_even(fill, cost, rules)
     if side == "buy":
         figures |= {"budget_left": budget - bill.settled} if budget else {}
         if quantity < (lot := in_force(rules.lot, day).of(kind)):
-            warnings = [context.words("bill.under_the_lot", lot=lot)]
+            warnings = [words("bill.under_the_lot", lot=lot)]
     elif cost:
-        gain, law = bill.settled - cost, in_force(rules.gains_tax, day)
-        percent = (
-            law.institution_percent if institution else costs.tax_percent(rules, day, held_days)
-        )
-        tax = costs.tax_on(gain, percent)
-        figures = figures | {"taxable_gain": gain, "tax_percent": percent, "tax": tax}
-        figures |= {"net_amount": bill.settled - tax, "profit_after_tax": gain - tax}
-        warnings = (
-            tax_warnings(context.words, rules, day, held_days) if tax and not institution else []
-        )
+        figures |= _after_tax(bill, cost, rules, day, held_days, institution=institution)
+        if figures["tax"] and not institution:
+            warnings = tax_warnings(words, rules, day, held_days)
     else:
-        warnings = [context.words("bill.before_tax")]
-    parts = {
-        name: getattr(bill, name) for name in ("amount", "commission", "sebon_fee", "dp_charge")
-    }
+        warnings = [words("bill.before_tax")]
     return TradeSum(
+        symbol=pricing.symbol,
+        dated=pricing.dated,
         side=side,
         quantity=quantity,
         price=price,
         rates_of=day,
-        commission_percent=bill.commission_percent,
-        commission_is_the_minimum=bill.at_the_minimum,
-        sebon_percent=bill.sebon_percent,
         cost_per_unit=four_places(bill.settled / quantity) if side == "buy" else None,
         warnings=warnings,
-        **{name: two_places(value) for name, value in (parts | figures).items()},
+        **_itemised(bill) | {name: two_places(value) for name, value in figures.items()},
     )
+
+
+def _itemised(bill: Bill) -> dict[str, Any]:
+    return {
+        "amount": two_places(bill.amount),
+        "commission": two_places(bill.commission),
+        "commission_percent": bill.commission_percent,
+        "commission_is_the_minimum": bill.at_the_minimum,
+        "sebon_fee": two_places(bill.sebon_fee),
+        "sebon_percent": bill.sebon_percent,
+        "dp_charge": two_places(bill.dp_charge),
+        "total_fees": two_places(abs(bill.settled - bill.amount)),
+        "net_amount": two_places(bill.settled),
+    }
+
+
+def _after_tax(
+    sale: Bill,
+    cost: Decimal,
+    rules: Rules,
+    day: dt.date,
+    held_days: int | None,
+    *,
+    institution: bool,
+) -> dict[str, Decimal]:
+    gain, law = sale.settled - cost, in_force(rules.gains_tax, day)
+    percent = law.institution_percent if institution else costs.tax_percent(rules, day, held_days)
+    tax = costs.tax_on(gain, percent)
+    figures = {
+        "taxable_gain": gain,
+        "tax_percent": percent,
+        "tax": tax,
+        "net_amount": sale.settled - tax,
+        "profit_after_tax": gain - tax,
+        "profit_after_tax_percent": 100 * (gain - tax) / cost,
+    }
+    if institution:
+        return figures
+    short, long = (two_places(costs.tax_on(gain, p)) for p in (law.short_percent, law.long_percent))
+    by_term = {"short_term_tax": short, "long_term_tax": long}
+    return figures | by_term | {"tax_saved_if_long_term": short - long}
 
 
 def tax_warnings(words: Words, rules: Rules, day: dt.date, held_days: int | None) -> list[str]:

@@ -11,16 +11,19 @@ from pydantic import BaseModel, Field, computed_field
 from market import announcements
 from market.announcements import Dividend
 from market.board import Stamp
-from market.figures import Depth, Instrument, Quote, Security, Status
+from market.figures import Depth, Instrument, Quote, Security, Status, two_places
 from market.indices import INDICES
+from market.rules import in_force
+from market.sambat import fiscal_year_of
 from messaging.replies import Card
 from messaging.words import Phrase, Words
 from tools.arguments import Symbol, find_security
 from tools.context import Public
 from tools.dated import footer
 from tools.definition import Risk, tool
-from tools.families.announcements import DividendRow
+from tools.families.announcements import DividendRow, par_of
 from tools.families.quotes import status_lines, title
+from tools.families.year_range import YearRange, year_range
 from tools.results import Result
 
 _DESCRIPTION_LENGTH = 800
@@ -38,7 +41,7 @@ class PriceLimits(BaseModel):
     upper: Decimal
 
 
-class CompanyProfile(Result):
+class CompanyProfile(YearRange, Result):
     symbol: str
     name: str
     sector: str | None
@@ -55,12 +58,13 @@ class CompanyProfile(Result):
     pe: Decimal | None
     book_value: Decimal | None
     report: str | None
-    low_52_weeks: Decimal | None
-    high_52_weeks: Decimal | None
     price_limits: PriceLimits | None
     dividends: list[DividendRow]
     dividends_known_up_to: dt.date | None
     depth: Depth | None
+    daily_limit_percent: Decimal | None = None
+    dividend_yield_percent: Decimal | None = None
+    """The cash of the latest fiscal year in `dividends`, before tax, on the latest price."""
     stamp: Stamp | None = Field(exclude=True)
 
     @computed_field
@@ -70,7 +74,8 @@ class CompanyProfile(Result):
     @computed_field
     def unknown(self) -> list[str]:
         """Spelled out, so that the model does not take a gap for a zero."""
-        return [name for name, value in self if value is None and name not in ("stamp", "depth")]
+        gaps = [name for name, value in self if value is None and name not in ("stamp", "depth")]
+        return gaps if self.dividends or self.dividends_known_up_to else [*gaps, "dividends"]
 
     def stamps(self) -> Sequence[Stamp]:
         return (self.stamp,) if self.stamp else ()
@@ -110,9 +115,9 @@ class CompanyProfile(Result):
 async def get_company_profile(context: Public, symbol: Symbol) -> CompanyProfile:
     """A listed company's sector, description, market cap, EPS, P/E, book value and 52-week range.
 
-    Use it for those, for its dividend history, for the day's price limits, and for market depth
-    (bids and asks as price and units) while trading. Do not use it for the price alone, or to
-    explain a term.
+    Use it for those, for its dividend history and cash yield, for the day's price limits, and for
+    market depth (bids and asks as price and units) while trading. Do not use it for the price
+    alone, or to explain a term.
     It needs a symbol or a company's name. Figures named in `unknown` are not known;
     say so, and never supply them from memory.
     """
@@ -129,6 +134,7 @@ async def get_company_profile(context: Public, symbol: Symbol) -> CompanyProfile
     market_cap = quote.market_cap if quote else None
     if quote and market_cap is None and profile.listed_shares:
         market_cap = quote.bar.close * profile.listed_shares
+    par = await par_of(context, security.symbol)
     description = profile.description or _from_listing(context.words, security)
     return CompanyProfile(
         symbol=security.symbol,
@@ -147,14 +153,26 @@ async def get_company_profile(context: Public, symbol: Symbol) -> CompanyProfile
         pe=profile.price_to_earnings(quote.bar.close) if quote else None,
         book_value=profile.book_value,
         report=profile.report,
-        low_52_weeks=quote.year_low if quote else None,
-        high_52_weeks=quote.year_high if quote else None,
+        **dict(year_range(quote)),
         price_limits=_limits(context, security, quote, dividends) if quote else None,
-        dividends=[DividendRow.of(dividend, board.calendar) for dividend in dividends[:_YEARS]],
+        dividends=[DividendRow.of(one, board.calendar, par) for one in dividends[:_YEARS]],
         dividends_known_up_to=dividends_stamp.day if dividends_stamp else None,
         depth=depth,
+        daily_limit_percent=in_force(context.exchange.rules.daily_limit, context.today).percent,
+        dividend_yield_percent=_yield(dividends, par, quote, context.today) if quote else None,
         stamp=board.stamp(quote, context.now) if quote else None,
     )
+
+
+def _yield(
+    dividends: Sequence[Dividend], par: Decimal, quote: Quote, today: dt.date
+) -> Decimal | None:
+    """None if the latest dividend is for neither of the last two fiscal years."""
+    if not dividends or dividends[0].fiscal_year < str(fiscal_year_of(today) - 2):
+        return None
+    paid = (d.cash_per_unit(par) for d in dividends if d.fiscal_year == dividends[0].fiscal_year)
+    known = [cash for cash in paid if cash is not None]
+    return two_places(100 * sum(known) / quote.bar.close) if known else None
 
 
 def _limits(

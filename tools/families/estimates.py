@@ -102,6 +102,8 @@ def _selling_from(books: Sequence[Book], symbol: str, quantity: int | None) -> B
 def _taxed(context: Personal, before_tax: Estimate, book: Book, symbol: str) -> Estimate:
     words, rules, today = context.words, context.exchange.rules, context.today
     position, trade = book.positions[symbol], before_tax.trade
+    assert trade.quantity
+    assert trade.price
     fill = Fill("sell", Decimal(trade.quantity), trade.price, today, position.instrument)
     sale = position.sale(fill, rules)
     if sale.taxable_gain is None or sale.tax is None or sale.real_gain is None:

@@ -2,22 +2,25 @@
 
 import datetime as dt
 from decimal import Decimal
+from typing import Annotated
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from market import indicators
-from market.figures import two_places
+from market.figures import percent_change, two_places
 from market.restatements import unexplained_falls
+from market.sambat import month_ends
 from market.series import Series
 from messaging.replies import Card
 from messaging.words import Words
 from tools import pictures
-from tools.arguments import Day
+from tools.arguments import Amount, Day
 from tools.context import Public
 from tools.dated import Dated, footer
 from tools.definition import Risk, tool
 from tools.periods import Others, Period, Span, Subject, load_all, name_of, stamp_of
 from tools.pictures import Picture
+from tools.results import PublicRefusal
 
 
 class Rival(BaseModel):
@@ -25,6 +28,9 @@ class Rival(BaseModel):
     start_date: dt.date
     end_date: dt.date
     return_percent: Decimal | None
+    change: Decimal | None = None
+    end_close: Decimal | None = None
+    invested_now_worth: Decimal | None = None
 
 
 class PriceHistory(Dated):
@@ -46,6 +52,14 @@ class PriceHistory(Dated):
     warnings: list[str]
     compared: list[Rival]
     chart: Picture | None
+    change: Decimal | None = None
+    """In rupees or index points, over the same days as the return."""
+    highest_close_date: dt.date | None = None
+    lowest_close_date: dt.date | None = None
+    below_highest_close_percent: Decimal | None = None
+    above_lowest_close_percent: Decimal | None = None
+    invested_now_worth: Decimal | None = None
+    """What the sum given as `invested` came to by the end, before fees and cash dividends."""
 
     def card(self, words: Words) -> Card:
         if self.chart:
@@ -90,6 +104,18 @@ async def get_price_history(
     period: Period = "1y",
     compare_with: Others | None = None,
     chart: bool = False,
+    bikram_sambat_month: Annotated[
+        str,
+        Field(
+            pattern=r"^[0-9]{4}-[0-9]{1,2}$",
+            description="Instead of start and end: a whole month, such as 2083-04 for Shrawan",
+        ),
+    ]
+    | None = None,
+    invested: Annotated[
+        Amount | None,
+        Field(description="Rupees put in at the start, to get their worth at the end"),
+    ] = None,
 ) -> PriceHistory:
     """Return, range, drawdown, moving averages and RSI of a security or index over a period.
 
@@ -100,6 +126,13 @@ async def get_price_history(
     cash dividends, except start_close and end_close, which are as printed. The return leaves out
     ordinary cash dividends.
     """
+    if bikram_sambat_month:
+        if start or end:
+            raise PublicRefusal("bad_arguments", problem="give a month, or start and end, not both")
+        try:
+            start, end = month_ends(*map(int, bikram_sambat_month.split("-")))
+        except ValueError as error:
+            raise PublicRefusal("bad_date", typed=bikram_sambat_month) from error
     span, words = Span(start, end, period), context.words
     main, *rivals = await load_all(context, [symbol, *(compare_with or ())], span)
     stamp = stamp_of(context, main, span)
@@ -127,12 +160,28 @@ async def get_price_history(
                 start_date=rival.days[0].bar.day,
                 end_date=rival.days[-1].bar.day,
                 return_percent=rival.return_percent,
+                change=rival.change,
+                end_close=rival.days[-1].bar.close,
+                invested_now_worth=_worth(invested, rival),
             )
             for rival in rivals
         ],
         chart=await pictures.of_series(words, [main, *rivals], stamp) if chart else None,
+        change=main.change,
+        highest_close_date=main.days[closes.index(max(closes))].bar.day,
+        lowest_close_date=main.days[closes.index(min(closes))].bar.day,
+        below_highest_close_percent=-percent_change(max(closes), closes[-1]),
+        above_lowest_close_percent=percent_change(min(closes), closes[-1]),
+        invested_now_worth=_worth(invested, main),
         stamp=stamp,
     )
+
+
+def _worth(invested: Decimal | None, series: Series) -> Decimal | None:
+    if invested is None or series.ends is None:
+        return None
+    first, last = series.ends
+    return two_places(invested * last / first)
 
 
 def _doubts(context: Public, all_series: list[Series]) -> list[str]:

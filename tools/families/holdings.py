@@ -1,6 +1,7 @@
 """Shows the user what they hold, what it cost, and what it is worth."""
 
 import asyncio
+import datetime as dt
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -18,7 +19,7 @@ from messaging.replies import Card, File
 from messaging.words import Words, signed
 from portfolio import valuation
 from portfolio.books import Book, gathered
-from portfolio.holdings import Holding, holdings_of, sum_of_known
+from portfolio.holdings import Holding, holdings_of, percent_of, sum_of_known
 from portfolio.valuation import Valued
 from tools.accounts import books_of, doubt_lines
 from tools.arguments import Account
@@ -44,11 +45,19 @@ class Portfolio(Result):
     value_of_unknown_cost: Decimal | None
     """The part of the value, with its pending bonus, that is left out of the gain."""
     unrealised_gain: Decimal | None
+    unrealised_gain_percent: Decimal | None = None
     todays_gain: Decimal | None
+    todays_gain_percent: Decimal | None = None
     realised_gain: Decimal | None
     dividends_before_tax: Decimal
     sale_would_net: Decimal | None
     value_by_account: dict[str, Decimal | None]
+    holdings_count: int | None = None
+    holdings_in_gain: int | None = None
+    holdings_in_loss: int | None = None
+    """These two leave out a holding whose gain is unknown."""
+    bonuses_known_up_to: dt.date | None = None
+    """A bonus that was announced later, or any if this is null, is not counted as pending."""
     unpriced: list[str]
     warnings: list[str]
     holdings: list[Holding]
@@ -149,6 +158,17 @@ async def get_portfolio(
         for e in s.entries
         if e.kind == "dividend"
     )
+    gains = [h.unrealised_gain for h in holdings if h.unrealised_gain is not None]
+    gain = sum_of_known(holding.unrealised_gain for holding in holdings)
+    at_stake = sum_of_known(h.invested for h in holdings if h.unrealised_gain is not None)
+    current = [holding for holding in holdings if holding.date in (latest, None)]
+    todays_gain = sum_of_known(holding.todays_gain for holding in current)
+    before_today = sum_of_known(
+        (h.quantity + h.pending_bonus_units) * h.price - h.todays_gain
+        for h in current
+        if h.price and h.todays_gain is not None
+    )
+    dividends_stamp = await context.exchange.stamp_of("dividends")
     return Portfolio(
         account=books[0].account if account and books else None,
         market_value=total,
@@ -160,12 +180,18 @@ async def get_portfolio(
             for h in holdings
             if h.price and h.invested is None
         ),
-        unrealised_gain=sum_of_known(holding.unrealised_gain for holding in holdings),
-        todays_gain=sum_of_known(h.todays_gain for h in holdings if h.date in (latest, None)),
+        unrealised_gain=gain,
+        unrealised_gain_percent=percent_of(gain, at_stake),
+        todays_gain=todays_gain,
+        todays_gain_percent=percent_of(todays_gain, before_today),
         realised_gain=sum_of_known(sale.real_gain for sale in sales),
         dividends_before_tax=sum(paid, Decimal(0)),
         sale_would_net=sum_of_known(holding.sale_would_net for holding in holdings),
         value_by_account={name: sum_of_known(v.value for v in vs) for name, vs in valued.items()},
+        holdings_count=len(holdings),
+        holdings_in_gain=sum(one > 0 for one in gains) if gain is not None else None,
+        holdings_in_loss=sum(one < 0 for one in gains) if gain is not None else None,
+        bonuses_known_up_to=dividends_stamp.day if dividends_stamp else None,
         unpriced=[holding.symbol for holding in holdings if holding.price is None],
         warnings=_warnings(context, books, parts, sum(s.real_gain is None for s in sales)),
         holdings=holdings,

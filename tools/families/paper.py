@@ -3,7 +3,9 @@
 import datetime as dt
 from dataclasses import replace
 from decimal import Decimal
+from typing import Annotated
 
+from pydantic import Field
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from market.costs import Fill, instrument_at
@@ -16,11 +18,12 @@ from portfolio.paper.account import Account, Order, cash_to_reserve
 from portfolio.paper.market import last_close, session_for
 from store.database import Transaction
 from tools import limits
-from tools.arguments import Price, Quantity, Side, Symbol, find_security, label
+from tools.arguments import Amount, Price, Quantity, Side, Symbol, find_security, label
 from tools.context import Personal
 from tools.dated import footer
 from tools.definition import Risk, tool
 from tools.families.paper_account import OrderId, OrderRow, Practice, read_account
+from tools.families.pricing import units_to_trade
 from tools.limits import DAY, LimitReached, RateReached, Window
 from tools.results import Plan, PublicRefusal, Refusal
 
@@ -46,17 +49,31 @@ async def _one(context: Personal, tx: Transaction, order: Order) -> OneOrder:
 
 @tool(Risk.CRITICAL)
 async def place_paper_order(
-    context: Personal, side: Side, symbol: Symbol, quantity: Quantity, limit_price: Price
+    context: Personal,
+    side: Side,
+    symbol: Symbol,
+    quantity: Quantity | None = None,
+    limit_price: Price | None = None,
+    budget: Annotated[
+        Amount | None, Field(description="Instead of quantity: rupees to spend, fees included")
+    ] = None,
 ) -> Plan:
     """Places a practice limit order, with virtual cash. No real order is ever placed.
 
     Use it when the user wants to paper trade or practise, and always call it practice. Do not use
     it to record a real trade, and if they ask for a real order, say first that you cannot place
-    one. It needs the side, symbol, quantity and limit price; ask for any that the user did not
-    give. The user must approve it on a card, and is told when it fills or expires.
+    one. It needs the side, the symbol, and a quantity or a budget; ask for any that the user did
+    not give. With no limit price it uses the latest price, so do not look that up first. The user
+    must approve it on a card, and is told when it fills or expires.
     """
     security, words = await find_security(context, symbol), context.words
     quote = await context.exchange.quote(security)
+    if limit_price is None:
+        if quote is None:
+            raise PublicRefusal("no_price", symbol=security.symbol)
+        limit_price = quote.bar.close
+    kind = instrument_at(limit_price, security.instrument)
+    quantity = units_to_trade(context, side, quantity, budget, limit_price, kind)
     order, quote = _within_the_rules(context, security, quote, side, quantity, limit_price)
     amount, allowed = quantity * limit_price, context.settings.limits
     if amount > allowed.order_rupees:

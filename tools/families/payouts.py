@@ -1,13 +1,16 @@
 """What a dividend, bonus or rights issue gives, from figures that the user gives."""
 
+from collections.abc import Sequence
 from decimal import Decimal
 from typing import Annotated
 
 from pydantic import Field
 
-from market import costs, profiles
+from market import announcements, costs, profiles
+from market.announcements import Dividend
+from market.board import Stamp
 from market.book_close import Declared
-from market.figures import two_places
+from market.figures import four_places, two_places
 from market.rules import in_force
 from messaging.replies import Card
 from messaging.words import Words
@@ -19,6 +22,7 @@ from tools.arguments import (
     find_security,
 )
 from tools.context import Public
+from tools.dated import footer
 from tools.definition import Risk, tool
 from tools.results import PublicRefusal, Result
 
@@ -38,6 +42,21 @@ class DividendSum(Result):
     money_needed_for_rights: Decimal
     restated_price: Decimal | None
     warnings: list[str]
+    symbol: str | None = None
+    fiscal_year: str | None = None
+    """Of the declared dividend that was used, when no percentage was given."""
+    cash_percent: Decimal | None = None
+    bonus_percent: Decimal | None = None
+    total_percent: Decimal | None = None
+    cash_per_unit: Decimal | None = None
+    dividend_yield_percent: Decimal | None = None
+    """The cash before tax, on the price that was given."""
+    units_after: int | None = None
+    """With the bonus, and with all the rights taken up."""
+    dated: list[Stamp] = Field([], exclude=True)
+
+    def stamps(self) -> Sequence[Stamp]:
+        return self.dated
 
     def card(self, words: Words) -> Card:
         shown = ["cash_after_tax", "tax_to_pay", "bonus_units", "bonus_fraction", "rights_units"]
@@ -57,7 +76,12 @@ class DividendSum(Result):
                 words(f"payout.{key}", cash=self.cash_before_tax, rate=rate, amount=self.tax)
             )
         title = words("payout.title", quantity=self.quantity, par=words.units(self.par_value))
-        return Card(title=title, lines=(*lines, *self.warnings))
+        if self.fiscal_year:
+            used = {"cash": words.rate(self.cash_percent), "bonus": words.rate(self.bonus_percent)}
+            lines.insert(
+                0, words("payout.latest", symbol=self.symbol, year=self.fiscal_year, **used)
+            )
+        return Card(title=title, lines=(*lines, *self.warnings), footer=footer(words, self.dated))
 
 
 @tool(Risk.LOW, derives=True)
@@ -76,14 +100,23 @@ async def calculate_dividend(
     """What a cash dividend, bonus or rights issue gives a holder, and the restated price.
 
     Use it for cash after tax, new units, the money needed for rights, and the price after a book
-    close. Do not use it to find what a company declared, which get_announcements gives. It needs
-    the units held and at least one percentage; give the symbol too, since par is not always 100.
+    close. Do not use it just to find what a company declared, which get_announcements gives. It
+    needs the units held, and a percentage or a symbol: with no percentage it uses the company's
+    latest known dividend. Give the symbol whenever there is one, since par is not always 100.
     """
     rules, none = context.exchange.rules, Decimal(0)
-    if not (cash_percent or bonus_percent or rights_percent):
+    look_up = symbol and (cash_percent, bonus_percent, rights_percent) == (None, None, None)
+    if not (cash_percent or bonus_percent or rights_percent or look_up):
         raise PublicRefusal("bad_arguments", problem="give a cash, bonus or rights percent")
-    if par_value is None and symbol:
+    security = None
+    if symbol and (look_up or par_value is None):
         security = await find_security(context, symbol)
+    latest: Dividend | None = None
+    dated: list[Stamp] = []
+    if security and look_up:
+        latest, dated = await _latest_dividend(context, security.symbol)
+        cash_percent, bonus_percent = latest.cash_percent, latest.bonus_percent
+    if security and par_value is None:
         par_value = (await profiles.read(context.database, security.symbol)).par_value
         par_value = par_value or rules.par_of(
             security.symbol, costs.instrument_at(price, security.instrument)
@@ -113,4 +146,23 @@ async def calculate_dividend(
         warnings=[context.words("payout.both_unconfirmed")]
         if price and bonus and rights_percent
         else [],
+        symbol=security.symbol if security else None,
+        fiscal_year=latest.fiscal_year if latest else None,
+        cash_percent=cash_percent or none,
+        bonus_percent=bonus_percent or none,
+        total_percent=(cash_percent or none) + (bonus_percent or none),
+        cash_per_unit=four_places(cash / units),
+        dividend_yield_percent=two_places(100 * cash / units / price) if price else None,
+        units_after=quantity + int(bonus) + declared.rights_units(units),
+        dated=dated,
     )
+
+
+async def _latest_dividend(context: Public, symbol: str) -> tuple[Dividend, list[Stamp]]:
+    await context.exchange.fetch_announcements("dividends")
+    known = await announcements.dividends_of(context.database, symbol)
+    latest = next((dividend for dividend in known if dividend.total_percent), None)
+    if latest is None:
+        raise PublicRefusal("no_dividend_known", symbol=symbol)
+    stamp = await context.exchange.stamp_of("dividends")
+    return latest, [stamp] if stamp else []

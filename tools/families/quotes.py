@@ -13,6 +13,7 @@ from tools.arguments import Symbol, find_security, known_board
 from tools.context import Public
 from tools.dated import Dated, footer
 from tools.definition import Risk, tool
+from tools.families.year_range import YearRange, year_range
 from tools.results import PublicRefusal
 
 
@@ -27,7 +28,7 @@ def status_lines(words: Words, status: Status | None) -> list[str]:
     return [words(f"status.{status}")] if status in ("suspended", "delisted") else []
 
 
-class StockPrice(Dated):
+class StockPrice(YearRange, Dated):
     symbol: str
     name: str
     price: Decimal
@@ -62,9 +63,10 @@ def title(symbol: str, name: str) -> str:
 async def get_stock_price(context: Public, symbol: Symbol) -> StockPrice:
     """The latest price of one security listed on NEPSE, with the day's change, range and volume.
 
-    Use it for today's, the current or the last closing price. Do not use it for an index, for a
-    price on an earlier date, or for what a company does. It needs a symbol or a company's name; if
-    that is unknown or fits several, the error lists candidates to ask the user about.
+    Use it for today's, the current or the last closing price, and its distance from the 52-week
+    high and low. Do not use it for an index, for a price on an earlier date, for what a company
+    does, or before a tool that finds the latest price itself. It needs a symbol or a company's
+    name; if that is unknown or fits several, the error lists candidates to ask the user about.
     """
     security = await find_security(context, symbol)
     quote = await context.exchange.quote(security)
@@ -83,6 +85,7 @@ async def get_stock_price(context: Public, symbol: Symbol) -> StockPrice:
         low=bar.low,
         volume=bar.volume,
         listing_status=security.status,
+        **dict(year_range(quote)),
         market=board.state(context.now),
         stamp=board.stamp(quote, context.now),
     )

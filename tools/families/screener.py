@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from market import announcements, profiles
 from market.board import Stamp
-from market.figures import Profile, Quote, Security, percent_change
+from market.figures import Profile, Quote, Security
 from market.indices import INDICES, SectorName
 from market.sambat import fiscal_year_of
 from messaging.replies import Card
@@ -19,6 +19,7 @@ from tools.arguments import known_board
 from tools.context import Public
 from tools.dated import footer
 from tools.definition import Risk, tool
+from tools.families.year_range import year_range
 from tools.results import PublicRefusal, Result
 
 PAGE_SIZE = 10
@@ -45,6 +46,7 @@ class Condition(BaseModel):
 
 class Match(BaseModel):
     symbol: str
+    name: str | None = None
     date: dt.date
     price: Decimal
     change_percent: Decimal | None
@@ -60,6 +62,8 @@ class Screen(Result):
     page: int
     pages: int
     left_out_as_unknown: int
+    screened: int | None = None
+    """How many shares were tried, of which `total` met the conditions."""
     matches: list[Match]
     figures: list[Figure] = Field(exclude=True)
     dated: list[Stamp] = Field(exclude=True)
@@ -112,7 +116,7 @@ async def screen_stocks(
     await context.exchange.fetch_announcements("dividends")
     reported, paid = await profiles.read_all(context.database), await _dividends(context)
     everything = [
-        _match(quote, reported.get(security.symbol, Profile()), paid.get(security.symbol), day)
+        _match(security, quote, reported.get(quote.symbol, Profile()), paid.get(quote.symbol), day)
         for security, quote in board.quoted()
         if _belongs(security, sector) and day - quote.bar.day <= _DORMANT
     ]
@@ -128,6 +132,7 @@ async def screen_stocks(
         page=page,
         pages=max(1, -(-len(found) // PAGE_SIZE)),
         left_out_as_unknown=len(everything) - len(known),
+        screened=len(everything),
         matches=shown,
         figures=list(dict.fromkeys([sort_by, *(condition.figure for condition in conditions)])),
         dated=[board.stamp(board.quotes[match.symbol], context.now) for match in shown],
@@ -155,16 +160,19 @@ async def _dividends(context: Public) -> dict[str, Decimal]:
     return {symbol: totals[max(totals)] for symbol, totals in years.items()}
 
 
-def _match(quote: Quote, profile: Profile, dividend: Decimal | None, day: dt.date) -> Match:
-    bar = quote.bar
+def _match(
+    security: Security, quote: Quote, profile: Profile, dividend: Decimal | None, day: dt.date
+) -> Match:
+    bar, year = quote.bar, year_range(quote)
     return Match(
         symbol=quote.symbol,
+        name=security.name,
         date=bar.day,
         price=bar.close,
         change_percent=bar.change_percent if bar.day >= day else None,
         pe=profile.price_to_earnings(bar.close),
         dividend_percent=dividend,
         turnover=bar.turnover if bar.day >= day else None,
-        below_high_percent=-percent_change(quote.year_high, bar.close) if quote.year_high else None,
-        above_low_percent=percent_change(quote.year_low, bar.close) if quote.year_low else None,
+        below_high_percent=year.below_52_week_high_percent,
+        above_low_percent=year.above_52_week_low_percent,
     )

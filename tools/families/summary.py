@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from market.figures import Bar, State
 from market.indices import INDICES
+from market.rules import in_force
 from messaging.replies import Card
 from messaging.words import Phrase, Words
 from tools import pictures
@@ -45,6 +46,15 @@ class MarketSummary(Dated):
     top_losers: list[Mover]
     top_turnover: list[Mover]
     heat_map: Picture | None
+    traded: int | None = None
+    """How many securities traded. It includes those whose change is unknown."""
+    sectors_up: int | None = None
+    sectors_down: int | None = None
+    sectors_unchanged: int | None = None
+    sectors_known: int | None = None
+    daily_limit_percent: Decimal | None = None
+    shares_at_upper_limit: int | None = None
+    shares_at_lower_limit: int | None = None
 
     def card(self, words: Words) -> Card:
         if self.heat_map:
@@ -76,9 +86,10 @@ class MarketSummary(Dated):
 async def get_market_summary(context: Public, heat_map: bool = False) -> MarketSummary:
     """Whether NEPSE is open, and its latest day: index, turnover, breadth, sectors and top movers.
 
-    Use it for "how is the market", "is it open today", the day's turnover, and top gainers or
-    losers. With `heat_map` the user is also sent a picture of the sectors. Do not use it for one
-    security, or for whether another date is a trading day. It needs nothing.
+    Use it for "how is the market", "is it open today", the day's turnover, top gainers or losers,
+    and the daily price limit (circuit) and how many shares are at it. With `heat_map` the user is
+    also sent a picture of the sectors. Do not use it for one security, or for whether another date
+    is a trading day. It needs nothing.
     """
     board = await known_board(context)
     day = await context.exchange.whole_day()
@@ -93,6 +104,14 @@ async def get_market_summary(context: Public, heat_map: bool = False) -> MarketS
     amounts = [quote.bar.turnover for _, quote in traded]
     turnover = (index and index.turnover) or (None not in amounts and sum(filter(None, amounts)))
     state, holiday = board.state(context.now), board.calendar.holiday(context.today)
+    sectors = board.sector_changes() if index else {}
+    moves = [change for change in sectors.values() if change is not None]
+    rules = context.exchange.rules
+    bands = [
+        (bar.close, *rules.price_limits(bar.previous_close, "equity", bar.day))
+        for bar in shares.values()
+        if bar.previous_close
+    ]
     picture = None
     if heat_map:
         if main is None:
@@ -110,11 +129,19 @@ async def get_market_summary(context: Public, heat_map: bool = False) -> MarketS
         advancers=sum(change > 0 for change in changes),
         decliners=sum(change < 0 for change in changes),
         unchanged=changes.count(Decimal(0)),
-        sector_change_percent=dict(board.sector_changes().items()) if index else {},
+        sector_change_percent=dict(sectors.items()),
         top_gainers=_top(shares, {name: bar.change_percent or 0 for name, bar in shares.items()}),
         top_losers=_top(shares, {name: -(bar.change_percent or 0) for name, bar in shares.items()}),
         top_turnover=_top(shares, {name: bar.turnover or 0 for name, bar in shares.items()}),
         heat_map=picture,
+        traded=len(traded),
+        sectors_up=sum(move > 0 for move in moves) if moves else None,
+        sectors_down=sum(move < 0 for move in moves) if moves else None,
+        sectors_unchanged=moves.count(Decimal(0)) if moves else None,
+        sectors_known=len(moves),
+        daily_limit_percent=in_force(rules.daily_limit, context.today).percent,
+        shares_at_upper_limit=sum(close >= upper for close, _, upper in bands) if bands else None,
+        shares_at_lower_limit=sum(close <= lower for close, lower, _ in bands) if bands else None,
         stamp=max(
             (board.stamp(quote, context.now) for _, quote in traded), key=lambda s: not s.stale
         ),

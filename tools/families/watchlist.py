@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from market.board import Board, Stamp
-from market.figures import Quote, Security
+from market.figures import Quote, Security, two_places
 from market.indices import INDICES, Index
 from market.rules import in_force
 from messaging.replies import Card
@@ -18,7 +18,7 @@ from portfolio.alerts import stored
 from portfolio.alerts.conditions import WITH_A_VALUE, Alert, Condition, Kind, readings_of
 from store.database import Transaction
 from tools import preferences
-from tools.arguments import MOST_SYMBOLS, Price
+from tools.arguments import MOST_SYMBOLS, Price, check_typed
 from tools.context import Personal
 from tools.dated import footer
 from tools.definition import Risk, tool
@@ -61,16 +61,43 @@ async def change_watchlist(
     value: Annotated[
         Price | None, Field(description="The price or index level; for a move, the day's percent")
     ] = None,
+    percent_from_price: Annotated[
+        Decimal,
+        Field(gt=-100, le=1000, description="Instead of value: -5 is 5% below the latest price"),
+    ]
+    | None = None,
 ) -> Plan:
     """Adds a security or index to the user's watchlist, sets an alert on it, or removes either.
 
     Use it for "watch NABIL", "tell me when it goes above 600" and "remove that alert"; adding an
     alert that has fired arms it again. Do not use it for deadlines or the daily digest. It needs
     the action and a symbol, and for an alert the condition; above, below and move need a value.
-    With a value and no condition, the direction follows from the price. Removing with neither
-    removes the symbol and all its alerts. The user must approve it on a card.
+    With a value and no condition, the direction follows from the price. For "5% down from here" or
+    a stop loss, give percent_from_price and do not look the price up. Removing with no condition or
+    value removes the symbol and all its alerts. The user must approve it on a card.
     """
+    if percent_from_price is not None:
+        direction: Condition = "above" if percent_from_price > 0 else "below"
+        if action != "add" or value or not percent_from_price or condition not in (None, direction):
+            problem = "percent_from_price: adds an alert with no value; minus is below, plus above"
+            raise PublicRefusal("bad_arguments", problem=problem)
+        condition, value = direction, await _level(context, symbol, percent_from_price)
     return await _plan(context, action, symbol, condition, value)
+
+
+async def _level(context: Personal, symbol: str, percent: Decimal) -> Decimal:
+    of = await find_subject(context, symbol)
+    if (quote := await _quote(context, of)) is None:
+        raise PublicRefusal("no_price", symbol=name_of(of, context.words))
+    level = two_places(quote.bar.close * (1 + percent / 100))
+    check_typed({"price": level})
+    return level
+
+
+async def _quote(context: Personal, of: Security | Index) -> Quote | None:
+    if isinstance(of, Security):
+        return await context.exchange.quote(of)
+    return context.exchange.last_known.quotes.get(of.symbol)
 
 
 @tool(Risk.HIGH, offered=False)
@@ -102,12 +129,7 @@ async def _plan(
     value: Decimal | None,
 ) -> Plan:
     of, words = await find_subject(context, symbol), context.words
-    board = context.exchange.last_known
-    quote = (
-        await context.exchange.quote(of)
-        if isinstance(of, Security)
-        else board.quotes.get(of.symbol)
-    )
+    quote = await _quote(context, of)
     if action == "add":
         condition = _checked(of, quote, condition, value)
         _check_it_can_move(context, condition, value)

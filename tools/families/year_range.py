@@ -1,0 +1,32 @@
+"""Where a price stands in its 52-week range."""
+
+from decimal import Decimal
+
+from pydantic import BaseModel
+
+from market.figures import Quote, percent_change
+
+
+class YearRange(BaseModel):
+    """The fields that a result gains by also inheriting from this."""
+
+    low_52_weeks: Decimal | None = None
+    high_52_weeks: Decimal | None = None
+    below_52_week_high: Decimal | None = None
+    below_52_week_high_percent: Decimal | None = None
+    above_52_week_low: Decimal | None = None
+    above_52_week_low_percent: Decimal | None = None
+
+
+def year_range(quote: Quote | None) -> YearRange:
+    if quote is None:
+        return YearRange()
+    price, low, high = quote.bar.close, quote.year_low, quote.year_high
+    return YearRange(
+        low_52_weeks=low,
+        high_52_weeks=high,
+        below_52_week_high=high - price if high else None,
+        below_52_week_high_percent=-percent_change(high, price) if high else None,
+        above_52_week_low=price - low if low else None,
+        above_52_week_low_percent=percent_change(low, price) if low else None,
+    )
