@@ -14,6 +14,7 @@ from agent.door import Door, asks_to_stop, lane_of, no_room
 from agent.router import Router
 from messaging import inbox, outbox
 from messaging.brake import Brake
+from messaging.cancellation import cancel
 from messaging.channel import Channel, TryLater
 from messaging.courier import Courier
 from messaging.drafts import Draft
@@ -201,14 +202,15 @@ class Worker:
     def _end_turns_of(self, user: str) -> None:
         for task in [task for task, owner in self._running.items() if owner == user]:
             del self._running[task]
-            task.cancel()
+            cancel(task)
 
     def _signal(self, signal: Awaitable[None]) -> None:
         """For what skips the outbox, such as a tap's notice. Losing one is harmless."""
 
         async def send() -> None:
             with suppress(Exception):
-                await asyncio.wait_for(signal, _SIGNAL_SECONDS)
+                async with asyncio.timeout(_SIGNAL_SECONDS):
+                    await signal
 
         task = asyncio.create_task(send())
         self._signals.add(task)

@@ -55,7 +55,8 @@ async def launch(module: tuple[str, ...], home: Path | None = None) -> AsyncIter
         try:
             async with asyncio.TaskGroup() as group:
                 watch = group.create_task(_watch(process))
-                await asyncio.wait_for(chats.polled.wait(), PATIENCE_SECONDS)
+                async with asyncio.timeout(PATIENCE_SECONDS):
+                    await chats.polled.wait()
                 yield Bot(psutil.Process(process.pid), home, chats, model)
                 watch.cancel()
         except ExceptionGroup as errors:
@@ -73,7 +74,8 @@ async def _stop(process: Process) -> None:
     with suppress(ProcessLookupError):
         process.terminate()
         try:
-            await asyncio.wait_for(process.wait(), _STOP_SECONDS)
+            async with asyncio.timeout(_STOP_SECONDS):
+                await process.wait()
         except TimeoutError:
             process.kill()
     await process.wait()

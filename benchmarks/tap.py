@@ -125,16 +125,16 @@ async def _cards(bot: Bot) -> list[Card]:
 
 
 async def _tap_once_heard(bot: Bot, card: Card, heard: asyncio.Event) -> float:
-    await asyncio.wait_for(heard.wait(), PATIENCE_SECONDS)
+    async with asyncio.timeout(PATIENCE_SECONDS):
+        await heard.wait()
     return await _tap(bot, card)
 
 
 async def _tap(bot: Bot, card: Card, after: float = 0) -> float:
     await asyncio.sleep(after)
     began = time.perf_counter()
-    edited = await asyncio.wait_for(
-        bot.telegram.tap(card.user, card.shown, card.label), PATIENCE_SECONDS
-    )
+    async with asyncio.timeout(PATIENCE_SECONDS):
+        edited = await bot.telegram.tap(card.user, card.shown, card.label)
     if _OUTCOMES[card.label] not in edited.text:
         raise Spoiled(f"A tap on {card.label} left the card as: {edited.text!r}")
     return time.perf_counter() - began

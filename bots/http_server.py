@@ -101,7 +101,8 @@ class _Scrape:
 
 async def _unless_down(reading: Awaitable[Read]) -> Read | None:
     try:
-        return await asyncio.wait_for(reading, _DATABASE_SECONDS)
+        async with asyncio.timeout(_DATABASE_SECONDS):
+            return await reading
     except (SQLAlchemyError, TimeoutError) as error:
         log.warning("the database does not answer", reason=cause_of(error))
         return None

@@ -17,6 +17,7 @@ from bots.http_server import serving
 from bots.listening import listen
 from bots.wiring import import_the_sdk, mailer_for
 from config.settings import Settings
+from messaging.cancellation import cancel_and_wait
 from messaging.channel import Channel, Sender
 from messaging.courier import Courier
 from store.run_lock import RunLock
@@ -27,7 +28,6 @@ log = structlog.get_logger()
 Job: TypeAlias = Coroutine[Any, Any, object]
 
 _DELIVERY_DRAIN_SECONDS = 5
-_CLEAN_UP_SECONDS = 3
 
 
 async def serve(router: Router, stop: asyncio.Event) -> None:
@@ -112,16 +112,6 @@ async def _until_one_ends(*jobs: Job, beside: Sequence[Job] = ()) -> None:
     try:
         ended, _ = await asyncio.wait(tasks[: len(jobs)], return_when=asyncio.FIRST_COMPLETED)
     finally:
-        await _cancel(tasks)
+        await cancel_and_wait(tasks)
     for task in ended:
         task.result()
-
-
-async def _cancel(tasks: Sequence[asyncio.Task[object]]) -> None:
-    """Once is not always enough. If a job's clean-up fails, as each write does without the lock,
-    that error takes the cancellation's place, and the job would try again for ever."""
-    all_ended = asyncio.gather(*tasks, return_exceptions=True)
-    while not all_ended.done():
-        for task in tasks:
-            task.cancel()
-        await asyncio.wait([all_ended], timeout=_CLEAN_UP_SECONDS)

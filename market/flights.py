@@ -6,6 +6,8 @@ from typing import Any
 
 import structlog
 
+from messaging.cancellation import cancel_and_wait
+
 log = structlog.get_logger()
 
 
@@ -22,10 +24,7 @@ class Flights:
         await asyncio.wait([self._running[name]], timeout=patience)
 
     async def cancel(self) -> None:
-        tasks = list(self._running.values())
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
+        await cancel_and_wait(self._running.values())
 
     async def _fly(self, name: str, start: Callable[[], Coroutine[Any, Any, None]]) -> None:
         try:

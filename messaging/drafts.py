@@ -13,6 +13,7 @@ import structlog
 
 from config.clock import Clock
 from messaging import outbox
+from messaging.cancellation import cancel, is_cancelled
 from messaging.channel import Channel, Moved, Rejected, TryLater, Unreachable
 from messaging.compose import compose, split
 from messaging.courier import Courier
@@ -88,7 +89,7 @@ class Draft:
         try:
             yield
         finally:
-            self._typing.cancel()
+            cancel(self._typing)
 
     @asynccontextmanager
     async def showing(
@@ -104,10 +105,12 @@ class Draft:
             patience = _PARTING_SECONDS
             raise
         finally:
-            redrawing.cancel()
+            cancel(redrawing)
             if self._sending:  # or it could arrive after the answer, and replace or repeat it
-                await asyncio.wait([self._sending], timeout=patience)
-                self._sending.cancel()
+                try:
+                    await asyncio.wait([self._sending], timeout=patience)
+                finally:
+                    cancel(self._sending)
 
     async def hand_over(self, tx: Transaction, replies: list[Outgoing]) -> None:
         """Gives its place to the first of the replies that is a new message in its chat."""
@@ -136,6 +139,8 @@ class Draft:
             await self._until_spare()
             self._changed.clear()
             glimpse = await look()
+            if is_cancelled():  # and a library that `look` calls swallowed it
+                return
             if not self._is_up and glimpse.markdown:  # its id is not stored yet
                 glimpse = glimpse._replace(markdown="")
                 self.touch()
@@ -149,7 +154,8 @@ class Draft:
                 shown = glimpse
             await asyncio.sleep(REDRAW_SECONDS)
             try:
-                await asyncio.wait_for(self._changed.wait(), RENEW_SECONDS)
+                async with asyncio.timeout(RENEW_SECONDS):
+                    await self._changed.wait()
             except TimeoutError:
                 shown = shown if self._message_id else None
 
@@ -180,7 +186,7 @@ class Draft:
             self._pacer.rest(self._address)
         self._is_up = True
         if self._typing:
-            self._typing.cancel()
+            cancel(self._typing)
         if self._message_id != sketch.replaces:
             async with self._database.write() as tx:
                 user, chat = sketch.conversation.user, self._address.chat

@@ -6,6 +6,8 @@ from typing import Generic, TypeVar
 
 import structlog
 
+from messaging.cancellation import cancel_and_wait, is_cancelled
+
 log = structlog.get_logger()
 
 Key = TypeVar("Key", bound=Hashable)
@@ -44,24 +46,21 @@ class Lanes(Generic[Key]):
         except TimeoutError:
             log.warning("stopping with work left, which resumes at the next start")
         finally:
-            tasks = list(self._tasks.values())
-            for task in tasks:
-                task.cancel()
-            await asyncio.gather(*tasks, return_exceptions=True)
+            await cancel_and_wait(self._tasks.values())
             # One that is cancelled before it begins never gets to take itself off.
             self._tasks = {lane: task for lane, task in self._tasks.items() if not task.done()}
 
     async def _work(self, lane: Key) -> None:
         failures = 0
         try:
-            while lane in self._woken:
+            while lane in self._woken and not is_cancelled():
                 self._woken.discard(lane)
                 try:
                     more = await self._step(lane)
                     failures = 0
                 except Exception:
                     log.exception("a step failed and will be tried again")
-                    if self._tasks[lane].cancelling():  # its clean-up failed, as on a full disk
+                    if is_cancelled():  # its clean-up failed, as on a full disk
                         return
                     more, failures = True, failures + 1
                     await asyncio.sleep(backoff(failures))

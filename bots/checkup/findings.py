@@ -67,10 +67,15 @@ def silence_the_libraries(log_level: str) -> None:
         logging.disable(logging.ERROR)
 
 
+async def _next_within(check: Findings, seconds: float) -> Finding | None:
+    async with asyncio.timeout(seconds):
+        return await anext(check, None)
+
+
 async def contained(check: Findings, seconds: float = PATIENCE_SECONDS) -> Findings:
     """A check that hangs or breaks is one more finding, and does not stop those after it."""
     try:
-        while finding := await asyncio.wait_for(anext(check, None), seconds):
+        while finding := await _next_within(check, seconds):
             yield finding
     except TimeoutError:
         yield failure(

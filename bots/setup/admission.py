@@ -45,6 +45,7 @@ async def _find_the_operator(settings: Settings) -> tuple[str, str]:
     link = await start_link(settings, code)
     typer.echo(f"Open {link} and tap Start,\nor send the bot: /start {code}\nWaiting…")
     try:
-        return await asyncio.wait_for(sender_of(settings, code), _PATIENCE_MINUTES * 60)
+        async with asyncio.timeout(_PATIENCE_MINUTES * 60):
+            return await sender_of(settings, code)
     except TimeoutError as error:
         raise OperatorError(f"The code did not come in {_PATIENCE_MINUTES} minutes.") from error

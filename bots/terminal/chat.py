@@ -12,6 +12,7 @@ from bots.terminal.screen import Screen
 from bots.terminal.session import Session
 from bots.wiring import open_router
 from config.settings import Settings
+from messaging.cancellation import cancel_and_wait
 from messaging.replies import Button, is_a_step
 from messaging.turn import Turn
 from messaging.words import Words
@@ -48,8 +49,7 @@ async def chat(settings: Settings, user: str) -> None:
         screen.show(await session.say("/start"))
         screen.console.print(words("terminal.how_to_leave"), style="dim")
         watch = asyncio.create_task(keep_watch(router, screen, session.user))
-        stack.push_async_callback(asyncio.wait, [watch])
-        stack.callback(watch.cancel)
+        stack.push_async_callback(cancel_and_wait, [watch])
         keyboard = _Keyboard(screen)
         while (line := await keyboard.message()) not in (None, "/quit", "/exit"):
             if line:

@@ -242,7 +242,8 @@ class FakeTelegram(Server):
         if not self.updates:
             self._arrival.clear()
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._arrival.wait(), timeout)
+                async with asyncio.timeout(timeout):
+                    await self._arrival.wait()
         batch = [{k: v for k, v in u.items() if k != "_sent"} for u in self.updates[:limit]]
         for update in self.updates[:limit]:
             update["_sent"] = True
