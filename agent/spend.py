@@ -1,7 +1,8 @@
-"""What the model costs, and the daily budgets.
+"""The daily budgets for the model.
 
 A request first reserves the most that it could cost, and the turn's next write settles for what it
 did. So requests that race cannot all slip under a budget, and one cut off by a crash still counts.
+A request that is short only of what others hold waits for them.
 """
 
 import asyncio
@@ -11,21 +12,24 @@ from contextlib import asynccontextmanager
 from datetime import datetime, time, timedelta
 from decimal import Decimal
 from functools import cache
-from typing import Self
+from typing import NamedTuple, Self
 
+import structlog
 from sqlalchemy import Insert, bindparam, select, update
 
 from agent import metrics
+from agent.holds import Holds, holds_on
 from agent.model import Usage
+from agent.prices import microdollars
 from config.clock import NEPAL, nepal_day
-from config.files import read_toml
 from store.database import Transaction
 from store.tables import spend
 from store.upsert import insert_in
 from tools.context import Caller, Services
 from tools.limits import RateReached
 
-_PRICES = read_toml("models.toml")
+log = structlog.get_logger()
+
 _EVERYONE = "all"
 _MICRO = 1_000_000
 _REFUND = (
@@ -36,27 +40,33 @@ _REFUND = (
 )
 
 
-def microdollars(model: str, usage: Usage) -> int:
-    models = _PRICES["models"]
-    rates = models.get(model) or max(models.values(), key=lambda rates: rates["output"])
-    tokens_in = (
-        usage.input
-        + usage.cache_write * _PRICES["cache_write_factor"]
-        + usage.cache_read * _PRICES["cache_read_factor"]
-    )
-    cost: Decimal = tokens_in * rates["input"] + usage.output * rates["output"]
-    return math.ceil(cost)
+class _Budget(NamedTuple):
+    limit: str
+    dollars: Decimal
+    holds: Holds
+
+    @property
+    def cap(self) -> int:
+        """What its row may come to, which includes what is only waiting to be refunded."""
+        return math.ceil(self.dollars * _MICRO) + self.holds.refundable
 
 
 class Meter:
-    """For one turn."""
+    """Keeps one turn's requests within the user's budget and everyone's."""
 
     def __init__(self, services: Services, caller: Caller) -> None:
         self._services, self._caller = services, caller
-        self._own = services.database.pseudonym("spend", caller.turn.user)
         self._day = nepal_day(services.clock())
+        database, limits = services.database, services.settings.limits
+        own = holds_on(database, self._day, database.pseudonym("spend", caller.turn.user))
+        everyone = holds_on(database, self._day, _EVERYONE)
+        self._own = _Budget("limit_user_spend", limits.user_daily_spend_usd, own)
+        self._everyone = _Budget("limit_total_spend", limits.daily_spend_usd, everyone)
+        self._budgets = self._own, self._everyone
+        self._held = 0
+        """For the request under way."""
         self._excess = 0
-        """What has been counted beyond the real cost."""
+        """What has been counted beyond the real cost of the finished requests."""
 
     async def __aenter__(self) -> Self:
         return self
@@ -69,53 +79,100 @@ class Meter:
 
     @asynccontextmanager
     async def request(self, size: int) -> AsyncIterator[Usage]:
-        """Raises RateReached if a budget is spent. Fill in the usage that it yields."""
+        """Raises RateReached if a budget is spent. Fill in the usage that it yields.
+
+        It may first wait for other requests to end, so use it under a time-out.
+        """
         settings, caller, usage = self._services.settings, self._caller, Usage()
         worst = Usage(cache_write=size // 3, output=settings.limits.answer_tokens)
-        await self._reserve(microdollars(settings.model, worst))
+        try:
+            await self._reserve(microdollars(settings.model, worst))
+        except asyncio.CancelledError:  # a commit that has begun still goes through
+            self._release(self._held)
+            raise
         try:
             yield usage
         finally:
             cost = microdollars(settings.model, usage)
-            self._excess -= cost
+            self._release(self._held - cost)
             metrics.count_request(usage, cost)
             caller.microdollars += cost
             caller.tokens_in += usage.input + usage.cache_write + usage.cache_read
             caller.tokens_out += usage.output
 
     async def _reserve(self, amount: int) -> None:
-        limits = self._services.settings.limits
-        budgets = {self._own: limits.user_daily_spend_usd, _EVERYONE: limits.daily_spend_usd}
-        rows = [
-            {"day": self._day, "subject": subject, "microdollars": amount - self._excess}
-            | {"cap": self._cap(dollars)}
-            for subject, dollars in budgets.items()
-        ]
-        async with self._services.database.write() as tx:
-            added = await tx.execute(_add(tx.dialect.name), rows)
-            if added.rowcount == len(rows) and all(budgets.values()):
-                self._excess = amount
-                return
-            await tx.rollback()
-        raise await self._budget_reached()
+        others_wait = self._everyone.holds.queue.locked()
+        short = self._everyone if others_wait else await self._try_to_hold(amount)
+        if short:
+            log.info("a request waits for money that others hold", limit=short.limit)
+        while short:
+            short = await self._wait_for(short, amount)
 
-    def _cap(self, dollars: Decimal) -> int:
-        return math.ceil(dollars * _MICRO) + self._excess
+    async def _wait_for(self, budget: _Budget, amount: int) -> _Budget | None:
+        """Each budget has its own queue, so a user who is short of their own delays nobody."""
+        async with budget.holds.queue:
+            while True:
+                budget.holds.released.clear()
+                # Urgent, or each in this queue would wait for the whole queue of writes in turn.
+                short = await self._try_to_hold(amount, urgent=True)
+                if short is not budget:
+                    return short
+                await budget.holds.released.wait()
 
-    async def _budget_reached(self) -> RateReached:
-        limits, database = self._services.settings.limits, self._services.database
-        own = select(spend.c.microdollars).filter_by(day=self._day, subject=self._own)
-        spent = sum(amount for (amount,) in await database.rows(own))
-        midnight = datetime.combine(self._day + timedelta(days=1), time.min, NEPAL)
-        if spent >= self._cap(limits.user_daily_spend_usd):
-            return RateReached(
-                "limit_user_spend", cap=limits.user_daily_spend_usd, lifts_at=midnight
-            )
-        return RateReached("limit_total_spend", cap=limits.daily_spend_usd, lifts_at=midnight)
+    async def _try_to_hold(self, amount: int, *, urgent: bool = False) -> _Budget | None:
+        """Returns the budget that is short of held money, if one is.
+
+        `Holds` is read and changed inside the transaction, where it cannot disagree with the rows.
+        """
+        refund = self._excess
+        try:
+            async with self._services.database.write(urgent=urgent) as tx:
+                rows = [
+                    {"day": self._day, "subject": budget.holds.subject, "cap": budget.cap}
+                    | {"microdollars": amount - refund}
+                    for budget in self._budgets
+                ]
+                added = await tx.execute(_add(tx.dialect.name), rows)
+                if added.rowcount == len(rows) and all(b.dollars for b in self._budgets):
+                    self._hold(amount, refund)
+                    return None
+                await tx.rollback()
+                short = await self._short_budget()
+        except Exception:
+            if self._held:  # the commit failed, so the rows are as they were
+                self._release(refund)
+            raise
+        return short or await self._try_to_hold(amount, urgent=urgent)
+
+    async def _short_budget(self) -> _Budget | None:
+        """Raises RateReached if waiting cannot help. None if a hold has just been released."""
+        query = select(spend.c.subject, spend.c.microdollars).where(
+            spend.c.day == self._day, spend.c.subject.in_([b.holds.subject for b in self._budgets])
+        )
+        counted = {row[0]: row[1] for row in await self._services.database.rows(query)}
+        room = {b: b.cap - counted.get(b.holds.subject, 0) for b in self._budgets}
+        for budget in self._budgets:
+            if not budget.dollars or room[budget] + budget.holds.held <= 0:
+                midnight = datetime.combine(self._day + timedelta(days=1), time.min, NEPAL)
+                raise RateReached(budget.limit, cap=budget.dollars, lifts_at=midnight)
+        return next((budget for budget in self._budgets if room[budget] <= 0), None)
+
+    def _hold(self, amount: int, refunded: int) -> None:
+        for budget in self._budgets:
+            budget.holds.hold(amount, refunded=refunded)
+        self._held, self._excess = amount, 0
+
+    def _release(self, excess: int) -> None:
+        if self._held:
+            for budget in self._budgets:
+                budget.holds.release(self._held, refundable=excess)
+            self._held, self._excess = 0, excess
 
     async def _settle(self, tx: Transaction) -> None:
         if self._excess:
-            await tx.execute(_REFUND, {"on": self._day, "own": self._own, "excess": self._excess})
+            own = self._own.holds.subject
+            await tx.execute(_REFUND, {"on": self._day, "own": own, "excess": self._excess})
+            self._hold(0, self._excess)
 
     async def _settle_now(self) -> None:
         async with self._services.database.write() as tx:

@@ -128,11 +128,11 @@ async def test_racing_requests_cannot_all_slip_under_the_budget(bot, program, ch
 
     for person in range(1, 21):
         await chat.say(person, "explain")
-    await until(lambda: len(chat.shown) == 19)
+    await until(lambda: program.count("inbox") == 20 and model.requests)
     gate.set()
     await until(bot.is_quiet)
 
-    assert len(model.requests) == 1
+    assert len(model.requests) == 4  # at $0.003 each, the fourth is the one that overshoots
 
 
 @on("telegram")

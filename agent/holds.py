@@ -1,0 +1,43 @@
+"""What this process knows about a budget that its row in the database does not say.
+
+The row is one number: what was spent, plus what is held for requests under way, plus what finished
+requests have yet to give back. Whatever this process cannot account for counts as spent, so what
+a crashed process held is never handed out again.
+"""
+
+import asyncio
+from datetime import date
+from weakref import WeakValueDictionary
+
+from store.database import Database
+
+
+class Holds:
+    """This process's part of one subject's row for one day, in microdollars."""
+
+    def __init__(self, subject: str) -> None:
+        self.subject = subject
+        self.held = 0
+        """For requests under way. None of those waits for money, so it always comes free."""
+        self.refundable = 0
+        """Counted beyond the real cost of finished requests, and so free to use at once."""
+        self.released = asyncio.Event()
+        self.queue = asyncio.Lock()
+        """Those who wait, in order. Only the first looks at the row when a hold is released."""
+
+    def hold(self, amount: int, *, refunded: int) -> None:
+        self.held += amount
+        self.refundable -= refunded
+
+    def release(self, amount: int, *, refundable: int) -> None:
+        self.held -= amount
+        self.refundable += refundable
+        self.released.set()
+
+
+_IN_USE: WeakValueDictionary[tuple[Database, date, str], Holds] = WeakValueDictionary()
+
+
+def holds_on(database: Database, day: date, subject: str) -> Holds:
+    """The same object for every turn, for as long as any of them keeps it."""
+    return _IN_USE.setdefault((database, day, subject), Holds(subject))
