@@ -27,9 +27,11 @@ _USAGE_FIELDS = {
 class Claude:
     def __init__(self, settings: Settings, api_key: str) -> None:
         self._settings = settings
+        workspace = settings.anthropic_workspace_id
         self._client = anthropic.AsyncAnthropic(
             api_key=api_key,
             base_url=settings.anthropic_base_url,
+            default_headers={"anthropic-workspace-id": workspace} if workspace else None,
             http_client=anthropic.DefaultAioHttpClient(),
             open_telemetry=False,
         )

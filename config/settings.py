@@ -74,6 +74,9 @@ class Settings(BaseSettings):
     anthropic_base_url: Url = Field(
         "https://api.anthropic.com", validation_alias="anthropic_base_url"
     )
+    anthropic_workspace_id: str | None = Field(
+        None, pattern=r"^[!-~]+$", validation_alias="anthropic_workspace_id"
+    )
     model: str = "claude-sonnet-5-6"
     effort: Literal["low", "medium", "high", "xhigh", "max"] = "low"
 

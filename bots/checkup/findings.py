@@ -23,6 +23,8 @@ class Finding:
     mend: str = ""
     refused: bool = False
     """The service was reached and said that the token is wrong."""
+    needs: str = ""
+    """Another setting that the token cannot work without, and that is missing or wrong."""
 
     def shown(self, secrets: Iterable[str]) -> str:
         """Without secrets or control characters, since it may quote another's server."""

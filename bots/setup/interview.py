@@ -45,6 +45,9 @@ _SLACK_SECRET = _Token(
 _ANTHROPIC = _Token(
     "anthropic_api_key", "API key", r"(?!xox|xapp-|\d+:)[!-~]+", "sk-ant-…", check_model
 )
+_WORKSPACE = _Token(
+    "anthropic_workspace_id", "Workspace id", r"wrkspc_\w+", "wrkspc_…", check_model
+)
 
 
 async def interview(settings: Settings) -> None:
@@ -88,28 +91,44 @@ async def _ask_for_slack(settings: Settings) -> dict[str, str]:
 
 
 async def _ask(token: _Token, settings: Settings) -> dict[str, str]:
-    """The setting to change, if there is one."""
-    variable = variable_of(token.setting)
-    if place := variables_given().get(variable):
-        typer.echo(f"{variable} is set in {place}, which wins over what is saved. Change it there.")
-    else:
-        enter = "keeps it" if getattr(settings, token.setting) else "skips"
-        while typed := ask_secret(f"{token.label} (Enter {enter})"):
-            if await _is_good(token, typed, settings):
-                return {token.setting: typed}
-    if getattr(settings, token.setting):
-        await _failures(token, settings)
+    """The settings to change, if there are any."""
+    if values := await _ask_for_a_new(token, settings):
+        return values
+    if getattr(settings, token.setting) and _needs_a_workspace(await _failures(token, settings)):
+        return await _ask_for_a_new(_WORKSPACE, settings)
     return {}
 
 
-async def _is_good(token: _Token, typed: str, settings: Settings) -> bool:
+async def _ask_for_a_new(token: _Token, settings: Settings) -> dict[str, str]:
+    variable = variable_of(token.setting)
+    if place := variables_given().get(variable):
+        typer.echo(f"{variable} is set in {place}, which wins over what is saved. Change it there.")
+        return {}
+    enter = "keeps it" if getattr(settings, token.setting) else "skips"
+    while typed := ask_secret(f"{token.label} (Enter {enter})"):
+        if values := await _checked(token, typed, settings):
+            return values
+    return {}
+
+
+async def _checked(token: _Token, typed: str, settings: Settings) -> dict[str, str]:
+    """What to save, which is nothing if the token is no good."""
     if not re.fullmatch(token.shape, typed, re.ASCII):
         typer.echo(failure(f"That is not like {token.looks}", "").shown(()))
-        return False
-    failures = await _failures(token, _with(settings, {token.setting: typed}))
+        return {}
+    values = {token.setting: typed}
+    settings = _with(settings, values)
+    failures = await _failures(token, settings)
+    if _needs_a_workspace(failures):
+        workspace = {} if token is _WORKSPACE else await _ask_for_a_new(_WORKSPACE, settings)
+        return values | workspace if workspace else {}
     if any(found.refused for found in failures):
-        return False
-    return not failures or agrees("Save it all the same?", usually=False)
+        return {}
+    return values if not failures or agrees("Save it all the same?", usually=False) else {}
+
+
+def _needs_a_workspace(failures: list[Finding]) -> bool:
+    return any(found.needs == _WORKSPACE.setting for found in failures)
 
 
 async def _failures(token: _Token, settings: Settings) -> list[Finding]:
@@ -121,7 +140,11 @@ async def _failures(token: _Token, settings: Settings) -> list[Finding]:
 
 
 def _with(settings: Settings, values: dict[str, str]) -> Settings:
-    return settings.model_copy(update={name: SecretStr(value) for name, value in values.items()})
+    typed = {
+        name: value if name == _WORKSPACE.setting else SecretStr(value)
+        for name, value in values.items()
+    }
+    return settings.model_copy(update=typed)
 
 
 def _saved(settings: Settings, values: dict[str, str]) -> Settings:

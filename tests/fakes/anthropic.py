@@ -12,6 +12,7 @@ from aiohttp import web
 from tests.fakes.server import Refused, Server, check
 
 API_KEY = "sk-ant-test-0123456789"
+WORKSPACE = "wrkspc_01TestWorkspace"
 UNBOUND = "messages.1.content.0: thinking block is bound to a different conversation"
 
 _FIELDS = {"model", "max_tokens", "messages", "system", "tools", "stream", "cache_control"}
@@ -81,6 +82,8 @@ class FakeAnthropic(Server):
         self.requests, self.last_headers = [], {}
         self.script = []
         self.brain = None
+        self.key_is_scoped = True
+        """To one workspace. Any other key must name its workspace in each request."""
         self._ids = count(1)
 
     def will(self, *replies):
@@ -90,6 +93,8 @@ class FakeAnthropic(Server):
     async def _messages(self, request):
         if request.headers.get("Authorization") != f"Bearer {API_KEY}":
             return _error(401, "invalid API key")
+        if failure := self._check_workspace(request.headers.get("anthropic-workspace-id")):
+            return _error(failure.status, failure.message)
         body = await request.json()
         self.requests.append(body)
         self.last_headers = dict(request.headers)
@@ -106,6 +111,15 @@ class FakeAnthropic(Server):
         if isinstance(reply, Failure):
             return _error(reply.status, reply.message)
         return await self._stream(request, body, reply)
+
+    def _check_workspace(self, named):
+        if named is None and not self.key_is_scoped:
+            return Failure(400, "anthropic-workspace-id is required with this API key")
+        if named is not None and not re.fullmatch(r"wrkspc_\w+", named):
+            return Failure(400, "anthropic-workspace-id header must be a valid workspace ID.")
+        if named not in (None, WORKSPACE):
+            return Failure(404, f"Workspace `{named}` not found.")
+        return None
 
     async def _stream(self, request, body, reply):
         response = web.StreamResponse(headers={"content-type": "text/event-stream"})

@@ -17,7 +17,7 @@ from bots.setup.interview import interview
 from config.problems import OperatorError
 from config.saving import save_settings
 from config.settings import load_settings
-from tests.fakes.anthropic import API_KEY
+from tests.fakes.anthropic import API_KEY, WORKSPACE
 from tests.fakes.server import until
 from tests.fakes.slack import APP_TOKEN, BOT_TOKEN, SECRET
 from tests.fakes.telegram import TOKEN
@@ -71,6 +71,32 @@ async def test_each_token_is_checked_and_saved_for_the_owner_alone(operator, sla
     assert [method for method, _ in slack.calls] == ["auth.test", "apps.connections.open"]
     assert (len(model.requests), "@mitra_test_bot" in operator.sees) == (1, True)
     assert not any(token in operator.sees for token in operator.saved.values())
+
+
+async def test_a_key_that_needs_a_workspace_is_saved_with_one_that_works(operator, model):
+    model.key_is_scoped = False
+
+    await operator.answers(SKIP, SKIP, API_KEY, TOKEN, "wrkspc_01Another", WORKSPACE)
+
+    assert operator.saved == {"anthropic_api_key": API_KEY, "anthropic_workspace_id": WORKSPACE}
+    assert "That is not like wrkspc_" in operator.sees
+
+
+async def test_a_key_is_not_saved_without_the_workspace_that_it_needs(operator, model):
+    model.key_is_scoped = False
+
+    await operator.answers(SKIP, SKIP, API_KEY)
+
+    assert operator.saved == {}
+
+
+async def test_a_key_that_is_already_set_is_asked_for_its_workspace(operator, program, model):
+    model.key_is_scoped = False
+    program.options["anthropic_api_key"] = API_KEY
+
+    await operator.answers(SKIP, SKIP, WORKSPACE)
+
+    assert operator.saved == {"anthropic_workspace_id": WORKSPACE}
 
 
 async def test_every_token_can_be_skipped(operator):
