@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from agent import metrics
+from agent.commands.general import asks_to_stop
 from agent.router import oversize
 from messaging import inbox, outbox
 from messaging.channel import TryLater
@@ -12,7 +13,6 @@ from tools import limits
 from tools.context import Services
 from tools.limits import MINUTE, Window
 
-_STOP = frozenset(["/stop", "stop", "roka", "rok", "रोक"])
 _ROOM_FOR_NOTICES, _ROOM_FOR_TAPS = 2, 3
 """Times the limit on waiting messages. Saying "busy" is work too, so it has a bound of its own."""
 _RETRY_SECONDS = 0.2
@@ -23,8 +23,11 @@ def no_room() -> TryLater:
     return TryLater("events are arriving faster than they can be answered", _RETRY_SECONDS)
 
 
-def asks_to_stop(event: Event) -> bool:
-    return isinstance(event, Message) and event.text.casefold().strip(" .!।") in _STOP
+async def turns_to_stop(tx: Transaction, event: Event, services: Services) -> list[int]:
+    """If it asks to stop, the inbox ids of its user's unanswered messages in its chat."""
+    if isinstance(event, Message) and asks_to_stop(event) and not oversize(event, services):
+        return await inbox.messages_from(tx, event.conversation, but=asks_to_stop)
+    return []
 
 
 class Door:

@@ -6,6 +6,7 @@ from typing import TypeAlias
 
 from agent import commands, history
 from agent.calling import call_and_show
+from agent.commands.general import asks_to_stop
 from agent.commands.guide import examples
 from agent.commands.invocation import Invocation
 from agent.files import Download, receive_files
@@ -119,9 +120,7 @@ class Router:
             invocation = Invocation("import", message.text, caller, self.runner, self.services)
             await receive_files(invocation, message.attachments, download)
             return
-        name, argument = commands.parse(message) or ("", "")
-        if not message.text.strip():
-            name = "help"
+        name, argument = _command_in(message)
         if name in commands.COMMANDS:
             turn.kind = "command"
             invocation = Invocation(name, argument, caller, self.runner, self.services)
@@ -155,6 +154,15 @@ def oversize(message: Message, services: Services) -> Refusal | None:
     if any(attachment.size > limits.file_bytes for attachment in message.attachments):
         return Refusal("limit_file_size", cap=limits.file_bytes)
     return None
+
+
+def _command_in(message: Message) -> tuple[str, str]:
+    """Its name and argument, which are empty if the message is no command."""
+    if not message.text.strip():
+        return "help", ""
+    if asks_to_stop(message):
+        return "stop", ""
+    return commands.parse(message) or ("", "")
 
 
 def _own_words(event: Event) -> str:

@@ -5,12 +5,13 @@ from collections import defaultdict
 from collections.abc import AsyncIterator, Awaitable, Coroutine, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, nullcontext, suppress
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import structlog
 
 from agent import metrics
-from agent.door import Door, asks_to_stop, lane_of, no_room
+from agent.commands.general import asks_to_stop
+from agent.door import Door, lane_of, no_room, turns_to_stop
 from agent.router import Router
 from messaging import inbox, outbox
 from messaging.brake import Brake
@@ -40,7 +41,17 @@ _QUARANTINE_SECONDS = 20
 _SIGNAL_SECONDS = 5
 
 
+class _Stored(NamedTuple):
+    lane: str
+    waiting: Waiting | None = None
+    """None for a duplicate."""
+    stops: Sequence[int] = ()
+    """The inbox ids of the turns that it asks to stop."""
+
+
 class Worker:
+    """Stores each event in the inbox, and runs its turn."""
+
     def __init__(self, router: Router, channels: Mapping[str, Channel], courier: Courier) -> None:
         self._router = router
         self._channels = channels
@@ -71,28 +82,36 @@ class Worker:
                 stored = [await self._store(tx, key, event) for key, event in arrivals]
         finally:
             self._arriving -= len(arrivals)
-        for lane, waiting in filter(None, stored):
+        for lane, waiting, stops in filter(None, stored):
+            if waiting and stops:
+                self._stop(stops, asked_by=waiting.id)
             self._just_stored[lane] = None if lane in self._lanes else waiting
             self._lanes.wake(lane)
 
-    async def _store(
-        self, tx: Transaction, key: str, event: Message | Tap
-    ) -> tuple[str, Waiting | None] | None:
-        """Returns the lane to wake, and the new row."""
+    async def _store(self, tx: Transaction, key: str, event: Message | Tap) -> _Stored | None:
         now, key = self._services.clock(), self._database.pseudonym("event", key)
         if not await inbox.is_new(tx, key, now):  # its first copy's commit may have gone unheard
-            return lane_of(event, key, self._services), None
-        if asks_to_stop(event) and (ids := await inbox.messages_from(tx, event.conversation)):
-            for inbox_id in ids:  # each says itself that it was stopped
-                self._brakes[inbox_id].pull()
-            return None
-        if (admitted := await self._door.admit(tx, event)) is None:
+            return _Stored(lane_of(event, key, self._services))
+        stops = await turns_to_stop(tx, event, self._services)
+        # No limit may keep a user from stopping a turn, and each turn lets only one stop past them.
+        exempt = any(not self._brakes[inbox_id].pulled for inbox_id in stops)
+        if (admitted := event if exempt else await self._door.admit(tx, event)) is None:
             return None
         lane = lane_of(admitted, key, self._services)
-        return lane, await inbox.put(tx, admitted, lane, now)
+        return _Stored(lane, await inbox.put(tx, admitted, lane, now), stops)
+
+    def _stop(self, inbox_ids: Sequence[int], *, asked_by: int) -> None:
+        brakes = self._brakes[asked_by].ahead = [self._brakes[number] for number in inbox_ids]
+        for brake in brakes:
+            brake.pull()
 
     async def resume(self) -> None:
         self._inherited = await inbox.newest_id(self._database)
+        for number, event in (await inbox.unanswered(self._database)).items():
+            if asks_to_stop(event):  # its brakes were lost with the process that pulled them
+                async with self._database.read() as connection:
+                    stops = await turns_to_stop(connection, event, self._services)
+                self._stop([earlier for earlier in stops if earlier < number], asked_by=number)
         for lane in await inbox.lanes(self._database, self._channels):
             self._lanes.wake(lane)
 

@@ -1,10 +1,11 @@
 """Events that were accepted and are not yet answered."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
-from pydantic import TypeAdapter
+from pydantic import TypeAdapter, ValidationError
 from sqlalchemy import bindparam, delete, func, insert, select, update
 
 from messaging.events import Conversation, Event, Message
@@ -80,7 +81,9 @@ async def newest_id(database: Database) -> int:
     return newest or 0
 
 
-async def messages_from(tx: Transaction, conversation: Conversation) -> list[int]:
+async def messages_from(
+    tx: Transaction, conversation: Conversation, but: Callable[[Event], bool] = lambda _: False
+) -> list[int]:
     """This user's unanswered messages in this chat, in whichever thread."""
     theirs = select(inbox).where(inbox.c.user_id == conversation.user, inbox.c.lane.is_not(None))
     events = {row.id: _EVENT.validate_python(row.event) for row in await tx.execute(theirs)}
@@ -89,7 +92,17 @@ async def messages_from(tx: Transaction, conversation: Conversation) -> list[int
         for number, event in events.items()
         if isinstance(event, Message)
         and event.conversation.address.chat == conversation.address.chat
+        and not but(event)
     ]
+
+
+async def unanswered(database: Database) -> dict[int, Event]:
+    """By id. A row that cannot be read is left out, so that it fails in its own lane alone."""
+    events = {}
+    for row in await database.rows(select(inbox).where(inbox.c.lane.is_not(None))):
+        with suppress(ValidationError):
+            events[row.id] = _EVENT.validate_python(row.event)
+    return events
 
 
 async def count_attempt(tx: Transaction, waiting: Waiting) -> None:

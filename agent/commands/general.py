@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from agent import history
 from agent.commands.invocation import Command, Invocation
+from messaging.events import Event, Message
 from messaging.words import Language
 from tools import people
 
@@ -13,6 +14,14 @@ _LANGUAGES: dict[str, Language | None] = {
     "ne-latn": "ne-Latn", "roman": "ne-Latn",
     "auto": None,
 }  # fmt: skip
+_STOP = frozenset(["/stop", "stop", "roka", "rok", "रोक"])
+
+
+def asks_to_stop(event: Event) -> bool:
+    if not isinstance(event, Message) or event.attachments:
+        return False
+    text = event.text.casefold().strip(" .!।")
+    return text in _STOP or text.split(maxsplit=1)[:1] == ["/stop"]
 
 
 async def new(command: Invocation) -> None:
@@ -21,8 +30,10 @@ async def new(command: Invocation) -> None:
 
 
 async def stop(command: Invocation) -> None:
-    """With an answer under way, the worker acts on it as it arrives, and it never gets here."""
-    command.say("help.nothing_to_stop")
+    """The worker acted on it as it arrived. It gets a reply here unless a stopped turn gave one."""
+    ahead = command.turn.brake.ahead
+    if not any(brake.took_hold for brake in ahead):
+        command.say("help.only_answers_stop" if ahead else "help.nothing_to_stop")
 
 
 async def language(command: Invocation) -> None:
