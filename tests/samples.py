@@ -15,6 +15,8 @@ SAMPLE_ARGUMENTS = {
     "calculate": {"expression": "2*3"},
     "calculate_trade": {"side": "buy", "quantity": 10, "price": 610},
     "calculate_dividend": {"quantity": 10, "bonus_percent": 10},
+    "calculate_average": {"held_quantity": 10, "average_cost": 700, "quantity": 10, "price": 610},
+    "calculate_target_price": {"quantity": 10, "average_cost": 610, "profit": 1000},
     "get_tax_report": {},
     "get_watchlist": {},
     "change_watchlist": {"action": "add", "symbol": "NABIL", "condition": "above", "value": 700},

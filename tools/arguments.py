@@ -65,15 +65,21 @@ Account = Annotated[
     ),
 ]
 Percent = Annotated[Decimal, Field(ge=0, le=5000, decimal_places=4, description="Of par value")]
+Gain = Annotated[Decimal, Field(gt=0, le=5000, decimal_places=4, description="Percent of the cost")]
 HeldDays = Annotated[int, Field(ge=0, le=40_000)]
 FiscalYear = Annotated[int, Field(ge=2060, le=2097, description="2082 for 2082/83")]
 
 _TYPED: dict[str, tuple[Any, str]] = {
     name: (kind, code)
     for kind, code, names in (
-        (Quantity, "bad_quantity", "quantity new_quantity"),
-        (Price, "bad_price", "price limit_price average_cost par_value"),
-        (Amount, "bad_amount", "amount budget"),
+        (Quantity, "bad_quantity", "quantity new_quantity held_quantity"),
+        (
+            Price,
+            "bad_price",
+            "price limit_price average_cost par_value purchase_price target_average",
+        ),
+        (Amount, "bad_amount", "amount budget profit"),
+        (Gain, "bad_gain", "profit_percent"),
         (Percent, "bad_percent", "cash_percent bonus_percent rights_percent"),
         (HeldDays, "bad_days", "held_days"),
         (FiscalYear, "bad_fiscal_year", "fiscal_year"),

@@ -1,5 +1,6 @@
 """Commands that do sums."""
 
+import re
 from decimal import Decimal
 from typing import Any
 
@@ -12,8 +13,9 @@ from tools.context import Role
 _A_TRADE = ("quantity", "price")
 _INSTRUMENTS = spellings(mutual_fund="fund", debenture="debenture ऋणपत्र", equity="equity")
 _INSTRUMENTS["mutual fund"] = "mutual_fund"
+_WACC = "wacc cost lagat लागत"
 _OF_A_SALE = spellings(
-    average_cost="wacc cost lagat लागत",
+    average_cost=_WACC,
     held_days="days day din दिन",
     months="months month mahina महिना",
     years="years year barsa barsha वर्ष",
@@ -26,6 +28,17 @@ _OF_A_BOOK_CLOSE = spellings(
     price="price ltp bhau भाउ मूल्य",
     par_value="par",
 )
+_OF_AN_AVERAGE = spellings(
+    average_cost=_WACC,
+    quantity="buy add thap थप",
+    budget="budget बजेट",
+    target_average="target lakshya लक्ष्य",
+    price="price at @ bhau भाउ",
+)
+_OF_A_TARGET = _OF_A_SALE | spellings(
+    purchase_price="bought kineko किनेको", profit="profit nafa नाफा"
+)
+_IN_PERCENT = re.compile(r"%|percent|pratishat|प्रतिशत", re.IGNORECASE)
 
 
 def _read(
@@ -40,7 +53,10 @@ def _read(
     for name in terms.names:
         kind = _INSTRUMENTS.get(name.casefold())
         given |= {"instrument": kind} if kind else {"symbol": name}
-    return check_typed(terms.figures | given)
+    given |= terms.figures
+    if spans := [given.pop(unit) * days for unit, days in _DAYS_IN.items() if unit in given]:
+        given["held_days"] = round(sum(spans, given.get("held_days", 0)))
+    return check_typed(given)
 
 
 async def _work_out(command: Invocation, side: Side, given: dict[str, Any]) -> None:
@@ -66,8 +82,6 @@ async def afford(command: Invocation) -> None:
 async def net(command: Invocation) -> None:
     account, text = take_account(command.argument)
     given = _read(command, text, _OF_A_SALE, _A_TRADE, ("quantity",), ("price",), ())
-    if spans := [given.pop(unit) * days for unit, days in _DAYS_IN.items() if unit in given]:
-        given["held_days"] = round(sum(spans, given.get("held_days", 0)))
     could_be_own = "symbol" in given and given.keys() <= {"symbol", *_A_TRADE}
     # In a shared chat, a sum that can be done for all to see is done there.
     in_public = command.turn.shared or command.caller.role is Role.VISITOR
@@ -87,4 +101,29 @@ async def payout(command: Invocation) -> None:
     await command.call("calculate_dividend", **given)
 
 
-COMMANDS = tuple(map(Command, (cost, net, afford, payout)))
+async def average(command: Invocation) -> None:
+    given = _read(command, command.argument, _OF_AN_AVERAGE, ("held_quantity",))
+    if not _has_one_of_each(given, "average_cost", "quantity budget target_average"):
+        raise command.misused()
+    if not given.keys() & {"price", "symbol"}:
+        raise command.misused()
+    await command.call("calculate_average", **given)
+
+
+async def target(command: Invocation) -> None:
+    labels = _OF_A_TARGET
+    if _IN_PERCENT.search(command.argument):
+        labels = {w: "profit_percent" if name == "profit" else name for w, name in labels.items()}
+    given = _read(command, command.argument, labels, ("quantity",))
+    if not _has_one_of_each(given, "average_cost purchase_price", "profit profit_percent"):
+        raise command.misused()
+    await command.call("calculate_target_price", **given)
+
+
+def _has_one_of_each(given: dict[str, Any], *groups: str) -> bool:
+    """And no date or kind of security, which these sums do not take."""
+    one_each = all(len(given.keys() & group.split()) == 1 for group in groups)
+    return one_each and not given.keys() & {"date", "instrument"}
+
+
+COMMANDS = tuple(map(Command, (cost, net, afford, payout, average, target)))

@@ -159,7 +159,7 @@ def test_a_long_text_is_shortened_and_the_result_is_still_json():
 def test_the_offered_tools_are_few_and_each_says_when_and_when_not():
     offered = [tool for tool in TOOLS.values() if tool.offered]
 
-    assert len(offered) <= 22
+    assert len(offered) <= 30
     for each in offered:
         assert all(words in each.description for words in ("Use it", "Do not use it", "It needs"))
         assert len(each.input_schema.get("required", ())) <= 4

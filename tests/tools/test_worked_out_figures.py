@@ -124,3 +124,12 @@ async def test_a_practice_order_can_be_sized_by_a_budget_at_the_latest_price(pro
     [order] = (await program.call("find_orders"))["orders"]
 
     assert (order["quantity"], order["limit_price"]) == (19, 880)
+
+
+async def test_missing_data_is_not_reported_as_nothing_announced(program, open_data):
+    open_data.publish("dividend/history.json", [])
+
+    refusal = await program.call("get_announcements", kind="dividends")
+
+    assert refusal["error"] == "no_announcement_data"
+    assert "cannot say whether there are any" in refusal["message"]
