@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from decimal import Context, Decimal, DecimalException, localcontext
 from typing import Annotated
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, ValidationInfo
 
 from market.figures import four_places
 from messaging.replies import Card
@@ -51,8 +51,11 @@ class Sums(Result):
         return Card(lines=tuple(lines))
 
 
-def _plainly_named(expressions: dict[str, str]) -> dict[str, str]:
-    if not all(map(_NAME.fullmatch, expressions)):
+def _checked(expressions: dict[str, str] | None, info: ValidationInfo) -> dict[str, str] | None:
+    """Part of validation, so that a malformed call does not count against the user's limit."""
+    if "expression" in info.data and bool(info.data["expression"]) == bool(expressions):
+        raise ValueError("give either expression or expressions")
+    if not all(map(_NAME.fullmatch, expressions or ())):
         raise ValueError("a name is up to 40 Latin letters, digits and _, with no digit first")
     return expressions
 
@@ -70,16 +73,17 @@ async def calculate(
     ]
     | None = None,
     expressions: Annotated[
-        dict[str, Annotated[str, Field(max_length=300, pattern=r"^[A-Za-z0-9_+\-*/(). ]+$")]],
+        dict[str, Annotated[str, Field(max_length=300, pattern=r"^[A-Za-z0-9_+\-*/(). ]+$")]]
+        | None,
         Field(
+            validate_default=True,
             min_length=1,
             max_length=_MOST_EXPRESSIONS,
             description="Several at once, by name. A later one may use an earlier one's name: "
             '{"fall": "8000*0.1", "left": "8000-fall"}',
         ),
-        AfterValidator(_plainly_named),
-    ]
-    | None = None,
+        AfterValidator(_checked),
+    ] = None,
 ) -> Sum | Sums:
     """Works out arithmetic exactly, to four decimal places: one expression, or several named ones.
 
@@ -88,13 +92,12 @@ async def calculate(
     target price, which have their own tools. It needs either expression or expressions, with
     numbers from tool results or from the user.
     """
-    if expression and not expressions:
+    if expression:
         try:
             return Sum(expression=expression, result=_work_out(expression, {})[1])
         except (SyntaxError, DecimalException) as error:
             raise PublicRefusal("bad_sum") from error
-    if expression or not expressions:
-        raise PublicRefusal("bad_arguments", problem="give either expression or expressions")
+    assert expressions
     exact: dict[str, Decimal] = {}
     rounded: dict[str, Decimal] = {}
     for name, text in expressions.items():
