@@ -53,6 +53,7 @@ def opening(
         "market": board.state(now),
         "chat": "shared" if turn.shared else "direct",
         "pinned_language" if turn.language_pinned else "usual_language": turn.words.language,
+        "approve_button": turn.words("cards.approve"),
         "commands_begin_with": turn.words.slash,
         "demo_market": turn.settings.market == "demo",
         "since_your_last_reply": list(notes),
@@ -62,11 +63,11 @@ def opening(
 
 
 def objection(unsupported: list[str]) -> ModelMessage:
-    """Tells the model which of its figures were held back."""
+    """Tells the model which of its clauses were held back, and why."""
     advice = (
-        "The user has not seen your answer, because these figures are in no tool result and not in "
-        "their words. Write the whole answer again: get each from a tool, use calculate, or leave "
-        "it out. Do not mention this check."
+        "The user has not seen your answer, because of these clauses. Write the whole answer "
+        "again: correct each from the results, call a tool for it, or leave it out. Do not "
+        "mention this check."
     )
     return _from_the_user({"figure_check": advice, "unsupported": unsupported[:20]})
 

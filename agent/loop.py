@@ -3,9 +3,8 @@
 import structlog
 
 from agent import metrics, notes
-from agent.answer import Answer
+from agent.answer_check.answer import Answer
 from agent.briefing import Briefing, objection, opening
-from agent.figures.evidence import facts_of_the
 from agent.history import History
 from agent.model import Block, Completion, HistoryRefused, Model, ModelError, Request, TooLong
 from agent.progress import Progress
@@ -26,7 +25,6 @@ class ModelLoop:
         self._services = services
         self._limits = services.settings.limits
         self._briefing = Briefing.of(services.settings.model, runner.tools.values())
-        self._rules = facts_of_the(services.exchange.rules)
 
     async def answer(self, caller: Caller, message: Message) -> None:
         services, turn = self._services, caller.turn
@@ -38,7 +36,7 @@ class ModelLoop:
         history.turns.append([opening(turn, message, unread.values(), board, services.clock())])
         history.bound(self._limits.history_characters)
 
-        answer = Answer(history, self._runner, services, self._rules)
+        answer = Answer(history, self._runner, services)
         progress = Progress(turn, answer)
         try:
             async with (

@@ -2,7 +2,7 @@
 
 from contextlib import AbstractAsyncContextManager, nullcontext
 
-from agent.answer import Answer
+from agent.answer_check.answer import Answer
 from agent.model import Block
 from market.figures import Security
 from messaging.drafts import Glimpse

@@ -137,6 +137,10 @@ class Names:
                 return spoken  # निफ्रा, but not सानिमा
         return None
 
+    def spellings_of(self, symbol: str) -> list[tuple[str, ...]]:
+        """The words of its name, and of each nickname. None for a symbol that is not listed."""
+        return [name.words for name in self._names_by_symbol.get(symbol, ()) if name.words]
+
     def find(self, text: str) -> Security | Ambiguous | Unknown | Foreign:
         asked = words_of(text)
         if security := self._by_symbol.get(text.strip().removeprefix("$").upper()):

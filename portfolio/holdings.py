@@ -4,29 +4,31 @@ import datetime as dt
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
+from typing import Annotated
 
 from pydantic import BaseModel
 
+from market import facts
 from market.figures import Quote, four_places, two_places
 from portfolio.valuation import Valued, known_total
 
 
 class Holding(BaseModel):
     symbol: str
-    quantity: Decimal
-    wacc: Decimal | None
-    invested: Decimal | None
+    quantity: Annotated[Decimal, facts.units("quantity")]
+    wacc: Annotated[Decimal | None, facts.money("cost")]
+    invested: Annotated[Decimal | None, facts.money("invested")]
     """Cash really paid. WACC counts bonus shares at par, which nobody paid."""
-    price: Decimal | None
+    price: Annotated[Decimal | None, facts.money("price")]
     date: dt.date | None
-    market_value: Decimal | None
-    pending_bonus_units: int
-    unrealised_gain: Decimal | None
-    unrealised_gain_percent: Decimal | None = None
-    todays_gain: Decimal | None
-    sale_would_net: Decimal | None
-    allocation_percent: Decimal | None = None
-    days_to_long_term: int | None
+    market_value: Annotated[Decimal | None, facts.money("value")]
+    pending_bonus_units: Annotated[int, facts.units("quantity")]
+    unrealised_gain: Annotated[Decimal | None, facts.money("gain", "signed")]
+    unrealised_gain_percent: Annotated[Decimal | None, facts.percent("gain", "signed")] = None
+    todays_gain: Annotated[Decimal | None, facts.money("todays_gain", "signed")]
+    sale_would_net: Annotated[Decimal | None, facts.money("net")]
+    allocation_percent: Annotated[Decimal | None, facts.percent("allocation")] = None
+    days_to_long_term: Annotated[int | None, facts.number()]
 
 
 def holdings_of(

@@ -4,11 +4,11 @@ import datetime as dt
 import textwrap
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, Field, computed_field
 
-from market import announcements, costs, profiles, sources
+from market import announcements, costs, facts, profiles, sources
 from market.announcements import Dividend, Offering
 from market.board import Stamp
 from market.calendar import Calendar
@@ -26,12 +26,12 @@ _SHOWN = 8
 class DividendRow(BaseModel):
     symbol: str
     fiscal_year: str
-    bonus_percent: Decimal | None
-    cash_percent: Decimal | None
-    book_close: dt.date | None
-    last_day_to_buy: dt.date | None
-    total_percent: Decimal | None = None
-    cash_per_unit: Decimal | None = None
+    bonus_percent: Annotated[Decimal | None, facts.percent("bonus")]
+    cash_percent: Annotated[Decimal | None, facts.percent("cash")]
+    book_close: Annotated[dt.date | None, facts.day("book_close")]
+    last_day_to_buy: Annotated[dt.date | None, facts.day("last_day_to_buy")]
+    total_percent: Annotated[Decimal | None, facts.percent("dividend")] = None
+    cash_per_unit: Annotated[Decimal | None, facts.money("dividend")] = None
     """In rupees, before tax."""
 
     @classmethod
@@ -71,9 +71,9 @@ class OfferingRow(BaseModel):
     company: str
     kind: str
     who_may_apply: str
-    units: int | None
-    opens_on: dt.date | None
-    closes_on: dt.date | None
+    units: Annotated[int | None, facts.units("quantity")]
+    opens_on: Annotated[dt.date | None, facts.day()]
+    closes_on: Annotated[dt.date | None, facts.day()]
     dates_in_both_calendars: str
 
     @classmethod

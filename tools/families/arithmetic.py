@@ -9,6 +9,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field, ValidationInfo
 
+from market import facts
 from market.figures import four_places
 from messaging.replies import Card
 from messaging.words import Words
@@ -31,7 +32,7 @@ _MOST_EXPRESSIONS = 12
 
 class Sum(Result):
     expression: str = Field(exclude=True)
-    result: Decimal
+    result: Annotated[Decimal, facts.WORKED_OUT]
 
     def card(self, words: Words) -> Card:
         return Card(lines=(f"{self.expression} = {words.units(self.result)}",))
@@ -41,7 +42,7 @@ class Sums(Result):
     """Several named expressions, worked out in order."""
 
     expressions: dict[str, str] = Field(exclude=True)
-    results: dict[str, Decimal]
+    results: Annotated[dict[str, Decimal], facts.WORKED_OUT]
 
     def card(self, words: Words) -> Card:
         lines = (

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from market import costs
+from market import costs, facts
 from market.costs import Bill, Fill
 from market.figures import four_places, two_places
 from market.rules import Rules, in_force
@@ -34,29 +34,29 @@ class TradeSum(PricedSum):
     """An itemised trade. One of a bare amount has no quantity and no price."""
 
     side: Side
-    quantity: int | None
-    price: Decimal | None
+    quantity: Annotated[int | None, facts.units("quantity")]
+    price: Annotated[Decimal | None, facts.money("trade_price")]
     rates_of: dt.date
-    amount: Decimal
-    commission: Decimal
-    commission_percent: Decimal
+    amount: Annotated[Decimal, facts.money("value")]
+    commission: Annotated[Decimal, facts.money("commission")]
+    commission_percent: Annotated[Decimal, facts.percent("commission")]
     commission_is_the_minimum: bool
-    sebon_fee: Decimal
-    sebon_percent: Decimal
-    dp_charge: Decimal
-    total_fees: Decimal | None = None
-    taxable_gain: Decimal | None = None
-    tax_percent: Decimal | None = None
-    tax: Decimal | None = None
-    net_amount: Decimal
-    profit_after_tax: Decimal | None = None
-    profit_after_tax_percent: Decimal | None = None
-    short_term_tax: Decimal | None = None
-    long_term_tax: Decimal | None = None
-    tax_saved_if_long_term: Decimal | None = None
-    cost_per_unit: Decimal | None = None
-    break_even_price: Decimal | None = None
-    budget_left: Decimal | None = None
+    sebon_fee: Annotated[Decimal, facts.money("sebon_fee")]
+    sebon_percent: Annotated[Decimal, facts.percent("sebon_fee")]
+    dp_charge: Annotated[Decimal, facts.money("dp_charge")]
+    total_fees: Annotated[Decimal | None, facts.money("fees")] = None
+    taxable_gain: Annotated[Decimal | None, facts.money("gain", "signed")] = None
+    tax_percent: Annotated[Decimal | None, facts.percent("tax")] = None
+    tax: Annotated[Decimal | None, facts.money("tax")] = None
+    net_amount: Annotated[Decimal, facts.money("net")]
+    profit_after_tax: Annotated[Decimal | None, facts.money("gain", "signed")] = None
+    profit_after_tax_percent: Annotated[Decimal | None, facts.percent("gain", "signed")] = None
+    short_term_tax: Annotated[Decimal | None, facts.money("tax")] = None
+    long_term_tax: Annotated[Decimal | None, facts.money("tax")] = None
+    tax_saved_if_long_term: Annotated[Decimal | None, facts.money("tax")] = None
+    cost_per_unit: Annotated[Decimal | None, facts.money("cost")] = None
+    break_even_price: Annotated[Decimal | None, facts.money("break_even")] = None
+    budget_left: Annotated[Decimal | None, facts.money("net")] = None
     warnings: list[str]
 
     def card(self, words: Words) -> Card:

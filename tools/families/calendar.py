@@ -6,6 +6,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field
 
+from market import facts
 from market.calendar import Calendar
 from market.holidays import days_named
 from market.sambat import from_sambat, to_sambat
@@ -28,7 +29,7 @@ class Closure(BaseModel):
     last_holiday: dt.date
     last_trading_day_before: dt.date
     reopens_on: dt.date
-    days_closed: int
+    days_closed: Annotated[int, facts.number()]
 
     def lines(self, words: Words) -> tuple[str, ...]:
         return (
@@ -47,7 +48,7 @@ class CalendarDay(Result):
     hours: str
     previous_trading_day: dt.date
     next_trading_day: dt.date
-    settles_on: dt.date | None
+    settles_on: Annotated[dt.date | None, facts.day("settlement")]
     """For a trade on this day."""
     coming_holidays: dict[str, str]
     warnings: list[str]

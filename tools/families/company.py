@@ -5,10 +5,11 @@ import datetime as dt
 import textwrap
 from collections.abc import Sequence
 from decimal import Decimal
+from typing import Annotated
 
 from pydantic import BaseModel, Field, computed_field
 
-from market import announcements
+from market import announcements, facts
 from market.announcements import Dividend
 from market.board import Stamp
 from market.figures import Depth, Instrument, Quote, Security, Status, two_places
@@ -37,8 +38,8 @@ def sector_name(sector: str | None) -> Phrase | str | None:
 
 class PriceLimits(BaseModel):
     day: dt.date
-    lower: Decimal
-    upper: Decimal
+    lower: Annotated[Decimal, facts.money("price_limit")]
+    upper: Annotated[Decimal, facts.money("price_limit")]
 
 
 class CompanyProfile(YearRange, Result):
@@ -48,22 +49,22 @@ class CompanyProfile(YearRange, Result):
     instrument: Instrument | None
     listing_status: Status | None
     description: str
-    market_cap: Decimal | None
-    listed_shares: int | None
-    paid_up_capital: Decimal | None
+    market_cap: Annotated[Decimal | None, facts.money("market_cap")]
+    listed_shares: Annotated[int | None, facts.units("capital")]
+    paid_up_capital: Annotated[Decimal | None, facts.money("capital")]
     listed_on: dt.date | None
     address: str | None
-    price: Decimal | None
-    eps: Decimal | None
-    pe: Decimal | None
-    book_value: Decimal | None
+    price: Annotated[Decimal | None, facts.money("price")]
+    eps: Annotated[Decimal | None, facts.money("eps")]
+    pe: Annotated[Decimal | None, facts.number("pe")]
+    book_value: Annotated[Decimal | None, facts.money("book_value")]
     report: str | None
     price_limits: PriceLimits | None
     dividends: list[DividendRow]
     dividends_known_up_to: dt.date | None
     depth: Depth | None
-    daily_limit_percent: Decimal | None = None
-    dividend_yield_percent: Decimal | None = None
+    daily_limit_percent: Annotated[Decimal | None, facts.percent("daily_limit")] = None
+    dividend_yield_percent: Annotated[Decimal | None, facts.percent("yield")] = None
     """The cash of the latest fiscal year in `dividends`, before tax, on the latest price."""
     stamp: Stamp | None = Field(exclude=True)
 

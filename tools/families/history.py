@@ -6,7 +6,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field
 
-from market import indicators
+from market import facts, indicators
 from market.figures import percent_change, two_places
 from market.restatements import unexplained_falls
 from market.sambat import month_ends
@@ -27,38 +27,38 @@ class Rival(BaseModel):
     symbol: str
     start_date: dt.date
     end_date: dt.date
-    return_percent: Decimal | None
-    change: Decimal | None = None
-    end_close: Decimal | None = None
-    invested_now_worth: Decimal | None = None
+    return_percent: Annotated[Decimal | None, facts.percent("return", "signed")]
+    change: Annotated[Decimal | None, facts.money("return", "signed")] = None
+    end_close: Annotated[Decimal | None, facts.money("price")] = None
+    invested_now_worth: Annotated[Decimal | None, facts.money("value")] = None
 
 
 class PriceHistory(Dated):
     symbol: str
     start_date: dt.date
-    start_close: Decimal
-    end_close: Decimal
+    start_close: Annotated[Decimal, facts.money("start_price")]
+    end_close: Annotated[Decimal, facts.money("price")]
     """These two are as printed on the day. All that follows is adjusted."""
-    adjusted_start_close: Decimal
-    return_percent: Decimal | None
-    highest_close: Decimal
-    lowest_close: Decimal
-    max_drawdown_percent: Decimal
-    average_20: Decimal | None
-    average_50: Decimal | None
-    average_200: Decimal | None
-    rsi_14: Decimal | None
+    adjusted_start_close: Annotated[Decimal, facts.money("start_price")]
+    return_percent: Annotated[Decimal | None, facts.percent("return", "signed")]
+    highest_close: Annotated[Decimal, facts.money("high")]
+    lowest_close: Annotated[Decimal, facts.money("low")]
+    max_drawdown_percent: Annotated[Decimal, facts.percent("drawdown", "down")]
+    average_20: Annotated[Decimal | None, facts.money("moving_average", period="20")]
+    average_50: Annotated[Decimal | None, facts.money("moving_average", period="50")]
+    average_200: Annotated[Decimal | None, facts.money("moving_average", period="200")]
+    rsi_14: Annotated[Decimal | None, facts.number("rsi")]
     restated_on: list[dt.date]
     warnings: list[str]
     compared: list[Rival]
     chart: Picture | None
-    change: Decimal | None = None
+    change: Annotated[Decimal | None, facts.money("return", "signed")] = None
     """In rupees or index points, over the same days as the return."""
     highest_close_date: dt.date | None = None
     lowest_close_date: dt.date | None = None
-    below_highest_close_percent: Decimal | None = None
-    above_lowest_close_percent: Decimal | None = None
-    invested_now_worth: Decimal | None = None
+    below_highest_close_percent: Annotated[Decimal | None, facts.percent("distance")] = None
+    above_lowest_close_percent: Annotated[Decimal | None, facts.percent("distance")] = None
+    invested_now_worth: Annotated[Decimal | None, facts.money("value")] = None
     """What the sum given as `invested` came to by the end, before fees and cash dividends."""
 
     def card(self, words: Words) -> Card:

@@ -6,11 +6,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from decimal import Decimal
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 from pydantic import Field
 
-from market import announcements
+from market import announcements, facts
 from market.board import Stamp
 from market.figures import Quote
 from messaging import charts
@@ -36,25 +36,27 @@ _PATIENCE_SECONDS = 10
 class Portfolio(Result):
     """Each total covers the holdings for which it is known, and the warnings name the others."""
 
+    subject: ClassVar[str] = facts.PORTFOLIO
+
     account: str | None
-    market_value: Decimal | None
-    pending_bonus_value: Decimal | None
-    invested: Decimal | None
+    market_value: Annotated[Decimal | None, facts.money("value")]
+    pending_bonus_value: Annotated[Decimal | None, facts.money("value")]
+    invested: Annotated[Decimal | None, facts.money("invested")]
     """In the holdings that have a price, so that it can be set against their value."""
-    invested_in_unpriced: Decimal | None
-    value_of_unknown_cost: Decimal | None
+    invested_in_unpriced: Annotated[Decimal | None, facts.money("invested")]
+    value_of_unknown_cost: Annotated[Decimal | None, facts.money("value")]
     """The part of the value, with its pending bonus, that is left out of the gain."""
-    unrealised_gain: Decimal | None
-    unrealised_gain_percent: Decimal | None = None
-    todays_gain: Decimal | None
-    todays_gain_percent: Decimal | None = None
-    realised_gain: Decimal | None
-    dividends_before_tax: Decimal
-    sale_would_net: Decimal | None
-    value_by_account: dict[str, Decimal | None]
-    holdings_count: int | None = None
-    holdings_in_gain: int | None = None
-    holdings_in_loss: int | None = None
+    unrealised_gain: Annotated[Decimal | None, facts.money("gain", "signed")]
+    unrealised_gain_percent: Annotated[Decimal | None, facts.percent("gain", "signed")] = None
+    todays_gain: Annotated[Decimal | None, facts.money("todays_gain", "signed")]
+    todays_gain_percent: Annotated[Decimal | None, facts.percent("todays_gain", "signed")] = None
+    realised_gain: Annotated[Decimal | None, facts.money("gain", "signed")]
+    dividends_before_tax: Annotated[Decimal, facts.money("dividend")]
+    sale_would_net: Annotated[Decimal | None, facts.money("net")]
+    value_by_account: Annotated[dict[str, Decimal | None], facts.money("value")]
+    holdings_count: Annotated[int | None, facts.number()] = None
+    holdings_in_gain: Annotated[int | None, facts.number()] = None
+    holdings_in_loss: Annotated[int | None, facts.number()] = None
     """These two leave out a holding whose gain is unknown."""
     bonuses_known_up_to: dt.date | None = None
     """A bonus that was announced later, or any if this is null, is not counted as pending."""

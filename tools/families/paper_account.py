@@ -8,6 +8,7 @@ from typing import Annotated, Self
 from pydantic import BaseModel, BeforeValidator, Field
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from market import facts
 from market.board import Stamp
 from market.figures import two_places
 from messaging.replies import Button, Card
@@ -39,15 +40,15 @@ class OrderRow(BaseModel):
     order_id: str
     side: Side
     symbol: str
-    quantity: int
-    limit_price: Decimal
+    quantity: Annotated[int, facts.units("quantity")]
+    limit_price: Annotated[Decimal, facts.money("trade_price")]
     status: Status
     trading_day: dt.date
-    reserved_cash: Decimal
-    fill_price: Decimal | None
-    fees: Decimal | None
-    tax: Decimal | None
-    net_amount: Decimal | None
+    reserved_cash: Annotated[Decimal, facts.money("net")]
+    fill_price: Annotated[Decimal | None, facts.money("trade_price")]
+    fees: Annotated[Decimal | None, facts.money("fees")]
+    tax: Annotated[Decimal | None, facts.money("tax")]
+    net_amount: Annotated[Decimal | None, facts.money("net")]
 
     @classmethod
     def of(cls, order: Order) -> Self:
@@ -83,17 +84,17 @@ async def read_account(context: Personal, connection: AsyncConnection) -> Accoun
 
 class PaperHolding(BaseModel):
     symbol: str
-    quantity: int
-    free_to_sell: int
-    wacc: Decimal | None
-    price: Decimal | None
+    quantity: Annotated[int, facts.units("quantity")]
+    free_to_sell: Annotated[int, facts.units("quantity")]
+    wacc: Annotated[Decimal | None, facts.money("cost")]
+    price: Annotated[Decimal | None, facts.money("price")]
 
 
 class PaperAccount(Practice):
-    free_cash: Decimal
-    reserved_cash: Decimal
-    unsettled_cash: Decimal
-    total_value: Decimal | None
+    free_cash: Annotated[Decimal, facts.money("net")]
+    reserved_cash: Annotated[Decimal, facts.money("net")]
+    unsettled_cash: Annotated[Decimal, facts.money("net")]
+    total_value: Annotated[Decimal | None, facts.money("value")]
     holdings: list[PaperHolding]
     orders: list[OrderRow]
     """Open ones first, and then the newest."""

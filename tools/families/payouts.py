@@ -6,7 +6,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from market import announcements, costs, profiles
+from market import announcements, costs, facts, profiles
 from market.announcements import Dividend
 from market.board import Stamp
 from market.book_close import Declared
@@ -28,30 +28,30 @@ from tools.results import PublicRefusal, Result
 
 
 class DividendSum(Result):
-    quantity: int
-    par_value: Decimal
-    cash_before_tax: Decimal
-    tax_percent: Decimal
-    tax: Decimal
-    cash_after_tax: Decimal
-    tax_to_pay: Decimal
+    quantity: Annotated[int, facts.units("quantity")]
+    par_value: Annotated[Decimal, facts.money("par")]
+    cash_before_tax: Annotated[Decimal, facts.money("dividend")]
+    tax_percent: Annotated[Decimal, facts.percent("tax")]
+    tax: Annotated[Decimal, facts.money("tax")]
+    cash_after_tax: Annotated[Decimal, facts.money("net")]
+    tax_to_pay: Annotated[Decimal, facts.money("tax")]
     """What the cash does not cover of the tax on the bonus."""
-    bonus_units: int
-    bonus_fraction: Decimal
-    rights_units: int
-    money_needed_for_rights: Decimal
-    restated_price: Decimal | None
+    bonus_units: Annotated[int, facts.units("quantity")]
+    bonus_fraction: Annotated[Decimal, facts.units("quantity")]
+    rights_units: Annotated[int, facts.units("quantity")]
+    money_needed_for_rights: Annotated[Decimal, facts.money("net")]
+    restated_price: Annotated[Decimal | None, facts.money("trade_price")]
     warnings: list[str]
     symbol: str | None = None
     fiscal_year: str | None = None
     """Of the declared dividend that was used, when no percentage was given."""
-    cash_percent: Decimal | None = None
-    bonus_percent: Decimal | None = None
-    total_percent: Decimal | None = None
-    cash_per_unit: Decimal | None = None
-    dividend_yield_percent: Decimal | None = None
+    cash_percent: Annotated[Decimal | None, facts.percent("cash")] = None
+    bonus_percent: Annotated[Decimal | None, facts.percent("bonus")] = None
+    total_percent: Annotated[Decimal | None, facts.percent("dividend")] = None
+    cash_per_unit: Annotated[Decimal | None, facts.money("dividend")] = None
+    dividend_yield_percent: Annotated[Decimal | None, facts.percent("yield")] = None
     """The cash before tax, on the price that was given."""
-    units_after: int | None = None
+    units_after: Annotated[int | None, facts.units("quantity")] = None
     """With the bonus, and with all the rights taken up."""
     dated: list[Stamp] = Field([], exclude=True)
 

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
+from market import facts
 from market.figures import State, Status
 from market.indices import INDICES, IndexName, index_named
 from messaging.replies import Card
@@ -31,13 +32,13 @@ def status_lines(words: Words, status: Status | None) -> list[str]:
 class StockPrice(YearRange, Dated):
     symbol: str
     name: str
-    price: Decimal
-    change: Decimal | None
-    change_percent: Decimal | None
-    previous_close: Decimal | None
-    high: Decimal | None
-    low: Decimal | None
-    volume: int | None
+    price: Annotated[Decimal, facts.money("price")]
+    change: Annotated[Decimal | None, facts.money("change", "signed")]
+    change_percent: Annotated[Decimal | None, facts.percent("change", "signed")]
+    previous_close: Annotated[Decimal | None, facts.money("previous_close")]
+    high: Annotated[Decimal | None, facts.money("high", period="day")]
+    low: Annotated[Decimal | None, facts.money("low", period="day")]
+    volume: Annotated[int | None, facts.units("volume")]
     listing_status: Status | None
     market: State
 
@@ -93,9 +94,9 @@ async def get_stock_price(context: Public, symbol: Symbol) -> StockPrice:
 
 class IndexValue(Dated):
     index: IndexName
-    value: Decimal
-    change: Decimal | None
-    change_percent: Decimal | None
+    value: Annotated[Decimal, facts.money("price")]
+    change: Annotated[Decimal | None, facts.money("change", "signed")]
+    change_percent: Annotated[Decimal | None, facts.percent("change", "signed")]
     market: State
 
     def card(self, words: Words) -> Card:

@@ -8,7 +8,7 @@ from typing import Annotated, Literal, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from market import announcements, profiles
+from market import announcements, facts, profiles
 from market.board import Stamp
 from market.figures import Profile, Quote, Security
 from market.indices import INDICES, SectorName
@@ -48,21 +48,21 @@ class Match(BaseModel):
     symbol: str
     name: str | None = None
     date: dt.date
-    price: Decimal
-    change_percent: Decimal | None
-    pe: Decimal | None
-    dividend_percent: Decimal | None
-    turnover: Decimal | None
-    below_high_percent: Decimal | None
-    above_low_percent: Decimal | None
+    price: Annotated[Decimal, facts.money("price")]
+    change_percent: Annotated[Decimal | None, facts.percent("change", "signed")]
+    pe: Annotated[Decimal | None, facts.number("pe")]
+    dividend_percent: Annotated[Decimal | None, facts.percent("dividend")]
+    turnover: Annotated[Decimal | None, facts.money("turnover")]
+    below_high_percent: Annotated[Decimal | None, facts.percent("distance")]
+    above_low_percent: Annotated[Decimal | None, facts.percent("distance")]
 
 
 class Screen(Result):
-    total: int
-    page: int
-    pages: int
-    left_out_as_unknown: int
-    screened: int | None = None
+    total: Annotated[int, facts.number()]
+    page: Annotated[int, facts.number()]
+    pages: Annotated[int, facts.number()]
+    left_out_as_unknown: Annotated[int, facts.number()]
+    screened: Annotated[int | None, facts.number()] = None
     """How many shares were tried, of which `total` met the conditions."""
     matches: list[Match]
     figures: list[Figure] = Field(exclude=True)

@@ -2,10 +2,11 @@
 
 import datetime as dt
 from decimal import Decimal
-from typing import Literal
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import BaseModel
 
+from market import facts
 from market.figures import Bar, State
 from market.indices import INDICES
 from market.rules import in_force
@@ -25,36 +26,38 @@ _MOVERS = 5
 
 class Mover(BaseModel):
     symbol: str
-    price: Decimal
-    change_percent: Decimal | None
-    turnover: Decimal | None
+    price: Annotated[Decimal, facts.money("price")]
+    change_percent: Annotated[Decimal | None, facts.percent("change", "signed")]
+    turnover: Annotated[Decimal | None, facts.money("turnover")]
 
 
 class MarketSummary(Dated):
+    subject: ClassVar[str] = facts.MARKET
+
     market: State | Literal["holiday"]
     holiday: str | None
     next_trading_day: dt.date
-    index: Decimal | None
-    index_change: Decimal | None
-    index_change_percent: Decimal | None
-    turnover: Decimal | None
-    advancers: int
-    decliners: int
-    unchanged: int
-    sector_change_percent: dict[str, Decimal | None]
+    index: Annotated[Decimal | None, facts.money("price")]
+    index_change: Annotated[Decimal | None, facts.money("change", "signed")]
+    index_change_percent: Annotated[Decimal | None, facts.percent("change", "signed")]
+    turnover: Annotated[Decimal | None, facts.money("turnover")]
+    advancers: Annotated[int, facts.number("", "up")]
+    decliners: Annotated[int, facts.number("", "down")]
+    unchanged: Annotated[int, facts.number()]
+    sector_change_percent: Annotated[dict[str, Decimal | None], facts.percent("change", "signed")]
     top_gainers: list[Mover]
     top_losers: list[Mover]
     top_turnover: list[Mover]
     heat_map: Picture | None
-    traded: int | None = None
+    traded: Annotated[int | None, facts.number()] = None
     """How many securities traded. It includes those whose change is unknown."""
-    sectors_up: int | None = None
-    sectors_down: int | None = None
-    sectors_unchanged: int | None = None
-    sectors_known: int | None = None
-    daily_limit_percent: Decimal | None = None
-    shares_at_upper_limit: int | None = None
-    shares_at_lower_limit: int | None = None
+    sectors_up: Annotated[int | None, facts.number("", "up")] = None
+    sectors_down: Annotated[int | None, facts.number("", "down")] = None
+    sectors_unchanged: Annotated[int | None, facts.number()] = None
+    sectors_known: Annotated[int | None, facts.number()] = None
+    daily_limit_percent: Annotated[Decimal | None, facts.percent("daily_limit")] = None
+    shares_at_upper_limit: Annotated[int | None, facts.number()] = None
+    shares_at_lower_limit: Annotated[int | None, facts.number()] = None
 
     def card(self, words: Words) -> Card:
         if self.heat_map:

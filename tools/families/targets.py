@@ -6,7 +6,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from market import costs, targets
+from market import costs, facts, targets
 from market.costs import Fill
 from market.figures import percent_change, two_places
 from market.rules import in_force
@@ -24,20 +24,20 @@ from tools.results import PublicRefusal
 class AverageSum(PricedSum):
     """A holding's average cost after a further purchase."""
 
-    held_quantity: int
-    average_cost: Decimal
-    quantity: int
-    price: Decimal
-    amount: Decimal
-    total_fees: Decimal
-    net_amount: Decimal
+    held_quantity: Annotated[int, facts.units("quantity")]
+    average_cost: Annotated[Decimal, facts.money("cost")]
+    quantity: Annotated[int, facts.units("quantity")]
+    price: Annotated[Decimal, facts.money("trade_price")]
+    amount: Annotated[Decimal, facts.money("value")]
+    total_fees: Annotated[Decimal, facts.money("fees")]
+    net_amount: Annotated[Decimal, facts.money("net")]
     """What the purchase costs, with its fees."""
-    new_quantity: int
-    new_total_cost: Decimal
-    new_average_cost: Decimal
-    new_average_before_fees: Decimal
-    average_cost_change: Decimal
-    break_even_price: Decimal
+    new_quantity: Annotated[int, facts.units("quantity")]
+    new_total_cost: Annotated[Decimal, facts.money("invested")]
+    new_average_cost: Annotated[Decimal, facts.money("cost")]
+    new_average_before_fees: Annotated[Decimal, facts.money("cost")]
+    average_cost_change: Annotated[Decimal, facts.money("cost")]
+    break_even_price: Annotated[Decimal, facts.money("break_even")]
     warnings: list[str]
 
     def card(self, words: Words) -> Card:
@@ -116,21 +116,21 @@ async def calculate_average(
 class TargetSum(PricedSum):
     """The selling price that leaves a wanted profit, and the sale at that price."""
 
-    target_price: Decimal
-    quantity: int
-    average_cost: Decimal
-    total_cost: Decimal
-    total_fees: Decimal
+    target_price: Annotated[Decimal, facts.money("trade_price")]
+    quantity: Annotated[int, facts.units("quantity")]
+    average_cost: Annotated[Decimal, facts.money("cost")]
+    total_cost: Annotated[Decimal, facts.money("invested")]
+    total_fees: Annotated[Decimal, facts.money("fees")]
     """Of the sale."""
-    tax_percent: Decimal
-    tax: Decimal
-    net_amount: Decimal
-    profit_after_tax: Decimal
-    profit_after_tax_percent: Decimal
-    break_even_price: Decimal
-    latest_price: Decimal | None
-    change_needed: Decimal | None
-    change_needed_percent: Decimal | None
+    tax_percent: Annotated[Decimal, facts.percent("tax")]
+    tax: Annotated[Decimal, facts.money("tax")]
+    net_amount: Annotated[Decimal, facts.money("net")]
+    profit_after_tax: Annotated[Decimal, facts.money("gain", "signed")]
+    profit_after_tax_percent: Annotated[Decimal, facts.percent("gain", "signed")]
+    break_even_price: Annotated[Decimal, facts.money("break_even")]
+    latest_price: Annotated[Decimal | None, facts.money("price")]
+    change_needed: Annotated[Decimal | None, facts.money("")]
+    change_needed_percent: Annotated[Decimal | None, facts.percent("")]
     """From the latest price. It is negative if that is already past the target."""
     warnings: list[str]
 

@@ -3,9 +3,11 @@
 import asyncio
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
+from typing import Annotated
 
 from pydantic import BaseModel, Field
 
+from market import facts
 from market.figures import two_places
 from market.sambat import fiscal_year_of
 from messaging.replies import Card, File
@@ -22,13 +24,13 @@ from tools.results import Result
 
 class Totals(BaseModel):
     account: str
-    sales: int
-    proceeds: Decimal
-    gains: Decimal
-    losses: Decimal
-    gains_tax: Decimal
-    dividends: Decimal
-    dividend_tax: Decimal
+    sales: Annotated[int, facts.number()]
+    proceeds: Annotated[Decimal, facts.money("value")]
+    gains: Annotated[Decimal, facts.money("gain", "up")]
+    losses: Annotated[Decimal, facts.money("gain", "down")]
+    gains_tax: Annotated[Decimal, facts.money("tax")]
+    dividends: Annotated[Decimal, facts.money("dividend")]
+    dividend_tax: Annotated[Decimal, facts.money("tax")]
     """On the cash, and on bonus shares at par."""
 
 

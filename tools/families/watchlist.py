@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from market import facts
 from market.board import Board, Stamp
 from market.figures import Quote, Security, two_places
 from market.indices import INDICES, Index
@@ -223,14 +224,14 @@ def _set_up(
 
 class AlertRow(BaseModel):
     condition: Condition
-    value: Decimal | None
+    value: Annotated[Decimal | None, facts.Measure("alert", None)]
     state: Literal["armed", "waiting", "fired"]
 
 
 class Watched(BaseModel):
     symbol: str
-    price: Decimal | None
-    change_percent: Decimal | None
+    price: Annotated[Decimal | None, facts.money("price")]
+    change_percent: Annotated[Decimal | None, facts.percent("change", "signed")]
     alerts: list[AlertRow]
 
     def line(self, words: Words) -> str:

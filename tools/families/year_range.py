@@ -1,21 +1,23 @@
 """Where a price stands in its 52-week range."""
 
 from decimal import Decimal
+from typing import Annotated
 
 from pydantic import BaseModel
 
+from market import facts
 from market.figures import Quote, percent_change
 
 
 class YearRange(BaseModel):
     """The fields that a result gains by also inheriting from this."""
 
-    low_52_weeks: Decimal | None = None
-    high_52_weeks: Decimal | None = None
-    below_52_week_high: Decimal | None = None
-    below_52_week_high_percent: Decimal | None = None
-    above_52_week_low: Decimal | None = None
-    above_52_week_low_percent: Decimal | None = None
+    low_52_weeks: Annotated[Decimal | None, facts.money("low", period="52")] = None
+    high_52_weeks: Annotated[Decimal | None, facts.money("high", period="52")] = None
+    below_52_week_high: Annotated[Decimal | None, facts.money("distance")] = None
+    below_52_week_high_percent: Annotated[Decimal | None, facts.percent("distance")] = None
+    above_52_week_low: Annotated[Decimal | None, facts.money("distance")] = None
+    above_52_week_low_percent: Annotated[Decimal | None, facts.percent("distance")] = None
 
 
 def year_range(quote: Quote | None) -> YearRange:

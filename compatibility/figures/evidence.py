@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import regex
 
 from agent.briefing import context_of, words_of
-from agent.figures.reading import WORDS, Figure, Unit, figures_in
 from agent.model import Block, ModelMessage
+from compatibility.figures.reading import WORDS, Figure, Unit, figures_in
 from market.rules import Rules
 from tools.definition import Tool
 

@@ -1,18 +1,20 @@
 """Finds the figures in a text, leaving out the numbers that are not figures."""
 
+import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
+from importlib.resources import files
 from typing import Literal, TypeAlias, get_args
 
 import regex
 
 from agent.typed import GREGORIAN_MONTHS, LATIN_DIGITS, SCALES
-from config.files import read_toml
 from market.sambat import MONTHS
 
 _FLAGS = regex.VERBOSE | regex.IGNORECASE | regex.MULTILINE
-WORDS = {name: words.split() for name, words in read_toml("figures.toml").items()}
+_WORD_LISTS = tomllib.loads(files(__package__).joinpath("words.toml").read_text(encoding="utf-8"))
+WORDS = {name: words.split() for name, words in _WORD_LISTS.items()}
 _NOT_A_FIGURE = regex.compile(
     r"""
     (?<! (?:\brs|npr|रु|₹|\$) \.? \s? ) (?<![\d.,])

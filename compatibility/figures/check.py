@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 import regex
 
-from agent.figures.evidence import Evidence, Fact
-from agent.figures.reading import Figure, figures_in, whole_sentences
+from compatibility.figures.evidence import Evidence, Fact
+from compatibility.figures.reading import Figure, figures_in, whole_sentences
 from market.indices import index_named
 from market.names import Names, is_ordinary, without_postposition
 

@@ -1,0 +1,77 @@
+"""Judges an answer's dates: each must be one that a result, the calendar or the user gave."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date, timedelta
+
+from agent.answer_check.evidence import Evidence
+from agent.answer_check.matching import disagreement, is_about, labels_of
+from agent.answer_check.reading.claims import Claim
+from agent.answer_check.reading.dates import WrittenDate
+from agent.answer_check.verdict import Objection, Verdict, described
+from market.facts import Fact
+from messaging.words import Words
+
+_DAYS_AROUND_TODAY = 4
+"""Near enough for the model to count to, across a weekend."""
+
+
+def judge_dates(
+    claims: Sequence[Claim[WrittenDate]], evidence: Evidence, is_real: bool, verdict: Verdict
+) -> None:
+    """`is_real` says whether the conversation is about a real subject, and is not only teaching."""
+    supposed = (fact for each in evidence.suppositions for fact in each.facts)
+    facts = [fact for fact in (*evidence.facts, *supposed) if isinstance(fact.value, date)]
+    before: tuple[Claim[WrittenDate], date] | None = None
+    for claim in claims:
+        day = next(_known_days(claim, facts, evidence, verdict), None)
+        reason = ""
+        if before and _restates(claim, before[0]):
+            day = before[1]
+            if not claim.value.is_day(day):
+                reason = f"{before[0].value.text} is {Words().show(day)}"
+        elif day is None and is_real and not _is_teaching(claim):
+            instead = [fact for fact in facts if is_about(claim, fact)]
+            labelled = [fact for fact in instead if fact.measure.name in labels_of(claim)]
+            reason = f"{claim.value.text} is not the date that a result gives for this"
+            reason += f". In the results, {described(labelled or instead)}" * bool(instead)
+        day = day or claim.value.near(evidence.today)
+        if day and claim.value.weekday not in (None, day.weekday()):
+            reason = reason or f"{Words().show(day)} is a {day:%A}"
+        if reason:
+            verdict.objections.append(Objection(claim.passage, reason))
+        before = (claim, day) if day else None
+
+
+def _known_days(
+    claim: Claim[WrittenDate], facts: Sequence[Fact], evidence: Evidence, verdict: Verdict
+) -> Iterator[date]:
+    written, clause = claim.value, claim.passage.clause
+    for fact in facts:
+        same = isinstance(fact.value, date) and written.is_day(fact.value)
+        if same and not disagreement(claim, fact, evidence.asked, set()):
+            verdict.facts.append(fact)
+            yield fact.value  # type: ignore[misc]
+    days = list(evidence.user_dates)
+    if not labels_of(claim):
+        # The day of a price is not the model's to work out.
+        gives_a_price = clause.figures or clause.says & {"price", "as_of"}
+        reach = 0 if gives_a_price and facts else _DAYS_AROUND_TODAY
+        days += (evidence.today + timedelta(days) for days in range(-reach, reach + 1))
+    yield from filter(written.is_day, days)
+
+
+def _restates(claim: Claim[WrittenDate], before: Claim[WrittenDate]) -> bool:
+    """Whether it gives the date before it in the other calendar, as in "21 Aug (5 Bhadra)"."""
+    adjacent = (
+        claim.value.start - before.value.end <= len("**, (")
+        and claim.passage.sentence is before.passage.sentence
+    )
+    return adjacent and claim.value.sambat != before.value.sambat
+
+
+def _is_teaching(claim: Claim[WrittenDate]) -> bool:
+    """A month's first day is named for a fiscal year or a deadline."""
+    passage = claim.passage
+    if claim.is_supposed or claim.is_a_condition:
+        return not passage.named
+    return not labels_of(claim) and claim.value.sambat and claim.value.day == 1

@@ -1,0 +1,123 @@
+"""Whether a fact of the same value is what a claim means: its subject, measure and direction."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from agent.answer_check.reading.claims import Claim
+from agent.answer_check.reading.figures import Figure
+from config.files import read_toml
+from market.facts import MARKET, PORTFOLIO, Fact, Unit
+from market.indices import INDICES
+
+
+@dataclass(frozen=True)
+class Wording:
+    """How a measure is spoken of. config/answer_check/measures.toml explains each field."""
+
+    unit: Unit | None = None
+    looked_up: bool = False
+    needs_words: bool = False
+    rivals: frozenset[str] = frozenset()
+
+
+MEASURES = {
+    name: Wording(
+        entry.get("unit"),
+        entry.get("looked_up", False),
+        entry.get("needs_words", False),
+        frozenset(entry.get("rivals", ())),
+    )
+    for name, entry in read_toml("answer_check/measures.toml").items()
+}
+_NOT_THE_PRICE = {
+    "moving_average", "price_limit", "cost", "break_even", "alert", "range", "par",
+    "value", "gain", "invested", "eps", "book_value", "nav", "high:before", "low:before", "bonus",
+}  # fmt: skip
+"""In a clause with one of these, "is at" or "price" may be about it, and not the latest price."""
+
+
+def unit_fits(written: Unit | None, unit: Unit | None) -> bool:
+    """A bare number may have its unit elsewhere, as in a table."""
+    return written is None or unit is None or written == unit
+
+
+def labels_of(claim: Claim[Any]) -> frozenset[str]:
+    """The measures that it is called, of those that a figure with its unit can be."""
+    unit = claim.value.unit if isinstance(claim.value, Figure) else "date"
+    labels = {name for name in claim.labels if (MEASURES[name].unit == "date") == (unit == "date")}
+    labels = {name for name in labels if unit_fits(unit, MEASURES[name].unit)}
+    clause = claim.passage.clause
+    if "price" in labels and (
+        claim.is_a_condition or "might" in clause.says or clause.says & _NOT_THE_PRICE
+    ):
+        labels.remove("price")
+    return frozenset(labels)
+
+
+def is_about(claim: Claim[Any], fact: Fact) -> bool:
+    """A subject that is only carried over counts against a fact if the answer names the fact's too.
+
+    Otherwise the answer may be calling the fact's subject by a name that we did not recognise.
+    """
+    if not fact.subject or not claim.subjects or fact.subject in claim.subjects:
+        return True
+    named = claim.passage.named
+    if fact.subject in (MARKET, PORTFOLIO):
+        is_a_percent = isinstance(claim.value, Figure) and claim.value.unit == "percent"
+        return not claim.is_explicit or not (named or is_a_percent)
+    if fact.subject in INDICES:
+        return not claim.is_explicit
+    if claim.subjects <= INDICES.keys() - {MARKET}:
+        return True  # as in "the bank's price"
+    if claim.is_explicit and claim.subjects - INDICES.keys() - claim.passage.setting.subjects:
+        return False
+    may_name_it = any(clause.has_unknown_words for clause in claim.passage.sentence.clauses)
+    return may_name_it and not named and fact.subject not in claim.passage.setting.mentioned
+
+
+def disagreement(claim: Claim[Any], fact: Fact, asked: frozenset[str], known: set[str]) -> str:
+    """What is wrong with taking the fact as the claim's source, or nothing.
+
+    `asked` has the tags of the user's message, and `known` the measures of the fact's result.
+    """
+    if not is_about(claim, fact):
+        return "subject"
+    if not _measure_agrees(claim, fact, asked, known):
+        return "measure"
+    if claim.sign * fact.sign < 0:
+        return "direction"
+    return "" if _period_agrees(claim, fact, asked) else "period"
+
+
+def _period_agrees(claim: Claim[Any], fact: Fact, asked: frozenset[str]) -> bool:
+    if fact.period == "52" and "today" in claim.nearby and fact.measure.name in claim.labels:
+        return "span" in claim.passage.sentence.says | claim.passage.setting.heading | asked
+    if fact.period == "day":
+        return claim.period != "52"
+    kinds = {
+        "year" if "/" in p else p if p in ("", "52") else "days"
+        for p in (claim.period, fact.period)
+    }
+    return len(kinds) > 1 or claim.period == fact.period
+
+
+def _measure_agrees(claim: Claim[Any], fact: Fact, asked: frozenset[str], known: set[str]) -> bool:
+    name, passage, labels = fact.measure.name, claim.passage, labels_of(claim)
+    if name in labels:
+        return True
+    if not name:
+        return "price" not in labels or bool(fact.subject and not claim.passage.named)
+    wording, in_clause = MEASURES[name], passage.clause.says
+    own = {name, "range"} if name in ("high", "low") else {name}
+    if labels & wording.rivals:
+        return False
+    if "price" in labels and not passage.clause.dates and name in ("previous_close", "start_price"):
+        return False
+    if own & in_clause:
+        return True
+    if any(MEASURES[label].looked_up or label in known for label in labels):
+        return False
+    in_sentence = passage.sentence.says | passage.setting.heading
+    if wording.rivals & in_clause and not own & in_sentence:
+        return False
+    return not wording.needs_words or bool(own & (in_sentence | passage.setting.before | asked))

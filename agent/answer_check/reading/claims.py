@@ -1,0 +1,187 @@
+"""Reads an answer into claims: each figure and date, with what the words around it make it mean."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from agent.answer_check.reading.dates import Period, WrittenDate
+from agent.answer_check.reading.figures import Figure
+from agent.answer_check.reading.layout import Setting, settings_of
+from agent.answer_check.reading.sentences import Clause, Sentence
+from agent.answer_check.reading.subjects import Mention, SubjectFinder
+from agent.answer_check.reading.vocabulary import Tag
+from market.facts import MARKET, PORTFOLIO
+
+Value = TypeVar("Value", Figure, WrittenDate)
+_NOTHING: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True)
+class Passage:
+    """A clause in its place in the answer."""
+
+    text: str
+    clause: Clause
+    sentence: Sentence
+    setting: Setting
+    named: frozenset[str]
+    """The subjects that its sentence has named for certain, up to the end of this clause."""
+
+
+@dataclass(frozen=True)
+class Claim(Generic[Value]):
+    """One figure or date in a passage."""
+
+    value: Value
+    passage: Passage
+    subjects: frozenset[str]
+    """What it may be about. Empty if nothing says."""
+    is_explicit: bool
+    """Whether its own clause, row or column names a subject."""
+    labels: frozenset[str]
+    """The measures that the words right beside it call it."""
+    nearby: frozenset[str]
+    """The tags between the figures on either side of it."""
+    sign: int
+    """Whether it is given as a rise (1) or a fall (-1)."""
+    period: str
+    is_a_condition: bool
+    """It stands in the "if" part of its sentence."""
+
+    @property
+    def is_supposed(self) -> bool:
+        return self.passage.setting.supposes
+
+
+@dataclass(frozen=True)
+class Reading:
+    """All that an answer says."""
+
+    sentences: list[Sentence]
+    passages: list[Passage]
+    figures: list[Claim[Figure]]
+    dates: list[Claim[WrittenDate]]
+
+
+def read_answer(text: str, finder: SubjectFinder) -> Reading:
+    reading = Reading([], [], [], [])
+    for sentence, mentions, setting in settings_of(text, finder):
+        reading.sentences.append(sentence)
+        named, carried, waiting = _NOTHING, setting.subjects, _NOTHING
+        for clause, in_clause in zip(sentence.clauses, mentions, strict=True):
+            certain = _subjects(mention for mention in in_clause if mention.certain)
+            named |= certain
+            words = text[clause.start : clause.end].strip(" ,;\n")
+            passage = Passage(words, clause, sentence, setting, named)
+            reading.passages.append(passage)
+            if "pronoun" in clause.says and carried:
+                carried |= setting.subjects | named
+            # In "Your worst loss is Rs 450, in GCIL", the subject comes after its figure.
+            later = _NOTHING if named else _subjects(m for each in mentions for m in each)
+            for figure in clause.figures:
+                column = setting.columns.get(figure.start, _NOTHING)
+                own = column or _naming(figure, clause, in_clause)
+                sure = column or own & certain
+                carried, waiting = (sure | waiting) or carried, _NOTHING
+                explicit = sure or own - {MARKET, PORTFOLIO}
+                subjects = carried | own | later if carried or explicit else _NOTHING
+                reading.figures.append(_claim(figure, passage, in_clause, subjects, bool(explicit)))
+            if not clause.figures:
+                waiting |= certain  # as in "NABIL and EBL closed at Rs 545 and Rs 737"
+            for day in clause.dates:
+                subjects = certain or waiting or carried
+                reading.dates.append(_claim(day, passage, in_clause, subjects, bool(certain)))
+    return reading
+
+
+def _subjects(mentions: Iterable[Mention]) -> frozenset[str]:
+    return frozenset(subject for mention in mentions for subject in mention.subjects)
+
+
+def _naming(figure: Figure, clause: Clause, mentions: Sequence[Mention]) -> frozenset[str]:
+    """The subjects between it and the figure before, and those after it that no other can claim."""
+    first, last = _window(figure, clause)
+    before = [mention for mention in mentions if first <= mention.start < figure.start]
+    after = [mention for mention in mentions if figure.start < mention.start < last]
+    names_follow = bool(mentions) and mentions[0].start > clause.figures[0].start
+    in_order = "respectively" in clause.says
+    return _subjects(
+        mentions if in_order else before + after * (last == clause.end or names_follow)
+    )
+
+
+def _window(value: Figure | WrittenDate, clause: Clause) -> tuple[int, int]:
+    """From the end of the figure before it to the start of the one after it."""
+    return (
+        max((f.end for f in clause.figures if f.end <= value.start), default=clause.start),
+        min((f.start for f in clause.figures if f.start >= value.end), default=clause.end),
+    )
+
+
+def _claim(
+    value: Value,
+    passage: Passage,
+    mentions: Sequence[Mention],
+    subjects: frozenset[str],
+    is_explicit: bool,
+) -> Claim[Value]:
+    clause, setting = passage.clause, passage.setting
+    first, last = _window(value, clause)
+    nearby = frozenset(tag.name for tag in clause.tags if tag.end > first and tag.start < last)
+    periods = [period for period in clause.periods if period.name]
+    if len(periods) > 1:
+        periods = [period for period in periods if first <= period.start < value.start][-1:]
+    written = value.sign if isinstance(value, Figure) else 0
+    labelled = clause.figures[0] if setting.is_a_row and isinstance(value, Figure) else value
+    return Claim(
+        value,
+        passage,
+        subjects,
+        is_explicit,
+        labels=frozenset(_labels(labelled, clause, mentions)),
+        nearby=nearby,
+        sign=written or _sign(nearby, clause.says, setting.heading),
+        period=periods[0].name if periods else "",
+        is_a_condition=_is_a_condition(value.start, passage),
+    )
+
+
+def _sign(*nearest_first: frozenset[str]) -> int:
+    """By the nearest words of rising or falling. With both, or a "not", there is no telling."""
+    for tags in nearest_first:
+        if tags & {"rise", "fall"}:
+            return 0 if "negation" in tags else ("rise" in tags) - ("fall" in tags)
+    return 0
+
+
+def _labels(
+    value: Figure | WrittenDate, clause: Clause, mentions: Sequence[Mention]
+) -> Iterator[str]:
+    """A label may stand apart from its figure by words such as "is", a subject or a date."""
+    fillers = [tag for tag in clause.tags if tag.name == "filler"]
+    others: list[Tag | Mention | Period | WrittenDate] = [*fillers, *mentions, *clause.periods]
+    skipped = [(each.start, each.end) for each in (*others, *clause.dates) if each != value]
+    for word in reversed([word for word in clause.words if word.end <= value.start][-12:]):
+        found = [tag for tag in _of_side(clause, ":before") if tag.end == word.end]
+        yield from (tag.name.removesuffix(":before") for tag in found)
+        if found or not any(start <= word.start < end for start, end in skipped):
+            break
+    for word in [word for word in clause.words if word.start >= value.end][:1]:
+        found = [tag for tag in _of_side(clause, ":after") if tag.start == word.start]
+        yield from (tag.name.removesuffix(":after") for tag in found)
+
+
+def _of_side(clause: Clause, side: str) -> Iterator[Tag]:
+    return (tag for tag in clause.tags if tag.name.endswith(side))
+
+
+def _is_a_condition(position: int, passage: Passage) -> bool:
+    """English opens a condition with "if". Nepali closes one with भने."""
+    for clause in passage.sentence.clauses:
+        for tag in clause.tags:
+            if tag.name == "then" and tag.end > position:
+                return True
+            joined = clause is passage.clause or "and" in passage.clause.says
+            if tag.name == "if" and tag.start < position and joined:
+                return True
+    return False

@@ -1,0 +1,151 @@
+"""Splits a text into sentences and clauses, each with its words, figures, dates and tags."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+from typing import TypeVar
+
+import regex
+
+from agent.answer_check.reading.dates import Period, WrittenDate, dates_in, periods_in
+from agent.answer_check.reading.figures import Figure, figures_in
+from agent.answer_check.reading.vocabulary import Tag, Word, vocabulary, words_in
+from agent.typed import LATIN_DIGITS
+
+_FLAGS = regex.VERBOSE | regex.IGNORECASE | regex.MULTILINE
+_WITHOUT_MARKUP = LATIN_DIGITS | str.maketrans("*_\u00a0\u202f", "    ")
+_LIST_MARK = regex.compile(r"^ [ \t>]{0,12} (?: [-•] | \d\d?[.)] ) (?=\s)", _FLAGS)
+_SENTENCE_END = regex.compile(
+    r"""
+    (?<! \b (?: rs | nrs | e\.g | i\.e | vs | approx | ltd | no(?=\.\s\d)
+              | रु | रू | आ\.व | आ | वि\.सं )
+       | ^[ \t>]{0,12} \d\d? )
+    [.!?।] ["'”’)*_]{0,4} [^\S\n] | \n
+    """,
+    _FLAGS,
+)
+_CLAUSE_END = regex.compile(
+    r"""
+      [,;] \s | \s [—–] \s | — | \b (?: भने | bhane | vane | तो ) (?!\w)
+    | (?= \b (?: but | while | whereas | so | against | versus | vs | because | yet | तर | जबकि
+               | त्यसैले | किनभने | किनकि | tara | jabaki | jabki | tyasaile | kinabhane | kinaki
+               | lekin | kyunki ) (?!\w) )
+    | (?= \b (?: and | र | अनि | ra | ani | aur | और ) (?!\w) ) (?<! \b between \b [^,;]{1,30} )
+    """,
+    _FLAGS,
+)
+
+Placed = TypeVar("Placed", Figure, WrittenDate, Period)
+
+
+@dataclass(frozen=True)
+class Clause:
+    """A part of a sentence that says one thing."""
+
+    start: int
+    end: int
+    words: list[Word]
+    tags: list[Tag]
+    figures: list[Figure]
+    dates: list[WrittenDate]
+    periods: list[Period]
+
+    @cached_property
+    def says(self) -> frozenset[str]:
+        """The names of its tags."""
+        return frozenset(tag.name for tag in self.tags)
+
+    @cached_property
+    def has_unknown_words(self) -> bool:
+        """Whether a word is in no phrase list, figure or date, and so might be a name."""
+        known: list[Tag | Figure | WrittenDate | Period] = [*self.tags, *self.figures]
+        known += (*self.dates, *self.periods)
+        covered = {at for each in known for at in range(each.start, each.end)}
+        return any(word.start not in covered for word in self.words)
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """A sentence, or else a line that has no full stop."""
+
+    start: int
+    end: int
+    clauses: list[Clause]
+    opens_a_line: bool
+    is_an_item: bool
+    """Whether it opens an item of a list."""
+
+    @cached_property
+    def says(self) -> frozenset[str]:
+        return frozenset(name for clause in self.clauses for name in clause.says)
+
+    @cached_property
+    def figures(self) -> list[Figure]:
+        return [figure for clause in self.clauses for figure in clause.figures]
+
+    @cached_property
+    def words(self) -> list[Word]:
+        return [word for clause in self.clauses for word in clause.words]
+
+
+def sentences_in(text: str) -> list[Sentence]:
+    """Together they cover the whole text. An empty line is a sentence with no clauses."""
+    plain = text.translate(_WITHOUT_MARKUP)
+    ends = [found.end() for found in _SENTENCE_END.finditer(text.translate(LATIN_DIGITS))]
+    bounds = dict.fromkeys([0, *ends, len(text)])
+    return [_read(text, plain, start, end) for start, end in pairwise(bounds)]
+
+
+def whole_sentences(text: str) -> str:
+    """Of a text that is still being written. Space must follow a stop, or "5." may yet be 5.5."""
+    ends = _SENTENCE_END.finditer(text.translate(LATIN_DIGITS))
+    return text[: max((found.end() for found in ends), default=0)]
+
+
+def _read(text: str, plain: str, start: int, end: int) -> Sentence:
+    opens_a_line = start == 0 or text[start - 1] == "\n"
+    mark = _LIST_MARK.match(plain, start, end) if opens_a_line else None
+    begins = mark.end() if mark else start
+    words = plain[begins:end]
+    dates = list(dates_in(words))
+    periods = list(periods_in(without_dates := _blanked(words, dates)))
+    figures = figures_in(bare := _blanked(without_dates, periods))
+    cuts = [found.end() for found in _CLAUSE_END.finditer(_blanked(bare, figures, "#"))]
+    dates, periods, figures = (
+        _moved(dates, begins),
+        _moved(periods, begins),
+        _moved(figures, begins),
+    )
+    clauses = []
+    for first, last in pairwise([begins, *(begins + cut for cut in cuts), end]):
+        if its_words := words_in(plain, first, last):
+            its_periods = _between(periods, first, last)
+            tags = [*vocabulary().tags_of(its_words), *_lengths(its_periods)]
+            its_figures, its_dates = _between(figures, first, last), _between(dates, first, last)
+            clauses.append(
+                Clause(first, last, its_words, tags, its_figures, its_dates, its_periods)
+            )
+    is_an_item = bool(mark) or (opens_a_line and text.startswith("* ", start))
+    return Sentence(start, end, clauses, opens_a_line, is_an_item)
+
+
+def _lengths(periods: Sequence[Period]) -> Iterator[Tag]:
+    return (Tag("span", period.start, period.end) for period in periods if period.is_a_length)
+
+
+def _blanked(text: str, found: Sequence[Placed], blank: str = "¦") -> str:
+    letters = list(text)
+    for each in found:
+        letters[each.start : each.end] = blank * (each.end - each.start)
+    return "".join(letters)
+
+
+def _moved(found: Sequence[Placed], by: int) -> list[Placed]:
+    return [replace(each, start=each.start + by, end=each.end + by) for each in found]
+
+
+def _between(found: list[Placed], first: int, last: int) -> list[Placed]:
+    begin, end = (bisect_left(found, at, key=lambda each: each.start) for at in (first, last))
+    return found[begin:end]

@@ -1,0 +1,90 @@
+"""The exchange's fees, rates and limits as facts, which an answer may state with no lookup."""
+
+from collections.abc import Iterator
+from datetime import date
+from decimal import Decimal
+
+from agent.answer_check.reading.claims import Claim
+from agent.answer_check.reading.figures import Figure
+from market.facts import Fact, money, number, percent, units
+from market.rules import Rules, in_force
+
+_RSI_LEVELS = (0, 20, 30, 40, 50, 60, 70, 80, 100)
+_RATES = ("sebon_fee", "commission", "gains_tax", "tax", "daily_limit")
+"""The rates that the rules settle. A clause that names several means the first here."""
+
+
+class RuleBook:
+    """The rules in force on a day, and those of other times."""
+
+    def __init__(self, rules: Rules, today: date) -> None:
+        self._now = list(_facts_on(rules, today))
+        changes = {rule.since for rule in (*rules.fees, *rules.gains_tax, *rules.daily_limit)}
+        self._ever = [fact for day in sorted(changes) for fact in _facts_on(rules, day)]
+
+    def supports(self, claim: Claim[Figure], asked: frozenset[str]) -> bool:
+        passage = claim.passage
+        around = passage.sentence.says | passage.setting.heading | passage.setting.before | asked
+        facts = self._ever if "another_time" in passage.sentence.says else self._now
+        topic = _topic(claim)
+        return any(
+            isinstance(fact.value, Decimal)
+            and fact.value == claim.value.value
+            and claim.value.unit in (None, fact.measure.unit)
+            and (fact.measure.name == topic if topic else fact.measure.name in around)
+            and not _is_the_other_term(fact, claim)
+            for fact in facts
+        )
+
+    def on_the_topic_of(self, claim: Claim[Figure]) -> list[Fact]:
+        """What the rules say instead, if the claim states a rate that they settle."""
+        topic, unit = _topic(claim), claim.value.unit
+        return [f for f in self._now if f.measure.name == topic and f.measure.unit == unit]
+
+
+def _topic(claim: Claim[Figure]) -> str:
+    passage, figure = claim.passage, claim.value
+    if figure.unit == "money":
+        return "dp_charge" if claim.labels == {"dp_charge"} else ""
+    if figure.unit != "percent" or claim.labels & {"bonus", "cash", "yield"}:
+        return ""
+    if {"daily_limit", "breaker"} <= passage.sentence.says:
+        return ""  # the rules do not have the index's circuit breakers
+    labelled = [rate for rate in _RATES if rate in claim.labels]
+    named = [rate for rate in _RATES if rate in claim.nearby]
+    if not named and not claim.nearby & {"rise", "fall", "dividend", "bonus", "cash"}:
+        named = [rate for rate in _RATES if rate in passage.setting.heading]
+    topic = next(iter(labelled or named), "")
+    if topic == "tax" and "gains_tax" in passage.sentence.says and "dividend" not in claim.nearby:
+        return "gains_tax"
+    return topic
+
+
+def _is_the_other_term(fact: Fact, claim: Claim[Figure]) -> bool:
+    """Whether it gives the long-term rate for a short holding, or the other way about."""
+    clause = claim.passage.clause
+    if fact.period == "institution":
+        return bool(clause.says & {"short_term", "long_term"}) and "institution" not in clause.says
+    terms = clause.says & {"short_term", "long_term"}
+    alone = sum(figure.unit == "percent" for figure in clause.figures) == 1
+    dated = "span" in clause.says or "gains_tax" in clause.says
+    return bool(fact.period) and alone and dated and len(terms) == 1 and fact.period not in terms
+
+
+def _facts_on(rules: Rules, day: date) -> Iterator[Fact]:
+    fees, gains = in_force(rules.fees, day), in_force(rules.gains_tax, day)
+    for scale in (fees.equity, fees.mutual_fund, fees.debenture):
+        yield from (Fact(rate, percent("commission")) for rate in scale.percents)
+        yield from (Fact(amount, money("commission")) for amount in (*scale.up_to, scale.minimum))
+        yield Fact(scale.sebon_percent, percent("sebon_fee"))
+    yield from (Fact(fees.dp_charge, money(name)) for name in ("dp_charge", "fees"))
+    for name in ("gains_tax", "tax"):
+        yield Fact(gains.short_percent, percent(name), period="short_term")
+        yield Fact(gains.long_percent, percent(name), period="long_term")
+        yield Fact(gains.institution_percent, percent(name), period="institution")
+    yield Fact(in_force(rules.dividend_tax, day).percent, percent("tax"))
+    yield Fact(in_force(rules.daily_limit, day).percent, percent("daily_limit"))
+    par, lot = in_force(rules.par, day), in_force(rules.lot, day)
+    yield from (Fact(each, money("par")) for each in (par.usual, par.mutual_fund, par.debenture))
+    yield from (Fact(Decimal(each), units("lot")) for each in (lot.usual, lot.mutual_fund))
+    yield from (Fact(Decimal(level), number("rsi")) for level in _RSI_LEVELS)

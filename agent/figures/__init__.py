@@ -1,1 +1,0 @@
-"""The figure check: no price, amount, percentage or volume reaches a user without a source."""

@@ -1,0 +1,1 @@
+"""`agent.figures`: the check of figures alone, which `agent.answer_check` has replaced."""

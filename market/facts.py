@@ -1,0 +1,82 @@
+"""What the figures in a result mean, so that an answer's figures can be checked against them.
+
+A result declares this on each field: `price: Annotated[Decimal, money("price")]`. The name is one
+of the measures in config/answer_check/measures.toml, which lists the words that people use for it.
+"""
+
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from typing import Literal, TypeAlias
+
+Unit: TypeAlias = Literal["money", "percent", "units", "number", "date"]
+"""Index points count as money. A number is a ratio or a count."""
+
+Direction: TypeAlias = Literal["signed", "up", "down"]
+"""Whether a figure is a rise or a fall: by its own sign, or always."""
+
+MARKET = "nepse"
+"""The subject of the whole market's figures. Any other index goes by its name too."""
+PORTFOLIO = "portfolio"
+"""The subject of a user's totals."""
+
+
+@dataclass(frozen=True)
+class Measure:
+    """What one field measures."""
+
+    name: str
+    """Empty where any words may describe it, as with the result of a sum."""
+    unit: Unit | None
+    direction: Direction | None = None
+    period: str = ""
+    """What tells it from others of its name, such as the 50 days of a moving average."""
+
+
+def money(name: str, direction: Direction | None = None, *, period: str = "") -> Measure:
+    return Measure(name, "money", direction, period)
+
+
+def percent(name: str, direction: Direction | None = None) -> Measure:
+    return Measure(name, "percent", direction)
+
+
+def units(name: str) -> Measure:
+    return Measure(name, "units")
+
+
+def number(name: str = "", direction: Direction | None = None) -> Measure:
+    return Measure(name, "number", direction)
+
+
+def day(name: str = "") -> Measure:
+    return Measure(name, "date")
+
+
+WORKED_OUT = Measure("", None)
+"""The result of any sum."""
+UNDECLARED = Measure("", None)
+"""Of a field that declares nothing. It is a source for any figure of its row's subject."""
+
+
+@dataclass(frozen=True)
+class Fact:
+    """One figure or date that an answer may state."""
+
+    value: Decimal | date
+    measure: Measure = UNDECLARED
+    subject: str = ""
+    """A symbol, an index's name or PORTFOLIO. Empty where it is about nothing in particular."""
+    period: str = ""
+    """Its measure's, or the fiscal year of its row."""
+    day: date | None = None
+    """Of the market data that it came with."""
+    source: str = ""
+    """The id of the call that gave it."""
+
+    @property
+    def sign(self) -> int:
+        """1 for a rise or a gain, -1 for a fall or a loss, and 0 for anything else."""
+        if self.measure.direction == "signed" and isinstance(self.value, Decimal):
+            return int(self.value.compare(0))
+        return {"up": 1, "down": -1}.get(self.measure.direction or "", 0)
