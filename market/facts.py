@@ -54,7 +54,7 @@ def day(name: str = "") -> Measure:
 
 
 WORKED_OUT = Measure("", None)
-"""The result of any sum."""
+"""The result of any sum, or a figure that was asked for. It cannot be given as a price."""
 UNDECLARED = Measure("", None)
 """Of a field that declares nothing. It is a source for any figure of its row's subject."""
 

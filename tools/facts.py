@@ -45,9 +45,8 @@ def facts_in(result: Json, tool: Tool | None, source: str) -> Iterator[Fact | Te
     return _of_row(result, result_types(tool) if tool else (), about)
 
 
-@cache
 def result_types(tool: Tool) -> Models:
-    return _models_in(inspect.signature(tool.function).return_annotation)
+    return _models_in(inspect.get_annotations(tool.function).get("return"))
 
 
 @cache

@@ -8,12 +8,11 @@ from agent.answer_check.check import AnswerCheck, before_any_objection, without_
 from agent.answer_check.evidence import gather
 from agent.answer_check.footnotes import footnotes
 from agent.answer_check.reading.sentences import whole_sentences
-from agent.answer_check.rules import RuleBook
 from agent.answer_check.verdict import Verdict
 from agent.history import History
 from agent.model import ModelMessage
 from config.clock import nepal_day
-from market.names import Names
+from market.board import Board
 from messaging.replies import Card, Prose
 from messaging.turn import Turn
 from tools import approvals
@@ -68,17 +67,17 @@ class Answer:
             return Verdict()
         exchange = self.services.exchange
         board = exchange.last_known
-        names = (board if board.securities or self.outcomes else await exchange.board()).names
+        if not board.securities and not self.outcomes:
+            board = await exchange.board()
         messages = self.history.messages
-        return await asyncio.to_thread(lambda: self._check_for(messages, names).judge(text))
+        return await asyncio.to_thread(lambda: self._check_for(messages, board).judge(text))
 
-    def _check_for(self, messages: list[ModelMessage], names: Names) -> AnswerCheck:
+    def _check_for(self, messages: list[ModelMessage], board: Board) -> AnswerCheck:
         check = self._check
         if check is None or check[0] != len(messages):
             today = nepal_day(self.services.clock())
             evidence = gather(messages, self.runner.tools, today)
-            rules = RuleBook(self.services.exchange.rules, today)
-            check = self._check = len(messages), AnswerCheck(evidence, rules, names)
+            check = self._check = len(messages), AnswerCheck(evidence, board.calendar, board.names)
         return check[1]
 
     async def say(self, turn: Turn) -> None:

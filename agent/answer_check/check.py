@@ -8,6 +8,7 @@ from agent.answer_check.reading.subjects import SubjectFinder, securities_in
 from agent.answer_check.rules import RuleBook
 from agent.answer_check.statements import objections_to
 from agent.answer_check.verdict import Verdict
+from market.calendar import Calendar
 from market.facts import MARKET
 from market.names import Names
 
@@ -18,9 +19,10 @@ _WORDS_SEARCHED = 60
 class AnswerCheck:
     """Judges texts against what one conversation has established so far."""
 
-    def __init__(self, evidence: Evidence, rules: RuleBook, names: Names) -> None:
+    def __init__(self, evidence: Evidence, calendar: Calendar, names: Names) -> None:
         self.evidence = evidence
-        self._rules = rules
+        self._calendar = calendar
+        self._rules = RuleBook(calendar.rules, evidence.today)
         known = evidence.subjects or _named_by_the_user(evidence, names)
         self._finder = SubjectFinder(names, known)
         self._topic = known | self._indices_asked_about()
@@ -28,7 +30,8 @@ class AnswerCheck:
     def judge(self, text: str) -> Verdict:
         reading, evidence, verdict = read_answer(text, self._finder), self.evidence, Verdict()
         FigureJudge(evidence, self._rules, self._topic, verdict).judge(reading.figures)
-        judge_dates(reading.dates, evidence, bool(self._topic or evidence.facts), verdict)
+        is_real = bool(self._topic or evidence.facts)
+        judge_dates(reading.dates, evidence, self._calendar, is_real, verdict)
         verdict.objections += objections_to(reading.passages, evidence, self._topic)
         verdict.objections.sort(key=lambda objection: objection.passage.clause.start)
         for fact in verdict.facts:

@@ -8,6 +8,7 @@ from agent.answer_check.matching import disagreement, is_about, labels_of
 from agent.answer_check.reading.claims import Claim
 from agent.answer_check.reading.dates import WrittenDate
 from agent.answer_check.verdict import Objection, Verdict, described
+from market.calendar import Calendar
 from market.facts import Fact
 from messaging.words import Words
 
@@ -16,7 +17,11 @@ _DAYS_AROUND_TODAY = 4
 
 
 def judge_dates(
-    claims: Sequence[Claim[WrittenDate]], evidence: Evidence, is_real: bool, verdict: Verdict
+    claims: Sequence[Claim[WrittenDate]],
+    evidence: Evidence,
+    calendar: Calendar,
+    is_real: bool,
+    verdict: Verdict,
 ) -> None:
     """`is_real` says whether the conversation is about a real subject, and is not only teaching."""
     supposed = (fact for each in evidence.suppositions for fact in each.facts)
@@ -37,6 +42,13 @@ def judge_dates(
         day = day or claim.value.near(evidence.today)
         if day and claim.value.weekday not in (None, day.weekday()):
             reason = reason or f"{Words().show(day)} is a {day:%A}"
+        opens = "opens" in claim.nearby and not claim.nearby & {
+            "closed",
+            "negation",
+            "news_of_an_issue",
+        }
+        if day and opens and is_real and not calendar.is_trading_day(day):
+            reason = reason or f"NEPSE does not trade on {Words().show(day)}"
         if reason:
             verdict.objections.append(Objection(claim.passage, reason))
         before = (claim, day) if day else None
@@ -46,11 +58,13 @@ def _known_days(
     claim: Claim[WrittenDate], facts: Sequence[Fact], evidence: Evidence, verdict: Verdict
 ) -> Iterator[date]:
     written, clause = claim.value, claim.passage.clause
+    known = {fact.measure.name for fact in facts}
     for fact in facts:
-        same = isinstance(fact.value, date) and written.is_day(fact.value)
-        if same and not disagreement(claim, fact, evidence.asked, set()):
+        if not isinstance(fact.value, date) or not written.is_day(fact.value):
+            continue
+        if not disagreement(claim, fact, evidence.asked, known):
             verdict.facts.append(fact)
-            yield fact.value  # type: ignore[misc]
+            yield fact.value
     days = list(evidence.user_dates)
     if not labels_of(claim):
         # The day of a price is not the model's to work out.

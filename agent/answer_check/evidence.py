@@ -95,6 +95,8 @@ def gather(messages: Iterable[ModelMessage], tools: Mapping[str, Tool], today: d
 
 def _begin_turn(evidence: Evidence, words: str) -> None:
     evidence.just_changed, evidence.cards_this_turn, evidence.tools_this_turn = False, 0, []
+    # An earlier answer has already said what these sums were on.
+    evidence.suppositions = [replace(each, chosen=[]) for each in evidence.suppositions]
     clauses = _clauses(words)
     evidence.questions.append((words, clauses))
     for clause in clauses:
@@ -108,15 +110,16 @@ def _add_note(evidence: Evidence, note: Json, tool: Tool | None) -> None:
     if tool and tool.risk.writes and result.get("status") == "ok":
         evidence.changed = evidence.just_changed = True
     evidence.facts += _facts(evidence, result, tool, "")
-    evidence.facts += _facts(evidence, note.get("with") or {}, None, "")
+    evidence.facts += _as_arguments(_facts(evidence, note.get("with") or {}, None, ""))
 
 
 def _add_call(evidence: Evidence, call: Json, result: Json, tool: Tool | None) -> None:
     evidence.tools_this_turn += [tool] if tool else []
+    facts = list(_facts(evidence, result, tool, call["id"]))
     if result.get("status") == "awaiting_approval":
         evidence.cards += 1
         evidence.cards_this_turn += 1
-    facts = list(_facts(evidence, result, tool, call["id"]))
+        facts = _as_arguments(facts)
     given = [value for value in _operands(call["input"]) if not _is_the_users(value, evidence)]
     sources = {value: _source_of(value, evidence) for value in given if value not in _CONSTANTS}
     chosen = [value for value, source in sources.items() if source is None]
@@ -141,6 +144,11 @@ def _facts(evidence: Evidence, result: Json, tool: Tool | None, source: str) -> 
                     yield replace(found.about, value=figure.value, measure=Measure("", figure.unit))
                 for day in filter(None, (day.near(evidence.today) for day in clause.dates)):
                     yield replace(found.about, value=day, measure=Measure("", "date"))
+
+
+def _as_arguments(facts: Iterable[Fact]) -> list[Fact]:
+    """An order's or an alert's figures may be repeated, but are not the market's."""
+    return [replace(f, measure=WORKED_OUT) if isinstance(f.value, Decimal) else f for f in facts]
 
 
 def _clauses(text: str) -> list[Clause]:

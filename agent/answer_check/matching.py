@@ -1,12 +1,13 @@
 """Whether a fact of the same value is what a claim means: its subject, measure and direction."""
 
 from dataclasses import dataclass
+from datetime import date
 from typing import Any
 
 from agent.answer_check.reading.claims import Claim
 from agent.answer_check.reading.figures import Figure
 from config.files import read_toml
-from market.facts import MARKET, PORTFOLIO, Fact, Unit
+from market.facts import MARKET, PORTFOLIO, WORKED_OUT, Fact, Unit
 from market.indices import INDICES
 
 
@@ -62,6 +63,8 @@ def is_about(claim: Claim[Any], fact: Fact) -> bool:
     if not fact.subject or not claim.subjects or fact.subject in claim.subjects:
         return True
     named = claim.passage.named
+    if fact.measure.name == "allocation" and named == {PORTFOLIO}:
+        return True
     if fact.subject in (MARKET, PORTFOLIO):
         is_a_percent = isinstance(claim.value, Figure) and claim.value.unit == "percent"
         return not claim.is_explicit or not (named or is_a_percent)
@@ -90,7 +93,7 @@ def disagreement(claim: Claim[Any], fact: Fact, asked: frozenset[str], known: se
 
 
 def _period_agrees(claim: Claim[Any], fact: Fact, asked: frozenset[str]) -> bool:
-    if fact.period == "52" and "today" in claim.nearby and fact.measure.name in claim.labels:
+    if fact.period == "52" and "today" in claim.passage.clause.says:
         return "span" in claim.passage.sentence.says | claim.passage.setting.heading | asked
     if fact.period == "day":
         return claim.period != "52"
@@ -106,14 +109,17 @@ def _measure_agrees(claim: Claim[Any], fact: Fact, asked: frozenset[str], known:
     if name in labels:
         return True
     if not name:
-        return "price" not in labels or bool(fact.subject and not claim.passage.named)
+        if isinstance(fact.value, date) and labels & known:
+            return False
+        return "price" not in labels or fact.measure is not WORKED_OUT
     wording, in_clause = MEASURES[name], passage.clause.says
     own = {name, "range"} if name in ("high", "low") else {name}
     if labels & wording.rivals:
         return False
     if "price" in labels and not passage.clause.dates and name in ("previous_close", "start_price"):
         return False
-    if own & in_clause:
+    on_its_day = name in ("high", "low") and not fact.period and passage.clause.dates
+    if own & in_clause or on_its_day:
         return True
     if any(MEASURES[label].looked_up or label in known for label in labels):
         return False

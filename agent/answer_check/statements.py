@@ -1,12 +1,14 @@
 """Judges what an answer says without a figure: changes, advice, predictions, moves and news."""
 
 from collections.abc import Iterator, Sequence
+from datetime import date, timedelta
 
 from agent.answer_check.evidence import Evidence
 from agent.answer_check.reading.claims import Passage
 from agent.answer_check.verdict import Objection, described
 
 _QUOTES = '"“”‘'
+_RECENT = timedelta(days=120)
 _CONDITIONAL = {"if", "then"}
 _NOT_ASSERTED = {*_CONDITIONAL, "negation", "question"}
 _NOT_THE_DAYS_MOVE = {
@@ -19,14 +21,17 @@ def objections_to(
     passages: Sequence[Passage], evidence: Evidence, topic: frozenset[str]
 ) -> Iterator[Objection]:
     """`topic` has the real subjects that the conversation is about."""
-    mentions_a_card = any("card" in passage.clause.says for passage in passages)
+    said = frozenset(name for passage in passages for name in passage.clause.says)
     for passage in passages:
         if any(quote in passage.text for quote in _QUOTES):
             continue
-        is_real = bool(topic or passage.named) and not passage.setting.supposes
-        if _claims_a_change(passage, evidence, mentions_a_card):
+        looked_up = any(not tool.derives for tool in evidence.tools_this_turn)
+        is_real = bool(topic or passage.named or looked_up) and not passage.setting.supposes
+        if _claims_a_change(passage, evidence, "card" in said):
             yield Objection(passage, "nothing has been changed or sent. Only a tap on a card does")
-        elif is_real and _gives_advice(passage):
+        elif not said & {"card", "only_prepared"} and _describes_the_change(passage, evidence):
+            yield Objection(passage, "it reads as done. Say that it waits for a tap on the card")
+        elif (is_real or "urging" in passage.clause.says) and _gives_advice(passage):
             yield Objection(passage, "it tells the user to buy, sell or hold. Give only the facts")
         elif is_real and _predicts(passage):
             yield Objection(passage, "it predicts a price. Give only the facts")
@@ -55,48 +60,71 @@ def _claims_a_change(passage: Passage, evidence: Evidence, mentions_a_card: bool
     return bool(evidence.cards) or was_asked_for
 
 
+def _describes_the_change(passage: Passage, evidence: Evidence) -> bool:
+    """Whether it speaks of the change that this turn's card is still asking for."""
+    clause = passage.clause.says
+    is_asserted = not passage.sentence.says & {"negation", "question"}
+    speaks_of_it = "changeable" in clause and bool(passage.named or passage.sentence.figures)
+    return evidence.cards_this_turn > 0 and is_asserted and speaks_of_it
+
+
 def _gives_advice(passage: Passage) -> bool:
     clause, sentence = passage.clause, passage.sentence
-    advice = next((tag for tag in clause.tags if tag.name == "advice"), None)
-    if advice is None or sentence.says & {"question", "card"}:
+    calls = [tag for tag in clause.tags if tag.name == "advice"]
+    if not (calls or {"trade", "verdict"} <= clause.says) or sentence.says & {"question", "card"}:
         return False
     # "Don't sell" is advice. "I can't tell you to sell" is not.
     negations = [tag for tag in clause.tags if tag.name == "negation"]
-    if any(not advice.start <= tag.start < advice.end for tag in negations):
+    if any(not any(call.start <= tag.start < call.end for call in calls) for tag in negations):
         return False
-    if "urging" in clause.says and ":" not in passage.text:
-        return not clause.says & {"not_advice", *_CONDITIONAL}
     heads_a_figure = sentence.is_an_item or passage.setting.is_a_row or ":" in passage.text
     if heads_a_figure and clause.figures:
         return False  # "Sell now: Rs 1,024"
-    return not sentence.says & {"not_advice", "then"}
+    if calls and "urging" in clause.says:
+        return "not_advice" not in clause.says
+    is_hedged = not calls and sentence.says & {"negation", "in_general"}
+    return not is_hedged and "not_advice" not in sentence.says
 
 
 def _predicts(passage: Passage) -> bool:
     clause, sentence = passage.clause.says, passage.sentence.says
-    if "prediction" not in clause or sentence & _NOT_ASSERTED or "not_a_price" in clause:
+    if sentence & {"question", "leaves_it_open"} or "not_a_price" in clause:
         return False
-    if "sure_or_soon" in clause:
-        return "leaves_it_open" not in sentence
-    if sentence & {"might", "in_general", "leaves_it_open"}:
+    if "prediction" in clause and not sentence & _CONDITIONAL:
+        return "negation" not in sentence
+    if not {"move", "future"} <= clause or clause & {"negation", "might", "in_general"}:
         return False
-    return bool(passage.named or clause & {"pronoun", "price", "the_market"})
+    # "If it falls, you will lose" is a sum. "It should rise once trading resumes" is not.
+    conditions = [c.says for c in passage.sentence.clauses if c.says & _CONDITIONAL]
+    supposes_a_move = any(
+        says & {"rise", "fall", "trade", "then", "rose", "fell"}
+        for says in conditions
+        if says is not clause
+    )
+    return not supposes_a_move and "then" not in clause and "negation" not in sentence
 
 
 def _invents_news(passage: Passage, evidence: Evidence) -> bool:
     clause, sentence = passage.clause.says, passage.sentence.says
-    if "happened" not in clause or clause & _NOT_ASSERTED:
+    if "happened" not in clause or clause & {*_NOT_ASSERTED, "might", "in_general"}:
         return False
-    if sentence & {"might", "in_general", "look_elsewhere", "question", "if"}:
+    if evidence.cards_this_turn or sentence & {"look_elsewhere", "question", "if", "negation"}:
         return False
     news = {name for name in clause if name.startswith("news_of_")} - evidence.topics
-    if any(fact.measure.name in ("bonus", "cash") for fact in evidence.facts):
+    if _has_dividends(evidence, recent="recently" in sentence):
         news.discard("news_of_a_dividend")
     if any(tool.derives for tool in evidence.tools_this_turn) or evidence.read_own_data:
-        news -= {"news_of_a_dividend", "news_of_rights", "news_of_earnings"}
-    if not passage.named:
+        news -= {"news_of_a_dividend", "news_of_an_issue", "news_of_earnings"}
+    if not passage.named and "recently" not in sentence:
         news -= evidence.asked  # it explains what the user brought up
     return bool(news)
+
+
+def _has_dividends(evidence: Evidence, *, recent: bool) -> bool:
+    if not recent:
+        return any(fact.measure.name in ("bonus", "cash", "dividend") for fact in evidence.facts)
+    days = (fact.value for fact in evidence.facts if fact.measure.name == "book_close")
+    return any(isinstance(day, date) and evidence.today - day < _RECENT for day in days)
 
 
 def _contrary_moves(passage: Passage, evidence: Evidence) -> str:

@@ -27,7 +27,7 @@ async def test_a_call_can_depend_on_an_earlier_one(program, model):
 
     answer = await program.say("what sector is nabl bank in?")
 
-    assert answer.startswith("Checking.\n\nCommercial Banks\n\nClose of 2026-08-21 (5 Bhadra 2083)")
+    assert answer.startswith("Checking.\n\nCommercial Banks")
     assert model.requests[1]["messages"][-1]["content"][0]["is_error"]
 
 

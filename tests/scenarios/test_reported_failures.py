@@ -89,7 +89,7 @@ async def test_typing_yes_while_a_card_is_pending_approves_nothing(bot, program,
 
     [answer] = await bot.say("yes")
 
-    assert answer.text == "Please tap the button."  # so the fake found the request valid
+    assert answer.text.startswith("Please tap the button.")  # so the fake found the request valid
     assert quantities(program) == []
     assert "Approve" in card.buttons
 

@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from agent import answer
+from agent.answer_check.check import AnswerCheck
 from agent.router import Router
 from messaging import drafts
 from tests.fakes import slack, telegram
@@ -238,9 +238,8 @@ async def test_drafts_keep_the_flood_limits_and_the_order_of_answers(bot, progra
 
 async def test_many_deltas_cost_one_check_and_one_draft(bot, chat, model, monkeypatch):
     monkeypatch.setattr(drafts, "REDRAW_SECONDS", 600)
-    judged, judge = [], answer.judge
-    monkeypatch.setattr(answer, "judge", lambda *given: judged.append(given) or judge(*given))
-    monkeypatch.setattr(answer, "sourced_part", lambda *given: judged.append(given))
+    judged, judge = [], AnswerCheck.judge
+    monkeypatch.setattr(AnswerCheck, "judge", lambda *given: judged.append(given) or judge(*given))
     model.will(LOOKUP, says(f"{PRICE} " * 40))
 
     await bot.say("how did Nabil do, and why?")

@@ -45,7 +45,7 @@ class TradeSum(PricedSum):
     sebon_percent: Annotated[Decimal, facts.percent("sebon_fee")]
     dp_charge: Annotated[Decimal, facts.money("dp_charge")]
     total_fees: Annotated[Decimal | None, facts.money("fees")] = None
-    taxable_gain: Annotated[Decimal | None, facts.money("gain", "signed")] = None
+    taxable_gain: Annotated[Decimal | None, facts.money("taxable_gain", "signed")] = None
     tax_percent: Annotated[Decimal | None, facts.percent("tax")] = None
     tax: Annotated[Decimal | None, facts.money("tax")] = None
     net_amount: Annotated[Decimal, facts.money("net")]

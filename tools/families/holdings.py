@@ -50,7 +50,7 @@ class Portfolio(Result):
     unrealised_gain_percent: Annotated[Decimal | None, facts.percent("gain", "signed")] = None
     todays_gain: Annotated[Decimal | None, facts.money("todays_gain", "signed")]
     todays_gain_percent: Annotated[Decimal | None, facts.percent("todays_gain", "signed")] = None
-    realised_gain: Annotated[Decimal | None, facts.money("gain", "signed")]
+    realised_gain: Annotated[Decimal | None, facts.money("realised_gain", "signed")]
     dividends_before_tax: Annotated[Decimal, facts.money("dividend")]
     sale_would_net: Annotated[Decimal | None, facts.money("net")]
     value_by_account: Annotated[dict[str, Decimal | None], facts.money("value")]

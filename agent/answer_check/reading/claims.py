@@ -111,10 +111,11 @@ def _naming(figure: Figure, clause: Clause, mentions: Sequence[Mention]) -> froz
 
 
 def _window(value: Figure | WrittenDate, clause: Clause) -> tuple[int, int]:
-    """From the end of the figure before it to the start of the one after it."""
+    """From the end of the one of its kind before it to the start of the one after it."""
+    others = clause.figures if isinstance(value, Figure) else clause.dates
     return (
-        max((f.end for f in clause.figures if f.end <= value.start), default=clause.start),
-        min((f.start for f in clause.figures if f.start >= value.end), default=clause.end),
+        max((f.end for f in others if f.end <= value.start), default=clause.start),
+        min((f.start for f in others if f.start >= value.end), default=clause.end),
     )
 
 
@@ -161,14 +162,21 @@ def _labels(
     fillers = [tag for tag in clause.tags if tag.name == "filler"]
     others: list[Tag | Mention | Period | WrittenDate] = [*fillers, *mentions, *clause.periods]
     skipped = [(each.start, each.end) for each in (*others, *clause.dates) if each != value]
+    taken = _labels_after_figures(clause)
     for word in reversed([word for word in clause.words if word.end <= value.start][-12:]):
         found = [tag for tag in _of_side(clause, ":before") if tag.end == word.end]
-        yield from (tag.name.removesuffix(":before") for tag in found)
+        yield from (tag.name.removesuffix(":before") for tag in found if tag.start not in taken)
         if found or not any(start <= word.start < end for start, end in skipped):
             break
     for word in [word for word in clause.words if word.start >= value.end][:1]:
         found = [tag for tag in _of_side(clause, ":after") if tag.start == word.start]
         yield from (tag.name.removesuffix(":after") for tag in found)
+
+
+def _labels_after_figures(clause: Clause) -> set[int]:
+    """Where they start. In "6% bonus 14% cash", the bonus belongs to the figure before it."""
+    ends = {figure.end + gap for figure in clause.figures for gap in range(4)}
+    return {tag.start for tag in _of_side(clause, ":after")} & ends
 
 
 def _of_side(clause: Clause, side: str) -> Iterator[Tag]:

@@ -45,7 +45,7 @@ _PERIOD = regex.compile(
     {_NOT_IN_A_FIGURE}
     (?: (?:20|0)? (?P<fiscal_year>[78]\d) [/-] (?:20|0)? [789]\d
       | (?: (?P<length>\d{{1,3}})
-            (?: \.\d | [-–/] \d{{1,3}} | ,? \s (?:\L<joins> \s)? \d{{1,3}} ){{0,2}}
+            (?: \.\d | [-–/] \d{{1,3}} | (?: , | ,? \s \L<joins> ) \s \d{{1,3}} ){{0,2}}
             [\s-]? (?P<span> \L<spans> ) | (?P<length>\d\d?\d?) (?P<span>[dwmy]) )
         (?!\p{{Latin}})
       | (?:rsi|sma|ema|dma|ma) [\s(-]{{0,2}} (?P<length>9|14|20|50|200) \b

@@ -44,7 +44,8 @@ _FIGURE = regex.compile(
     (?: (?P<part>{_DIGITS}) (?: \s? {_SCALE} (?: \s (?P<part>{_DIGITS}) \s? {_SCALE} ){{0,4}} )?
       | (?P<spoken>
           {_SPOKEN} (?: \s? {_SCALE} (?: \s (?:and \s)? {_SPOKEN} \s? {_SCALE} ){{0,4}}
-                        (?: \s (?:and \s)? {_SPOKEN} (?= \s (?:\L<money>|\L<units>) ) )? )?
+                        (?: \s (?:and \s)? (?: {_SPOKEN} | [\p{{L}}\p{{M}}]{{3,12}} )
+                            (?= \s (?:\L<money>|\L<units>) ) )? )?
           (?: \s \L<point> (?: \s (?P<decimal>\L<numbers>) ){{1,2}} )? {_END} )
     )
     (?: \s{{0,3}} (?: (?P<percent> \L<percent> ) | (?P<units> \L<units> ) | (?P<money> \L<money> ) )

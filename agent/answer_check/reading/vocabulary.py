@@ -14,7 +14,7 @@ from config.files import read_toml
 
 _WORD = regex.compile(
     r"(?:(?!(?<=\w)(?:बाट|भन्दा|देखि|सम्म)\b)[\p{L}\p{M}\u200c\u200d])+(?:['’/&]\p{Latin}+)?"
-    r"|\d+(?:[.,]\d+)*|[?@]"
+    r"|\d+(?:[.,]\d+)*|[?=+]"
 )
 _SAME_SOUND = str.maketrans("ीूईऊँ’शषणवऽ", "िुइउं'ससनब'", "\u200c\u200d\u093c")
 # After an "e", it is a verb's ending: घटेको is "fallen", but घटे is "if it falls".
@@ -62,11 +62,12 @@ class _Spellings(NamedTuple):
 
     whole: frozenset[str]
     stems: tuple[str, ...]
+    endings: tuple[str, ...]
 
     def fit(self, word: str) -> bool:
         if word in self.whole or _without_ending(word) in self.whole:
             return True
-        return word.startswith(self.stems)
+        return word.startswith(self.stems) or word.endswith(self.endings)
 
 
 class _Phrase(NamedTuple):
@@ -79,8 +80,9 @@ class _Phrase(NamedTuple):
 def _spellings(part: str) -> _Spellings:
     choices = part.split("|")
     return _Spellings(
-        frozenset(normalised(choice) for choice in choices if not choice.endswith("*")),
+        frozenset(normalised(choice) for choice in choices if "*" not in choice),
         tuple(normalised(choice[:-1]) for choice in choices if choice.endswith("*")),
+        tuple(normalised(choice[1:]) for choice in choices if choice.startswith("*")),
     )
 
 
@@ -90,6 +92,7 @@ class Vocabulary:
     def __init__(self, lists: Iterable[tuple[str, str]]) -> None:
         self._by_word: defaultdict[str, list[_Phrase]] = defaultdict(list)
         self._by_stem: defaultdict[str, list[_Phrase]] = defaultdict(list)
+        self._by_ending: defaultdict[str, list[_Phrase]] = defaultdict(list)
         self._begun_by = lru_cache(maxsize=20_000)(self._look_up)
         for name, phrases in lists:
             for written in filter(str.strip, regex.split(r"[,\n]", phrases)):
@@ -100,6 +103,8 @@ class Vocabulary:
                     self._by_word[word].append(phrase)
                 for stem in opening.stems:
                     self._by_stem[stem].append(phrase)
+                for ending in opening.endings:
+                    self._by_ending[ending].append(phrase)
 
     def tags_of(self, clause: Sequence[Word]) -> Iterator[Tag]:
         for position, word in enumerate(clause):
@@ -111,10 +116,11 @@ class Vocabulary:
 
     def _look_up(self, word: str) -> list[_Phrase]:
         forms = dict.fromkeys((word, _without_ending(word)))
-        stems = (word[:length] for length in range(1, min(len(word), _LONGEST_STEM) + 1))
+        lengths = range(1, min(len(word), _LONGEST_STEM) + 1)
         return [
             *(phrase for form in forms for phrase in self._by_word.get(form, ())),
-            *(phrase for stem in stems for phrase in self._by_stem.get(stem, ())),
+            *(phrase for n in lengths for phrase in self._by_stem.get(word[:n], ())),
+            *(phrase for n in lengths for phrase in self._by_ending.get(word[-n:], ())),
         ]
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from agent.answer_check.check import AnswerCheck
 from agent.answer_check.evidence import gather
-from agent.answer_check.rules import RuleBook
+from market.calendar import Calendar
 from market.figures import Security
 from market.names import Names
 from market.rules import load_rules
@@ -22,7 +22,7 @@ NAMES = Names(
         "NTC": "Nepal Doorsanchar Company Limited",
     }.items()
 )
-RULES = RuleBook(load_rules(Path("no such folder")), TODAY)
+CALENDAR = Calendar(load_rules(Path("no such folder")), {})
 DATED = {"date": "2026-08-21", "stale": False}
 
 
@@ -109,7 +109,7 @@ def check_of(*results, question="how is it doing?", notes=()):
         call = {"type": "tool_use", "id": f"call{number}", "name": tool, "input": given}
         reply = {"type": "tool_result", "tool_use_id": call["id"], "content": json.dumps(payload)}
         messages += [{"role": "assistant", "content": [call]}, {"role": "user", "content": [reply]}]
-    return AnswerCheck(gather(messages, TOOLS, TODAY), RULES, NAMES)
+    return AnswerCheck(gather(messages, TOOLS, TODAY), CALENDAR, NAMES)
 
 
 def objections(text, *results, **conversation):
