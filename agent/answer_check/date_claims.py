@@ -28,7 +28,7 @@ def judge_dates(
     facts = [fact for fact in (*evidence.facts, *supposed) if isinstance(fact.value, date)]
     before: tuple[Claim[WrittenDate], date] | None = None
     for claim in claims:
-        day = next(_known_days(claim, facts, evidence, verdict), None)
+        day = next(_known_days(claim, facts, evidence, calendar, verdict), None)
         reason = ""
         if before and _restates(claim, before[0]):
             day = before[1]
@@ -55,7 +55,11 @@ def judge_dates(
 
 
 def _known_days(
-    claim: Claim[WrittenDate], facts: Sequence[Fact], evidence: Evidence, verdict: Verdict
+    claim: Claim[WrittenDate],
+    facts: Sequence[Fact],
+    evidence: Evidence,
+    calendar: Calendar,
+    verdict: Verdict,
 ) -> Iterator[date]:
     written, clause = claim.value, claim.passage.clause
     known = {fact.measure.name for fact in facts}
@@ -66,12 +70,20 @@ def _known_days(
             verdict.facts.append(fact)
             yield fact.value
     days = list(evidence.user_dates)
+    # The day of a price is not the model's to work out, but the days around today are.
+    gives_a_price = facts and (clause.figures or clause.says & {"price", "as_of"})
     if not labels_of(claim):
-        # The day of a price is not the model's to work out.
-        gives_a_price = clause.figures or clause.says & {"price", "as_of"}
-        reach = 0 if gives_a_price and facts else _DAYS_AROUND_TODAY
-        days += (evidence.today + timedelta(days) for days in range(-reach, reach + 1))
+        days += [evidence.today] if gives_a_price else _days_around(evidence.today, calendar, claim)
     yield from filter(written.is_day, days)
+
+
+def _days_around(today: date, calendar: Calendar, claim: Claim[WrittenDate]) -> Iterator[date]:
+    """A day with no trading is seldom named, unless to say so."""
+    for distance in range(-_DAYS_AROUND_TODAY, _DAYS_AROUND_TODAY + 1):
+        day = today + timedelta(distance)
+        is_closed = claim.passage.sentence.says & {"closed", "negation"}
+        if abs(distance) < 2 or is_closed or calendar.is_trading_day(day):
+            yield day
 
 
 def _restates(claim: Claim[WrittenDate], before: Claim[WrittenDate]) -> bool:

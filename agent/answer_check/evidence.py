@@ -105,8 +105,8 @@ def _begin_turn(evidence: Evidence, words: str) -> None:
 
 
 def _add_note(evidence: Evidence, note: Json, tool: Tool | None) -> None:
-    """A command or a card. Its arguments are the user's own, or have their approval."""
-    result = note["result"]
+    """A command, a card's outcome, or the text of a notice that the bot sent."""
+    result = note["result"] if isinstance(note["result"], dict) else {"notice": note["result"]}
     if tool and tool.risk.writes and result.get("status") == "ok":
         evidence.changed = evidence.just_changed = True
     evidence.facts += _facts(evidence, result, tool, "")

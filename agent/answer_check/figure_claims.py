@@ -6,7 +6,14 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
 from agent.answer_check.evidence import Evidence
-from agent.answer_check.matching import MEASURES, disagreement, is_about, labels_of, unit_fits
+from agent.answer_check.matching import (
+    MEASURES,
+    disagreement,
+    is_about,
+    labels_of,
+    side_of,
+    unit_fits,
+)
 from agent.answer_check.reading.claims import Claim
 from agent.answer_check.reading.figures import Figure
 from agent.answer_check.rules import RuleBook
@@ -74,7 +81,8 @@ class FigureJudge:
     def _has_a_source(self, claim: FigureClaim) -> bool:
         figure, asked = claim.value, self._evidence.asked
         for fact in self._of_the_value(figure):
-            if not disagreement(claim, fact, asked, self._measures[fact.source]):
+            agrees = not disagreement(claim, fact, asked, self._measures[fact.source])
+            if agrees and not self._is_on_the_other_side(claim, fact):
                 self._verdict.facts.append(fact)
                 return self._accept(claim)
             self._conflicts.setdefault(figure.start, fact)
@@ -84,6 +92,17 @@ class FigureJudge:
         if self._may_be_chosen(claim):
             self._accept(claim)  # as an operand; it still has to pass as teaching
         return False
+
+    def _is_on_the_other_side(self, claim: FigureClaim, fact: Fact) -> bool:
+        """Whether it says that the price is above a moving average that it is below, or so."""
+        if fact.measure.name != "moving_average" or not (side := side_of(claim)):
+            return False
+        prices = (
+            v
+            for v, f in self._facts
+            if (f.source, f.subject, f.measure.name) == (fact.source, fact.subject, "price")
+        )
+        return any((price - claim.value.value) * side < 0 for price in prices)
 
     def _accept(self, claim: FigureClaim) -> bool:
         self._accepted.append(claim)
@@ -134,14 +153,19 @@ class FigureJudge:
         figure = claim.value
         if self._is_a_count(claim) or self._may_be_chosen(claim):
             return False
+        if figure.step > 10 and figure.unit == "percent":
+            return False  # "two thirds" is so loose that some sum would always give it
         if self._states_market_data(claim) and (self._instead(claim) or "pe" not in claim.labels):
             return False
-        if figure.digits > 2 and figure.start in self._conflicts:
+        if (figure.digits > 2 or figure.step < 1) and figure.start in self._conflicts:
             return False  # it is a real figure in the wrong place, whatever sum also gives it
         if self._rules.on_the_topic_of(claim) and claim.labels:
             return False
         operands = self._operands(claim)
-        if any(map(figure.gives, sums_of(operands, figure.unit))):
+        is_loose = figure.digits > 2 or figure.roughly or figure.step < 1
+        if any(
+            map(figure.gives if is_loose else figure.value.__eq__, sums_of(operands, figure.unit))
+        ):
             return self._accept(claim)
         # In "5% lower is Rs 517.75" the writer picks the 5%, and the exact result bears it out.
         for picked in self._round_figures_beside(claim, claims) if figure.digits > 2 else ():
@@ -198,12 +222,20 @@ class FigureJudge:
             return False
         if "question" in passage.sentence.says:
             return True
-        is_general = "in_general" in passage.sentence.says | passage.setting.heading
+        so_far = (c.says for c in passage.sentence.clauses if c.start <= passage.clause.start)
+        is_general = "in_general" in passage.setting.heading.union(*so_far)
         if passage.named or ("pronoun" in passage.clause.says and self._topic):
             return is_general and not claim.is_explicit and not self._instead(claim)
-        return is_general or not (
-            self._instead(claim) or (figure.start in self._conflicts and claim.sign)
+        is_of_the_day = (
+            bool(evidence.facts)
+            and figure.unit != "percent"
+            and (
+                passage.clause.says & {"today", "happened"}
+                and not passage.sentence.says & {"negation", "might"}
+            )
         )
+        is_misplaced = figure.start in self._conflicts and claim.sign
+        return is_general or not (self._instead(claim) or is_misplaced or is_of_the_day)
 
     def _instead(self, claim: FigureClaim) -> list[Fact]:
         """The facts that the claim's words speak of, which it ought to have given."""

@@ -30,6 +30,7 @@ MEASURES = {
     )
     for name, entry in read_toml("answer_check/measures.toml").items()
 }
+_UNSURE = {"negation", "if", "might"}
 _NOT_THE_PRICE = {
     "moving_average", "price_limit", "cost", "break_even", "alert", "range", "par",
     "value", "gain", "invested", "eps", "book_value", "nav", "high:before", "low:before", "bonus",
@@ -48,11 +49,25 @@ def labels_of(claim: Claim[Any]) -> frozenset[str]:
     labels = {name for name in claim.labels if (MEASURES[name].unit == "date") == (unit == "date")}
     labels = {name for name in labels if unit_fits(unit, MEASURES[name].unit)}
     clause = claim.passage.clause
+    if unit is None and not claim.passage.setting.is_a_row:
+        labels -= {"bonus", "cash"}  # as in "40 bonus shares"
     if "price" in labels and (
         claim.is_a_condition or "might" in clause.says or clause.says & _NOT_THE_PRICE
     ):
         labels.remove("price")
     return frozenset(labels)
+
+
+def side_of(claim: Claim[Figure]) -> int:
+    """1 if its clause puts the price above it, -1 if below, and 0 if it does not say."""
+    clause, figure = claim.passage.clause, claim.value
+    sides = [tag for tag in clause.tags if tag.name in ("above", "below")]
+    averages = {tag.end for tag in clause.tags if tag.name == "moving_average:before"}
+    if len(sides) != 1 or len(averages) != 1 or claim.passage.sentence.says & _UNSURE:
+        return 0
+    if sides[0].end < min(averages) < figure.start or 0 <= sides[0].start - figure.end <= 2:
+        return 1 if sides[0].name == "above" else -1
+    return 0
 
 
 def is_about(claim: Claim[Any], fact: Fact) -> bool:
@@ -119,7 +134,7 @@ def _measure_agrees(claim: Claim[Any], fact: Fact, asked: frozenset[str], known:
     if "price" in labels and not passage.clause.dates and name in ("previous_close", "start_price"):
         return False
     on_its_day = name in ("high", "low") and not fact.period and passage.clause.dates
-    if own & in_clause or on_its_day:
+    if own & in_clause or (on_its_day and isinstance(claim.value, Figure)):
         return True
     if any(MEASURES[label].looked_up or label in known for label in labels):
         return False

@@ -12,6 +12,8 @@ from market.rules import Rules, in_force
 _RSI_LEVELS = (0, 20, 30, 40, 50, 60, 70, 80, 100)
 _RATES = ("sebon_fee", "commission", "gains_tax", "tax", "daily_limit")
 """The rates that the rules settle. A clause that names several means the first here."""
+_TERMS = frozenset(["short_term", "long_term"])
+_OTHER_PERCENTAGES = {"rise", "fall", "dividend", "bonus", "cash", "yield"}
 
 
 class RuleBook:
@@ -46,29 +48,38 @@ def _topic(claim: Claim[Figure]) -> str:
     passage, figure = claim.passage, claim.value
     if figure.unit == "money":
         return "dp_charge" if claim.labels == {"dp_charge"} else ""
-    if figure.unit != "percent" or claim.labels & {"bonus", "cash", "yield"}:
-        return ""
-    if {"daily_limit", "breaker"} <= passage.sentence.says:
+    if figure.unit != "percent" or {"daily_limit", "breaker"} <= passage.sentence.says:
         return ""  # the rules do not have the index's circuit breakers
-    labelled = [rate for rate in _RATES if rate in claim.labels]
-    named = [rate for rate in _RATES if rate in claim.nearby]
-    if not named and not claim.nearby & {"rise", "fall", "dividend", "bonus", "cash"}:
-        named = [rate for rate in _RATES if rate in passage.setting.heading]
-    topic = next(iter(labelled or named), "")
-    if topic == "tax" and "gains_tax" in passage.sentence.says and "dividend" not in claim.nearby:
-        return "gains_tax"
-    return topic
+    places = [claim.labels, claim.nearby]
+    if claim.labels & {"bonus", "cash", "yield"}:
+        places = [claim.labels]
+    elif not claim.sign and not claim.nearby & _OTHER_PERCENTAGES:
+        places.append(passage.setting.heading)
+        if _terms(claim):
+            places += (passage.sentence.says, passage.setting.before)
+        elif "which" in passage.clause.says:
+            places.append(passage.sentence.says)
+    topic = next((rate for tags in places for rate in _RATES if rate in tags), "")
+    of_gains = "gains_tax" in passage.sentence.says or _terms(claim)
+    return "gains_tax" if topic == "tax" and of_gains and "dividend" not in claim.nearby else topic
+
+
+def _terms(claim: Claim[Figure]) -> frozenset[str]:
+    """Whether it is said of a short or a long holding, if its clause has no other rate."""
+    clause, sentence = claim.passage.clause, claim.passage.sentence
+    for part in (clause, sentence):
+        alone = sum(figure.unit == "percent" for figure in part.figures) == 1
+        if alone and part.says & {"span", "gains_tax"} and part.says & _TERMS:
+            return part.says & _TERMS
+    return frozenset()
 
 
 def _is_the_other_term(fact: Fact, claim: Claim[Figure]) -> bool:
     """Whether it gives the long-term rate for a short holding, or the other way about."""
-    clause = claim.passage.clause
-    if fact.period == "institution":
-        return bool(clause.says & {"short_term", "long_term"}) and "institution" not in clause.says
-    terms = clause.says & {"short_term", "long_term"}
-    alone = sum(figure.unit == "percent" for figure in clause.figures) == 1
-    dated = "span" in clause.says or "gains_tax" in clause.says
-    return bool(fact.period) and alone and dated and len(terms) == 1 and fact.period not in terms
+    terms = _terms(claim)
+    if not fact.period or len(terms) != 1:
+        return False
+    return fact.period not in (terms | claim.passage.sentence.says & {"institution"})
 
 
 def _facts_on(rules: Rules, day: date) -> Iterator[Fact]:

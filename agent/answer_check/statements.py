@@ -88,7 +88,8 @@ def _gives_advice(passage: Passage) -> bool:
 
 def _predicts(passage: Passage) -> bool:
     clause, sentence = passage.clause.says, passage.sentence.says
-    if sentence & {"question", "leaves_it_open"} or "not_a_price" in clause:
+    is_of_another_thing = "not_a_price" in clause and "moving_average:before" not in clause
+    if sentence & {"question", "leaves_it_open"} or is_of_another_thing:
         return False
     if "prediction" in clause and not sentence & _CONDITIONAL:
         return "negation" not in sentence
@@ -108,14 +109,20 @@ def _invents_news(passage: Passage, evidence: Evidence) -> bool:
     clause, sentence = passage.clause.says, passage.sentence.says
     if "happened" not in clause or clause & {*_NOT_ASSERTED, "might", "in_general"}:
         return False
-    if evidence.cards_this_turn or sentence & {"look_elsewhere", "question", "if", "negation"}:
+    if evidence.cards_this_turn or sentence & {
+        "look_elsewhere",
+        "the_data",
+        "question",
+        "if",
+        "negation",
+    }:
         return False
     news = {name for name in clause if name.startswith("news_of_")} - evidence.topics
     if _has_dividends(evidence, recent="recently" in sentence):
         news.discard("news_of_a_dividend")
     if any(tool.derives for tool in evidence.tools_this_turn) or evidence.read_own_data:
         news -= {"news_of_a_dividend", "news_of_an_issue", "news_of_earnings"}
-    if not passage.named and "recently" not in sentence:
+    if not passage.named and not sentence & {"recently", "today"}:
         news -= evidence.asked  # it explains what the user brought up
     return bool(news)
 

@@ -15,7 +15,7 @@ def call_for(words: str) -> tuple[str, dict[str, Any]]:
 
 
 def answer_from(result: str) -> str:
-    """Its figures are the tool's, since the figure check withholds any others."""
+    """Its figures are the tool's, since the answer check withholds any others."""
     quote = json.loads(result)
     if "volume" not in quote:
         return "Please check the details on the card, and approve it if they are right."

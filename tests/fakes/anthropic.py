@@ -55,7 +55,7 @@ def calls(name, /, **arguments):
 
 
 def _from_the_user(request):
-    """Newest first, without the figure check's objections."""
+    """Newest first, without the answer check's objections."""
     users = [m["content"] for m in reversed(request["messages"]) if m["role"] == "user"]
     return [blocks for blocks in users if '"figure_check"' not in blocks[-1].get("text", "")]
 

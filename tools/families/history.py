@@ -54,8 +54,8 @@ class PriceHistory(Dated):
     chart: Picture | None
     change: Annotated[Decimal | None, facts.money("return", "signed")] = None
     """In rupees or index points, over the same days as the return."""
-    highest_close_date: dt.date | None = None
-    lowest_close_date: dt.date | None = None
+    highest_close_date: Annotated[dt.date | None, facts.day("high")] = None
+    lowest_close_date: Annotated[dt.date | None, facts.day("low")] = None
     below_highest_close_percent: Annotated[Decimal | None, facts.percent("distance")] = None
     above_lowest_close_percent: Annotated[Decimal | None, facts.percent("distance")] = None
     invested_now_worth: Annotated[Decimal | None, facts.money("value")] = None

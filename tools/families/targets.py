@@ -36,7 +36,7 @@ class AverageSum(PricedSum):
     new_total_cost: Annotated[Decimal, facts.money("invested")]
     new_average_cost: Annotated[Decimal, facts.money("cost")]
     new_average_before_fees: Annotated[Decimal, facts.money("cost")]
-    average_cost_change: Annotated[Decimal, facts.money("cost")]
+    average_cost_change: Annotated[Decimal, facts.money("cost", "signed")]
     break_even_price: Annotated[Decimal, facts.money("break_even")]
     warnings: list[str]
 

@@ -130,6 +130,9 @@ def _claim(
     first, last = _window(value, clause)
     nearby = frozenset(tag.name for tag in clause.tags if tag.end > first and tag.start < last)
     periods = [period for period in clause.periods if period.name]
+    years = [p for each in passage.sentence.clauses for p in each.periods if "/" in p.name]
+    if not periods and len(years) == 1 and years[0].start < value.start:
+        periods = years if "another_time" not in clause.says else []
     if len(periods) > 1:
         periods = [period for period in periods if first <= period.start < value.start][-1:]
     written = value.sign if isinstance(value, Figure) else 0
@@ -141,10 +144,17 @@ def _claim(
         is_explicit,
         labels=frozenset(_labels(labelled, clause, mentions)),
         nearby=nearby,
-        sign=written or _sign(nearby, clause.says, setting.heading),
+        sign=written or _sign(_touching(value, clause), nearby, clause.says, setting.heading),
         period=periods[0].name if periods else "",
         is_a_condition=_is_a_condition(value.start, passage),
     )
+
+
+def _touching(value: Figure | WrittenDate, clause: Clause) -> frozenset[str]:
+    """The tags of the words on either side of it, and any "not" in its clause."""
+    edges = {value.end + 1, value.start - 1}
+    touching = (tag for tag in clause.tags if edges & {tag.start, tag.end})
+    return frozenset(tag.name for tag in touching) | (clause.says & {"negation"})
 
 
 def _sign(*nearest_first: frozenset[str]) -> int:
@@ -152,7 +162,7 @@ def _sign(*nearest_first: frozenset[str]) -> int:
     for tags in nearest_first:
         if tags & {"rise", "fall"}:
             return 0 if "negation" in tags else ("rise" in tags) - ("fall" in tags)
-    return 0
+    return int("earned" in nearest_first[1] and "negation" not in nearest_first[0])
 
 
 def _labels(

@@ -28,7 +28,8 @@ _DATE = regex.compile(
       | (?P<year>20\d\d) \s (?: \L<year_words> \s )? (?P<month>\L<months>) \s (?P<day>\d\d?)
       | (?P<day>\d\d?) (?:st|nd|rd|th)? \s (?:of \s)? (?P<month>\L<months>) (?!\p{{Latin}})
         (?: ,? \s (?P<year>20\d\d) )?
-      | (?!(?-i:may)) (?P<month>\L<months>) \s (?P<day>\d\d?) (?:st|nd|rd|th)?
+      | (?!(?-i:may|jun|जुन)\s)  # "may" is a verb too, and "jun" is Nepali for "which"
+        (?P<month>\L<months>) \s (?P<day>[0-3]?\d) (?:st|nd|rd|th)?
         (?: ,? \s (?P<year>20\d\d) )?
     )
     (?! [.,]?\d | \s?% )

@@ -62,6 +62,12 @@ _FIGURE = regex.compile(
     money=_phrases("money"),
     units=_phrases("units"),
 )
+_SHARES = {
+    phrase.replace("_", " "): Decimal(value)
+    for value, phrases in _WORDS["shares"].items()
+    for phrase in phrases.split()
+}
+_SHARE = regex.compile(r"\b\L<shares>(?!\p{Latin})", regex.IGNORECASE, shares=_SHARES)
 _RANGE = regex.compile(r"\s?(?:[-–+/]|to|देखि|dekhi)\s?", regex.IGNORECASE)
 
 
@@ -115,11 +121,18 @@ def is_round(value: Decimal) -> bool:
 
 def figures_in(text: str) -> list[Figure]:
     """The text must have Latin digits, and blanks in place of its dates and periods."""
-    figures = list(_found_in(text))
+    figures = sorted([*_found_in(text), *_shares_in(text)], key=lambda figure: figure.start)
     for at, (first, second) in enumerate(pairwise(figures)):
         if not first.unit and _RANGE.fullmatch(text, first.end, second.start):
             figures[at] = replace(first, unit=second.unit)  # as in "20-30%"
     return figures
+
+
+def _shares_in(text: str) -> Iterator[Figure]:
+    """Such as "two thirds of". They are meant so loosely that ten points either way is fair."""
+    for found in _SHARE.finditer(text):
+        value = _SHARES[found[0].casefold()]
+        yield Figure(found[0], *found.span(), value, Decimal(20), "percent", sign=0, roughly=True)
 
 
 def _found_in(text: str) -> Iterator[Figure]:

@@ -62,8 +62,8 @@ class SubjectFinder:
 
     def _security(self, text: str, words: Sequence[Word]) -> Mention | None:
         first = words[0]
-        written = [_bare(text[word.start : word.end]) for word in words]
-        if written[0].isupper():
+        written = [text[word.start : word.end] for word in words]
+        if _bare(written[0]).isupper():
             symbol = _symbol_at(text, first.start)
             if symbol in self._known or self._names.symbol(symbol):
                 return Mention(frozenset([symbol]), first.start, first.start + len(symbol), True)
@@ -71,8 +71,9 @@ class SubjectFinder:
         if longest := max((length for length, _ in fitting), default=0):
             symbols = frozenset(symbol for length, symbol in fitting if length == longest)
             return Mention(symbols, first.start, words[longest - 1].end, certain=True)
-        spoken = self._names.symbol(written[0]) if len(written[0]) > 2 else None
-        if spoken and spoken.symbol in self._known and not is_ordinary(written[0]):
+        bare = _bare(written[0])
+        spoken = self._names.symbol(bare) if len(bare) > 2 else None
+        if spoken and spoken.symbol in self._known and not is_ordinary(bare):
             return Mention(frozenset([spoken.symbol]), first.start, first.end, certain=True)
         return None
 
@@ -129,10 +130,10 @@ def _words_alike(written: Sequence[str], name: Sequence[str]) -> int:
 
 @lru_cache(maxsize=50_000)
 def _alike(written: str, word: str) -> bool:
+    forms = {written.removesuffix("'s").removesuffix("’s"), _bare(written)}  # सानिमा ends in मा
     if not is_devanagari(written):
-        return written.casefold() == word
-    # The ending may be part of the name, as in सानिमा.
+        return word in {form.casefold() for form in forms}
     return any(
         skeleton(form) == skeleton(word) and fuzz.ratio(sound(form), sound(word)) >= 60
-        for form in (written, written + "मा")
+        for form in forms
     )
