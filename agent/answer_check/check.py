@@ -29,7 +29,7 @@ class AnswerCheck:
 
     def judge(self, text: str) -> Verdict:
         reading, evidence, verdict = read_answer(text, self._finder), self.evidence, Verdict()
-        FigureJudge(evidence, self._rules, self._topic, verdict).judge(reading.figures)
+        FigureJudge(reading.figures, evidence, self._rules, self._topic).judge(verdict)
         is_real = bool(self._topic or evidence.facts)
         judge_dates(reading.dates, evidence, self._calendar, is_real, verdict)
         verdict.objections += objections_to(reading.passages, evidence, self._topic)

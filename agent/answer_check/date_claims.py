@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 
 from agent.answer_check.evidence import Evidence
-from agent.answer_check.matching import disagreement, is_about, labels_of
+from agent.answer_check.matching import agrees, is_about, labels_of
 from agent.answer_check.reading.claims import Claim
 from agent.answer_check.reading.dates import WrittenDate
 from agent.answer_check.verdict import Objection, Verdict, described
@@ -66,7 +66,7 @@ def _known_days(
     for fact in facts:
         if not isinstance(fact.value, date) or not written.is_day(fact.value):
             continue
-        if not disagreement(claim, fact, evidence.asked, known):
+        if agrees(claim, fact, evidence.asked, known):
             verdict.facts.append(fact)
             yield fact.value
     days = list(evidence.user_dates)

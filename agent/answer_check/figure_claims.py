@@ -1,25 +1,18 @@
 """Judges an answer's figures: each is a fact, a rule, the user's own, a short sum, or teaching."""
 
-import math
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from decimal import Decimal
+from collections.abc import Sequence
+from heapq import nsmallest
+from itertools import islice
 
 from agent.answer_check.evidence import Evidence
-from agent.answer_check.matching import (
-    MEASURES,
-    disagreement,
-    is_about,
-    labels_of,
-    side_of,
-    unit_fits,
-)
+from agent.answer_check.fact_index import FactIndex
+from agent.answer_check.matching import MEASURES, labels_of
 from agent.answer_check.reading.claims import Claim
 from agent.answer_check.reading.figures import Figure
 from agent.answer_check.rules import RuleBook
-from agent.answer_check.sums import Operand, forms_of, sums_of
+from agent.answer_check.sums import Operand, sums_of
 from agent.answer_check.verdict import Objection, Verdict, described
-from market.facts import WORKED_OUT, Fact
+from market.facts import Fact
 
 _NEAREST_OPERANDS = 10
 _USERS_OPERANDS = 6
@@ -32,95 +25,59 @@ FigureClaim = Claim[Figure]
 
 
 class FigureJudge:
-    """Judges the figures of one answer, and writes what it finds into the verdict."""
+    """Judges the figures of one answer. `topic` has the real subjects of its conversation."""
 
     def __init__(
-        self, evidence: Evidence, rules: RuleBook, topic: frozenset[str], verdict: Verdict
+        self,
+        claims: Sequence[FigureClaim],
+        evidence: Evidence,
+        rules: RuleBook,
+        topic: frozenset[str],
     ) -> None:
+        self._claims = claims
         self._evidence = evidence
         self._rules = rules
         self._topic = topic
-        self._verdict = verdict
-        self._facts: list[tuple[Decimal, Fact]] = []
-        self._measures: defaultdict[str, set[str]] = defaultdict(set)
-        self._accepted: list[FigureClaim] = []
-        self._conflicts: dict[int, Fact] = {}
-        self._chosen: set[Decimal] = set()
+        self._facts = FactIndex(evidence, (claim.value for claim in claims))
+        self._chosen = set(self._facts.chosen)
+        self._operands: list[Figure] = []
+        self._misplaced: dict[int, Fact] = {}
+        """By where a figure starts: a fact that has its value, but is not what its words say."""
 
-    def judge(self, claims: Sequence[FigureClaim]) -> None:
-        self._take_facts(claims)
-        open_claims = [claim for claim in claims if not self._has_a_source(claim)]
+    def judge(self, verdict: Verdict) -> None:
+        unsourced = [claim for claim in self._claims if not self._has_a_source(claim, verdict)]
+        unsourced = [claim for claim in unsourced if not self._is_a_count(claim)]
         for _ in range(2):  # a sum may use another that comes later in the answer
-            open_claims = [claim for claim in open_claims if not self._is_a_sum(claim, claims)]
-        for claim in open_claims:
-            if self._is_a_count(claim):
-                continue
-            if self._is_teaching(claim):
-                supposed = claim.is_supposed
-                named = self._verdict.examples if supposed else self._verdict.unchecked
-                named.append(claim.value.text)
+            unsourced = [claim for claim in unsourced if not self._is_a_sum(claim)]
+        for claim in unsourced:
+            if not self._is_teaching(claim):
+                verdict.objections.append(Objection(claim.passage, self._reason(claim)))
+            elif claim.is_supposed:
+                verdict.examples.append(claim.value.text)
             else:
-                self._verdict.objections.append(Objection(claim.passage, self._reason(claim)))
+                verdict.unchecked.append(claim.value.text)
 
-    def _take_facts(self, claims: Sequence[FigureClaim]) -> None:
-        """A sum on figures that the model chose counts if the answer says what they are."""
-        facts = list(self._evidence.facts)
-        stated = {claim.value.value for claim in claims}
-        for supposition in self._evidence.suppositions:
-            worked_out = {fact.value for fact in facts}
-            if all(forms_of(value) & (stated | worked_out) for value in supposition.chosen):
-                facts += (
-                    fact for fact in supposition.facts if fact.value not in supposition.chosen
-                )
-                self._chosen.update(*map(forms_of, supposition.chosen))
-        for fact in reversed(facts):
-            if isinstance(fact.value, Decimal):
-                self._facts.append((fact.value, fact))
-                self._measures[fact.source].add(fact.measure.name)
+    def _has_a_source(self, claim: FigureClaim, verdict: Verdict) -> bool:
+        figure = claim.value
+        same_value = list(self._facts.with_the_value(figure))
+        fact = next((fact for fact in same_value if self._facts.agrees(claim, fact)), None)
+        if fact:
+            verdict.facts.append(fact)
+        elif same_value:
+            self._misplaced[figure.start] = same_value[0]
+        has_a_source = bool(fact) or self._is_a_rule(claim) or self._is_the_users(claim)
+        if has_a_source or self._may_be_chosen(claim):
+            self._operands.append(figure)
+        return has_a_source
 
-    def _has_a_source(self, claim: FigureClaim) -> bool:
-        figure, asked = claim.value, self._evidence.asked
-        for fact in self._of_the_value(figure):
-            agrees = not disagreement(claim, fact, asked, self._measures[fact.source])
-            if agrees and not self._is_on_the_other_side(claim, fact):
-                self._verdict.facts.append(fact)
-                return self._accept(claim)
-            self._conflicts.setdefault(figure.start, fact)
-        is_a_rule = self._rules.supports(claim, asked) and not self._states_market_data(claim)
-        if is_a_rule or self._is_the_users(claim):
-            return self._accept(claim)
-        if self._may_be_chosen(claim):
-            self._accept(claim)  # as an operand; it still has to pass as teaching
-        return False
-
-    def _is_on_the_other_side(self, claim: FigureClaim, fact: Fact) -> bool:
-        """Whether it says that the price is above a moving average that it is below, or so."""
-        if fact.measure.name != "moving_average" or not (side := side_of(claim)):
-            return False
-        prices = (
-            v
-            for v, f in self._facts
-            if (f.source, f.subject, f.measure.name) == (fact.source, fact.subject, "price")
-        )
-        return any((price - claim.value.value) * side < 0 for price in prices)
-
-    def _accept(self, claim: FigureClaim) -> bool:
-        self._accepted.append(claim)
-        return True
-
-    def _of_the_value(self, figure: Figure) -> Iterator[Fact]:
-        reach = figure.value / 8 + figure.step
-        least, most = figure.value - reach, figure.value + reach
-        for value, fact in self._facts:
-            fits = least <= abs(value) <= most and unit_fits(figure.unit, fact.measure.unit)
-            rounded_up = fact.measure is WORKED_OUT and figure.value == math.ceil(value)
-            if fits and (figure.gives(value) or (rounded_up and figure.unit == "units")):
-                yield fact
+    def _is_a_rule(self, claim: FigureClaim) -> bool:
+        supported = self._rules.supports(claim, self._evidence.asked)
+        return supported and not self._states_market_data(claim)
 
     def _is_the_users(self, claim: FigureClaim) -> bool:
         """What the user says of a price is no source for it."""
         figure = claim.value
-        if "price" in labels_of(claim) and self._instead(claim):
+        if "price" in labels_of(claim) and self._facts.meant_by(claim):
             return False
         return any(
             said.value == figure.value
@@ -149,58 +106,51 @@ class FigureJudge:
         general = claim.value.is_round and "in_general" in passage.sentence.says
         return bool(passage.named or (self._topic and not general))
 
-    def _is_a_sum(self, claim: FigureClaim, claims: Sequence[FigureClaim]) -> bool:
+    def _is_a_sum(self, claim: FigureClaim) -> bool:
         figure = claim.value
-        if self._is_a_count(claim) or self._may_be_chosen(claim):
+        if not self._could_be_a_sum(claim):
+            return False
+        operands = self._operands_for(figure)
+        if not _is_a_result(figure, operands):
+            # In "5% lower is Rs 517.75" the writer picks the 5%, and the exact result bears it out.
+            beside = self._round_figures_beside(claim) if figure.digits > 2 else []
+            picked = next((f for f in beside if _is_a_result(figure, [*operands, f])), None)
+            if picked is None:
+                return False
+            self._chosen.add(picked.value)
+        self._operands.append(figure)
+        return True
+
+    def _could_be_a_sum(self, claim: FigureClaim) -> bool:
+        figure = claim.value
+        if self._may_be_chosen(claim) or (claim.labels and self._rules.on_the_topic_of(claim)):
             return False
         if figure.step > 10 and figure.unit == "percent":
             return False  # "two thirds" is so loose that some sum would always give it
-        if self._states_market_data(claim) and (self._instead(claim) or "pe" not in claim.labels):
-            return False
-        if (figure.digits > 2 or figure.step < 1) and figure.start in self._conflicts:
+        if figure.is_precise and figure.start in self._misplaced:
             return False  # it is a real figure in the wrong place, whatever sum also gives it
-        if self._rules.on_the_topic_of(claim) and claim.labels:
-            return False
-        operands = self._operands(claim)
-        is_loose = figure.digits > 2 or figure.roughly or figure.step < 1
-        if any(
-            map(figure.gives if is_loose else figure.value.__eq__, sums_of(operands, figure.unit))
-        ):
-            return self._accept(claim)
-        # In "5% lower is Rs 517.75" the writer picks the 5%, and the exact result bears it out.
-        for picked in self._round_figures_beside(claim, claims) if figure.digits > 2 else ():
-            if any(
-                map(
-                    figure.gives,
-                    sums_of([*operands, Operand(picked.value, picked.unit)], figure.unit),
-                )
-            ):
-                self._chosen.add(picked.value)
-                return self._accept(claim)
-        return False
+        if self._states_market_data(claim):  # a P/E may come from an EPS that the user gave
+            return "pe" in claim.labels and not self._facts.meant_by(claim)
+        return True
 
-    def _round_figures_beside(
-        self, claim: FigureClaim, claims: Sequence[FigureClaim]
-    ) -> list[Figure]:
-        beside = (other for other in claims if other.passage.sentence is claim.passage.sentence)
-        free = (other.value for other in beside if not self._states_market_data(other))
-        return [figure for figure in free if figure.is_round and figure is not claim.value][:3]
+    def _round_figures_beside(self, claim: FigureClaim) -> list[Figure]:
+        beside = (each for each in self._claims if each.passage.sentence is claim.passage.sentence)
+        free = (each.value for each in beside if not self._states_market_data(each))
+        return list(islice((f for f in free if f.is_round and f is not claim.value), 3))
 
-    def _operands(self, claim: FigureClaim) -> list[Operand]:
+    def _operands_for(self, figure: Figure) -> list[Figure]:
         """A figure of few digits would be the result of some sum by chance, so it gets fewer."""
-        figure = claim.value
-        nearest = sorted(self._accepted, key=lambda other: abs(other.value.start - figure.start))
         count = _NEAREST_OPERANDS if figure.digits > 2 else _NEAREST_OPERANDS // 2
-        stated = sorted((other.value for other in nearest[:count]), key=lambda each: each.start)
-        values = {each.value for each in stated}
+        nearest = nsmallest(count, self._operands, key=lambda each: abs(each.start - figure.start))
+        values = {each.value for each in nearest}
         said = [f for f in self._evidence.user_figures[-_USERS_OPERANDS:] if f.value not in values]
-        return [Operand(each.value, each.unit) for each in (*stated, *said)]
+        return [*sorted(nearest, key=lambda each: each.start), *said]
 
     def _is_a_count(self, claim: FigureClaim) -> bool:
         figure, setting = claim.value, claim.passage.setting
         if figure.unit or figure.step != 1 or figure.sign or not figure.text.isdigit():
             return False
-        conflict = self._conflicts.get(figure.start)
+        conflict = self._misplaced.get(figure.start)
         if conflict and conflict.measure.unit == "number" and figure.value > 20:
             return claim.sign * conflict.sign >= 0
         if labels_of(claim) or (setting.is_a_row and figure.value >= _SMALLEST_CHECKED):
@@ -218,43 +168,36 @@ class FigureJudge:
             return True
         if not (self._topic or claim.subjects or evidence.facts or evidence.user_figures):
             return True
-        if not figure.is_round:
-            return False
+        return figure.is_round and self._is_a_rule_of_thumb(claim)
+
+    def _is_a_rule_of_thumb(self, claim: FigureClaim) -> bool:
+        """Of a round figure with no source, in an answer that is about something real."""
+        passage, clause = claim.passage, claim.passage.clause
         if "question" in passage.sentence.says:
             return True
-        so_far = (c.says for c in passage.sentence.clauses if c.start <= passage.clause.start)
+        so_far = (each.says for each in passage.sentence.clauses if each.start <= clause.start)
         is_general = "in_general" in passage.setting.heading.union(*so_far)
-        if passage.named or ("pronoun" in passage.clause.says and self._topic):
-            return is_general and not claim.is_explicit and not self._instead(claim)
-        is_of_the_day = (
-            bool(evidence.facts)
-            and figure.unit != "percent"
-            and (
-                passage.clause.says & {"today", "happened"}
-                and not passage.sentence.says & {"negation", "might"}
-            )
-        )
-        is_misplaced = figure.start in self._conflicts and claim.sign
-        return is_general or not (self._instead(claim) or is_misplaced or is_of_the_day)
-
-    def _instead(self, claim: FigureClaim) -> list[Fact]:
-        """The facts that the claim's words speak of, which it ought to have given."""
-        labels = labels_of(claim)
-        moves = {"change", "return", "gain", "todays_gain"} if claim.sign else set()
-        meant = labels or (claim.passage.clause.says | moves)
-        return [
-            fact
-            for _, fact in self._facts
-            if fact.measure.name in meant
-            and unit_fits(claim.value.unit, fact.measure.unit)
-            and is_about(claim, fact)
-        ]
+        if passage.named or ("pronoun" in clause.says and self._topic):
+            return is_general and not claim.is_explicit and not self._facts.meant_by(claim)
+        if is_general:
+            return True
+        is_an_event = clause.says & {"today", "happened"} and claim.value.unit != "percent"
+        if is_an_event and self._evidence.facts:
+            return bool(passage.sentence.says & {"negation", "might"})
+        is_a_misplaced_move = claim.sign and claim.value.start in self._misplaced
+        return not is_a_misplaced_move and not self._facts.meant_by(claim)
 
     def _reason(self, claim: FigureClaim) -> str:
         figure = claim.value
         if rules := self._rules.on_the_topic_of(claim):
             return f"{figure.text} is not the rate. By the rules, {described(rules)}"
-        conflict = self._conflicts.get(figure.start)
-        facts = [*([conflict] if conflict else []), *reversed(self._instead(claim))]
+        conflict = self._misplaced.get(figure.start)
+        facts = [*([conflict] if conflict else []), *self._facts.meant_by(claim)]
         problem = "is not what this clause makes it" if conflict else _NO_SOURCE
         return f"{figure.text} {problem}" + (f". In the results, {described(facts)}" * bool(facts))
+
+
+def _is_a_result(figure: Figure, operands: Sequence[Figure]) -> bool:
+    results = sums_of([Operand(each.value, each.unit) for each in operands], figure.unit)
+    may_be_rounded = figure.is_precise or figure.roughly
+    return any(map(figure.gives, results)) if may_be_rounded else figure.value in results

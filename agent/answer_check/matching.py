@@ -93,18 +93,14 @@ def is_about(claim: Claim[Any], fact: Fact) -> bool:
     return may_name_it and not named and fact.subject not in claim.passage.setting.mentioned
 
 
-def disagreement(claim: Claim[Any], fact: Fact, asked: frozenset[str], known: set[str]) -> str:
-    """What is wrong with taking the fact as the claim's source, or nothing.
-
-    `asked` has the tags of the user's message, and `known` the measures of the fact's result.
-    """
-    if not is_about(claim, fact):
-        return "subject"
-    if not _measure_agrees(claim, fact, asked, known):
-        return "measure"
-    if claim.sign * fact.sign < 0:
-        return "direction"
-    return "" if _period_agrees(claim, fact, asked) else "period"
+def agrees(claim: Claim[Any], fact: Fact, asked: frozenset[str], known: set[str]) -> bool:
+    """`asked` has the tags of the user's message, and `known` the measures of the fact's result."""
+    return (
+        is_about(claim, fact)
+        and _measure_agrees(claim, fact, asked, known)
+        and claim.sign * fact.sign >= 0
+        and _period_agrees(claim, fact, asked)
+    )
 
 
 def _period_agrees(claim: Claim[Any], fact: Fact, asked: frozenset[str]) -> bool:

@@ -94,6 +94,11 @@ class Figure:
         return len(self.value.normalize().as_tuple().digits)
 
     @property
+    def is_precise(self) -> bool:
+        """Whether it has too many digits to be met by chance."""
+        return self.digits > 2 or self.step < 1
+
+    @property
     def is_round(self) -> bool:
         """As a rule of thumb or an example would be, and market data seldom is."""
         return is_round(self.value)
