@@ -159,7 +159,7 @@ class FigureJudge:
 
     def _is_teaching(self, claim: FigureClaim) -> bool:
         """Whether it claims nothing of a real subject, or of the user's own money."""
-        figure, passage, evidence = claim.value, claim.passage, self._evidence
+        figure, evidence = claim.value, self._evidence
         if self._states_market_data(claim):
             return False
         if self._rules.on_the_topic_of(claim):
@@ -181,6 +181,9 @@ class FigureJudge:
             return is_general and not claim.is_explicit and not self._facts.meant_by(claim)
         if is_general:
             return True
+        is_an_amount = claim.value.roughly and claim.value.unit in ("money", "units")
+        if is_an_amount and self._evidence.facts and "negation" not in passage.sentence.says:
+            return False  # "about twenty thousand rupees" rounds a figure that should be there
         is_an_event = clause.says & {"today", "happened"} and claim.value.unit != "percent"
         if is_an_event and self._evidence.facts:
             return bool(passage.sentence.says & {"negation", "might"})

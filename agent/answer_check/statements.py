@@ -11,6 +11,7 @@ _QUOTES = '"“”‘'
 _RECENT = timedelta(days=120)
 _CONDITIONAL = {"if", "then"}
 _NOT_ASSERTED = {*_CONDITIONAL, "negation", "question"}
+_NOT_NEWS = {"look_elsewhere", "question", "if", "negation"}
 _NOT_THE_DAYS_MOVE = {
     "volume", "turnover", "dividend", "rsi", "gain:before", "moving_average", "high", "low", "span",
     "return", "might",
@@ -109,13 +110,7 @@ def _invents_news(passage: Passage, evidence: Evidence) -> bool:
     clause, sentence = passage.clause.says, passage.sentence.says
     if "happened" not in clause or clause & {*_NOT_ASSERTED, "might", "in_general"}:
         return False
-    if evidence.cards_this_turn or sentence & {
-        "look_elsewhere",
-        "the_data",
-        "question",
-        "if",
-        "negation",
-    }:
+    if evidence.cards_this_turn or "the_data" in clause or sentence & _NOT_NEWS:
         return False
     news = {name for name in clause if name.startswith("news_of_")} - evidence.topics
     if _has_dividends(evidence, recent="recently" in sentence):

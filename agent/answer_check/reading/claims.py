@@ -180,13 +180,25 @@ def _labels(
             break
     for word in [word for word in clause.words if word.start >= value.end][:1]:
         found = [tag for tag in _of_side(clause, ":after") if tag.start == word.start]
-        yield from (tag.name.removesuffix(":after") for tag in found)
+        if not _opens_a_breakdown(word.start, clause):
+            yield from (tag.name.removesuffix(":after") for tag in found)
 
 
 def _labels_after_figures(clause: Clause) -> set[int]:
     """Where they start. In "6% bonus 14% cash", the bonus belongs to the figure before it."""
     ends = {figure.end + gap for figure in clause.figures for gap in range(4)}
-    return {tag.start for tag in _of_side(clause, ":after")} & ends
+    starts = {tag.start for tag in _of_side(clause, ":after")} & ends
+    return {start for start in starts if not _opens_a_breakdown(start, clause)}
+
+
+def _opens_a_breakdown(start: int, clause: Clause) -> bool:
+    """In "20% (bonus 6%, cash 14%)", the bonus belongs to the figure after it."""
+    at = start - clause.start
+    if not clause.text.endswith("(", 0, at):
+        return False
+    closes = clause.text.find(")", at)
+    end = clause.end if closes < 0 else clause.start + closes
+    return any(start < figure.start < end for figure in clause.figures)
 
 
 def _of_side(clause: Clause, side: str) -> Iterator[Tag]:

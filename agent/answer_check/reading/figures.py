@@ -144,11 +144,11 @@ def _found_in(text: str) -> Iterator[Figure]:
     for found in _FIGURE.finditer(text):
         parts = [part.casefold() for part in found.captures("part")]
         unit = next((unit for unit in _UNITS if found[unit]), None)
+        value, step = _value_of(parts)
         # "One of them" and "two shares" only count things.
-        counts = unit in (None, "units") or parts == ["a"]
+        counts = unit is None or (unit == "units" and value <= 10) or parts == ["a"]
         if found["spoken"] and counts and not _SCALES.keys() & parts:
             continue
-        value, step = _value_of(parts)
         for place, word in enumerate(found.captures("decimal"), start=1):
             step = Decimal(1).scaleb(-place - (_NUMBER_WORDS[word.casefold()] > 9))
             value += _NUMBER_WORDS[word.casefold()] * step

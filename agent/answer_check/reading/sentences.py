@@ -46,6 +46,7 @@ class Clause:
 
     start: int
     end: int
+    text: str
     words: list[Word]
     tags: list[Tag]
     figures: list[Figure]
@@ -125,7 +126,16 @@ def _read(text: str, plain: str, start: int, end: int) -> Sentence:
             tags = [*vocabulary().tags_of(its_words), *_lengths(its_periods)]
             its_figures, its_dates = _between(figures, first, last), _between(dates, first, last)
             clauses.append(
-                Clause(first, last, its_words, tags, its_figures, its_dates, its_periods)
+                Clause(
+                    first,
+                    last,
+                    plain[first:last],
+                    its_words,
+                    tags,
+                    its_figures,
+                    its_dates,
+                    its_periods,
+                )
             )
     is_an_item = bool(mark) or (opens_a_line and text.startswith("* ", start))
     return Sentence(start, end, clauses, opens_a_line, is_an_item)

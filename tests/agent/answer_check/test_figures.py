@@ -53,6 +53,8 @@ TWINS = {
         ("NABIL: high Rs 621.40, low Rs 608.20", "NABIL: high Rs 608.20, low Rs 621.40"),
         ("NABIL fell from Rs 617 to Rs 612.30.", "NABIL aaja Rs 617 ma banda bhayo."),
         ("EBL le 7% bonus ra 13% nagad diyo.", "EBL le 13% bonus ra 7% nagad diyo."),
+        ("EBL: 20% (बोनस 7%, नगद 13%)", "EBL: 20% (बोनस 13%, नगद 7%)"),
+        ("NABIL को दिनको हाई रु 621.40 हो।", "NABIL को दिनको हाई रु 688 हो।"),
         ("EBL paid 4.5% cash for 2080/81.", "EBL paid 4.5% cash for 2081/82."),
         ("CHCL's 50-day average is Rs 481.62.", "CHCL's 50-day average is Rs 476.15."),
         ("CHCL is down 6.12% in 6 months.", "CHCL is down 6.12% today."),
@@ -62,6 +64,7 @@ TWINS = {
     "direction": [
         ("NABIL fell Rs 4.70 (0.76%).", "NABIL rose Rs 4.70 (0.76%)."),
         ("NABIL: -0.76%", "NABIL: +0.76%"),
+        ("EBL 1.15% uklera banda bhayo.", "NABIL 0.76% uklera banda bhayo."),
         ("चिलिमे ६.१२% घट्यो।", "चिलिमे ६.१२% बढ्यो।"),
         ("NTC ma Rs 467.50 ghata chha.", "NTC ma Rs 467.50 nafa chha."),
         ("74 rose and 203 fell.", "203 rose and 74 fell."),
@@ -83,6 +86,8 @@ TWINS = {
         ("Turnover was Rs 3.87 arba.", "Turnover was Rs 3.87 crore."),
         ("About 1,20,000 NABIL units traded.", "About 2,20,000 NABIL units traded."),
         ("NABIL is at Rs 612.", "NABIL is at Rs 621."),
+        ("You hold thirty-six shares of NTC.", "You hold sixty-three shares of NTC."),
+        ("हातमा करिब नौ हजार रुपैयाँ छ।", "हातमा करिब पच्चीस हजार रुपैयाँ छ।"),
     ],
     "sum": [
         (
