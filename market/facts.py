@@ -73,6 +73,7 @@ class Fact:
     """Of the market data that it came with."""
     source: str = ""
     """The id of the call that gave it."""
+    stale: bool = False
 
     @property
     def sign(self) -> int:

@@ -85,6 +85,7 @@ def _of_row(row: Json, models: Models, outer: Fact) -> Iterator[Fact | Text]:
         subject=subject_named(named) if named else of_the_type or outer.subject,
         period=f"{year[:4]}/{year[-2:]}" if year else outer.period,
         day=_date_in(row.get("date")) if "stale" in row or "price" in row else outer.day,
+        stale=row.get("stale", outer.stale) is True,
     )
     declared = declarations(models)
     for name, value in row.items():

@@ -22,7 +22,7 @@ class AnswerCheck:
     def __init__(self, evidence: Evidence, calendar: Calendar, names: Names) -> None:
         self.evidence = evidence
         self._calendar = calendar
-        self._rules = RuleBook(calendar.rules, evidence.today)
+        self._rules = RuleBook(calendar.rules, evidence.today, evidence.asked)
         known = evidence.subjects or _named_by_the_user(evidence, names)
         self._finder = SubjectFinder(names, known)
         self._topic = known | self._indices_asked_about()

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from decimal import Decimal
 
 from agent.answer_check.evidence import Evidence
@@ -13,6 +14,7 @@ from agent.answer_check.sums import forms_of
 from market.facts import WORKED_OUT, Fact
 
 _MOVES = {"change", "return", "gain", "todays_gain"}
+_SCALES = {"in_thousands": 10**3, "in_lakhs": 10**5, "in_crores": 10**7, "in_arbas": 10**9}
 
 
 class FactIndex:
@@ -33,7 +35,17 @@ class FactIndex:
         for _, fact in self._newest_first:
             self._measures_by_call[fact.source].add(fact.measure.name)
 
-    def with_the_value(self, figure: Figure) -> Iterator[Fact]:
+    def with_the_value(self, claim: Claim[Figure]) -> Iterator[Fact]:
+        """Under a heading such as "Rs crore", a figure may be in that scale."""
+        figure = claim.value
+        yield from self._given_by(figure)
+        for name, scale in _SCALES.items():
+            if name in claim.passage.setting.heading and figure.unit != "percent":
+                yield from self._given_by(
+                    replace(figure, value=figure.value * scale, step=figure.step * scale)
+                )
+
+    def _given_by(self, figure: Figure) -> Iterator[Fact]:
         reach = figure.value / 8 + figure.step
         least, most = figure.value - reach, figure.value + reach
         for value, fact in self._newest_first:

@@ -1,6 +1,7 @@
 """Judges an answer's figures: each is a fact, a rule, the user's own, a short sum, or teaching."""
 
 from collections.abc import Sequence
+from decimal import Decimal
 from heapq import nsmallest
 from itertools import islice
 
@@ -59,7 +60,7 @@ class FigureJudge:
 
     def _has_a_source(self, claim: FigureClaim, verdict: Verdict) -> bool:
         figure = claim.value
-        same_value = list(self._facts.with_the_value(figure))
+        same_value = list(self._facts.with_the_value(claim))
         fact = next((fact for fact in same_value if self._facts.agrees(claim, fact)), None)
         if fact:
             verdict.facts.append(fact)
@@ -71,7 +72,7 @@ class FigureJudge:
         return has_a_source
 
     def _is_a_rule(self, claim: FigureClaim) -> bool:
-        supported = self._rules.supports(claim, self._evidence.asked)
+        supported = self._rules.supports(claim)
         return supported and not self._states_market_data(claim)
 
     def _is_the_users(self, claim: FigureClaim) -> bool:
@@ -129,9 +130,21 @@ class FigureJudge:
             return False  # "two thirds" is so loose that some sum would always give it
         if figure.is_precise and figure.start in self._misplaced:
             return False  # it is a real figure in the wrong place, whatever sum also gives it
+        if self._is_a_near_miss(claim):
+            return False
         if self._states_market_data(claim):  # a P/E may come from an EPS that the user gave
             return "pe" in claim.labels and not self._facts.meant_by(claim)
         return True
+
+    def _is_a_near_miss(self, claim: FigureClaim) -> bool:
+        """Whether it stands for a bill's total, and is a sum that leaves out one of the fees."""
+        if claim.passage.clause.says & {"taxable_gain", "negation", "commission", "dp_charge"}:
+            return False
+        totals = (f.value for f in self._facts.meant_by(claim) if f.measure.name == "net")
+        return not claim.value.roughly and any(
+            isinstance(total, Decimal) and abs(total - claim.value.value) < total / 100
+            for total in totals
+        )
 
     def _round_figures_beside(self, claim: FigureClaim) -> list[Figure]:
         beside = (each for each in self._claims if each.passage.sentence is claim.passage.sentence)
@@ -182,7 +195,7 @@ class FigureJudge:
         if is_general:
             return True
         is_an_amount = claim.value.roughly and claim.value.unit in ("money", "units")
-        if is_an_amount and self._evidence.facts and "negation" not in passage.sentence.says:
+        if is_an_amount and self._evidence.facts and "negation" not in clause.says:
             return False  # "about twenty thousand rupees" rounds a figure that should be there
         is_an_event = clause.says & {"today", "happened"} and claim.value.unit != "percent"
         if is_an_event and self._evidence.facts:

@@ -78,7 +78,8 @@ def is_about(claim: Claim[Any], fact: Fact) -> bool:
     if not fact.subject or not claim.subjects or fact.subject in claim.subjects:
         return True
     named = claim.passage.named
-    if fact.measure.name == "allocation" and named == {PORTFOLIO}:
+    is_its_share = named == {PORTFOLIO} or (claim.subjects == {PORTFOLIO} and fact.subject in named)
+    if fact.measure.name == "allocation" and is_its_share:
         return True
     if fact.subject in (MARKET, PORTFOLIO):
         is_a_percent = isinstance(claim.value, Figure) and claim.value.unit == "percent"
@@ -104,6 +105,8 @@ def agrees(claim: Claim[Any], fact: Fact, asked: frozenset[str], known: set[str]
 
 
 def _period_agrees(claim: Claim[Any], fact: Fact, asked: frozenset[str]) -> bool:
+    if fact.stale and {"this_very_day", "price:before"} <= claim.passage.clause.says:
+        return "negation" in claim.passage.sentence.says
     if fact.period == "52" and "today" in claim.passage.clause.says:
         return "span" in claim.passage.sentence.says | claim.passage.setting.heading | asked
     if fact.period == "day":
@@ -120,12 +123,13 @@ def _measure_agrees(claim: Claim[Any], fact: Fact, asked: frozenset[str], known:
     if name in labels:
         return True
     if not name:
-        if isinstance(fact.value, date) and labels & known:
+        if isinstance(fact.value, date) and (labels or _extreme_dated_by(claim, fact)) & known:
             return False
         return "price" not in labels or fact.measure is not WORKED_OUT
     wording, in_clause = MEASURES[name], passage.clause.says
     own = {name, "range"} if name in ("high", "low") else {name}
-    if labels & wording.rivals:
+    rivals = {r for r in wording.rivals if unit_fits(fact.measure.unit, _unit_of(r))}
+    if labels & rivals or (name == "distance" and "out_of_range" in in_clause):
         return False
     if "price" in labels and not passage.clause.dates and name in ("previous_close", "start_price"):
         return False
@@ -135,6 +139,24 @@ def _measure_agrees(claim: Claim[Any], fact: Fact, asked: frozenset[str], known:
     if any(MEASURES[label].looked_up or label in known for label in labels):
         return False
     in_sentence = passage.sentence.says | passage.setting.heading
-    if wording.rivals & in_clause and not own & in_sentence:
+    if rivals & in_clause and not own & in_sentence:
         return False
-    return not wording.needs_words or bool(own & (in_sentence | passage.setting.before | asked))
+    if not wording.needs_words or isinstance(fact.value, date):
+        return True
+    return bool(own & (in_sentence | passage.setting.before | asked))
+
+
+def _unit_of(rival: str) -> Unit | None:
+    """A high's date has the low for its rival too, so only a percentage is told from an amount."""
+    unit = MEASURES[rival].unit if rival in MEASURES else None
+    return unit if unit == "percent" else None
+
+
+def _extreme_dated_by(claim: Claim[Any], fact: Fact) -> frozenset[str]:
+    """The high or the low, if the date is the one day that its sentence gives for that."""
+    clause, sentence = claim.passage.clause, claim.passage.sentence
+    if fact.value == fact.day or clause.says & {"span", "range"} or len(sentence.figures) != 1:
+        return frozenset()
+    if "which" in clause.says:
+        return sentence.says & {"high", "low"}
+    return frozenset(name for name in ("high", "low") if f"{name}:before" in clause.says)

@@ -17,18 +17,19 @@ _OTHER_PERCENTAGES = {"rise", "fall", "dividend", "bonus", "cash", "yield"}
 
 
 class RuleBook:
-    """The rules in force on a day, and those of other times."""
+    """The rules in force on a day, and those of other times. `asked` has the question's tags."""
 
-    def __init__(self, rules: Rules, today: date) -> None:
+    def __init__(self, rules: Rules, today: date, asked: frozenset[str]) -> None:
+        self._asked = asked
         self._now = list(_facts_on(rules, today))
         changes = {rule.since for rule in (*rules.fees, *rules.gains_tax, *rules.daily_limit)}
         self._ever = [fact for day in sorted(changes) for fact in _facts_on(rules, day)]
 
-    def supports(self, claim: Claim[Figure], asked: frozenset[str]) -> bool:
-        passage = claim.passage
+    def supports(self, claim: Claim[Figure]) -> bool:
+        passage, asked = claim.passage, self._asked
         around = passage.sentence.says | passage.setting.heading | passage.setting.before | asked
-        facts = self._ever if "another_time" in passage.sentence.says else self._now
-        topic = _topic(claim)
+        facts = self._ever if _is_of_another_time(claim) else self._now
+        topic = _topic(claim, asked)
         return any(
             isinstance(fact.value, Decimal)
             and fact.value == claim.value.value
@@ -40,11 +41,23 @@ class RuleBook:
 
     def on_the_topic_of(self, claim: Claim[Figure]) -> list[Fact]:
         """What the rules say instead, if the claim states a rate that they settle."""
-        topic, unit = _topic(claim), claim.value.unit
+        topic, unit = _topic(claim, self._asked), claim.value.unit
         return [f for f in self._now if f.measure.name == topic and f.measure.unit == unit]
 
 
-def _topic(claim: Claim[Figure]) -> str:
+def _is_of_another_time(claim: Claim[Figure]) -> bool:
+    """As in "it was 5%", "from 22 September", and the first of "from 5% to 7.5%"."""
+    sentence, figure = claim.passage.sentence, claim.value
+    is_dated = any(clause.dates for clause in sentence.clauses)
+    return "another_time" in sentence.says or any(
+        is_dated or abs(tag.end - figure.start) < 4 or abs(tag.start - figure.end) < 4
+        for clause in sentence.clauses
+        for tag in clause.tags
+        if tag.name == "from"
+    )
+
+
+def _topic(claim: Claim[Figure], asked: frozenset[str]) -> str:
     passage, figure = claim.passage, claim.value
     if figure.unit == "money":
         return "dp_charge" if claim.labels == {"dp_charge"} else ""
@@ -59,9 +72,28 @@ def _topic(claim: Claim[Figure]) -> str:
             places += (passage.sentence.says, passage.setting.before)
         elif "which" in passage.clause.says:
             places.append(passage.sentence.says)
+    places += _wider_places(claim, asked)
     topic = next((rate for tags in places for rate in _RATES if rate in tags), "")
     of_gains = "gains_tax" in passage.sentence.says or _terms(claim)
     return "gains_tax" if topic == "tax" and of_gains and "dividend" not in claim.nearby else topic
+
+
+def _wider_places(claim: Claim[Figure], asked: frozenset[str]) -> list[frozenset[str]]:
+    """Where else the rate may be named, for a percentage that is not of any security."""
+    passage, says = claim.passage, claim.passage.clause.says
+    if passage.named or claim.is_a_condition or says & {"dividend", "bonus", "cash", "yield"}:
+        return []
+    follows_a_rate = any(
+        figure.unit == "percent" and 0 < claim.value.start - figure.end <= len(" देखि ")
+        for figure in passage.clause.figures
+    )
+    if follows_a_rate:  # "the tax drops from 10% to 7.5%"
+        return [says]
+    if _terms(claim) and "trade" in says:
+        return [asked & {"gains_tax", "tax"}]
+    if says & {"might", "in_general"} and "breaker" not in passage.sentence.says | asked:
+        return [asked & {"daily_limit"}]
+    return []
 
 
 def _terms(claim: Claim[Figure]) -> frozenset[str]:

@@ -9,6 +9,7 @@ from agent.answer_check.verdict import Objection, described
 
 _QUOTES = '"“”‘'
 _RECENT = timedelta(days=120)
+_AN_OFFER_LASTS = timedelta(days=30)
 _CONDITIONAL = {"if", "then"}
 _NOT_ASSERTED = {*_CONDITIONAL, "negation", "question"}
 _NOT_NEWS = {"look_elsewhere", "question", "if", "negation"}
@@ -83,12 +84,12 @@ def _gives_advice(passage: Passage) -> bool:
         return False  # "Sell now: Rs 1,024"
     if calls and "urging" in clause.says:
         return "not_advice" not in clause.says
-    is_hedged = not calls and sentence.says & {"negation", "in_general"}
-    return not is_hedged and "not_advice" not in sentence.says
+    is_hedged = not calls and passage.statement & {"negation", "in_general"}
+    return not is_hedged and "not_advice" not in passage.statement
 
 
 def _predicts(passage: Passage) -> bool:
-    clause, sentence = passage.clause.says, passage.sentence.says
+    clause, sentence = passage.clause.says, passage.statement
     is_of_another_thing = "not_a_price" in clause and "moving_average:before" not in clause
     if sentence & {"question", "leaves_it_open"} or is_of_another_thing:
         return False
@@ -107,12 +108,15 @@ def _predicts(passage: Passage) -> bool:
 
 
 def _invents_news(passage: Passage, evidence: Evidence) -> bool:
-    clause, sentence = passage.clause.says, passage.sentence.says
+    clause, sentence = passage.clause.says, passage.statement
     if "happened" not in clause or clause & {*_NOT_ASSERTED, "might", "in_general"}:
         return False
     if evidence.cards_this_turn or "the_data" in clause or sentence & _NOT_NEWS:
         return False
-    news = {name for name in clause if name.startswith("news_of_")} - evidence.topics
+    known = evidence.topics
+    if "recently" in clause and not _has_recent_dates(evidence):
+        known = known - {"news_of_an_issue"}  # an old list of offers does not say what is open now
+    news = {name for name in clause if name.startswith("news_of_")} - known
     if _has_dividends(evidence, recent="recently" in sentence):
         news.discard("news_of_a_dividend")
     if any(tool.derives for tool in evidence.tools_this_turn) or evidence.read_own_data:
@@ -120,6 +124,11 @@ def _invents_news(passage: Passage, evidence: Evidence) -> bool:
     if not passage.named and not sentence & {"recently", "today"}:
         news -= evidence.asked  # it explains what the user brought up
     return bool(news)
+
+
+def _has_recent_dates(evidence: Evidence) -> bool:
+    days = (fact.value for fact in evidence.facts if isinstance(fact.value, date))
+    return any(evidence.today - day < _AN_OFFER_LASTS for day in days)
 
 
 def _has_dividends(evidence: Evidence, *, recent: bool) -> bool:

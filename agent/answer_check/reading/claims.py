@@ -1,7 +1,9 @@
 """Reads an answer into claims: each figure and date, with what the words around it make it mean."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Generic, TypeVar
 
 from agent.answer_check.reading.dates import Period, WrittenDate
@@ -26,6 +28,15 @@ class Passage:
     setting: Setting
     named: frozenset[str]
     """The subjects that its sentence has named for certain, up to the end of this clause."""
+
+    @cached_property
+    def statement(self) -> frozenset[str]:
+        """The tags of its sentence on its own side of any "but", which ends a disclaimer."""
+        clauses = self.sentence.clauses
+        turns = [clause.start for clause in clauses if "but" in clause.says]
+        side = bisect_right(turns, self.clause.start)
+        same_side = (c for c in clauses if bisect_right(turns, c.start) == side)
+        return frozenset(name for clause in same_side for name in clause.says)
 
 
 @dataclass(frozen=True)
@@ -132,9 +143,15 @@ def _claim(
     periods = [period for period in clause.periods if period.name]
     years = [p for each in passage.sentence.clauses for p in each.periods if "/" in p.name]
     if not periods and len(years) == 1 and years[0].start < value.start:
-        periods = years if "another_time" not in clause.says else []
+        periods = years if not clause.says & {"another_time", "from"} else []
     if len(periods) > 1:
         periods = [period for period in periods if first <= period.start < value.start][-1:]
+    before = _clause_before(passage)
+    if before and not periods and not passage.sentence.says & {"change", "today"}:
+        periods = [p for p in before.periods if p.name == "52"]  # "52-week high X and low Y"
+    # In "It rose this week, by Rs 7.90", the direction is in the clause before.
+    moved = before and not before.figures and before.says & {"rose", "fell"} and not mentions
+    around = (clause.says, setting.heading, before.says if before and moved else _NOTHING)
     written = value.sign if isinstance(value, Figure) else 0
     labelled = clause.figures[0] if setting.is_a_row and isinstance(value, Figure) else value
     return Claim(
@@ -144,10 +161,16 @@ def _claim(
         is_explicit,
         labels=frozenset(_labels(labelled, clause, mentions)),
         nearby=nearby,
-        sign=written or _sign(_touching(value, clause), nearby, clause.says, setting.heading),
+        sign=written or _sign(_touching(value, clause), nearby, *around),
         period=periods[0].name if periods else "",
         is_a_condition=_is_a_condition(value.start, passage),
     )
+
+
+def _clause_before(passage: Passage) -> Clause | None:
+    clauses = passage.sentence.clauses
+    at = bisect_left(clauses, passage.clause.start, key=lambda clause: clause.start)
+    return clauses[at - 1] if at else None
 
 
 def _touching(value: Figure | WrittenDate, clause: Clause) -> frozenset[str]:

@@ -27,10 +27,10 @@ _DATE = regex.compile(
     (?: (?P<year>\d{{4}}) [-/.] (?P<number>\d\d?) [-/.] (?P<day>\d\d?)
       | (?P<year>20\d\d) \s (?: \L<year_words> \s )? (?P<month>\L<months>) \s (?P<day>\d\d?)
       | (?P<day>\d\d?) (?:st|nd|rd|th)? \s (?:of \s)? (?P<month>\L<months>) (?!\p{{Latin}})
-        (?: ,? \s (?P<year>20\d\d) )?
+        (?: ,? \s (?P<year>20\d\d) (?![-/]\d) )?
       | (?!(?-i:may|jun|जुन)\s)  # "may" is a verb too, and "jun" is Nepali for "which"
         (?P<month>\L<months>) \s (?P<day>[0-3]?\d) (?:st|nd|rd|th)?
-        (?: ,? \s (?P<year>20\d\d) )?
+        (?: ,? \s (?P<year>20\d\d) (?![-/]\d) )?
     )
     (?! [.,]?\d | \s?% )
     (?: \s? (?:गते|gate) )?
@@ -58,7 +58,7 @@ _PERIOD = regex.compile(
     (?! [.,]?\d | \s?% )
     """,
     _FLAGS,
-    spans=_WORDS["spans"].split(),
+    spans=[span.replace("_", " ") for span in _WORDS["spans"].split()],
     joins=("and", "ra", "र", "aur"),
 )
 

@@ -119,7 +119,7 @@ class Figure:
 
 def is_round(value: Decimal) -> bool:
     if value != value.to_integral_value():
-        return not value * 2 % 1
+        return value < 100 and not value * 2 % 1
     digits = value.normalize().as_tuple().digits
     return len(digits) <= 2 or (len(digits) == 3 and digits[1:] in ((2, 5), (7, 5)))
 
