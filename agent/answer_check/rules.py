@@ -81,7 +81,7 @@ def _topic(claim: Claim[Figure], asked: frozenset[str]) -> str:
 def _wider_places(claim: Claim[Figure], asked: frozenset[str]) -> list[frozenset[str]]:
     """Where else the rate may be named, for a percentage that is not of any security."""
     passage, says = claim.passage, claim.passage.clause.says
-    if passage.named or claim.is_a_condition or says & {"dividend", "bonus", "cash", "yield"}:
+    if passage.named or says & {"dividend", "bonus", "cash", "yield"}:
         return []
     follows_a_rate = any(
         figure.unit == "percent" and 0 < claim.value.start - figure.end <= len(" देखि ")
@@ -91,6 +91,8 @@ def _wider_places(claim: Claim[Figure], asked: frozenset[str]) -> list[frozenset
         return [says]
     if _terms(claim) and "trade" in says:
         return [asked & {"gains_tax", "tax"}]
+    if claim.is_a_condition:
+        return []
     if says & {"might", "in_general"} and "breaker" not in passage.sentence.says | asked:
         return [asked & {"daily_limit"}]
     return []

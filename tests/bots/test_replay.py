@@ -2,6 +2,7 @@
 
 import json
 from decimal import Decimal
+from pathlib import Path
 
 import pytest
 
@@ -15,6 +16,7 @@ from tests.bots.test_evaluation import CASES, right
 from tests.fakes.anthropic import Failure, calls, says
 from tests.shared import shared
 
+UNSEEN_ANSWERS = Path(__file__).parents[1] / "agent/answer_check/unseen_answers.jsonl"
 PRICES = """published_date,open,high,low,close,per_change,traded_quantity,traded_amount,status
 2026-08-19,500,500,500,500,0,100,50000,0
 2026-08-20,510,510,510,510,2,100,51000,1
@@ -313,13 +315,21 @@ async def test_the_command_fails_loudly_at_the_wrong_time(program, file):
 
 
 @pytest.mark.usefixtures("real_market")
-async def test_a_models_own_answers_replay_through_the_real_bot(program):
-    turns = read_turns(shared("answers.jsonl"))
+@pytest.mark.parametrize(
+    "turns_file",
+    [lambda: shared("answers.jsonl"), lambda: UNSEEN_ANSWERS],
+    ids=["with saved results", "written without sight of the check"],
+)
+async def test_a_models_own_answers_pass_if_true_and_are_stopped_if_faulty(program, turns_file):
+    turns = read_turns(turns_file())
     conditions = Conditions(investor_files=shared("investor-files"))
 
     played = await replay(program.settings, turns, conditions)
 
     report = summarise(played)
+    total = report["total"]
     assert {one.turn.id: one.contradictions for one in played if one.contradictions} == {}
-    assert report["total"]["judged"] + len(report["answered_by_code"]) == len(turns)
+    assert total["judged"] + len(report["answered_by_code"]) == len(turns)
     assert [one.turn.id for one in played if not one.shown.strip()] == []
+    assert total["true_held"] <= 0.02 * total["true"]
+    assert total["faulty_stopped"] >= 0.9 * total["faulty"]
