@@ -10,6 +10,8 @@ LONG_AGO = date.min
 """The day of units that were there before any record begins."""
 UNREAD_SYMBOL = ""
 """Stands for a file's row whose symbol could not be read."""
+FUND_UNITS, REINVESTED = "fund", "reinvested"
+"""References of the history's allotments: a fund's units, and those that its dividend bought."""
 
 Source: TypeAlias = Literal["typed", "values", "shares", "wacc", "history", "trades"]
 """Typed by the user, or one of the five exports."""
@@ -35,7 +37,7 @@ class Entry:
     balance: Decimal | None = None
     """After it, if it is from the transaction history."""
     reference: str = ""
-    """Shared by a merger's two halves."""
+    """A fill's trade id, the kind of a fund's allotment, or what a merger's two halves share."""
     source: Source = "typed"
     account: str = MAIN_ACCOUNT
     change: int = 0
