@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Self
 
-from sqlalchemy import bindparam, delete, select, update
+from sqlalchemy import bindparam, select, update
 
 from agent import notes
 from agent.model import ModelMessage
@@ -17,6 +17,7 @@ from messaging.events import Conversation
 from store.database import Database, Transaction
 from store.tables import conversations
 from store.upsert import upsert
+from tools.conversations import forget as forget
 from tools.results import dumps
 
 _OWN = conversations.c.key == bindparam("of")
@@ -92,8 +93,3 @@ async def last_words(database: Database, conversation: Conversation) -> str:
     if not rows or await notes.read(database, conversation):
         return ""
     return "".join(block.get("text", "") for block in rows[0].turns[-1][-1]["content"])
-
-
-async def forget(tx: Transaction, conversation: Conversation) -> None:
-    await tx.execute(delete(conversations).where(conversations.c.key == conversation.key))
-    await notes.clear(tx, conversation)

@@ -16,7 +16,7 @@ from agent.router import Router
 from messaging import inbox, outbox
 from messaging.brake import Brake
 from messaging.cancellation import cancel
-from messaging.channel import Channel, TryLater
+from messaging.channel import Channel, ChatAdmins, TryLater
 from messaging.courier import Courier
 from messaging.drafts import Draft
 from messaging.events import Message, Tap
@@ -179,6 +179,8 @@ class Worker:
                 async with self._database.write() as tx:
                     await inbox.count_attempt(tx, waiting)
             caller.turn.draft, caller.turn.brake = draft, self._brakes[waiting.id]
+            if isinstance(channel, ChatAdmins):
+                caller.is_chat_admin = partial(channel.is_chat_admin, event.conversation)
             unasked = caller.role is Role.OUTSIDER or getattr(event, "overheard", False)
             async with nullcontext() if unasked else draft.typing():
                 await self._router.handle(caller, event, channel.download)

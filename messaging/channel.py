@@ -1,7 +1,7 @@
 """What a platform must offer. An adapter translates, and decides nothing."""
 
 from collections.abc import Awaitable, Callable, Sequence
-from typing import NamedTuple, Protocol, TypeAlias
+from typing import NamedTuple, Protocol, TypeAlias, runtime_checkable
 
 from messaging.events import Address, Attachment, Conversation, Message, Tap
 from messaging.replies import Outgoing, Sketch
@@ -77,3 +77,11 @@ class Channel(Sender, Protocol):
 
     async def download(self, attachment: Attachment, most: int) -> bytes:
         """No more than `most` bytes of it, if that can be helped. Raises Unreachable."""
+
+
+@runtime_checkable
+class ChatAdmins(Protocol):
+    """What a channel also offers if its platform's shared chats have admins."""
+
+    async def is_chat_admin(self, conversation: Conversation) -> bool:
+        """Whether its user is now an admin of its chat. Raises as `send` does."""

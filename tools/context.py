@@ -1,5 +1,6 @@
 """What a tool is given to work with, and who is calling."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from enum import IntEnum
@@ -14,6 +15,12 @@ from store.database import Database
 from tools.log import Call
 
 Origin: TypeAlias = Literal["model", "command", "tap"]
+AdminCheck: TypeAlias = Callable[[], Awaitable[bool]]
+"""Asks the platform whether the caller is an admin of the chat that they wrote in."""
+
+
+async def _not_an_admin() -> bool:
+    return False
 
 
 class Role(IntEnum):
@@ -46,6 +53,7 @@ class Caller:
     tokens_out: int = 0
     setback: str | None = None
     """Why the model's turn did not end in an answer, if it did not."""
+    is_chat_admin: AdminCheck = _not_an_admin
 
 
 @dataclass(frozen=True)
@@ -66,6 +74,8 @@ class Public:
 @dataclass(frozen=True)
 class Personal(Public):
     turn: Turn
+    role: Role = Role.MEMBER
+    is_chat_admin: AdminCheck = _not_an_admin
 
     @property
     def user(self) -> str:

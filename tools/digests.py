@@ -37,6 +37,11 @@ async def is_subscribed(connection: AsyncConnection, address: Address) -> bool:
     return bool(await connection.scalar(select(exists().where(_of(address)))))
 
 
+async def subscriber(connection: AsyncConnection, address: Address) -> str | None:
+    user: str | None = await connection.scalar(select(digests.c.user_id).where(_of(address)))
+    return user
+
+
 async def owed(database: Database, day: date) -> list[Subscription]:
     rows = await database.rows(select(digests).where(digests.c.sent_for < day))
     return [Subscription(Address(**row._asdict()), row.user_id) for row in rows]

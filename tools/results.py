@@ -52,6 +52,8 @@ class Plan:
     apply: Callable[[Transaction], Awaitable[Result]]
     check: Callable[[AsyncConnection], Awaitable[None]] = _no_precondition
     """Raises a Refusal. It runs before the card is shown, and again in `apply`'s transaction."""
+    public: bool = False
+    """Whether a shared chat may see the result. Otherwise it goes to the user's direct chat."""
 
 
 @dataclass(frozen=True)

@@ -136,8 +136,10 @@ class Runner:
     ) -> Result | Plan | OutsideCall:
         services, turn = self._services, caller.turn
         public = (services.settings, services.database, services.exchange, turn.words)
-        now = services.clock()
-        context = Public(*public, now) if tool.risk is Risk.LOW else Personal(*public, now, turn)
+        now, personal = services.clock(), (turn, caller.role, caller.is_chat_admin)
+        context = (
+            Public(*public, now) if tool.risk is Risk.LOW else Personal(*public, now, *personal)
+        )
         try:
             async with asyncio.timeout(self._limits.tool_seconds):
                 return await tool.function(context, **arguments)
@@ -217,7 +219,8 @@ class Runner:
     async def _apply(self, caller: Caller, plan: Plan, tx: Transaction) -> Outcome:
         async with tx.begin_nested():
             await plan.check(tx)
-            return Outcome.of(await plan.apply(tx), caller.turn.words, private=True)
+            result = await plan.apply(tx)
+            return Outcome.of(result, caller.turn.words, private=not plan.public)
 
     async def _logged(
         self,

@@ -9,10 +9,7 @@ from agent.commands.invocation import Command, Invocation
 from agent.terms import spellings, take_keywords
 from agent.typed import LATIN_DIGITS, take_account, take_fiscal_year
 from config.settings import EMAIL_ADDRESS
-from messaging.events import Address
-from tools import digests
 from tools.arguments import check_typed
-from tools.digests import Subscription
 from tools.preferences import Applicant
 from tools.results import Refusal
 
@@ -79,20 +76,7 @@ async def eligible(command: Invocation) -> None:
 
 
 async def digest(command: Invocation) -> None:
-    turn, on = command.turn, switch(command)
-    address = turn.conversation.address if turn.shared else Address.direct(turn.user)
-    if address.platform == "slack":  # a thread there is one exchange, and not a topic
-        address = address.model_copy(update={"thread": ""})
-    calendar, now = command.services.exchange.last_known.calendar, command.services.clock()
-    last = calendar.latest_session(now)
-    if now < calendar.closes_at(last):
-        last = calendar.previous_trading_day(last)
-    if on:
-        turn.work.defer(lambda tx: digests.subscribe(tx, Subscription(address, turn.user), last))
-        command.say("digest.on_here" if turn.shared else "digest.on")
-    else:
-        turn.work.defer(lambda tx: digests.unsubscribe(tx, address))
-        command.say("digest.off")
+    await command.call("set_digest", on=switch(command))
 
 
 async def email(command: Invocation) -> None:

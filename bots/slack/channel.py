@@ -32,6 +32,7 @@ EVENTS_PATH = "/slack/events"
 SLOW_SECONDS = 3.0
 
 _MEMBERSHIP_SECONDS = 300
+_ADMIN_FLAGS = ("is_admin", "is_owner", "is_primary_owner")
 _GUEST_FLAGS = ("is_restricted", "is_ultra_restricted", "is_stranger", "is_bot", "deleted")
 
 
@@ -188,17 +189,26 @@ class SlackChannel:
         member, until = self._members.get(user, (False, 0.0))
         if time.monotonic() < until:
             return member
+        member = await self._member_profile(user) is not None
+        self._members[user] = member, time.monotonic() + _MEMBERSHIP_SECONDS
+        return member
+
+    async def is_chat_admin(self, conversation: Conversation) -> bool:
+        """Slack does not tell an app who manages a channel, so the workspace's admins count."""
+        profile = await self._member_profile(conversation.user) or {}
+        return any(map(profile.get, _ADMIN_FLAGS))
+
+    async def _member_profile(self, user: str) -> dict[str, Any] | None:
+        """None unless they are a full member of the workspace."""
         _, team, own_id = user.split(":")
         try:
-            profile = (await self._client.users_info(user=own_id))["user"]
+            profile: dict[str, Any] = (await self._client.users_info(user=own_id))["user"]
         except NETWORK_ERRORS as error:
             if code_of(error) not in ("user_not_found", "user_not_visible"):
                 raise meaning(error) from error
-            profile = {}
+            return None
         teams = (profile.get("team_id"), *profile.get("enterprise_user", {}).get("teams", ()))
-        member = team in teams and not any(map(profile.get, _GUEST_FLAGS))
-        self._members[user] = member, time.monotonic() + _MEMBERSHIP_SECONDS
-        return member
+        return profile if team in teams and not any(map(profile.get, _GUEST_FLAGS)) else None
 
     async def download(self, attachment: Attachment, most: int) -> bytes:
         return await self._files.download(attachment.reference, most)

@@ -67,6 +67,8 @@ class FakeTelegram(Server):
         self.faults = {}
         """For each method, the errors that its next calls get."""
         self.closed_chats = set()
+        self.admins = set()
+        """Of the group."""
         self.files = {}
         self.enforces_flood_limits = False
         self._arrival = asyncio.Event()
@@ -189,6 +191,11 @@ class FakeTelegram(Server):
 
     async def _getFile(self, file_id):
         return {"file_id": file_id, "file_unique_id": file_id, "file_path": file_id}
+
+    async def _getChatAdministrators(self, chat_id):
+        check(chat_id < 0, "there are no administrators in the private chat")
+        people = ({"id": n, "is_bot": False, "first_name": "Admin"} for n in self.admins)
+        return [{"status": "creator", "user": user, "is_anonymous": False} for user in people]
 
     async def _getMe(self):
         return BOT
