@@ -206,6 +206,13 @@ class TelegramChannel:
     async def vouches_for(self, user: str) -> bool:
         return False
 
+    async def is_chat_admin(self, conversation: Conversation) -> bool:
+        """Not getChatMember, which is only sure to work where the bot is an admin itself."""
+        admins: Sequence[telegram.ChatMember] = ()
+        async with self._request():
+            admins = await self._bot.get_chat_administrators(int(conversation.address.chat))
+        return any(f"{PLATFORM}:{admin.user.id}" == conversation.user for admin in admins)
+
     async def download(self, attachment: Attachment, most: int) -> bytes:
         await self._connected.wait()
         try:
