@@ -40,7 +40,7 @@ class Dividend:
 @dataclass(frozen=True)
 class Offering:
     company: str
-    kind: Literal["ipo", "rights"]
+    kind: Literal["ipo", "fpo", "rights", "mutual_fund", "debenture"]
     open_to: Literal["public", "workers_abroad", "local_residents", "shareholders", "unknown"]
     units: int | None
     opens_on: date | None

@@ -9,8 +9,8 @@ from typing import Literal
 from market.announcements import Dividend
 from portfolio.story import Story
 
-_LISTED_WITHIN = timedelta(days=270)
-"""After this, a bonus whose listing we never heard of is taken to have been listed."""
+_LISTED_WITHIN = timedelta(days=180)
+"""With no listing date, a bonus is taken to be listed by then, as 95% were from 2022 to 2026."""
 _TOO_SOON = timedelta(days=21)
 """The general meeting and SEBON must both approve a bonus after its book close."""
 
@@ -36,11 +36,13 @@ def bonuses_due(
             continue
         held, share = story.held_on(closed - timedelta(days=1)), dividend.bonus_percent / 100
         units, listed = int(held * share), dividend.bonus_listed_on or closed + _LISTED_WITHIN
-        if units and today < listed:
-            included = _in_the_list(story, closed, held, share)
-            due.pending += units if included == "no" else 0
-            due.perhaps_in_file |= included == "perhaps"
-        elif units and story.stated_on < listed:
+        if not units or listed <= min(today, story.stated_on):
+            continue
+        included = _in_the_list(story, closed, held, share)
+        due.perhaps_in_file |= included == "perhaps"
+        if included == "no" and today < listed:
+            due.pending += units
+        elif included == "no":
             due.unrecorded = True
     return due
 

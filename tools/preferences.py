@@ -4,6 +4,7 @@ from datetime import UTC, datetime, time, timedelta
 from typing import Literal, TypeAlias
 from zoneinfo import ZoneInfo
 
+from pydantic import field_validator
 from sqlalchemy import select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
@@ -24,6 +25,12 @@ class Preferences(Value):
     deadlines: bool = True
     ipo_kinds: tuple[Applicant, ...] = ("public",)
     by_email: bool = False
+
+    @field_validator("ipo_kinds")
+    @classmethod
+    def _with_the_public(cls, kinds: tuple[Applicant, ...]) -> tuple[Applicant, ...]:
+        """Whoever may apply for a reserved quota is a member of the public too."""
+        return ("public", *kinds) if kinds and "public" not in kinds else kinds
 
     def first_chance(self, now: datetime) -> datetime:
         """Now, or else the end of the quiet hours."""

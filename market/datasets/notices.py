@@ -1,14 +1,16 @@
 """Cleans the open data set's dividends and share offerings."""
 
 import re
-from collections import defaultdict
+from collections import Counter
+from collections.abc import Iterator
 from datetime import UTC, date, datetime
 from decimal import Decimal
 from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, Field
 
-from market.datasets.reading import Tally, json_rows
+from market.datasets.reading import BadShape, Tally, json_rows, json_value, shaped
+from market.dividends import Declared, counted_once, numbered
 from market.feeds.nepse_replies import Name, Symbol
 from market.sambat import MONTHS, from_sambat
 
@@ -16,7 +18,8 @@ from market.sambat import MONTHS, from_sambat
 def _tidy(value: object) -> object:
     """Figures are strings with commas, and a date may end in "[Closed]"."""
     if isinstance(value, str):
-        return value.replace(",", "").removesuffix("[Closed]").strip() or None
+        text = value.replace(",", "").removesuffix("[Closed]").strip()
+        return None if text in ("", "Unknown") else text
     return value
 
 
@@ -36,10 +39,9 @@ class _Gathered(BaseModel):
 
 def gathered_on(content: bytes) -> date | None:
     """When the data set last looked at its own sources, which can be long before we fetch it."""
-    return max(
-        (row.scraped_at.date() for row in json_rows(content, _Gathered) if row.scraped_at),
-        default=None,
-    )
+    value = json_value(content)
+    rows = shaped([value] if isinstance(value, dict) else value, list[_Gathered])
+    return max((row.scraped_at.date() for row in rows if row.scraped_at), default=None)
 
 
 class _Dividend(BaseModel, frozen=True):
@@ -53,26 +55,54 @@ class _Dividend(BaseModel, frozen=True):
     bonus_listed_on: _Day = Field(None, alias="bonus_listing_date")
 
 
+_FIELD_OF_COLUMN = {
+    "symbol": "symbol",
+    "fiscalYear": "fiscal_year",
+    "bonus": "bonus_share",
+    "cash": "cash_dividend",
+    "announce": "announcement_date",
+    "bookclose": "bookclose_date",
+}
+
+
+class _DividendTable(BaseModel):
+    """The file's shape since September 2026. A record names its company by place in `symbols`."""
+
+    scraped_at: datetime
+    symbols: list[str]
+    columns: list[str]
+    records: list[list[object]] = Field(min_length=1)
+
+    def rows(self) -> Iterator[dict[str, object]]:
+        """As the older shape has them."""
+        if missing := [name for name in _FIELD_OF_COLUMN if name not in self.columns]:
+            raise BadShape(f"it lacks these columns: {', '.join(missing)}")
+        for number, record in enumerate(self.records):
+            if len(record) != len(self.columns):
+                raise BadShape(f"record {number} has {len(record)} cells, not {len(self.columns)}")
+            cells = dict(zip(self.columns, record, strict=True))
+            place = cells["symbol"]
+            if type(place) is not int or not 0 <= place < len(self.symbols):
+                raise BadShape(f"record {number} points to none of the symbols")
+            cells["symbol"] = self.symbols[place]
+            yield {field: cells[column] for column, field in _FIELD_OF_COLUMN.items()}
+
+
 def read_dividends(content: bytes, tally: Tally) -> list[dict[str, Any]]:
-    """Rows for the dividends table. A company can pay more than once in a year."""
-    years: defaultdict[tuple[str, str], dict[object, _Dividend]] = defaultdict(dict)
-    for row in json_rows(content, _Dividend):
-        tally.read += 1
-        declared = years[row.symbol, row.fiscal_year]
-        same = (row.bonus_percent or 0, row.cash_percent or 0, row.book_close)
-        if not (row.bonus_percent or row.cash_percent):
-            tally.dropped["no bonus and no cash"] += 1
-        elif same in declared:
-            tally.dropped["duplicate"] += 1
-        else:
-            declared[same] = row
-    return [
-        row.model_dump() | {"number": number}
-        for declared in years.values()
-        for number, row in enumerate(
-            sorted(declared.values(), key=lambda row: row.book_close or date.max), start=1
-        )
-    ]
+    """Rows for the dividends table, from a list of objects or a table of records."""
+    value = json_value(content)
+    listed = list(shaped(value, _DividendTable).rows()) if isinstance(value, dict) else value
+    rows = shaped(listed, list[_Dividend])
+    versions = [Declared(**dict(row)) for row in rows if row.bonus_percent or row.cash_percent]
+    dividends = counted_once(versions)
+    tally.read += len(rows)
+    tally.dropped += Counter(
+        {
+            "no bonus and no cash": len(rows) - len(versions),
+            "duplicate": len(versions) - len(dividends),
+        }
+    )
+    return numbered(dividends)
 
 
 class _Offering(BaseModel):
@@ -95,6 +125,12 @@ _APPLICANTS = (
     ("shareholders", re.compile(r"right shares?|shareholders")),
     ("public", re.compile(r"general public")),
 )
+_KINDS = (
+    ("debenture", re.compile(r"\b(?:debentures?|bonds?|rinpatra)\b")),
+    ("mutual_fund", re.compile(r"\b(?:fund|scheme|yojana|kosh)\b")),
+    ("rights", re.compile(r"\brights?\b")),
+    ("fpo", re.compile(r"\b(?:fpo|further public|follow.on)\b")),
+)
 
 
 def read_offerings(content: bytes, tally: Tally) -> list[dict[str, Any]]:
@@ -112,13 +148,22 @@ def read_offerings(content: bytes, tally: Tally) -> list[dict[str, Any]]:
         if key in rows:
             tally.dropped["duplicate"] += 1
         rows[key] = dict(zip(("company", "announced_on", "open_to"), key, strict=True)) | {
-            "kind": "rights" if open_to == "shareholders" else "ipo",
+            "kind": _kind(notice.company, text, open_to),
             "units": int(notice.units) if notice.units else None,
             "opens_on": opens_on,
             "closes_on": closes_on,
             "notice": notice.full_text,
         }
     return list(rows.values())
+
+
+def _kind(company: str, text: str, open_to: str) -> str:
+    """What is offered. The words after "to" name the applicants, who can be funds themselves."""
+    offered = text.replace("going to", "").partition(" to ")[0]
+    if "share" not in offered:  # a fund's notice may name it only as the issuer
+        offered += f" {company.casefold()}"
+    usual = "rights" if open_to == "shareholders" else "ipo"
+    return next((kind for kind, words in _KINDS if words.search(offered)), usual)
 
 
 def _period(text: str) -> tuple[date | None, date | None]:

@@ -5,13 +5,15 @@ import io
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import TypeVar, cast
 
-from pydantic import BaseModel, TypeAdapter, ValidationError
+from pydantic import BaseModel, JsonValue, TypeAdapter, ValidationError
+from pydantic_core import from_json
 
 from config.problems import describe
 
 Row = TypeVar("Row", bound=BaseModel)
+Shape = TypeVar("Shape")
 
 
 class BadShape(Exception):
@@ -61,6 +63,20 @@ def csv_rows(content: bytes, columns: Sequence[str]) -> Iterator[tuple[int, dict
             yield reader.line_num, {name: cells[at].strip() for name, at in positions.items()}
     except csv.Error as error:
         raise BadShape(f"line {reader.line_num}: {error}") from error
+
+
+def json_value(content: bytes) -> JsonValue:
+    try:
+        return cast(JsonValue, from_json(_decode(content)))
+    except ValueError as error:
+        raise BadShape(f"it is not JSON: {error}") from error
+
+
+def shaped(value: object, shape: type[Shape]) -> Shape:
+    try:
+        return TypeAdapter(shape).validate_python(value)
+    except ValidationError as error:
+        raise BadShape(describe(error)) from error
 
 
 def json_rows(content: bytes, shape: type[Row]) -> list[Row]:

@@ -2,22 +2,46 @@
 
 import asyncio
 import json
+from decimal import Decimal
 
 from aiohttp import web
 
 from tests.fakes.server import Server
 
 _HEADER = "published_date,open,high,low,close,per_change,traded_quantity,traded_amount,status\n"
+_COLUMNS = ["symbol", "bonus", "cash", "total", "announce", "bookclose", "fiscalYear"]
 
 
 def dividend(symbol, book_close, bonus="", cash="", year="2082/2083", seen="2026-08-21"):
+    """A row of the file's older shape. `FakeOpenData.publish` serves it in the current one."""
     row = {"symbol": symbol, "fiscal_year": year, "bonus_share": bonus, "cash_dividend": cash}
     return row | {"bookclose_date": book_close, "scraped_at": f"{seen}T05:00:00"}
+
+
+def dividend_table(rows):
+    """The shape that the file has had since September 2026."""
+    symbols = sorted({row["symbol"] for row in rows})
+    records = [
+        [
+            symbols.index(row["symbol"]),
+            row["bonus_share"] or None,
+            row["cash_dividend"] or None,
+            str(Decimal(row["bonus_share"] or 0) + Decimal(row["cash_dividend"] or 0)),
+            row.get("announcement_date"),
+            (row["bookclose_date"] or "")[:10] or None,
+            row["fiscal_year"],
+        ]
+        for row in rows
+    ]
+    seen = max(row["scraped_at"] for row in rows)
+    return {"scraped_at": seen, "symbols": symbols, "columns": _COLUMNS, "records": records}
 
 
 def offering(company, dates, to, announced="Aug 15, 2026"):
     row = {"company": company, "units": "1,20,000.00", "date_range": dates}
     row |= {"announcement_date": announced, "scraped_at": "2026-08-21T05:00:00"}
+    reserved = "Nepalese citizens working abroad" if "working abroad" in to else ""
+    row |= {"url": "", "is_reserved_share": bool(reserved), "reserved_for": reserved}
     return row | {"full_text": f"{company} is going to issue {to}"}
 
 
@@ -34,7 +58,9 @@ class FakeOpenData(Server):
         return {"prices_url": f"{self.url}/prices", "notices_url": self.url}
 
     def publish(self, path, rows):
-        self.files[path] = json.dumps(rows)
+        """Rows made by `dividend` become a table, and anything else is served as it is."""
+        dividends = isinstance(rows, list) and rows and all("fiscal_year" in row for row in rows)
+        self.files[path] = json.dumps(dividend_table(rows) if dividends else rows)
 
     def publish_prices(self, symbol, days):
         """`days` gives each day's close, and its change in percent."""

@@ -3,13 +3,13 @@
 import asyncio
 import datetime as dt
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from typing import Annotated
 
 from pydantic import BaseModel, Field, computed_field
 
-from market import announcements, facts
+from market import announcements, facts, sources
 from market.announcements import Dividend
 from market.board import Stamp
 from market.figures import Depth, Instrument, Quote, Security, Status, two_places
@@ -66,6 +66,8 @@ class CompanyProfile(YearRange, Result):
     daily_limit_percent: Annotated[Decimal | None, facts.percent("daily_limit")] = None
     dividend_yield_percent: Annotated[Decimal | None, facts.percent("yield")] = None
     """The cash of the latest fiscal year in `dividends`, before tax, on the latest price."""
+    dividends_warning: str | None = None
+    """Why `dividends` may be incomplete."""
     stamp: Stamp | None = Field(exclude=True)
 
     @computed_field
@@ -75,7 +77,8 @@ class CompanyProfile(YearRange, Result):
     @computed_field
     def unknown(self) -> list[str]:
         """Spelled out, so that the model does not take a gap for a zero."""
-        gaps = [name for name, value in self if value is None and name not in ("stamp", "depth")]
+        optional = ("stamp", "depth", "dividends_warning")
+        gaps = [name for name, value in self if value is None and name not in optional]
         return gaps if self.dividends or self.dividends_known_up_to else [*gaps, "dividends"]
 
     def stamps(self) -> Sequence[Stamp]:
@@ -98,9 +101,7 @@ class CompanyProfile(YearRange, Result):
             lines.append(words("company.report", report=self.report))
         if self.price_limits:
             lines.append(words("company.limits", **dict(self.price_limits)))
-        if self.dividends:
-            lines += ("", words("company.dividends", day=self.dividends_known_up_to))
-            lines += (dividend.summary(words) for dividend in self.dividends)
+        lines += ("", *self._dividend_lines(words))
         if self.depth:
             for side, levels in (("bids", self.depth.bids), ("asks", self.depth.asks)):
                 lines += ("", words(f"company.{side}"))
@@ -110,6 +111,15 @@ class CompanyProfile(YearRange, Result):
             lines=tuple(lines),
             footer=footer(words, self.stamps()),
         )
+
+    def _dividend_lines(self, words: Words) -> Iterator[str]:
+        if self.dividends:
+            yield words("company.dividends", day=self.dividends_known_up_to)
+            yield from (dividend.summary(words) for dividend in self.dividends)
+        elif self.dividends_known_up_to:
+            yield words("company.no_dividends", day=self.dividends_known_up_to)
+        if self.dividends_warning:
+            yield self.dividends_warning
 
 
 @tool(Risk.LOW)
@@ -136,7 +146,7 @@ async def get_company_profile(context: Public, symbol: Symbol) -> CompanyProfile
     if quote and market_cap is None and profile.listed_shares:
         market_cap = quote.bar.close * profile.listed_shares
     par = await par_of(context, security.symbol)
-    description = profile.description or _from_listing(context.words, security)
+    description = profile.description or _from_listing(context, security)
     return CompanyProfile(
         symbol=security.symbol,
         name=security.name,
@@ -161,8 +171,18 @@ async def get_company_profile(context: Public, symbol: Symbol) -> CompanyProfile
         depth=depth,
         daily_limit_percent=in_force(context.exchange.rules.daily_limit, context.today).percent,
         dividend_yield_percent=_yield(dividends, par, quote, context.today) if quote else None,
+        dividends_warning=await _dividends_warning(context, dividends_stamp, bool(dividends)),
         stamp=board.stamp(quote, context.now) if quote else None,
     )
+
+
+async def _dividends_warning(context: Public, stamp: Stamp | None, any_known: bool) -> str | None:
+    failing = (await sources.health_of(context.database, "dividends")).error is not None
+    if stamp is None and not any_known:
+        return context.words("company.dividends_unread" if failing else "company.no_dividend_data")
+    if failing:
+        return context.words("announcements.failing")
+    return context.words("company.dividends_stale") if stamp and stamp.stale else None
 
 
 def _yield(
@@ -197,7 +217,10 @@ def _sector_of(security: Security) -> str | None:
     return INDICES["mutual_fund"].sector if is_fund else security.sector
 
 
-def _from_listing(words: Words, security: Security) -> str:
+def _from_listing(context: Public, security: Security) -> str:
+    words = context.words
+    if context.settings.market == "demo":
+        return words("company.in_demo", name=security.name)
     if security.instrument == "mutual_fund":
         return words("company.fund_from_listing", name=security.name)
     if security.sector is None or security.instrument is None:

@@ -83,6 +83,8 @@ def lines_of(words: Words, deadline: Deadline) -> list[str]:
     details = dict(deadline.details)
     if "who" in details:
         details["who"] = Phrase(f"applicants.{details['who']}")
+    if "offer" in details:
+        details["offer"] = Phrase(f"offering.{details['offer']}")
     return words(f"deadlines.{deadline.wording or deadline.kind}", **details).splitlines()
 
 

@@ -2,6 +2,7 @@
 
 from pydantic import Field, computed_field
 
+from market import sources
 from market.board import Stamp
 from market.indices import INDICES
 from messaging.replies import Card
@@ -15,6 +16,8 @@ from tools.results import Json, Result
 class Sources(Result):
     newest: dict[str, Stamp | None] = Field(exclude=True)
     made_up: bool
+    failing: list[str] = Field(default_factory=list)
+    """The kinds whose source could not be read when it was last tried."""
 
     @computed_field
     def sources(self) -> dict[str, Json | None]:
@@ -29,7 +32,8 @@ class Sources(Result):
         lines: list[str] = []
         for kind, stamp in self.newest.items():
             [known] = footer(words, [stamp]) if stamp else [words("origins.nothing")]
-            lines += (words(f"origins.{kind}"), known, "")
+            warning = [words("announcements.failing")] if kind in self.failing else []
+            lines += (words(f"origins.{kind}"), known, *warning, "")
         caveat = () if self.made_up else (words("origins.caveat"),)
         return Card(title=words("origins.title"), lines=tuple(lines[:-1]), footer=caveat)
 
@@ -44,4 +48,6 @@ async def get_sources(context: Public) -> Sources:
     newest = {"prices": board.stamp(quote, context.now) if quote else None}
     for kind in ("disclosures", "dividends", "offerings"):
         newest[kind] = await context.exchange.stamp_of(kind)
-    return Sources(newest=newest, made_up=context.settings.market == "demo")
+    health = await sources.read(context.database, list(newest))
+    failing = [kind for kind in newest if kind in health and health[kind].error]
+    return Sources(newest=newest, made_up=context.settings.market == "demo", failing=failing)

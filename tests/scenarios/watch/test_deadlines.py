@@ -99,6 +99,8 @@ async def test_an_ipo_is_brought_up_only_to_those_who_may_apply(watch, open_data
     issues = [
         offering("Open Hydro", dates, "IPO shares to the general public"),
         offering("Abroad Hydro", dates, "IPO shares to Nepalese citizens working abroad"),
+        offering("Local Hydro", dates, "IPO shares to project affected locals"),
+        offering("Hill Fund", dates, "units of Mutual Fund to the general public"),
     ]
     open_data.publish("ipo/upcoming.json", issues)
     await announce(watch)
@@ -106,7 +108,8 @@ async def test_an_ipo_is_brought_up_only_to_those_who_may_apply(watch, open_data
 
     [opening] = await watch.hears("2026-08-24 09:01")
 
-    assert ("Abroad Hydro" in opening, "Open Hydro" in opening) == (True, False)
+    assert [f"{who} Hydro" in opening for who in ("Abroad", "Open", "Local")] == [True, True, False]
+    assert "Hill Fund mutual fund offer closes" in opening
     assert await days_with(watch, "Abroad Hydro IPO closes on 2026-08-27", 25, 29) == [27]
 
 
