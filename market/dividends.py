@@ -83,13 +83,13 @@ def counted_once(versions: Iterable[Declared]) -> list[Declared]:
     return [dividend for of_company in kept.values() for dividend in of_company]
 
 
-def _preference(version: Declared) -> tuple[bool, date, date, int]:
-    """A fiscal year that was over, then the latest notice, book close and year."""
+def _preference(version: Declared) -> tuple[bool, int, date, date]:
+    """The latest fiscal year that was over, then the latest notice and book close."""
     ends_in = int(version.fiscal_year[-4:]) - _YEARS_AHEAD
     since = version.known_since
     year_was_over = since == date.min or (since.year, since.month) >= (ends_in, 7)
     nearest_year = ends_in if year_was_over else -ends_in
-    return year_was_over, since, version.book_close or date.min, nearest_year
+    return year_was_over, nearest_year, since, version.book_close or date.min
 
 
 def numbered(dividends: Iterable[Declared]) -> list[dict[str, Any]]:

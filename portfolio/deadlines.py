@@ -161,10 +161,10 @@ def of_ipo(offering: Offering, kinds: Collection[str]) -> Iterator[Deadline]:
     if offering.kind != "rights" and offering.open_to in kinds and offering.closes_on:
         opens, closes = offering.opens_on, offering.closes_on
         details = {"company": offering.company, "who": offering.open_to, "opens": opens}
-        details |= {"closes": closes, "offer": offering.kind}
+        details |= {"offer": offering.kind}
         stages = (opens or offering.announced_on, closes)
         about = f"{offering.company} {offering.open_to}"
-        yield Deadline("ipo", about, closes, stages, details)
+        yield Deadline("ipo", about, closes, stages, details | {"closes": closes})
 
 
 def of_demat(today: date) -> Deadline:

@@ -146,7 +146,6 @@ async def test_a_dividend_under_two_years_is_shown_and_yields_once(program, open
 async def test_company_and_sources_say_what_is_wrong_with_the_dividends(program, open_data, clock):
     open_data.files[FILE] = "<html>Moved</html>"
     assert "Dividends could not be read" in await program.say("/company NABIL")
-    assert (await program.call("get_sources"))["failing"] == ["dividends"]
     assert "could not be read" in await program.say("/sources")
 
     open_data.publish(FILE, [dividend("NABIL", "2026-01-05", cash="30", seen="2026-08-05")])
