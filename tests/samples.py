@@ -34,6 +34,9 @@ SAMPLE_ARGUMENTS = {
     "estimate_own_sale": {"symbol": "NABIL", "quantity": 10},
     "get_settings": {},
     "change_settings": {"muted": True},
+    "set_digest": {"on": True},
+    "set_language": {"language": "ne"},
+    "forget_conversation": {},
     "list_changes": {},
     "undo_change": {},
     "import_file": {
