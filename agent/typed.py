@@ -6,6 +6,7 @@ from itertools import takewhile
 
 import regex
 
+from config.files import read_toml
 from market.sambat import MONTHS, fiscal_year_of, from_sambat
 from tools.results import Refusal
 
@@ -32,7 +33,14 @@ _NUMBER = regex.compile(
 )
 _FILLER = {"at", "on", "of", "each", "units", "shares", "kitta", "कित्ता", "ma", "मा"}
 _FILLER |= {"rs", "rs.", "npr", "nrs", "rupees", "रु", "रु.", "रू", "रू.", "रुपैयाँ"}
-_FIRST_SAMBAT_YEAR = 2050  # NEPSE opened in 2050 BS, and no trade is that late in the Gregorian
+_OTHER_CURRENCY = regex.compile(
+    r"""(?<![\p{L}\p{M}]) (?: \L<names> (?=(?:ko|ma|को|मा)?(?![\p{L}\p{M}])) | भा\.\ ?र[ुू] )
+      | (?!₨ | (?<!\S)\$[a-z]) \p{Sc}  # $NABIL is a symbol
+    """,
+    regex.VERBOSE | regex.IGNORECASE,
+    names=read_toml("aliases.toml")["currencies"].split(),
+)
+FIRST_SAMBAT_YEAR = 2050  # NEPSE opened in 2050 BS, and no trade is that late in the Gregorian
 _DAYS_AGO = {"today": 0, "aja": 0, "aaja": 0, "आज": 0, "yesterday": 1, "hijo": 1, "हिजो": 1}
 _DAYS_AGO |= dict.fromkeys(("tomorrow", "bholi", "voli", "भोलि", "भोली"), -1)
 _ENGLISH = "january february march april may june july august september october november december"
@@ -89,6 +97,13 @@ def read_number(text: str) -> Decimal | None:
     return Decimal(match["digits"].replace(",", "")) * SCALES.get(match["scale"], 1)
 
 
+def only_rupees(text: str) -> str:
+    """Refuses a line that names other money, since its figure would be taken for rupees."""
+    if currency := _OTHER_CURRENCY.search(text):
+        raise Refusal("only_rupees", currency=currency[0])
+    return text
+
+
 def words_of(text: str) -> list[str]:
     """Splits at spaces, keeps "2 lakh" together, and leaves out words such as "at" and "Rs"."""
     words: list[str] = []
@@ -115,7 +130,7 @@ def _date(match: regex.Match[str], today: date) -> date:
     if match["named"]:
         return today - timedelta(days=_DAYS_AGO[match["named"].casefold()])
     year, month, day = int(match["year"]), match["month"].casefold(), int(match["day"])
-    sambat = year >= _FIRST_SAMBAT_YEAR
+    sambat = year >= FIRST_SAMBAT_YEAR
     try:
         number = int(month) if month.isdigit() else (MONTHS if sambat else GREGORIAN_MONTHS)[month]
         return from_sambat(year, number, day) if sambat else date(year, number, day)

@@ -20,6 +20,8 @@ _ALIASES = read_toml("aliases.toml")
 _LEGAL, _ORDINARY, _GENERIC = (
     frozenset(_ALIASES[k].split()) for k in ("legal", "ordinary", "generic")
 )
+_PADDING, _KINDS = (frozenset(_ALIASES[k].split()) for k in ("padding", "kinds"))
+_LONGEST_NAME = 8
 _NATION = {"nepal", "national"}
 _POSTPOSITION = regex.compile(r"(?<=\w{3})(?:k[oa]|ma|le|lai|क[ोाीै]|मा|ले|लाई)$")
 
@@ -32,6 +34,13 @@ class Ambiguous:
 @dataclass(frozen=True)
 class Unknown:
     nearest: tuple[Security, ...]
+
+
+@dataclass(frozen=True)
+class Stray(Unknown):
+    """One security, which is all of `nearest`, beside words that are no part of its name."""
+
+    words: str
 
 
 @dataclass(frozen=True)
@@ -66,6 +75,27 @@ def is_ordinary(word: str) -> bool:
 def _prominence(security: Security) -> tuple[bool, bool]:
     """A name means the company's shares, even merged ones, before its debentures and funds."""
     return security.instrument in ("equity", None), security.status != "delisted"
+
+
+def _is_a_share(security: Security) -> bool:
+    return _prominence(security)[0]
+
+
+def _is_gone(security: Security) -> bool:
+    return security.status == "delisted"
+
+
+def _as_symbol(word: str) -> str:
+    return word.strip().removeprefix("$").rstrip(".?!।").upper()
+
+
+def _all_of(found: Security | Ambiguous) -> tuple[Security, ...]:
+    return found.candidates if isinstance(found, Ambiguous) else (found,)
+
+
+def _either(one: Security | Ambiguous, other: Security | Ambiguous) -> Security | Ambiguous:
+    both = dict.fromkeys((*_all_of(one), *_all_of(other)))
+    return Ambiguous(tuple(both)[:MAX_CANDIDATES]) if len(both) > 1 else one
 
 
 def _names_of(security: Security, shares: Sequence[_Name]) -> Iterator[tuple[str, ...]]:
@@ -143,15 +173,94 @@ class Names:
 
     def find(self, text: str) -> Security | Ambiguous | Unknown | Foreign:
         asked = words_of(text)
-        if security := self._by_symbol.get(text.strip().removeprefix("$").upper()):
+        if security := self._by_symbol.get(_as_symbol(text)):
             return security
         if asked in self._foreign:
             return Foreign()
+        typed = [word for word in regex.findall(r"[^\s,]+", text) if words_of(word)]
+        typed = [word for word in typed if word.casefold() not in _PADDING] or typed
+        asked = words_of(" ".join(typed))
+        if (whole := self._search(asked, loosely=False)) and self._is_full_name(asked, whole):
+            return whole
+        if stray := self._beside_a_number(typed, whole):
+            return stray
+        symbols = [s for word in typed if (s := self._by_symbol.get(_as_symbol(word)))]
+        if symbols:
+            return self._beside_a_symbol(min(symbols, key=_is_gone), typed, whole)
         # In capitals it is meant as a symbol, and one letter off is another company: NLIC, NLICL.
-        loosely = not (len(asked) == 1 and text.isupper())
-        found = self._search(asked, loosely=False) or self.symbol(text)
+        loosely = not (len(asked) == 1 and " ".join(typed).isupper())
+        found = whole or self.symbol(" ".join(typed))
         found = found or (self._search(asked, loosely=True) if loosely else None)
-        return found or Unknown(self._nearest(" ".join(map(sound, asked))))
+        return (
+            (found and (self._beside_a_number(typed, found) or found))
+            or self._beside_a_name(typed)
+            or Unknown(self._nearest(" ".join(map(sound, asked))))
+        )
+
+    def numbered(self, words: Sequence[str]) -> Security | None:
+        """The fund or debenture whose name ends in this number, as "Nabil Balanced Fund 2" does."""
+        asked = words_of(" ".join(words))
+        at = next((n for n, word in enumerate(asked) if word.isdigit()), 0)
+        found = self._search(asked, loosely=False) if at > 1 else None
+        if not isinstance(found, Security):
+            return None
+        begun = (name for name in self.spellings_of(found.symbol) if name[0] == asked[0])
+        pairs = {pair for name in begun for pair in pairwise(name)}
+        return found if any((w, asked[at]) in pairs for w in synonyms_of(asked[at - 1])) else None
+
+    def _is_full_name(self, asked: tuple[str, ...], found: Security | Ambiguous) -> bool:
+        return len(asked) > 1 and any(asked in self.spellings_of(s.symbol) for s in _all_of(found))
+
+    def _beside_a_number(
+        self, typed: Sequence[str], found: Security | Ambiguous | None
+    ) -> Unknown | None:
+        """A year after a company's name does not make it the debenture that matures then."""
+        numbers = [word for word in typed if not regex.search(r"\p{L}", word)]
+        if not (found and numbers) or any(map(_is_a_share, _all_of(found))):
+            return None
+        rest = self.find(" ".join(word for word in typed if word not in numbers))
+        if not isinstance(rest, Security | Ambiguous) or not _is_a_share(_all_of(rest)[0]):
+            return None
+        shares = _all_of(rest)
+        return Stray(shares, " ".join(numbers)) if len(shares) == 1 else Unknown(shares)
+
+    def _beside_a_symbol(
+        self, security: Security, typed: Sequence[str], whole: Security | Ambiguous | None
+    ) -> Security | Ambiguous | Stray:
+        """It stays, unless the words plainly name another, as "Sanima GIC" or "NMB bond" do."""
+        others = [word for word in typed if _as_symbol(word) != security.symbol]
+        unknown = [word for word in others if not self._is_in_name(word, security)]
+        said = words_of(" ".join(others))
+        if not unknown:
+            return whole if whole and security in _all_of(whole) and said else security
+        if whole and _KINDS.issuperset(said):  # some are listed under its symbol, some its name
+            by_name = self._search((*words_of(security.name), *said), loosely=False)
+            return _either(whole, by_name or whole)
+        if whole:
+            plain = _is_a_share(_all_of(whole)[0]) or len(said) > 1
+            return whole if plain else _either(security, whole)
+        # A slip in the other words is forgiven, but a short word sounds like too many.
+        if all(len(word) > 3 or is_devanagari(word) or self._words.same(word) for word in said):
+            near = self._search(words_of(" ".join(typed)), loosely=True)
+            namesakes = {name.security for name in self._having.get(security.symbol.casefold(), ())}
+            if near and near != security and namesakes.intersection(_all_of(near)):
+                return _either(security, near)
+        return Stray((security,), " ".join(unknown))
+
+    def _is_in_name(self, typed: str, security: Security) -> bool:
+        its_names = self._names_by_symbol[security.symbol]
+        for word in words_of(typed):
+            like = self._words.alike if len(word) > 3 or is_devanagari(word) else self._words.same
+            heard = like(word) | like(without_postposition(word))
+            if all(self._having[known].isdisjoint(its_names) for known in heard):
+                return False
+        return True
+
+    def _beside_a_name(self, typed: Sequence[str]) -> Stray | None:
+        for count in range(min(len(typed) - 1, _LONGEST_NAME), 0, -1):
+            if isinstance(found := self.recognise(words_of(" ".join(typed[:count]))), Security):
+                return Stray((found,), " ".join(typed[count:]))
+        return None
 
     def recognise(self, words: Sequence[str]) -> Security | Ambiguous | None:
         """For words that may be no name at all. They must begin one, and not be everyday words."""
@@ -290,6 +399,10 @@ class Names:
             (s for s in securities if _prominence(s) == top),
             key=lambda s: (s.status != "active", s.nepse_id or 0),
         )
+        if len(found) == len(asked) == 1 and found[0].symbol.casefold() not in matches[0]:
+            # People still hold companies that are gone, and one word cannot tell them apart.
+            namesakes = {n.security for n in names if n.words[0] in matches[0]} & securities
+            found += sorted(filter(_is_a_share, namesakes - {*found}), key=lambda s: s.symbol)
         return found[0] if len(found) == 1 else Ambiguous(tuple(found[:MAX_CANDIDATES]))
 
     def _nearest(self, asked: str) -> tuple[Security, ...]:

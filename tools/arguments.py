@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError
 
 from market.board import Board
 from market.figures import Security
-from market.names import Ambiguous, Foreign, Unknown
+from market.names import Ambiguous, Foreign, Stray, Unknown
 from messaging.words import grouped
 from tools.context import Public
 from tools.results import Choices, PublicRefusal
@@ -122,6 +122,8 @@ async def find_security(context: Public, text: str) -> Security:
             raise PublicRefusal("foreign", asked=text)
         case Ambiguous(candidates):
             raise _which_of(candidates, "ambiguous", text)
+        case Stray((security,), words):  # no button: it would run the call without those words
+            raise PublicRefusal("stray_words", symbol=security.symbol, words=words)
         case Unknown(nearest) if nearest:
             raise _which_of(nearest, "unknown_symbol", text)
         case _:

@@ -34,6 +34,10 @@ class Span:
     end: dt.date | None
     period: Period
 
+    def first_day(self, last: dt.date) -> dt.date:
+        """The day that was asked for as the start, when the latest price is from `last`."""
+        return self.start or last - dt.timedelta(days=_DAYS[self.period])
+
 
 def name_of(of: Security | Index, words: Words) -> str:
     return words(f"indices.{of.name}") if isinstance(of, Index) else of.symbol
@@ -60,7 +64,7 @@ async def _load(context: Public, name: str, span: Span) -> Series:
     last = await series.last_bar(context.database, board, of.symbol, end)
     if last is None:
         raise PublicRefusal("no_history", symbol=shown, day=end)
-    start = span.start or last.day - dt.timedelta(days=_DAYS[span.period])
+    start = span.first_day(last.day)
     one_day = start == end and start - last.day <= _STILL_THAT_DAYS_PRICE
     if start >= last.day and not one_day:
         raise PublicRefusal("no_trades_then", symbol=shown, close=last.close, day=last.day)

@@ -1,5 +1,8 @@
 """Typed commands. They need no model, and call tools through the same runner."""
 
+from dataclasses import replace
+from functools import wraps
+
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
@@ -14,13 +17,28 @@ from agent.commands import (
     settings,
     watching,
 )
-from agent.commands.invocation import Command
+from agent.commands.invocation import Command, Invocation
 from messaging.events import Message
 from messaging.words import Words
 from tools.results import Refusal
 
+
+def _naming_unused_words(command: Command) -> Command:
+    """So that "/mute 2h" does not pass for two hours. Telegram itself adds a word to /start."""
+    if command.takes_argument or command.name == "start":
+        return command
+
+    @wraps(command.run)
+    async def run(invocation: Invocation) -> None:
+        if invocation.argument:
+            invocation.say("help.unused_words", name=command.name, words=invocation.argument[:80])
+        await command.run(invocation)
+
+    return replace(command, run=run)
+
+
 COMMANDS: dict[str, Command] = {
-    command.name: command
+    command.name: _naming_unused_words(command)
     for module in (market, calculators, investing, watching, settings, paper, general, guide, admin)
     for command in module.COMMANDS
 }

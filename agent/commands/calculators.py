@@ -41,14 +41,17 @@ _OF_A_TARGET = _OF_A_SALE | spellings(
 _IN_PERCENT = re.compile(r"%|percent|pratishat|प्रतिशत", re.IGNORECASE)
 
 
-def _read(
+async def _read(
     command: Invocation, text: str, labels: dict[str, str], *ways: tuple[str, ...]
 ) -> dict[str, Any]:
     """Its figures, in the first of the ways that fits, and a security and a date if given."""
     days, text = take_dates(text, command.today)
+    text = await command.with_figures(text)
     terms = next(filter(None, (read_terms(text, bare, labels) for bare in ways)), None)
-    if terms is None or len(terms.names) > 1 or len(days) > 1:
+    if terms is None or len(days) > 1:
         raise command.misused()
+    if len(terms.names) > 1:
+        raise await command.too_many(terms.names)
     given: dict[str, Any] = {"date": days[0]} if days else {}
     for name in terms.names:
         kind = _INSTRUMENTS.get(name.casefold())
@@ -71,17 +74,19 @@ async def _work_out(command: Invocation, side: Side, given: dict[str, Any]) -> N
 
 
 async def cost(command: Invocation) -> None:
-    await _work_out(command, "buy", _read(command, command.argument, {}, _A_TRADE, ("quantity",)))
+    await _work_out(
+        command, "buy", await _read(command, command.argument, {}, _A_TRADE, ("quantity",))
+    )
 
 
 async def afford(command: Invocation) -> None:
     ways = (("budget", "price"), ("budget",))
-    await _work_out(command, "buy", _read(command, command.argument, {}, *ways))
+    await _work_out(command, "buy", await _read(command, command.argument, {}, *ways))
 
 
 async def net(command: Invocation) -> None:
     account, text = take_account(command.argument)
-    given = _read(command, text, _OF_A_SALE, _A_TRADE, ("quantity",), ("price",), ())
+    given = await _read(command, text, _OF_A_SALE, _A_TRADE, ("quantity",), ("price",), ())
     could_be_own = "symbol" in given and given.keys() <= {"symbol", *_A_TRADE}
     # In a shared chat, a sum that can be done for all to see is done there.
     in_public = command.turn.shared or command.caller.role is Role.VISITOR
@@ -94,7 +99,7 @@ async def net(command: Invocation) -> None:
 
 
 async def payout(command: Invocation) -> None:
-    given = _read(command, command.argument, _OF_A_BOOK_CLOSE, ("quantity",))
+    given = await _read(command, command.argument, _OF_A_BOOK_CLOSE, ("quantity",))
     declared = any(value for name, value in given.items() if name.endswith("_percent"))
     if not declared or "date" in given or "instrument" in given:
         raise command.misused()
@@ -102,7 +107,7 @@ async def payout(command: Invocation) -> None:
 
 
 async def average(command: Invocation) -> None:
-    given = _read(command, command.argument, _OF_AN_AVERAGE, ("held_quantity",))
+    given = await _read(command, command.argument, _OF_AN_AVERAGE, ("held_quantity",))
     if not _has_one_of_each(given, "average_cost", "quantity budget target_average"):
         raise command.misused()
     if not given.keys() & {"price", "symbol"}:
@@ -114,7 +119,7 @@ async def target(command: Invocation) -> None:
     labels = _OF_A_TARGET
     if _IN_PERCENT.search(command.argument):
         labels = {w: "profit_percent" if name == "profit" else name for w, name in labels.items()}
-    given = _read(command, command.argument, labels, ("quantity",))
+    given = await _read(command, command.argument, labels, ("quantity",))
     if not _has_one_of_each(given, "average_cost purchase_price", "profit profit_percent"):
         raise command.misused()
     await command.call("calculate_target_price", **given)

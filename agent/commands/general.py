@@ -1,12 +1,8 @@
 """Commands about the conversation itself, and the user's data."""
 
-from dataclasses import replace
-
-from agent import history
 from agent.commands.invocation import Command, Invocation
 from messaging.events import Event, Message
 from messaging.words import Language
-from tools import people
 
 _LANGUAGES: dict[str, Language | None] = {
     "en": "en", "english": "en",
@@ -25,8 +21,7 @@ def asks_to_stop(event: Event) -> bool:
 
 
 async def new(command: Invocation) -> None:
-    command.turn.work.defer(lambda tx: history.forget(tx, command.turn.conversation))
-    command.say("help.new")
+    await command.call("forget_conversation")
 
 
 async def stop(command: Invocation) -> None:
@@ -37,13 +32,10 @@ async def stop(command: Invocation) -> None:
 
 
 async def language(command: Invocation) -> None:
-    turn, name = command.turn, command.argument.casefold()
+    name = command.argument.casefold()
     if name not in _LANGUAGES:
         raise command.misused()
-    chosen = _LANGUAGES[name]
-    turn.work.defer(lambda tx: people.pin_language(tx, turn.user, chosen))
-    turn.words = replace(turn.words, language=chosen or turn.words.language)
-    command.say("help.language_pinned" if chosen else "help.language_free")
+    await command.call("set_language", language=_LANGUAGES[name])
 
 
 async def log(command: Invocation) -> None:

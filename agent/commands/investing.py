@@ -48,12 +48,12 @@ async def report(command: Invocation) -> None:
 
 
 async def bought(command: Invocation) -> None:
-    details = _details(command, *take_account(command.argument), _A_TRADE)
+    details = await _details(command, *take_account(command.argument), _A_TRADE)
     await command.call("record_trade", side="buy", **details)
 
 
 async def sold(command: Invocation) -> None:
-    details = _details(command, *take_account(command.argument), _A_TRADE)
+    details = await _details(command, *take_account(command.argument), _A_TRADE)
     await command.call("record_trade", side="sell", **details)
 
 
@@ -64,17 +64,19 @@ async def received(command: Invocation) -> None:
         raise command.misused()
     kind = kinds.pop()
     await command.call(
-        "record_event", kind=kind, **_details(command, account, rest, _FIGURES[kind])
+        "record_event", kind=kind, **await _details(command, account, rest, _FIGURES[kind])
     )
 
 
-def _details(
+async def _details(
     command: Invocation, account: str | None, text: str, figures: tuple[str, ...]
 ) -> dict[str, Any]:
     """The figures and the security, and a date if there is one."""
     days, text = take_dates(text, command.today)
-    terms = read_terms(text, figures, {})
+    terms = read_terms(await command.with_figures(text), figures, {})
     symbols = ("symbol", "new_symbol") if "new_quantity" in figures else ("symbol",)
+    if terms and len(terms.names) > len(symbols):
+        raise await command.too_many(terms.names)
     if terms is None or len(terms.names) != len(symbols) or len(days) > 1:
         raise command.misused()
     where = {"date": days[0] if days else None, "account": account}

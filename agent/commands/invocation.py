@@ -1,11 +1,14 @@
 """What a command is, and what it is given."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from datetime import date
 
+import regex
+
 from agent.calling import call_and_show
-from agent.typed import take_dates
+from agent.typed import only_rupees, take_dates
+from agent.typed_names import is_a_name, shorten_numbered_names, split_names
 from config.clock import nepal_day
 from messaging.replies import plain
 from messaging.turn import Turn
@@ -14,6 +17,7 @@ from tools.context import Caller, Services
 from tools.results import Refusal, as_json
 from tools.runner import Runner
 
+_NUMBERED_NAME = regex.compile(r"(?<!\S)[^\s\d]++\s++[^\s\d]++\s++\d")
 _QUESTION_WORDS = frozenset(["of", "for", "to", "is", "and", "me", "my", "the", "i", "ko", "kati"])
 
 
@@ -39,6 +43,16 @@ class Invocation:
     def misused(self) -> Refusal:
         return Refusal("usage", usage=self.turn.words(f"usage.{self.name}"))
 
+    def not_understood(self, words: str) -> Refusal:
+        usage = self.turn.words(f"usage.{self.name}")
+        return Refusal("unread_words", words=words[:80], usage=usage)
+
+    async def too_many(self, names: Sequence[str]) -> Refusal:
+        """For a line with more runs of words than it has room for. It names the odd ones."""
+        known = (await self.services.exchange.board()).names
+        odd = [name for name in names[:MOST_SYMBOLS] if not is_a_name(name[:80], known)]
+        return self.not_understood(", ".join(odd or names[1:]))
+
     def required(self) -> str:
         if not self.argument:
             raise self.misused()
@@ -48,18 +62,27 @@ class Invocation:
         """The dates in the argument, and the rest of it."""
         return take_dates(self.argument, self.today)
 
-    async def symbols(self, *others: str) -> list[str]:
-        """The argument's words, if they are two or more and each is a symbol or one of `others`."""
-        words = [*dict.fromkeys(self.required().upper().replace(",", " ").split())]
-        if len(words) < 2:
-            return []
-        known = (await self.services.exchange.board()).securities
-        # Not those that are gone: "Sanima GIC" is the name of the company that GIC merged into.
-        if not all(w in others or (w in known and known[w].status != "delisted") for w in words):
-            return []
-        if len(words) > MOST_SYMBOLS:
+    async def with_figures(self, text: str) -> str:
+        """Text in which every number is a figure, and all money is rupees."""
+        only_rupees(text)
+        if not _NUMBERED_NAME.search(text):  # so that a plain sum never waits for the market
+            return text
+        return shorten_numbered_names(text, (await self.services.exchange.board()).names)
+
+    async def names(self, text: str) -> list[str]:
+        """The securities and indices in it, each as it was typed."""
+        names = split_names(text, await self.services.exchange.board())
+        if not names:
+            raise self.misused()
+        if len(names) > MOST_SYMBOLS:
             raise Refusal("too_many_symbols", cap=MOST_SYMBOLS)
-        return words
+        return names
+
+    async def symbols(self, *others: str) -> list[str]:
+        """Two or more symbols or `others`, else nothing. Kept for older callers: use `names`."""
+        known = (await self.services.exchange.board()).securities
+        words = [name.upper() for name in await self.names(self.required())]
+        return words if len(words) > 1 and all(w in others or w in known for w in words) else []
 
     async def call(self, tool: str, **arguments: object) -> None:
         given = as_json({name: value for name, value in arguments.items() if value is not None})

@@ -3,12 +3,13 @@
 import re
 from datetime import timedelta
 from decimal import Decimal
-from typing import Any, get_args
+from typing import Any
 
 from agent.commands.invocation import Command, Invocation
-from agent.typed import read_number
+from agent.typed import only_rupees, read_number
+from agent.typed_periods import TypedPeriod, take_periods
 from market.indices import sector_named
-from tools.periods import Period
+from tools.arguments import check_typed
 
 _FIGURES = {
     "price": "price",
@@ -27,7 +28,7 @@ _DAYS_AHEAD = {"tomorrow": 1, "bholi": 1, "voli": 1, "भोलि": 1, "भो�
 
 
 async def price(command: Invocation) -> None:
-    for symbol in await command.symbols() or [command.argument]:
+    for symbol in await command.names(command.argument):
         await command.call("get_stock_price", symbol=symbol)
 
 
@@ -61,29 +62,29 @@ async def heatmap(command: Invocation) -> None:
 async def _subjects_and_period(command: Invocation) -> dict[str, Any]:
     """NAME [vs NAME]... [PERIOD | DATE [DATE]]"""
     days, rest = command.dates()
-    words = rest.split()
-    period = words.pop().casefold() if words and words[-1].casefold() in get_args(Period) else None
-    names = [name.strip() for name in re.split(r"(?i),|\bvs\b\.?", " ".join(words)) if name.strip()]
-    listed = (await command.services.exchange.board()).securities
-    if len(names) == 1 and all(word.upper() in (*listed, "NEPSE") for word in words):
-        names = words
-    if not names or len(days) > 2 or (days and period):
+    periods, rest = take_periods(await command.with_figures(rest), command.today)
+    if len(days) > 2 or len(periods) + bool(days) > 1:
         raise command.misused()
-    # With one date, /history gives that day's price, and /chart draws from then to now.
-    end = days[-1] if len(days) == 2 or (days and command.name == "history") else None
-    span = {"start": days[0] if days else None, "end": end, "period": period}
-    return {"symbol": names[0], "compare_with": names[1:] or None} | span
+    if days:  # with one date, /history gives that day's price, and /chart draws from then to now
+        periods = [
+            TypedPeriod(days[0], days[-1] if days[1:] or command.name == "history" else None)
+        ]
+    span = periods[0] if periods else TypedPeriod()
+    for day in (span.start, span.end):
+        check_typed({"date": day})
+    first, *others = await command.names(rest)
+    return {"symbol": first, "compare_with": others or None} | span._asdict()
 
 
 async def screen(command: Invocation) -> None:
     """[SECTOR] [FIGURE<N | FIGURE>N]... [sort:FIGURE | sort:-FIGURE] [page:N]"""
-    text = command.argument.casefold().replace("p/e", "pe")
+    text = only_rupees(command.argument).casefold().replace("p/e", "pe")
     options = {name: (minus, value) for name, minus, value in _OPTION.findall(text)}
     text, conditions = _OPTION.sub("", text), []
     for figure, sign, or_equal, minus, number, word in _CONDITION.findall(text):
         bound = read_number(number + word if _is_a_scale(word) else number)
         if figure not in _FIGURES or bound is None:
-            raise command.misused()
+            raise command.not_understood(number if figure in _FIGURES else figure)
         bound, short = -bound if minus else bound, 0 if or_equal else _LEAST_STEP
         limit = {"max": bound - short} if sign == "<" else {"min": bound + short}
         conditions.append({"figure": _FIGURES[figure]} | limit)
@@ -91,7 +92,7 @@ async def screen(command: Invocation) -> None:
     sector = sector_named(sector_name)
     descending, sort = options.get("sort", ("-", "turnover"))
     if sort not in _FIGURES or (sector_name and not sector):
-        raise command.misused()
+        raise command.not_understood(sector_name if sort in _FIGURES else sort)
     await command.call(
         "screen_stocks",
         sector=sector,

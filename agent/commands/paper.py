@@ -34,9 +34,11 @@ async def paper(command: Invocation) -> None:
         case ["cancel"] if order_id := _order_id(rest):
             await command.call("cancel_paper_order", order_id=order_id)
         case ["buy" | "sell" as side]:
-            terms = read_terms(rest, ("quantity", "price"), {})
-            if terms is None or len(terms.names) != 1:
+            terms = read_terms(await command.with_figures(rest), ("quantity", "price"), {})
+            if terms is None or not terms.names:
                 raise command.misused()
+            if len(terms.names) > 1:
+                raise await command.too_many(terms.names)
             order = {"quantity": terms.figures["quantity"], "limit_price": terms.figures["price"]}
             await command.call(
                 "place_paper_order", side=side, symbol=terms.names[0], **check_typed(order)

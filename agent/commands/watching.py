@@ -9,6 +9,7 @@ from agent.commands.invocation import Command, Invocation
 from agent.commands.settings import switch
 from agent.typed import read_number, words_of
 from market.figures import Security
+from market.names import Stray
 from messaging.replies import Button, Card
 from portfolio.alerts.conditions import Condition
 from tools.arguments import check_typed
@@ -43,9 +44,11 @@ _SUGGESTED: tuple[tuple[Condition, Decimal | None], ...] = (
 )
 
 
-def _read(command: Invocation) -> dict[str, Any]:
+async def _read(command: Invocation) -> dict[str, Any]:
     """NAME [CONDITION] [NUMBER], in any order."""
-    spaced = regex.sub(r"([<>%])=?|(?<=\d)(?=[^\d\s.,]+$)", r" \1 ", command.required())
+    text = await command.with_figures(command.required())
+    # "600mathi" is two words, but C30MF is one symbol.
+    spaced = regex.sub(r"([<>%])=?|(?<=(?<![^\s<>=])[\d.,]{1,20})(?=[^\d\s.,]+$)", r" \1 ", text)
     conditions, numbers, name = set(), [], []
     for word in words_of(_SAYS_NOTHING.sub("", spaced)):
         if word.casefold() in _CONDITIONS:
@@ -64,11 +67,13 @@ def _read(command: Invocation) -> dict[str, Any]:
 
 
 async def alert(command: Invocation) -> None:
-    asked, words = _read(command), command.turn.words
+    asked, words = await _read(command), command.turn.words
     if asked["condition"] or asked["value"] is not None:
         await command.call("change_watchlist", action="add", **asked)
         return
     security = (await command.services.exchange.board()).names.find(asked["symbol"])
+    if isinstance(security, Stray):
+        raise command.not_understood(security.words)
     if not isinstance(security, Security):
         raise command.misused()
     buttons = tuple(
@@ -90,11 +95,15 @@ async def unwatch(command: Invocation) -> None:
 
 
 async def _change_each(command: Invocation, action: str) -> None:
-    """Several symbols, or else one name and perhaps an alert."""
-    if symbols := await command.symbols("NEPSE"):
-        await command.call("change_watched_symbols", action=action, symbols=symbols)
-    else:
-        await command.call("change_watchlist", action=action, **_read(command))
+    """Several names, or else one name and perhaps an alert."""
+    asked = await _read(command)
+    if asked["condition"] is None and asked["value"] is None:
+        names = await command.names(asked["symbol"])
+        if len(names) > 1:
+            await command.call("change_watched_symbols", action=action, symbols=names)
+            return
+        asked["symbol"] = names[0]
+    await command.call("change_watchlist", action=action, **asked)
 
 
 async def watchlist(command: Invocation) -> None:

@@ -1,15 +1,19 @@
 """Slack's payloads as the agent's events, each with the key that its copies share."""
 
-import html
 import re
 from dataclasses import dataclass
 from typing import Any
+from xml.sax.saxutils import unescape
 
 from messaging.events import HOME, Address, Attachment, AttachmentKind, Conversation, Message, Tap
 
 PLATFORM = "slack"
 
-_MARKUP = re.compile(r"<(?P<target>[^<>|]+)(?:\|(?P<label>[^<>]*))?>")
+# Only mentions and links. A slash command's text comes unescaped, as in "price<300 change>2".
+_MARKUP = re.compile(
+    r"<(?P<target>[@#][A-Z][A-Z0-9]*|![a-z][^<>|\s]*|(?:[a-z]+://|mailto:|tel:)[^<>|\s]+)"
+    r"(?:\|(?P<label>[^<>]*))?>"
+)
 _FROM_PEOPLE = (None, "file_share", "thread_broadcast")
 _KINDS: dict[str, AttachmentKind] = {"image": "picture", "video": "picture", "audio": "voice"}
 
@@ -102,7 +106,7 @@ class Workspace:
                 return ""
             return markup["label"] or markup["target"]
 
-        return html.unescape(_MARKUP.sub(words, text)).strip()
+        return unescape(_MARKUP.sub(words, text)).strip()  # Slack escapes only &, < and >
 
 
 def message_id(channel: str, ts: str) -> str:
