@@ -38,7 +38,11 @@ class Book:
         found: list[Doubt] = []
         for symbol, position in self.positions.items():
             found += (*self.stories[symbol].doubts, *position.doubts)
-            if position.quantity and position.wacc is None:
+            known = position.known_part
+            if position.reported and known and (unpriced := position.quantity - known.quantity):
+                # Whoever has sent the WACC report is not asked for it again.
+                found.append(Doubt("cost_partly_known", symbol, unpriced, known.quantity))
+            elif position.quantity and position.wacc is None:
                 found.append(Doubt("cost_unknown", symbol))
             elif position.cost_assumed:
                 found.append(Doubt("cost_assumed", symbol))

@@ -14,6 +14,8 @@ from portfolio.valuation import Valued, known_total
 
 
 class Holding(BaseModel):
+    """`wacc`, `invested` and the gain leave out any units of unknown cost."""
+
     symbol: str
     quantity: Annotated[Decimal, facts.units("quantity")]
     wacc: Annotated[Decimal | None, facts.money("cost")]
@@ -29,6 +31,9 @@ class Holding(BaseModel):
     sale_would_net: Annotated[Decimal | None, facts.money("net")]
     allocation_percent: Annotated[Decimal | None, facts.percent("allocation")] = None
     days_to_long_term: Annotated[int | None, facts.number()]
+    units_of_unknown_cost: Annotated[Decimal, facts.units("quantity")] = Decimal(0)
+    value_of_unknown_cost: Annotated[Decimal | None, facts.money("value")] = None
+    value_with_pending_bonus: Annotated[Decimal | None, facts.money("value")] = None
 
 
 def holdings_of(
@@ -48,16 +53,20 @@ def holdings_of(
 
 def _holding(parts: Sequence[Valued], quote: Quote | None, today: dt.date) -> Holding:
     quantity = sum((part.position.quantity for part in parts), Decimal(0))
-    held = [part.position for part in parts if part.position.quantity]
-    tax_cost = known_total(position.wacc and position.wacc * position.quantity for position in held)
-    invested = _all_known(part.position.invested for part in parts)
+    known = [cost for part in parts if (cost := part.position.known_part)]
+    priced_units = sum((cost.quantity for cost in known), Decimal(0))
+    tax_cost = sum((cost.tax_cost for cost in known), Decimal(0))
+    invested = sum_of_known(cost.invested for cost in known) if known else None
     worth = _all_known(amount for part in parts for amount in (part.value, part.pending_value))
-    gain = None if worth is None or invested is None else worth - invested
+    left_out = _all_known(part.value_of_unknown_cost for part in parts)
+    gain = None
+    if worth is not None and left_out is not None and invested is not None:
+        gain = worth - left_out - invested
     turning = min((part.next_long_term for part in parts if part.next_long_term), default=None)
     return Holding(
         symbol=parts[0].position.symbol,
         quantity=quantity,
-        wacc=four_places(tax_cost / quantity) if tax_cost else None,
+        wacc=four_places(tax_cost / priced_units) if tax_cost else None,
         invested=invested,
         price=quote.bar.close if quote else None,
         date=quote.bar.day if quote else None,
@@ -68,6 +77,9 @@ def _holding(parts: Sequence[Valued], quote: Quote | None, today: dt.date) -> Ho
         todays_gain=_all_known(part.days_gain for part in parts),
         sale_would_net=_all_known(part.sale_nets for part in parts),
         days_to_long_term=(turning - today).days if turning else None,
+        units_of_unknown_cost=quantity - priced_units,
+        value_of_unknown_cost=left_out,
+        value_with_pending_bonus=worth,
     )
 
 

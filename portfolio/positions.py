@@ -11,7 +11,9 @@ from market import costs
 from market.costs import Fill
 from market.figures import Instrument, Security, four_places
 from market.rules import Rules
-from portfolio.entries import LONG_AGO, Doubt, Entry
+from portfolio.entries import LONG_AGO, REINVESTED, Doubt, Entry
+from portfolio.funds import is_open_ended
+from portfolio.priced_part import PricedPart
 from portfolio.story import Story
 
 _ZERO = Decimal(0)
@@ -39,6 +41,8 @@ class Sale:
 
 @dataclass
 class Position:
+    """What one account holds of one security, and what it cost."""
+
     symbol: str
     instrument: Instrument
     par: Decimal
@@ -46,7 +50,7 @@ class Position:
     wacc: Decimal | None = None
     tax_cost: Decimal | None = _ZERO
     bonus_at_par: Decimal = _ZERO
-    """The part of the tax cost that was never paid."""
+    """The part of the tax cost that was never paid. A merger can make it negative."""
     cost_assumed: bool = False
     reported: bool = False
     """Whether a WACC report has set the cost of the units that are held."""
@@ -55,13 +59,44 @@ class Position:
     lots: deque[Lot] = field(default_factory=deque)
     sales: list[Sale] = field(default_factory=list)
     doubts: list[Doubt] = field(default_factory=list)
+    open_ended: bool = False
+    merged: bool = False
+    """Whether some of the units came from a merger."""
+    priced: PricedPart = field(default_factory=PricedPart)
+    """Kept only while the tax cost is unknown."""
 
     @property
     def invested(self) -> Decimal | None:
         return None if self.tax_cost is None else max(self.tax_cost - self.bonus_at_par, _ZERO)
 
-    def add(self, lots: list[Lot], cost: Decimal | None) -> None:
+    @property
+    def known_part(self) -> PricedPart | None:
+        """The units whose cost is known, be they all or some. None if there are no such units."""
+        if self.tax_cost is not None and self.invested is not None:
+            whole = PricedPart()
+            whole.add(self.quantity, self.tax_cost, self.invested)
+            return whole
+        # Once the unpriced units are sold, their unknown cost is still in the average of the rest.
+        return self.priced if 0 < self.priced.quantity < self.quantity else None
+
+    def add(self, lots: list[Lot], cost: Decimal | None, unpaid: Decimal = _ZERO) -> None:
+        """`unpaid` is the part of the cost that no cash was paid for."""
+        units = sum((lot.quantity for lot in lots), _ZERO)
+        if cost is None:
+            self.priced = self.known_part or self.priced
+            self.priced.add_unpriced(units)
+        elif self.tax_cost is None:
+            self.priced.add(units, cost, cost - unpaid)
+        self._grow(lots, cost, unpaid)
+
+    def add_bonus(self, lot: Lot) -> None:
+        if self.tax_cost is None:
+            self.priced.add_bonus(lot.quantity, self.par, self.quantity)
+        self._grow([lot], lot.quantity * self.par, lot.quantity * self.par)
+
+    def _grow(self, lots: list[Lot], cost: Decimal | None, unpaid: Decimal) -> None:
         self.lots += lots
+        self.bonus_at_par += unpaid
         units = sum(lot.quantity for lot in lots)
         self.quantity, self.acquired = self.quantity + units, self.acquired + units
         self.tax_cost = None if cost is None or self.tax_cost is None else self.tax_cost + cost
@@ -80,12 +115,14 @@ class Position:
             lot = self.lots.popleft()
             if lot.quantity > taken.quantity:
                 self.lots.appendleft(lot._replace(quantity=lot.quantity - taken.quantity))
+        if self.tax_cost is None:
+            self.priced.take(quantity)
         self.bonus_at_par *= (self.quantity - quantity) / self.quantity
         self.quantity -= quantity
         self.tax_cost = None if self.wacc is None else self.wacc * self.quantity
         if not self.quantity:
             self.wacc, self.tax_cost, self.cost_assumed = None, _ZERO, False
-            self.reported, self.acquired = False, _ZERO
+            self.reported, self.merged, self.acquired = False, False, _ZERO
 
     def tax_percent(self, fill: Fill, rules: Rules) -> Decimal:
         """The rates of the oldest units, weighted by their number."""
@@ -140,8 +177,11 @@ class Replay:
             listed = self._securities.get(symbol)
             price = next((e.price for e in entries if e.price and e.kind != "dividend"), None)
             instrument = costs.instrument_at(price, listed.instrument if listed else None)
+            open_ended = is_open_ended(symbol, entries, listed=listed is not None)
+            instrument = "mutual_fund" if open_ended else instrument
             par = self._pars.get(symbol) or self._rules.par_of(symbol, instrument)
-            position = self._positions[symbol] = Position(symbol, instrument, par)
+            position = Position(symbol, instrument, par, open_ended=open_ended)
+            self._positions[symbol] = position
             traded: defaultdict[tuple[str, date], Decimal] = defaultdict(Decimal)
             for entry in entries:
                 traded[entry.kind, entry.day] += entry.quantity
@@ -169,12 +209,15 @@ class Replay:
                 position.add(lots, rate * entry.quantity)
             case "buy" | "added":
                 position.add(lots, None)
+            case "ipo" if entry.reference == REINVESTED:
+                _reinvest(position, entry, lots[0])
+            case "ipo" if position.open_ended and entry.price is None:
+                position.add(lots, None)
             case "ipo" | "rights":
                 position.add(lots, entry.quantity * (entry.price or position.par))
                 position.cost_assumed |= entry.price is None
             case "bonus":
-                position.add(lots, entry.quantity * position.par)
-                position.bonus_at_par += entry.quantity * position.par
+                position.add_bonus(lots[0])
             case "merger_in":
                 self._merge_in(position, entry, lots)
             case "wacc" if entry.source == "typed":
@@ -213,9 +256,19 @@ class Replay:
         ]
         remainder = entry.quantity - sum(lot.quantity for lot in scaled)
         scaled[-1] = scaled[-1]._replace(quantity=scaled[-1].quantity + remainder)
-        position.add([lot for lot in scaled if lot.quantity], old.tax_cost)
-        position.bonus_at_par += old.bonus_at_par
+        position.add([lot for lot in scaled if lot.quantity], old.tax_cost, old.bonus_at_par)
+        position.merged = True
         position.cost_assumed |= old.cost_assumed
+
+
+def _reinvest(position: Position, entry: Entry, lot: Lot) -> None:
+    """A dividend bought these units, so they cost no cash. Par stands in for an unknown NAV."""
+    if entry.price is None:
+        position.add_bonus(lot)
+        position.cost_assumed = True
+    else:
+        cost = entry.quantity * entry.price
+        position.add([lot], cost, unpaid=cost)
 
 
 def _fall_back_on(position: Position, typed: Entry) -> None:
@@ -232,8 +285,13 @@ def _overrule(position: Position, report: Entry, *, every_sale_known: bool) -> N
     worked_out = None if position.cost_assumed or position.reported else position.wacc
     if worked_out is not None and abs(worked_out - report.price) > _CLOSE_ENOUGH:
         position.doubts.append(Doubt("wacc_differs", position.symbol, report.price, worked_out))
+    paid = position.invested
     if position.wacc != report.price:
         position.wacc, position.tax_cost = report.price, report.price * position.quantity
+    if position.merged and paid is not None and position.tax_cost is not None:
+        # A report can restate merged units at par. That changes the tax, and not what was paid.
+        position.bonus_at_par, position.reported = position.tax_cost - paid, True
+        return
     if report.quantity > position.acquired and not every_sale_known:
         # The bonus was spread over all of the report's units, and left in part with those sold.
         position.bonus_at_par *= position.acquired / report.quantity

@@ -8,6 +8,7 @@ from datetime import date
 from decimal import Decimal
 
 from portfolio.entries import UNREAD_SYMBOL, Entry, Source
+from portfolio.repeats import fills_once, movements_once
 
 _UNDATED: tuple[Source, ...] = ("values", "shares", "wacc")
 _NEVER = sys.maxsize
@@ -97,7 +98,8 @@ def adds_nothing(file: Sequence[Entry], entries: Sequence[Entry]) -> bool:
     source, offered = file[0].source, Counter(map(_fact, file))
     if source in _UNDATED:
         return any(offered == Counter(map(_fact, last)) for last in _files(entries, source)[-1:])
-    return offered <= Counter(_each_once(entries, source))
+    with_it = [*entries, *(replace(row, change=_NEVER) for row in file)]
+    return Counter(_each_once(with_it, source)) == Counter(_each_once(entries, source))
 
 
 def _fact(entry: Entry) -> Entry:
@@ -114,10 +116,5 @@ def _files(entries: Iterable[Entry], source: str) -> list[list[Entry]]:
 
 
 def _each_once(entries: Iterable[Entry], source: Source) -> list[Entry]:
-    """Dated exports overlap."""
-    rows: Counter[Entry] = Counter()
-    for file in _files(entries, source):
-        for row, count in Counter(map(_fact, file)).items():
-            rows[row] = max(rows[row], count)  # two equal fills in one file are two fills
-    copies = map(replace, rows.elements())  # matching tells equal fills apart by identity
-    return sorted(copies, key=lambda e: (e.day, e.kind, e.quantity, e.price or 0))
+    files = [[*map(_fact, file)] for file in _files(entries, source)]
+    return fills_once(files) if source == "trades" else movements_once(files)

@@ -23,6 +23,8 @@ def known_total(amounts: Iterable[Decimal | None]) -> Decimal | None:
 
 @dataclass(frozen=True)
 class Valued:
+    """A position at the latest price. The amounts are None if there is no such price."""
+
     position: Position
     bonuses: Bonuses
     value: Decimal | None
@@ -30,6 +32,17 @@ class Valued:
     days_gain: Decimal | None
     sale_nets: Decimal | None
     next_long_term: date | None
+
+    @property
+    def value_of_unknown_cost(self) -> Decimal | None:
+        """With those units' share of the pending bonus."""
+        if self.value is None or self.pending_value is None:
+            return None
+        held, known = self.position.quantity, self.position.known_part
+        worth = self.value + self.pending_value
+        if known is None:
+            return worth
+        return worth * (held - known.quantity) / held if held else Decimal(0)
 
 
 def value(

@@ -1,5 +1,6 @@
 """What the portfolio tools share: choosing an account, and changing the ledger safely."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -11,11 +12,15 @@ from messaging.words import Words
 from portfolio import ledger
 from portfolio.books import Book, open_book, open_books
 from portfolio.entries import MAIN_ACCOUNT, Doubt, Entry, account_name
+from portfolio.funds import OPEN_ENDED
 from tools.arguments import find_security
 from tools.context import Personal
 from tools.results import Choices, Refusal
 
 _DOUBTS_SHOWN = 10
+_SYMBOL = re.compile(r"[A-Z][A-Z0-9/.-]{0,19}")
+_AS_TYPED = "="
+"""Before a symbol, it says that the user means just that, though NEPSE does not list it."""
 
 
 async def read_ledger(context: Personal) -> list[Entry]:
@@ -40,13 +45,35 @@ async def books_of(context: Personal, account: str | None) -> list[Book]:
 
 
 async def find_holdable(context: Personal, text: str) -> Security:
-    """One on NEPSE's list, or else one that the user imported, such as an open-ended fund."""
+    """One on NEPSE's list, an open-ended fund, or one that the user's ledger has."""
     symbol = text.upper()
-    if symbol not in (await context.exchange.board()).securities and any(
-        entry.symbol == symbol for entry in await read_ledger(context)
+    if symbol not in (await context.exchange.board()).securities and (
+        symbol in OPEN_ENDED or any(entry.symbol == symbol for entry in await read_ledger(context))
     ):
         return Security(symbol, symbol)
     return await find_security(context, text)
+
+
+async def find_recordable(context: Personal, text: str) -> tuple[Security, str]:
+    """The security, and the argument that will find it again when a card is approved.
+
+    A file may have any symbol, so any can be typed too. An unknown one is most often a slip, so
+    the user must confirm it with a button.
+    """
+    symbol = text.removeprefix(_AS_TYPED).upper()
+    is_symbol = _SYMBOL.fullmatch(symbol) is not None
+    if is_symbol and text.startswith(_AS_TYPED):
+        listed = (await context.exchange.board()).securities
+        return listed.get(symbol) or Security(symbol, symbol), text
+    try:
+        security = await find_holdable(context, text)
+    except Refusal as refusal:
+        if is_symbol and refusal.code in ("unknown_symbol", "not_on_nepse", "no_market_data"):
+            nearest = refusal.choices.options if refusal.choices else {}
+            as_typed = {context.words("trade.as_typed", symbol=symbol): _AS_TYPED + symbol}
+            refusal.choices = Choices(nearest | as_typed, asked=text)
+        raise
+    return security, security.symbol
 
 
 async def choose_account(context: Personal, named: str | None) -> str:

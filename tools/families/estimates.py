@@ -17,6 +17,7 @@ from tools.context import Personal, Public
 from tools.dated import footer
 from tools.definition import Risk, tool
 from tools.families.calculators import TradeSum, calculate_trade, tax_warnings
+from tools.families.pricing import current_quote
 from tools.results import Choices, PublicRefusal, Refusal, Result
 
 
@@ -41,7 +42,7 @@ async def _estimate(
     basis, dated, board = [], [], context.exchange.last_known
     listed = security.symbol if security.symbol in board.securities else None
     if price is None:
-        quote = await context.exchange.quote(security) if listed else None
+        quote = await current_quote(context, security) if listed else None
         if quote is None:
             raise PublicRefusal("no_price", symbol=security.symbol)
         price, dated = quote.bar.close, [board.stamp(quote, context.now)]

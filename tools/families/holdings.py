@@ -13,6 +13,7 @@ from pydantic import Field
 from market import announcements, facts
 from market.board import Stamp
 from market.figures import Quote
+from market.untraded import no_longer_traded
 from messaging import charts
 from messaging.charts.shapes import Bars, Frame, Share
 from messaging.replies import Card, File
@@ -41,6 +42,8 @@ class Portfolio(Result):
     account: str | None
     market_value: Annotated[Decimal | None, facts.money("value")]
     pending_bonus_value: Annotated[Decimal | None, facts.money("value")]
+    value_with_pending_bonus: Annotated[Decimal | None, facts.money("value")] = None
+    """The sum of those two. The unrealised gain is measured from it."""
     invested: Annotated[Decimal | None, facts.money("invested")]
     """In the holdings that have a price, so that it can be set against their value."""
     invested_in_unpriced: Annotated[Decimal | None, facts.money("invested")]
@@ -51,6 +54,10 @@ class Portfolio(Result):
     todays_gain: Annotated[Decimal | None, facts.money("todays_gain", "signed")]
     todays_gain_percent: Annotated[Decimal | None, facts.percent("todays_gain", "signed")] = None
     realised_gain: Annotated[Decimal | None, facts.money("realised_gain", "signed")]
+    """Of all years, after tax, against the cash paid."""
+    realised_taxable_gain: Annotated[Decimal | None, facts.money("realised_gain", "signed")] = None
+    """Of the same sales, before tax and against WACC, as in the tax report."""
+    tax_on_sales: Annotated[Decimal | None, facts.money("tax")] = None
     dividends_before_tax: Annotated[Decimal, facts.money("dividend")]
     sale_would_net: Annotated[Decimal | None, facts.money("net")]
     value_by_account: Annotated[dict[str, Decimal | None], facts.money("value")]
@@ -61,6 +68,8 @@ class Portfolio(Result):
     bonuses_known_up_to: dt.date | None = None
     """A bonus that was announced later, or any if this is null, is not counted as pending."""
     unpriced: list[str]
+    no_longer_traded: list[str] = Field(default_factory=list)
+    """They are among the unpriced, since an old price is not what they are worth."""
     warnings: list[str]
     holdings: list[Holding]
     dated: list[Stamp] = Field(exclude=True)
@@ -74,7 +83,9 @@ class Portfolio(Result):
             return Card(lines=(words("portfolio.empty"),))
         lines = [
             words("portfolio.total", amount=words.rupees(self.market_value)),
-            *self._if_any(words, "pending_bonus_value", "value_of_unknown_cost"),
+            *self._if_any(words, "pending_bonus_value"),
+            *(self._if_any(words, "value_with_pending_bonus") if self.pending_bonus_value else ()),
+            *self._if_any(words, "value_of_unknown_cost"),
             words("portfolio.invested", amount=words.rupees(self.invested)),
             *self._if_any(words, "invested_in_unpriced"),
             words(
@@ -86,6 +97,7 @@ class Portfolio(Result):
         ]
         if self.realised_gain != 0:
             lines.append(words("portfolio.realised", gain=_gain(words, self.realised_gain)))
+            lines += self._against_the_tax_report(words)
         if self.dividends_before_tax:
             lines.append(words("portfolio.dividends", amount=self.dividends_before_tax))
         if len(self.value_by_account) > 1:
@@ -98,6 +110,15 @@ class Portfolio(Result):
             footer=footer(words, self.stamps()),
             file=File(name="allocation.png", content=self.png) if self.png else None,
         )
+
+    def _against_the_tax_report(self, words: Words) -> Iterator[str]:
+        """The steps from the report's gain to the realised gain, if they differ."""
+        real, taxable, tax = self.realised_gain, self.realised_taxable_gain, self.tax_on_sales
+        if real is None or taxable is None or tax is None or real == taxable:
+            return
+        yield words("portfolio.realised_before_tax", gain=signed(taxable), tax=tax)
+        if abs(unpaid := real - taxable + tax) >= 1:  # less is the rounding of the bills
+            yield words("portfolio.realised_unpaid", amount=signed(unpaid))
 
     def _if_any(self, words: Words, *names: str) -> Iterator[str]:
         """The amounts without which the headline figures would not add up."""
@@ -115,6 +136,8 @@ def _lines(words: Words, holding: Holding) -> Iterator[str]:
     worth = f"{words.show(holding.price)} = {words.rupees(holding.market_value)}"
     yield f"{units} × {worth}" if holding.price else units
     yield words("portfolio.cost", wacc=holding.wacc, invested=holding.invested)
+    if holding.units_of_unknown_cost and holding.invested is not None:
+        yield words("portfolio.units_left_out", units=words.units(holding.units_of_unknown_cost))
     if holding.price:
         yield words(
             "portfolio.gain_and_net",
@@ -144,6 +167,8 @@ async def get_portfolio(
     """
     books = await books_of(context, account)
     quotes = await _quotes(context, {s for book in books for s in book.positions if book.held(s)})
+    stopped = no_longer_traded(context.exchange.last_known)
+    quotes = {symbol: quote for symbol, quote in quotes.items() if symbol not in stopped}
     valued = await _value(context, books, quotes)
     parts = [part for of_account in valued.values() for part in of_account]
     holdings = holdings_of(parts, quotes, context.today)
@@ -175,18 +200,17 @@ async def get_portfolio(
         account=books[0].account if account and books else None,
         market_value=total,
         pending_bonus_value=sum_of_known(part.pending_value for part in parts),
+        value_with_pending_bonus=sum_of_known(h.value_with_pending_bonus for h in holdings),
         invested=sum_of_known(h.invested if h.price else None for h in holdings),
         invested_in_unpriced=sum_of_known(h.invested for h in holdings if not h.price),
-        value_of_unknown_cost=sum_of_known(
-            (h.quantity + h.pending_bonus_units) * h.price
-            for h in holdings
-            if h.price and h.invested is None
-        ),
+        value_of_unknown_cost=sum_of_known(h.value_of_unknown_cost for h in holdings if h.price),
         unrealised_gain=gain,
         unrealised_gain_percent=percent_of(gain, at_stake),
         todays_gain=todays_gain,
         todays_gain_percent=percent_of(todays_gain, before_today),
         realised_gain=sum_of_known(sale.real_gain for sale in sales),
+        realised_taxable_gain=sum_of_known(sale.taxable_gain for sale in sales),
+        tax_on_sales=sum_of_known(sale.tax for sale in sales),
         dividends_before_tax=sum(paid, Decimal(0)),
         sale_would_net=sum_of_known(holding.sale_would_net for holding in holdings),
         value_by_account={name: sum_of_known(v.value for v in vs) for name, vs in valued.items()},
@@ -195,6 +219,7 @@ async def get_portfolio(
         holdings_in_loss=sum(one < 0 for one in gains) if gain is not None else None,
         bonuses_known_up_to=dividends_stamp.day if dividends_stamp else None,
         unpriced=[holding.symbol for holding in holdings if holding.price is None],
+        no_longer_traded=[holding.symbol for holding in holdings if holding.symbol in stopped],
         warnings=_warnings(context, books, parts, sum(s.real_gain is None for s in sales)),
         holdings=holdings,
         dated=stamps,
@@ -243,9 +268,7 @@ def _warnings(
     context: Personal, books: Sequence[Book], parts: Sequence[Valued], unknown_sales: int
 ) -> list[str]:
     words, rules = context.words, context.exchange.rules
-    lines = []
-    if unpriced := sorted({part.position.symbol for part in parts if part.value is None}):
-        lines.append(words("portfolio.unpriced", symbols=unpriced))
+    lines = list(_about_prices(context, parts))
     lines += doubt_lines(words, gathered(list(dict.fromkeys(d for b in books for d in b.doubts))))
     if unrecorded := sorted({part.position.symbol for part in parts if part.bonuses.unrecorded}):
         lines.append(words("portfolio.unrecorded_bonus", symbols=unrecorded))
@@ -258,6 +281,24 @@ def _warnings(
     return lines + sorted(
         {w for age in ages for w in tax_warnings(words, rules, context.today, age)}
     )
+
+
+def _about_prices(context: Personal, parts: Sequence[Valued]) -> Iterator[str]:
+    words, board = context.words, context.exchange.last_known
+    stopped = no_longer_traded(board)
+    unvalued = {part.position.symbol for part in parts if part.value is None}
+    if unpriced := sorted(unvalued - stopped.keys()):
+        yield words("portfolio.unpriced", symbols=unpriced)
+    if gone := sorted(unvalued & stopped.keys()):
+        named = [
+            words("portfolio.last_traded", symbol=s, day=stopped[s]) if stopped[s] else s
+            for s in gone
+        ]
+        yield words("portfolio.no_longer_traded", symbols=named)
+    counted = sorted({part.position.symbol for part in parts} - unvalued)
+    listed = [board.securities[symbol] for symbol in counted if symbol in board.securities]
+    if suspended := [security.symbol for security in listed if security.status == "suspended"]:
+        yield words("portfolio.suspended", symbols=suspended)
 
 
 async def _allocation(words: Words, holdings: Sequence[Holding], stamps: Sequence[Stamp]) -> bytes:

@@ -11,6 +11,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from market.costs import Fill, instrument_at
 from market.figures import Quote, Security
 from market.rules import in_force
+from market.untraded import no_longer_traded
 from messaging.replies import Button, Card
 from messaging.words import Words
 from portfolio.paper import orders
@@ -68,6 +69,7 @@ async def place_paper_order(
     """
     security, words = await find_security(context, symbol), context.words
     quote = await context.exchange.quote(security)
+    _check_it_trades(context, security)
     if limit_price is None:
         if quote is None:
             raise PublicRefusal("no_price", symbol=security.symbol)
@@ -119,6 +121,13 @@ async def place_paper_order(
     )
 
 
+def _check_it_trades(context: Personal, security: Security) -> None:
+    if security.status in ("suspended", "delisted"):
+        raise PublicRefusal(f"paper_{security.status}", symbol=security.symbol)
+    if day := no_longer_traded(context.exchange.last_known).get(security.symbol):
+        raise PublicRefusal("paper_untraded", symbol=security.symbol, day=day)
+
+
 def _within_the_rules(
     context: Personal,
     security: Security,
@@ -127,8 +136,6 @@ def _within_the_rules(
     quantity: int,
     price: Decimal,
 ) -> tuple[Order, Quote]:
-    if security.status in ("suspended", "delisted"):
-        raise PublicRefusal(f"paper_{security.status}", symbol=security.symbol)
     if quote is None:
         raise PublicRefusal("no_price", symbol=security.symbol)
     rules, close = context.exchange.rules, last_close(quote)

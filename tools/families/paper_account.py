@@ -11,6 +11,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from market import facts
 from market.board import Stamp
 from market.figures import two_places
+from market.untraded import no_longer_traded
 from messaging.replies import Button, Card
 from messaging.words import Phrase, Words
 from portfolio.paper import orders
@@ -96,6 +97,8 @@ class PaperAccount(Practice):
     unsettled_cash: Annotated[Decimal, facts.money("net")]
     total_value: Annotated[Decimal | None, facts.money("value")]
     holdings: list[PaperHolding]
+    no_longer_traded: list[str] = Field(default_factory=list)
+    """Holdings that are left out of the total value."""
     orders: list[OrderRow]
     """Open ones first, and then the newest."""
     has_orders: bool = Field(exclude=True)
@@ -114,6 +117,8 @@ class PaperAccount(Practice):
                 lines.append(words(f"paper.{name}", amount=amount))
         lines += [""] * bool(self.holdings)
         lines += (words("paper.holding", **dict(holding)) for holding in self.holdings)
+        if self.no_longer_traded:
+            lines.append(words("paper.no_longer_traded", symbols=self.no_longer_traded))
         shown = self.orders[:_ORDERS_SHOWN]
         lines += (line for order in shown for line in ("", *order.lines(words)))
         if more := len(self.orders) - len(shown):
@@ -157,13 +162,15 @@ async def find_orders(
         and wanted in (None, order.symbol)
     ]
     day, positions = session_for(board, context.now), account.holdings()
-    quotes = {p.symbol: board.quotes[p.symbol] for p in positions if p.symbol in board.quotes}
+    stopped = no_longer_traded(board)
+    trading = [p.symbol for p in positions if p.symbol not in stopped]
+    quotes = {symbol: board.quotes[symbol] for symbol in trading if symbol in board.quotes}
     worth = sum(p.quantity * quotes[p.symbol].bar.close for p in positions if p.symbol in quotes)
     return PaperAccount(
         free_cash=account.free_cash(day),
         reserved_cash=account.reserved,
         unsettled_cash=account.unsettled_cash(day),
-        total_value=two_places(account.cash + worth) if len(quotes) == len(positions) else None,
+        total_value=two_places(account.cash + worth) if len(quotes) == len(trading) else None,
         holdings=[
             PaperHolding(
                 symbol=position.symbol,
@@ -174,6 +181,7 @@ async def find_orders(
             )
             for position in positions
         ],
+        no_longer_traded=[p.symbol for p in positions if p.symbol in stopped],
         orders=rows,
         has_orders=bool(account.orders),
         dated=[board.stamp(quote, context.now) for quote in quotes.values()],

@@ -9,7 +9,8 @@ from pydantic import Field, computed_field
 
 from market import costs
 from market.board import Stamp
-from market.figures import Instrument
+from market.figures import Instrument, Quote, Security
+from market.untraded import no_longer_traded
 from tools.arguments import Side, find_security
 from tools.context import Public
 from tools.results import PublicRefusal, Result
@@ -42,13 +43,25 @@ class Pricing:
     instrument: Instrument
     price: Decimal | None
     dated: list[Stamp]
+    last_traded: dt.date | None = None
+    """Set only if it no longer trades, and so has no latest price."""
 
     def required_price(self) -> Decimal:
         if self.price is not None:
             return self.price
+        if self.last_traded:
+            raise PublicRefusal("no_current_price", symbol=self.symbol, day=self.last_traded)
         if self.symbol:
             raise PublicRefusal("no_price", symbol=self.symbol)
         raise PublicRefusal("bad_arguments", problem="price: give a price, or a symbol")
+
+
+async def current_quote(context: Public, security: Security) -> Quote | None:
+    """Refuses to let the last price of what no longer trades stand in for today's."""
+    quote = await context.exchange.quote(security)
+    if quote and security.symbol in no_longer_traded(context.exchange.last_known):
+        raise PublicRefusal("no_current_price", symbol=security.symbol, day=quote.bar.day)
+    return quote
 
 
 async def pricing_of(
@@ -61,10 +74,14 @@ async def pricing_of(
     if not symbol or (price and (instrument or not (await context.exchange.board()).securities)):
         return Pricing(None, instrument or "equity", price, [])
     security, dated = await find_security(context, symbol), []
+    board, last_traded = context.exchange.last_known, None
     if price is None and (quote := await context.exchange.quote(security)):
-        price, dated = quote.bar.close, [context.exchange.last_known.stamp(quote, context.now)]
+        if security.symbol in no_longer_traded(board):
+            last_traded = quote.bar.day
+        else:
+            price, dated = quote.bar.close, [board.stamp(quote, context.now)]
     kind = instrument or costs.instrument_at(price, security.instrument)
-    return Pricing(security.symbol, kind, price, dated)
+    return Pricing(security.symbol, kind, price, dated, last_traded)
 
 
 def units_to_trade(

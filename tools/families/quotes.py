@@ -1,5 +1,6 @@
 """The latest price of a security, and the latest value of an index."""
 
+import datetime as dt
 from decimal import Decimal
 from typing import Annotated
 
@@ -8,6 +9,7 @@ from pydantic import BeforeValidator, Field
 from market import facts
 from market.figures import State, Status
 from market.indices import INDICES, IndexName, index_named
+from market.untraded import no_longer_traded
 from messaging.replies import Card
 from messaging.words import Words, signed
 from tools.arguments import Symbol, find_security, known_board
@@ -29,6 +31,11 @@ def status_lines(words: Words, status: Status | None) -> list[str]:
     return [words(f"status.{status}")] if status in ("suspended", "delisted") else []
 
 
+def untraded_line(words: Words, symbol: str, last_trade: dt.date | None) -> str:
+    """For a security that is among `no_longer_traded`."""
+    return words("untraded.warning", symbol=symbol, day=last_trade)
+
+
 class StockPrice(YearRange, Dated):
     symbol: str
     name: str
@@ -40,15 +47,23 @@ class StockPrice(YearRange, Dated):
     low: Annotated[Decimal | None, facts.money("low", period="day")]
     volume: Annotated[int | None, facts.units("volume")]
     listing_status: Status | None
+    no_longer_traded: bool = False
+    """If so, the figures are those of its last day, and it has no current price."""
     market: State
 
     def card(self, words: Words) -> Card:
-        lines = [
-            f"{words.rupees(self.price)}  {movement(words, self.change, self.change_percent)}",
-            words("price.range", low=self.low, high=self.high),
-            words("price.volume", volume=self.volume),
-            *status_lines(words, self.listing_status),
-        ]
+        if self.no_longer_traded:
+            lines = [
+                untraded_line(words, self.symbol, self.stamp.day),
+                words("untraded.last_price", price=words.rupees(self.price)),
+            ]
+        else:
+            lines = [
+                f"{words.rupees(self.price)}  {movement(words, self.change, self.change_percent)}",
+                words("price.range", low=self.low, high=self.high),
+                words("price.volume", volume=self.volume),
+            ]
+        lines += status_lines(words, self.listing_status)
         return Card(
             title=title(self.symbol, self.name),
             lines=tuple(lines),
@@ -86,6 +101,7 @@ async def get_stock_price(context: Public, symbol: Symbol) -> StockPrice:
         low=bar.low,
         volume=bar.volume,
         listing_status=security.status,
+        no_longer_traded=security.symbol in no_longer_traded(board),
         **dict(year_range(quote)),
         market=board.state(context.now),
         stamp=board.stamp(quote, context.now),

@@ -11,7 +11,7 @@ from market import facts
 from market.figures import two_places
 from market.sambat import fiscal_year_of
 from messaging.replies import Card, File
-from messaging.words import Words
+from messaging.words import Words, signed
 from portfolio.fiscal import Year, year_of
 from portfolio.spreadsheet import Cell, workbook
 from tools.accounts import books_of
@@ -95,6 +95,10 @@ async def get_tax_report(
     if on_bonus := [p for year in years for p in year.payouts if p.bonus_at_par]:
         par, tax = _sum(p.bonus_at_par for p in on_bonus), _sum(p.tax for p in on_bonus)
         warnings.append(words("report.bonus_tax", tax=tax, par=par))
+    if known := [sale.real_gain for sale in sales if sale.real_gain is not None]:
+        realised = two_places(sum(known, Decimal(0)))
+        if realised != total.gains - total.losses:
+            warnings.append(words("report.realised", gain=signed(realised)))
     if unknown := sum(sale.tax is None for sale in sales):
         warnings.append(words("portfolio.unknown_sales", count=unknown))
     return TaxReport(

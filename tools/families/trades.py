@@ -10,7 +10,9 @@ from pydantic import Field
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from market import series
+from market.figures import Security
 from market.rules import in_force
+from market.untraded import no_longer_traded
 from messaging.replies import Card
 from messaging.words import Words
 from portfolio import ledger
@@ -18,7 +20,7 @@ from portfolio.cautions import cautions
 from portfolio.entries import Entry
 from portfolio.matching import Days
 from store.database import Transaction
-from tools.accounts import choose_account, doubt_lines, find_holdable, try_change
+from tools.accounts import choose_account, doubt_lines, find_recordable, try_change
 from tools.arguments import (
     Account,
     Amount,
@@ -31,12 +33,17 @@ from tools.arguments import (
 )
 from tools.context import Personal
 from tools.definition import Risk, tool
+from tools.families.quotes import untraded_line
 from tools.results import Json, Plan, PublicRefusal, Refusal, Result
 
 _COMPARABLE = dt.timedelta(days=30)
 """Against a price that is older than this, only a wild difference is odd."""
 
 When = Annotated[Day | None, Field(description="The Gregorian date, if not today")]
+FundUnits = Annotated[
+    Decimal,
+    Field(gt=0, le=100_000_000, decimal_places=4, description="Of an open-ended fund"),
+]
 
 
 def describe(words: Words, entry: Entry) -> str:
@@ -61,6 +68,18 @@ class Recorded(Result):
         return Card(lines=lines)
 
 
+def _plainly(units: Decimal) -> int | Decimal:
+    return units if units % 1 else int(units)
+
+
+def _units(context: Personal, security: Security, quantity: int | Decimal | None) -> Decimal:
+    """NEPSE trades whole units. A fund's manager also sells parts of one."""
+    units = Decimal(quantity or 0)
+    if units % 1 and security.symbol in context.exchange.last_known.securities:
+        raise PublicRefusal("bad_quantity", typed=str(units))
+    return units
+
+
 def _plan(
     context: Personal,
     entries: Sequence[Entry],
@@ -80,8 +99,8 @@ def _plan(
         if lacking := change.lacking(first):
             raise Refusal(
                 "oversold",
-                held=int(max(first.quantity - lacking, Decimal(0))),
-                quantity=int(first.quantity),
+                held=_plainly(max(first.quantity - lacking, Decimal(0))),
+                quantity=_plainly(first.quantity),
                 symbol=first.symbol,
                 day=first.day,
                 account=first.account,
@@ -118,7 +137,7 @@ async def record_trade(
     context: Personal,
     side: Side,
     symbol: Symbol,
-    quantity: Quantity,
+    quantity: Quantity | FundUnits,
     price: Price,
     date: When = None,
     account: Account | None = None,
@@ -129,15 +148,16 @@ async def record_trade(
     to trade: it places no order. It needs the side, symbol, quantity and price; ask for any that
     the user did not give, and never fill in a price yourself. The user must approve it on a card.
     """
-    security, words = await find_holdable(context, symbol), context.words
+    security, symbol = await find_recordable(context, symbol)
+    words, units = context.words, _units(context, security, quantity)
     day, name = date or context.today, await choose_account(context, account)
-    entry = Entry(security.symbol, side, day, Decimal(quantity), price, account=name)
-    arguments = {"side": side, "symbol": security.symbol, "quantity": quantity, "price": price}
+    entry = Entry(security.symbol, side, day, units, price, account=name)
+    arguments = {"side": side, "symbol": symbol, "quantity": quantity, "price": price}
     lines = (
         label(security),
-        words("trade.units_at", quantity=quantity, price=price, amount=price * quantity),
+        words("trade.units_at", quantity=words.units(units), price=price, amount=price * quantity),
     )
-    warnings = await _oddities(context, entry, price)
+    warnings = [*_oddities(context, entry), *await _odd_price(context, entry, price)]
     return _plan(context, [entry], arguments, words(f"trade.ask_{side}"), lines, warnings)
 
 
@@ -147,7 +167,7 @@ async def record_event(
     kind: Literal["ipo", "bonus", "rights", "dividend", "merger"],
     symbol: Symbol,
     quantity: Annotated[
-        Quantity | None, Field(description="Units received; in a merger, given up")
+        Quantity | FundUnits | None, Field(description="Units received; in a merger, given up")
     ] = None,
     price: Annotated[Price | None, Field(description="Paid for one IPO or rights unit")] = None,
     amount: Annotated[Amount | None, Field(description="A dividend's rupees, before tax")] = None,
@@ -175,14 +195,12 @@ async def record_event(
     }
     if list(arguments) != needs:
         raise PublicRefusal("bad_arguments", problem=f"{kind} takes exactly: {', '.join(needs)}")
-    held, words = (await find_holdable(context, symbol)).symbol, context.words
-    day, name, units = (
-        date or context.today,
-        await choose_account(context, account),
-        Decimal(quantity or 0),
-    )
+    security, symbol = await find_recordable(context, symbol)
+    held, words, units = security.symbol, context.words, _units(context, security, quantity)
+    day, name = date or context.today, await choose_account(context, account)
     if kind == "merger":
-        new = arguments["new_symbol"] = (await find_holdable(context, new_symbol or "")).symbol
+        successor, arguments["new_symbol"] = await find_recordable(context, new_symbol or "")
+        new = successor.symbol
         shared = f"{held} {new} {day}"
         entries = [
             Entry(held, "merger_out", day, units, reference=shared, account=name),
@@ -194,19 +212,19 @@ async def record_event(
         entries = [Entry(held, kind, day, units, price or amount, account=name)]
     lines = [describe(words, entry) for entry in entries]
     warnings = [words("trade.odd_future")] if day > context.today else []
-    if arguments.get("new_symbol") == held:
+    if kind == "merger" and entries[-1].symbol == held:
         warnings.append(words("trade.odd_same_security", symbol=held))
     return _plan(
         context,
         entries,
-        {"kind": kind, "symbol": held} | arguments,
+        {"kind": kind, "symbol": symbol} | arguments,
         words("trade.ask_event"),
         lines,
         warnings,
     )
 
 
-async def _oddities(context: Personal, entry: Entry, price: Decimal) -> list[str]:
+def _oddities(context: Personal, entry: Entry) -> list[str]:
     """They are warnings only: the user has the contract note, and our data may be wrong."""
     words, board = context.words, context.exchange.last_known
     warnings = []
@@ -216,9 +234,16 @@ async def _oddities(context: Personal, entry: Entry, price: Decimal) -> list[str
         warnings.append(words("trade.odd_closed_day"))
     if board.securities and entry.symbol not in board.securities:
         warnings.append(words("trade.odd_unlisted", symbol=entry.symbol))
+    if (last_trade := no_longer_traded(board).get(entry.symbol)) and last_trade < entry.day:
+        warnings.append(untraded_line(words, entry.symbol, last_trade))
     if entry.day < (first := board.calendar.rules.fees[0].since):
         warnings.append(words("trade.odd_before_rates", day=first))
+    return warnings
 
+
+async def _odd_price(context: Personal, entry: Entry, price: Decimal) -> list[str]:
+    words, board = context.words, context.exchange.last_known
+    warnings: list[str] = []
     bar = await series.last_bar(context.database, board, entry.symbol, entry.day)
     if bar is None:
         return warnings

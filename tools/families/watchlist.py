@@ -13,6 +13,7 @@ from market.board import Board, Stamp
 from market.figures import Quote, Security, two_places
 from market.indices import INDICES, Index
 from market.rules import in_force
+from market.untraded import no_longer_traded
 from messaging.replies import Card
 from messaging.words import Words
 from portfolio.alerts import stored
@@ -97,7 +98,8 @@ async def _level(context: Personal, symbol: str, percent: Decimal) -> Decimal:
 
 async def _quote(context: Personal, of: Security | Index) -> Quote | None:
     if isinstance(of, Security):
-        return await context.exchange.quote(of)
+        quote = await context.exchange.quote(of)
+        return None if of.symbol in no_longer_traded(context.exchange.last_known) else quote
     return context.exchange.last_known.quotes.get(of.symbol)
 
 
@@ -132,6 +134,7 @@ async def _plan(
     of, words = await find_subject(context, symbol), context.words
     quote = await _quote(context, of)
     if action == "add":
+        _check_it_is_listed(context, of)
         condition = _checked(of, quote, condition, value)
         _check_it_can_move(context, condition, value)
     what = _what(words, of, condition, value)
@@ -179,11 +182,16 @@ def _what(
     return f"{name_of(of, words)}: {detail}" if detail else name_of(of, words)
 
 
+def _check_it_is_listed(context: Personal, of: Security | Index) -> None:
+    """A suspended security can be watched, since it may trade again."""
+    stopped = of.symbol in no_longer_traded(context.exchange.last_known)
+    if stopped and isinstance(of, Security) and of.status in ("delisted", None):
+        raise PublicRefusal("not_listed_now", symbol=of.symbol)
+
+
 def _checked(
     of: Security | Index, quote: Quote | None, condition: Condition | None, value: Decimal | None
 ) -> Condition | None:
-    if isinstance(of, Security) and of.status == "delisted":
-        raise PublicRefusal("not_listed_now", symbol=of.symbol)
     if value and not condition:
         if quote is None:
             raise PublicRefusal("which_direction")
@@ -233,8 +241,11 @@ class Watched(BaseModel):
     price: Annotated[Decimal | None, facts.money("price")]
     change_percent: Annotated[Decimal | None, facts.percent("change", "signed")]
     alerts: list[AlertRow]
+    no_longer_traded: bool = False
 
     def line(self, words: Words) -> str:
+        if self.no_longer_traded:
+            return words("untraded.row", symbol=self.symbol)
         return f"{self.symbol} {words.show(self.price)} ({words.percent(self.change_percent)})"
 
     def lines(self, words: Words) -> Iterator[str]:
@@ -269,15 +280,16 @@ async def get_watchlist(context: Personal) -> Watchlist:
     board, words = await context.exchange.board(), context.words
     async with context.database.read() as connection:
         alerts = await stored.of_user(connection, context.user)
-    watched, stamps = [], []
+    watched, stamps, stopped = [], [], no_longer_traded(board)
     for symbol, own in groupby(sorted(alerts, key=lambda a: a.symbol), lambda a: a.symbol):
-        quote = board.quotes.get(symbol)
+        quote = None if symbol in stopped else board.quotes.get(symbol)
         stamps += [board.stamp(quote, context.now)] if quote else []
         watched.append(
             Watched(
                 symbol=name_of(subject_of(symbol, board), words),
                 price=quote.bar.close if quote else None,
                 change_percent=quote.bar.change_percent if quote else None,
+                no_longer_traded=symbol in stopped,
                 alerts=[
                     AlertRow(condition=alert.kind, value=alert.value, state=alert.state)
                     for alert in own
