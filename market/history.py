@@ -8,7 +8,7 @@ from sqlalchemy import func, select
 from market.calendar import Calendar
 from market.figures import Bar
 from store.database import Database, Transaction
-from store.tables import prices, whole_days
+from store.tables import prices, securities, whole_days
 from store.upsert import insert_missing, upsert
 
 _BARS = select(*(prices.c[name] for name in Bar._fields))
@@ -29,6 +29,26 @@ async def between(database: Database, symbol: str, first: date, last: date) -> l
     return [Bar(*row) for row in await database.rows(query.order_by(prices.c.day))]
 
 
+async def count_unmoved(database: Database, before: date, after: date) -> tuple[int, int]:
+    """How many securities traded on both days, and how many of those began the second at the
+    first one's close."""
+    earlier = prices.alias("earlier")
+    unmoved = func.count().filter(prices.c.previous_close == earlier.c.close)
+    [counts] = await database.rows(
+        select(func.count(prices.c.previous_close), unmoved)
+        .join_from(prices, earlier, earlier.c.symbol == prices.c.symbol)
+        # Naming the symbols lets the primary key find the rows, since no index begins with the day.
+        .where(prices.c.symbol.in_(select(securities.c.symbol)))
+        .where(prices.c.day == after, earlier.c.day == before)
+    )
+    return counts[0], counts[1]
+
+
+async def whole_days_between(database: Database, first: date, last: date) -> set[date]:
+    query = select(whole_days.c.day).where(whole_days.c.day.between(first, last))
+    return {day for (day,) in await database.rows(query)}
+
+
 async def mark_whole(tx: Transaction, day: date) -> None:
     await insert_missing(tx, whole_days, [{"day": day}])
 
@@ -44,7 +64,5 @@ async def gaps(database: Database, calendar: Calendar, last: date) -> list[date]
     if first is None:
         return []
     first = max(first, last - timedelta(days=364))
-    whole = {
-        day for (day,) in await database.rows(select(whole_days).where(whole_days.c.day >= first))
-    }
+    whole = await whole_days_between(database, first, last)
     return [day for day in calendar.trading_days(first, last) if day not in whole]

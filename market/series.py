@@ -1,13 +1,14 @@
 """One security's or index's adjusted prices over a period."""
 
 import asyncio
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, timedelta
 from decimal import Decimal
 
 from market import announcements, history, restatements
 from market.board import Board
 from market.figures import Bar, Security, percent_change, two_places
+from market.gaps import Gap, days_without_trades
 from market.indices import Index
 from market.restatements import NEARBY, Adjusted, Restatement
 from store.database import Database
@@ -23,6 +24,8 @@ class Series:
     """From the last close on or before the period's start."""
     earlier: list[Adjusted]
     restatements: list[Restatement]
+    gaps: list[Gap] = field(default_factory=list)
+    """Missing days that may hide a book close. Whatever shows the return must warn of them."""
 
     @property
     def return_percent(self) -> Decimal | None:
@@ -37,6 +40,10 @@ class Series:
     @property
     def ends(self) -> tuple[Decimal, Decimal] | None:
         """The adjusted closes that the return is measured between."""
+        if len(self.days) == 1 and isinstance(self.of, Security) and not self.restatements:
+            bar = self.days[0].bar
+            if bar.previous_close:  # the stored day before it may not be the trading day before
+                return bar.previous_close, bar.close
         days = self.days if len(self.days) > 1 else [*self.earlier[-1:], *self.days]
         return (days[0].close, days[-1].close) if len(days) > 1 else None
 
@@ -57,15 +64,19 @@ async def load(
     stored = await history.between(database, of.symbol, first - _WARM_UP, last.day + NEARBY)
     bars = sorted(({bar.day: bar for bar in stored} | {last.day: last}).values())
     dividends = await announcements.dividends_of(database, of.symbol)
+    idle = await days_without_trades(database, board.calendar, bars)
 
     def work_out() -> Series:
-        found = []
-        if isinstance(of, Security):
-            found = restatements.find(bars, dividends, of.instrument, board.calendar)
+        found, gaps = (
+            restatements.review(bars, dividends, of.instrument, board.calendar, idle)
+            if isinstance(of, Security)
+            else ([], [])
+        )
         adjusted = restatements.adjust([bar for bar in bars if bar.day <= last.day], found)
         begins = last.day if start >= last.day else first
         days = [day for day in adjusted if day.bar.day >= begins]
         within = [r for r in found if begins < r.day <= last.day or r.day == last.day]
-        return Series(of, days, adjusted[: -len(days)], within)
+        crossed = [gap for gap in gaps if begins < gap.after <= last.day]
+        return Series(of, days, adjusted[: -len(days)], within, crossed)
 
     return await asyncio.to_thread(work_out)
