@@ -6,6 +6,7 @@ Nothing that is fetched is stored.
 from collections.abc import Awaitable, Callable
 from datetime import date, timedelta
 from functools import partial
+from urllib.parse import urlsplit
 
 from bots.checkup.findings import Finding, Findings, failure, note, ok, warning
 from bots.wiring import open_services
@@ -14,10 +15,17 @@ from config.settings import Settings
 from market.board import LIVE_FOR
 from market.calendar import Calendar
 from market.datasets import notices
-from market.datasets.download import COMING_OFFERINGS, DIVIDENDS, PAST_OFFERINGS, OpenData
+from market.datasets.download import (
+    COMING_OFFERINGS,
+    DIVIDENDS,
+    PAST_OFFERINGS,
+    SECURITIES,
+    OpenData,
+)
 from market.datasets.prices import read_prices
-from market.datasets.reading import BadShape, Tally
-from market.feeds.nepse import NepseFeed
+from market.datasets.reading import BadShape, Tally, json_rows
+from market.feeds.nepse import CertificateRefused, IncompleteChain, NepseFeed
+from market.feeds.nepse_replies import Listing
 from market.feeds.protocol import FeedError
 from market.figures import Quote, Security, Session
 from market.indices import INDICES
@@ -58,6 +66,26 @@ async def _offline(settings: Settings, clock: Clock) -> Findings:
         yield ok(f"The stored prices reach {newest.bar.day}. No source is asked.")
 
 
+def _completing_the_chain(error: IncompleteChain, url: str) -> list[Finding]:
+    """Each command is a finding of its own, and short enough not to be wrapped."""
+    address = urlsplit(url)
+    server = f"{address.hostname}:{address.port or 443}"
+    commands = (
+        f"openssl s_client -connect {server} </dev/null >site.pem",
+        "openssl x509 -in site.pem -noout -ext authorityInfoAccess >issuer.txt",
+        """curl -fsSL -o issuer.der "$(sed -n 's/.*CA Issuers - URI://p' issuer.txt | head -1)\"""",
+        "openssl x509 -inform DER -in issuer.der -out nepse-ca.pem",
+        "openssl verify -untrusted nepse-ca.pem site.pem",
+    )
+    mend = (
+        "NEPSE is probably not sending its issuer's certificate. Run the five commands below in a "
+        "folder that you will keep. Only if the last prints `site.pem: OK`, set "
+        "MITRA_NEPSE_CA_FILE to the full path of nepse-ca.pem, run doctor again, and restart the "
+        "bot. If it does not, something on this network may be intercepting HTTPS."
+    )
+    return [failure(f"The handshake failed: {error.reason}.", mend), *map(note, commands)]
+
+
 class _Sources:
     def __init__(self, settings: Settings, clock: Clock) -> None:
         self._settings = settings
@@ -78,6 +106,15 @@ class _Sources:
                 )
             for name, read in self._readings(feed, session).items():
                 yield await self._try(name, read, _CHANGED)
+        except IncompleteChain as error:
+            for finding in _completing_the_chain(error, self._settings.nepse_url):
+                yield finding
+        except CertificateRefused as error:
+            yield failure(
+                f"The handshake failed: {error}",
+                "Check this machine's clock, MITRA_NEPSE_URL, and that nothing on the network "
+                "intercepts HTTPS. If all is right, only NEPSE can mend its certificate.",
+            )
         except FeedError as error:
             yield failure(
                 f"The handshake failed: {error}",
@@ -152,6 +189,8 @@ class _Sources:
             for path in _NOTICES:
                 notice = partial(self._notices, source, path)
                 yield await self._try(path, notice, mend.format("MITRA_NOTICES_URL"))
+            listed = partial(self._company_list, source)
+            yield await self._try(SECURITIES, listed, mend.format("MITRA_NOTICES_URL"))
         finally:
             await source.close()
 
@@ -162,10 +201,19 @@ class _Sources:
             raise FeedError("it is missing or empty")
         return self._file_age(f"{_SAMPLE}.csv", len(bars), bars[-1].day)
 
+    @staticmethod
+    async def _company_list(source: OpenData) -> Finding:
+        listings = json_rows(await source.notices(SECURITIES), Listing)
+        if not listings:
+            raise FeedError("it is empty")
+        return ok(f"{SECURITIES} is readable. Rows: {len(listings)}.")
+
     async def _notices(self, source: OpenData, path: str) -> Finding:
         content = await source.notices(path)
         rows = _NOTICES[path](content, Tally())
         day = notices.gathered_on(content)
+        if path == DIVIDENDS and not rows and (day is None or self._days_behind(day) <= _USUAL_LAG):
+            return warning(f"{path} holds no dividends.", _CHANGED)
         if day is None or path == PAST_OFFERINGS:  # an archive, which may rightly be old
             return ok(f"{path} is readable. Rows: {len(rows)}.")
         return self._file_age(path, len(rows), day)

@@ -8,6 +8,7 @@ import httpx
 from config.settings import Settings
 from market.feeds.protocol import FeedError
 
+SECURITIES = "other/securities.json"
 DIVIDENDS = "dividend/history.json"
 COMING_OFFERINGS, PAST_OFFERINGS = "ipo/upcoming.json", "ipo/old.json"
 

@@ -26,9 +26,24 @@ from market.indices import INDICES_BY_ID, Index
 log = structlog.get_logger()
 
 Shape = TypeVar("Shape")
+Paged = TypeVar("Paged", bound=replies.DailyRow)
 
 _PAGE_SIZE = 500
 _MAX_PAGES = 50
+_ISSUER_NOT_FOUND = (2, 20, 21)
+"""OpenSSL's codes for a chain that stops short of a known authority."""
+
+
+class CertificateRefused(FeedError):
+    """NEPSE's certificate could not be verified."""
+
+
+class IncompleteChain(CertificateRefused):
+    """The certificate of the authority that signed NEPSE's was neither sent nor known."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(f"{reason}. `nepse-mitra doctor` shows how to set MITRA_NEPSE_CA_FILE")
+        self.reason = reason
 
 
 class NepseFeed:
@@ -131,18 +146,28 @@ class NepseFeed:
         self._forget_client()
 
     async def _all_pages(
-        self, shape: type[replies.Page[replies.Row]], call: Callable[..., object]
-    ) -> list[replies.Row]:
-        """One page at a time, since NEPSE loses pages that are asked for together."""
-        rows: list[replies.Row] = []
+        self, shape: type[replies.Page[Paged]], call: Callable[..., object]
+    ) -> list[Paged]:
+        """One page at a time, since NEPSE loses pages that are asked for together.
+
+        A row that comes twice counts once, so a repeated page cannot stand in for a lost one.
+        """
+        rows: dict[date | str, Paged] = {}
+        pages, promised = 1, 0
         for number in range(1, _MAX_PAGES + 1):
             page = await self._ask(shape, partial(call, page=number, size=_PAGE_SIZE))
-            rows += page.content
-            if number >= page.total_pages:
+            pages, promised = max(pages, page.total_pages), max(promised, page.total_elements or 0)
+            known = len(rows)
+            rows |= {row.identity: row for row in page.content}
+            if pages > 1 and len(rows) == known:
+                raise FeedError(f"page {number} of {pages} is empty or repeats an earlier one")
+            if number >= pages:
                 break
-        if len(rows) < (page.total_elements or 0):
-            raise FeedError(f"only {len(rows)} of {page.total_elements} rows arrived")
-        return rows
+        else:
+            raise FeedError(f"the list has {pages} pages, and at most {_MAX_PAGES} are read")
+        if len(rows) < promised:
+            raise FeedError(f"only {len(rows)} of {promised} rows arrived")
+        return list(rows.values())
 
     async def _ask_or(self, nothing: Shape, call: Callable[[NepseClient], object]) -> Shape:
         """For a detail whose absence leaves a few figures unknown, and takes nothing else away."""
@@ -172,7 +197,7 @@ class NepseFeed:
                 raise FeedError(f"NEPSE's reply has changed shape: {describe(error)}") from error
             except (NepseError, httpx.HTTPError, OSError, ValueError, LookupError) as error:
                 self._forget_client()
-                raise FeedError(_explain(error)) from error
+                raise _as_feed_error(error) from error
 
         return await asyncio.get_running_loop().run_in_executor(self._thread, ask)
 
@@ -198,17 +223,16 @@ class NepseFeed:
             client.close()
 
 
-def _explain(error: BaseException) -> str:
+def _as_feed_error(error: BaseException) -> FeedError:
     cause: BaseException | None = error
     while cause is not None:
         if isinstance(cause, ssl.SSLCertVerificationError):
-            return (
-                f"NEPSE's certificate was not accepted ({cause.verify_message}). If its chain is "
-                "incomplete, name the missing CA certificate in MITRA_NEPSE_CA_FILE"
-            )
+            text = f"NEPSE's certificate was not accepted ({cause.verify_message})"
+            incomplete = cause.verify_code in _ISSUER_NOT_FOUND
+            return IncompleteChain(text) if incomplete else CertificateRefused(text)
         cause = cause.__cause__ or cause.__context__
     if isinstance(error, httpx.HTTPStatusError):
-        return f"NEPSE answered HTTP {error.response.status_code}"
+        return FeedError(f"NEPSE answered HTTP {error.response.status_code}")
     if isinstance(error, ValueError):
-        return "NEPSE's reply is not JSON"
-    return f"{type(error).__name__}: {error}"
+        return FeedError("NEPSE's reply is not JSON")
+    return FeedError(f"{type(error).__name__}: {error}")

@@ -64,6 +64,17 @@ class Reply(BaseModel):
     model_config = ConfigDict(alias_generator=to_camel, frozen=True)
 
 
+class DailyRow(Reply):
+    """A row of a list that comes in pages."""
+
+    business_date: date
+
+    @property
+    def identity(self) -> date | str:
+        """What no other row of its list has."""
+        return self.business_date
+
+
 Row = TypeVar("Row", bound=Reply)
 
 
@@ -83,8 +94,7 @@ class MarketOpen(Reply):
         return Session(state, self.as_of)
 
 
-class Trading(Reply):
-    business_date: date
+class Trading(DailyRow):
     open_price: Positive = None
     high_price: Positive = None
     low_price: Positive = None
@@ -122,6 +132,10 @@ class TodayPrice(PastPrice):
     market_capitalization: Positive = None
     """In millions of rupees."""
 
+    @property
+    def identity(self) -> str:
+        return self.symbol
+
     def security(self) -> Security:
         return Security(self.symbol, self.security_name, self.security_id)
 
@@ -158,8 +172,7 @@ class IndexNow(Reply):
         return Bar(day, self.current_value, previous, self.per_change, None, self.high, self.low)
 
 
-class IndexDay(Reply):
-    business_date: date
+class IndexDay(DailyRow):
     exchange_index_id: int
     closing_index: Annotated[Number, Field(gt=0)]
     abs_change: Number

@@ -90,6 +90,7 @@ class FakeNepse(Server):
         """By symbol, each earlier day's close and previous close. By index id, its close."""
         self.news, self.messages = [], []
         self.largest_page = 500
+        self.repeats_first_page = False
         self.requests = []
         self.faults = {}
         """From part of a path to a name in FAULTS, or to an event that the reply waits for."""
@@ -102,6 +103,9 @@ class FakeNepse(Server):
 
     def trade(self, symbol, **changes):
         self.companies[symbol] = replace(self.companies[symbol], **changes)
+
+    def listings(self):
+        return [_listing(company) for company in self.companies.values() if company.listed]
 
     def expire_tokens(self):
         self._tokens.clear()
@@ -164,7 +168,7 @@ class FakeNepse(Server):
                 traded = [c for c in self.companies.values() if c.price and not c.last_traded]
                 return self.page(request, [self._today_price(company) for company in traded])
             case "GET", "/company/list":
-                return [_listing(company) for company in self.companies.values() if company.listed]
+                return self.listings()
             case "GET", "/nepse-index":
                 return [self._main_index(number) for number in MAIN_INDICES]
             case "GET", "":
@@ -206,8 +210,9 @@ class FakeNepse(Server):
     def page(self, request, rows):
         size = min(int(request.query.get("size", 20)), self.largest_page)
         number, pages = int(request.query.get("page", 0)), -(-len(rows) // size)
+        start = 0 if self.repeats_first_page else number * size
         page = {
-            "content": rows[number * size : (number + 1) * size],
+            "content": rows[start : start + size],
             "number": number,
             "size": size,
         }

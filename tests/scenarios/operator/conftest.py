@@ -36,6 +36,7 @@ def sources_as_of(nepse, open_data):
         today, yesterday = str(local.date()), str(local.date() - timedelta(days=1))
         nepse.as_of = f"{local:%Y-%m-%dT%H:%M:%S}"
         nepse.past = {"NABIL": {yesterday: (600, 590)}, 58: {yesterday: 2738}}
+        open_data.publish("other/securities.json", nepse.listings())
         open_data.publish_prices("NABIL", {yesterday: (600, 1.69)})
         open_data.publish("dividend/history.json", [dividend("NTC", "", cash="30", seen=today)])
         notice = offering("Fresh Hydro", "5th - 9th Bhadra, 2083", "to the general public")
