@@ -116,6 +116,17 @@ def read_question(text: str, names: Names) -> Quick | None:
     return Quick(calls, bare) if 0 < len(calls) <= MOST_SECURITIES else None
 
 
+def may_ask_for_a_price(text: str) -> bool:
+    """For when no company is known, so that no word can be recognised as a name."""
+    if len(text) > _LONGEST:
+        return False
+    tokens = _TOKEN.findall(_UNSPOKEN.sub("", text))
+    kinds = set(map(_kind, tokens))
+    in_capitals = all(token.isupper() for token in tokens if _kind(token) == "name")
+    bare = in_capitals and kinds <= {"name", "joiner", "company", "today", "now"}
+    return "name" in kinds and (bare or "price" in kinds or _asks_for_a_price(kinds))
+
+
 @lru_cache(maxsize=10_000)
 def _kind(token: str) -> str:
     word = token.casefold()

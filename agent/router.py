@@ -14,7 +14,7 @@ from agent.home import show_home
 from agent.language import detect_language
 from agent.loop import ModelLoop
 from agent.model import Model
-from agent.quick import Quick, read_question
+from agent.quick import Quick, may_ask_for_a_price, read_question
 from agent.steps import take_step
 from agent.taps import Taps
 from messaging.events import HOME, TERMINAL, Conversation, Event, Flood, Message, Tap
@@ -132,7 +132,9 @@ class Router:
             for tool, arguments in quick.calls:
                 await call_and_show(self.runner, self.services, caller, "command", tool, arguments)
         elif self.loop is None:
-            raise Refusal("no_model")
+            no_market = not self.services.exchange.last_known.securities
+            wants_one = no_market and may_ask_for_a_price(message.text)
+            raise Refusal("no_market_data" if wants_one else "no_model")
         else:
             turn.kind = "model"
             await self.loop.answer(caller, message)

@@ -12,13 +12,19 @@ from functools import partial
 from config.clock import Clock, nepal_day
 from market import announcements, history, profiles, saved, sources
 from market.board import Board
-from market.datasets.download import COMING_OFFERINGS, DIVIDENDS, PAST_OFFERINGS, OpenData
+from market.datasets.download import (
+    COMING_OFFERINGS,
+    DIVIDENDS,
+    PAST_OFFERINGS,
+    SECURITIES,
+    OpenData,
+)
 from market.datasets.loading import Load, Loader
 from market.datasets.reading import BadShape, Tally
 from market.feeds.protocol import Feed, FeedError
 from market.figures import Security, Source
 from market.indices import INDICES, Index
-from market.refresher import Refresher
+from market.refresher import COMPANY_LIST, LISTS, Refresher
 from store.database import Database
 
 _FOR_GOOD = timedelta(days=36500)
@@ -98,6 +104,21 @@ class Backfill:
     def disclosures(self) -> Errand:
         return Errand("disclosures", timedelta(minutes=15), self._fetch_disclosures)
 
+    def company_list(self) -> list[Errand]:
+        """The open data set's copy of NEPSE's list. The demo market has none."""
+        open_data = self._open_data
+        if open_data is None:
+            return []
+
+        async def work() -> None:
+            content, tally = await open_data.notices(SECURITIES), Tally()
+            await Loader(self._database, self._clock).securities(content, tally)
+            if not tally.read:
+                raise FeedError("the company list is empty")
+            await saved.load_board(self._database, self._board)
+
+        return [Errand(COMPANY_LIST, LISTS, work)]
+
     def notices(self) -> list[Errand]:
         open_data, loader = self._open_data, Loader(self._database, self._clock)
         if open_data is None:
@@ -161,7 +182,7 @@ class Backfill:
         reaches = (await sources.health_of(self._database, name)).as_of
         if reaches and reaches >= self._board.calendar.session_before_latest(self._clock()):
             return
-        if self._refresher.is_down():
+        if not self._refresher.is_answering():
             raise FeedError("NEPSE cannot be reached")
         running = self._board.state(self._clock()) != "closed"
         last = today - timedelta(days=running)  # a row for a running session is not a close

@@ -47,6 +47,7 @@ class Exchange:
         self.backfill = (
             Backfill(database, self._refresher, feed, open_data, clock) if feed else None
         )
+        self._news_source: Source = "demo" if feed and not open_data else "nepse"
         self._flights = Flights()
         self._depths: dict[str, tuple[datetime, Depth | None]] = {}
 
@@ -78,6 +79,13 @@ class Exchange:
 
     async def refresh(self, patience: float | None = None) -> None:
         await self._flights.join("board", self._refresher.refresh, patience)
+        await self._list_companies(patience)
+
+    async def _list_companies(self, patience: float | None) -> None:
+        """From the open data set, for as long as NEPSE has not given its own list."""
+        if self.backfill and self._refresher.lacks_nepses_list():
+            for errand in self.backfill.company_list():
+                await self._do(errand, patience)
 
     async def keep_up(self, most: int) -> None:
         """Does a few of the errands that are due, so that the sources never see a burst."""
@@ -99,6 +107,8 @@ class Exchange:
     async def board(self) -> Board:
         if self._refresher.is_overdue():
             await self.refresh(PATIENCE_SECONDS)
+        elif not self.last_known.securities:
+            await self._list_companies(PATIENCE_SECONDS)
         return self.last_known
 
     async def whole_day(self) -> date | None:
@@ -112,14 +122,17 @@ class Exchange:
         """The day's list holds only what traded, so any other is asked after by itself."""
         quote = self.last_known.quotes.get(security.symbol)
         if self.backfill and (quote is None or self.last_known.stamp(quote, self._clock()).stale):
-            if self._refresher.is_down():
+            failed = not self._refresher.is_answering()
+            if not failed:
+                errand = self.backfill.company(security)
+                await self._do(errand, PATIENCE_SECONDS)
+                failed = (await sources.health_of(self._database, errand.name)).error is not None
+            if failed:
                 await self._do(self.backfill.history(security), PATIENCE_SECONDS)
-            else:
-                await self._do(self.backfill.company(security), PATIENCE_SECONDS)
         return self.last_known.quotes.get(security.symbol)
 
     async def profile(self, security: Security) -> Profile:
-        if self.backfill and not self._refresher.is_down():
+        if self.backfill and self._refresher.is_answering():
             await self._do(self.backfill.company(security), PATIENCE_SECONDS)
         return await profiles.read(self._database, security.symbol)
 
@@ -165,7 +178,7 @@ class Exchange:
         if health.as_of is None:
             return None
         age = nepal_day(self._clock()) - health.as_of
-        source: Source = "nepse" if name == "disclosures" else "yonepse"
+        source: Source = self._news_source if name == "disclosures" else "yonepse"
         stale = age > _NOTICES_LIFE or health.error is not None
         return Stamp(health.as_of, None, source, stale, age, of_prices=False)
 

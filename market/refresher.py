@@ -16,7 +16,9 @@ WHILE_TRADING = timedelta(seconds=30)
 WHILE_CLOSED = timedelta(minutes=30)
 LISTS = timedelta(hours=6)
 _CLOSES_ARRIVE_WITHIN = timedelta(minutes=30)
-_WATCHED = ("session", "prices", "indices", "securities", "holidays", "import")
+COMPANY_LIST = "listings"
+"""The name among the sources of the open data set's copy of NEPSE's list."""
+_WATCHED = ("session", "prices", "indices", "securities", "holidays", "import", COMPANY_LIST)
 
 
 class Refresher:
@@ -37,6 +39,18 @@ class Refresher:
 
     def is_down(self) -> bool:
         return "session" in self.health and self.health["session"].error is not None
+
+    def is_answering(self) -> bool:
+        """Unlike `not is_down()`, false while the very first request still hangs."""
+        return not self.is_down() and (self.board.session is not None or "session" in self.health)
+
+    def lacks_nepses_list(self) -> bool:
+        """Whether NEPSE is failing to give its first company list, and none was imported."""
+        own = self.health.get("securities", sources.Health())
+        if own.succeeded_at or (self.is_answering() and not own.error):
+            return False
+        listed = any(security.instrument for security in self.board.securities.values())
+        return not listed or COMPANY_LIST in self.health
 
     async def refresh(self) -> None:
         if await sources.read(self._database, _WATCHED) != self.health:

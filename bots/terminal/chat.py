@@ -39,7 +39,8 @@ async def chat(settings: Settings, user: str) -> None:
         session = Session(router, user)
         person = await people.find(router.services.database, session.user)
         words = Words(person.pinned_language or person.language or "en")
-        if not (await router.services.exchange.board()).quotes:
+        board = await router.services.exchange.board()
+        if not (board.quotes or board.securities):
             reason = router.services.exchange.trouble or words("terminal.nothing_stored")
             screen.console.print(words("terminal.going_to_demo", reason=reason), end="\n\n")
             await stack.aclose()

@@ -14,6 +14,7 @@ from market import history, saved, sources
 from market.datasets.notices import gathered_on, read_dividends, read_offerings
 from market.datasets.prices import read_indices, read_prices
 from market.datasets.reading import BadShape, Tally, json_rows
+from market.dividends import save as save_dividends
 from market.feeds.nepse_replies import Holiday, Listing
 from market.figures import Security
 from store import tables
@@ -87,7 +88,7 @@ class Loader:
         rows = await asyncio.to_thread(read_dividends, content, tally)
         async with self._database.write() as tx:
             await sources.is_as_of(tx, "dividends", gathered_on(content))
-            return await upsert(tx, tables.dividends, rows)
+            return await save_dividends(tx, rows)
 
     async def offerings(self, content: bytes, tally: Tally) -> int:
         rows = await asyncio.to_thread(read_offerings, content, tally)
