@@ -10,20 +10,23 @@ from decimal import Decimal
 
 from portfolio.imports.sheets import Unreadable
 
-_CURRENCY = re.compile(r"^(?:rs\.?|npr|रु\.?)|[ '’]", re.IGNORECASE)
+_RUPEES = r"(?:n?rs|npr|रु|रू)\.?"
+_BESIDE_A_NUMBER = re.compile(
+    rf"^{_RUPEES}|(?:{_RUPEES}|/-|kitta|कित्ता|units?)$|[ '’]", re.IGNORECASE
+)
 _POINT = re.compile(r"(?:\d{1,3}(?:,\d{2,3})*,\d{3}|\d+)(?:\.\d+)?")
 _COMMA = re.compile(r"(?:\d{1,3}(?:\.\d{3})+|\d+)(?:,\d+)?")
 _EXPONENT = re.compile(r"\d(?:[.,]\d+)?e[+-]?\d\d?", re.IGNORECASE)
 _TOO_LARGE = 10**10
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_TIME = re.compile(r"[ T,]+\d{1,2}:\d\d.*$")
+_TIME = re.compile(r"[ T,]\d{1,2}:\d\d")
 _SPREADSHEET_EPOCH = date(1899, 12, 30)
 
 
 class Numbers:
     def __init__(self, cells: Iterable[str], separator: str) -> None:
-        texts = {_CURRENCY.sub("", cell) for cell in cells}
+        texts = {_BESIDE_A_NUMBER.sub("", cell) for cell in cells}
         self._point = any(_POINT.fullmatch(t) and not _COMMA.fullmatch(t) for t in texts)
         self._comma = any(_COMMA.fullmatch(t) and not _POINT.fullmatch(t) for t in texts)
         if not (self._point or self._comma):
@@ -31,7 +34,7 @@ class Numbers:
 
     def read(self, cell: str, line: int) -> Decimal | None:
         """None if it is not a number."""
-        text = _CURRENCY.sub("", cell)
+        text = _BESIDE_A_NUMBER.sub("", cell)
         if _EXPONENT.fullmatch(text):
             return _kept(Decimal(text.replace(",", ".")))
         by_point = Decimal(text.replace(",", "")) if _POINT.fullmatch(text) else None
@@ -68,7 +71,7 @@ class Dates:
 
 def _readings(cell: str) -> tuple[date | None, date | None]:
     """With the day first, and with the month first. Most spellings mean the same either way."""
-    text = _TIME.sub("", cell).casefold()
+    text = _TIME.split(cell, maxsplit=1)[0].rstrip(" ,").casefold()
     if re.fullmatch(r"[345]\d{4}(\.\d+)?", text):
         serial = _SPREADSHEET_EPOCH + timedelta(days=int(text[:5]))
         return serial, serial

@@ -1,4 +1,4 @@
-"""Knows each export by its header, and turns its rows into entries."""
+"""Turns an export's rows into entries."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -8,13 +8,18 @@ from decimal import Decimal
 from itertools import islice
 from typing import NamedTuple
 
-from portfolio.entries import UNREAD_SYMBOL, Entry, Kind, Source
+from portfolio.entries import FUND_UNITS, REINVESTED, UNREAD_SYMBOL, Entry, Kind, Source
 from portfolio.imports.cells import Dates, Numbers
+from portfolio.imports.layouts import LAYOUTS, Layout, plain
 from portfolio.imports.sheets import MAX_ROWS, TITLE_ROWS, Line, Unreadable, readings
 
 _SYMBOL = re.compile(r"[A-Z][A-Z0-9/.-]{0,19}")
 _FOOTERS = {"total", "totals", "grandtotal"}
-_FIGURES = re.compile("balance|quantity|qty|price|rate|value|cost")
+_FIGURES = re.compile("balance|quantity|units|kitta|shares|credit|debit|price|rate|wacc|value|cost")
+_MAX_HEADINGS = 100
+_TRADE_ID = re.compile(r"""(?:'|=")?(\d{9,20})(?:\.0+)?"?""")  # the marks keep it text in Excel
+_SIDES: dict[str, Kind] = dict.fromkeys(("buy", "b", "bought", "purchase"), "buy")
+_SIDES |= dict.fromkeys(("sell", "s", "sold", "sale"), "sell")
 _FIRST_DAY = date(1990, 1, 1)
 _MOVEMENTS: dict[str, tuple[Kind | None, Kind | None]] = {  # as a credit, and as a debit
     "on-cr": ("buy", None),
@@ -58,7 +63,7 @@ class _Row:
     today: date
 
     def number(self, column: str, *, blank_is_zero: bool = False) -> Decimal:
-        cell = self.cells[_plain(column)]
+        cell = self.cells[column]
         number = (
             Decimal(0)
             if blank_is_zero and cell in ("", "-")
@@ -74,9 +79,7 @@ class _Row:
         raise _NotUnderstood(column)
 
     def day(self, column: str, cell: str | None = None) -> date:
-        day = self.dates.read(
-            self.cells.get(_plain(column), "") if cell is None else cell, self.line
-        )
+        day = self.dates.read(self.cells[column] if cell is None else cell, self.line)
         if day is None or not _FIRST_DAY <= day <= self.today:
             raise _NotUnderstood(column)
         return day
@@ -87,7 +90,7 @@ def _holding(row: _Row) -> Entry:
 
 
 def _wacc(row: _Row) -> Entry:
-    day = row.day("Last Modification Date") if row.cells.get("lastmodificationdate") else row.today
+    day = row.day("Last Modification Date") if row.cells["Last Modification Date"] else row.today
     return Entry(
         row.symbol, "wacc", day, row.number("WACC Calculated Quantity"), row.positive("WACC Rate")
     )
@@ -100,7 +103,7 @@ def _movement(row: _Row) -> Entry:
     if bool(credit) == bool(debit):
         raise _NotUnderstood("Credit Quantity")
     day, balance = row.day("Transaction Date"), row.number("Balance After Transaction")
-    description = row.cells["historydescription"].casefold()
+    description = row.cells["History Description"].casefold()
     kinds = next(
         (k for opening, k in _MOVEMENTS.items() if description.startswith(opening)), (None, None)
     )
@@ -110,130 +113,117 @@ def _movement(row: _Row) -> Entry:
             row.symbol, "added" if credit else "removed", day, credit or debit, None, balance
         )
         raise _NotUnderstood("History Description", unexplained)
+    reference = _reference(kind, description)
+    return Entry(row.symbol, kind, day, credit or debit, None, balance, reference)
+
+
+def _reference(kind: Kind, description: str) -> str:
+    if kind == "ipo" and description.startswith("ca-rearrangement"):
+        return REINVESTED if re.search(r"(?<![a-z])drep(?![a-z])", description) else FUND_UNITS
     number = re.search(r"\b\d{4,10}\b", description) if kind.startswith("merger") else None
-    return Entry(row.symbol, kind, day, credit or debit, None, balance, number[0] if number else "")
+    return number[0] if number else ""
 
 
 def _fill(row: _Row) -> Entry:
-    sides: dict[str, Kind] = {"buy": "buy", "b": "buy", "sell": "sell", "s": "sell"}
-    side, trade_id = sides.get(row.cells["buysell"].casefold()), row.cells["exchangetradeid"]
+    side, cell = _SIDES.get(plain(row.cells["BUY/SELL"])), row.cells["EXCHANGE TRADE ID"]
     if side is None:
         raise _NotUnderstood("BUY/SELL")
-    if digits := re.fullmatch(r"'?(\d{8})\d+(\.0+)?", trade_id.replace(",", "")):
-        day = row.day("EXCHANGE TRADE ID", digits[1])
-    elif not row.cells.get("tradedate") and re.fullmatch(r"[\d.,]+e\+?\d+", trade_id.casefold()):
-        raise Unreadable("file_trade_ids_rounded", cell=trade_id)
+    digits = _TRADE_ID.fullmatch(cell.replace(",", "").replace(" ", ""))
+    trade_id = str(int(digits[1])) if digits else ""
+    if trade_id:
+        day = row.day("EXCHANGE TRADE ID", trade_id[:8])
+    elif not row.cells["TRADE DATE"] and re.fullmatch(r"[\d.,]+e\+?\d+", cell.casefold()):
+        raise Unreadable("file_trade_ids_rounded", cell=cell)
     else:
         day = row.day("TRADE DATE")
-    return Entry(row.symbol, side, day, row.positive("TRADE QTY"), row.positive("PRICE(NPR)"))
+    quantity, price = row.positive("TRADE QTY"), row.positive("PRICE(NPR)")
+    return Entry(row.symbol, side, day, quantity, price, reference=trade_id)
 
 
-@dataclass(frozen=True)
-class _Layout:
-    source: Source
-    read: Callable[[_Row], Entry]
-    symbol: str
-    others: tuple[str, ...]
-    """The other columns that it needs, a quantity first."""
-    date: str = ""
-
-    def lacking(self, header: Sequence[str]) -> list[str]:
-        return [name for name in (self.symbol, *self.others) if _plain(name) not in header]
-
-    @property
-    def is_whole(self) -> bool:
-        """Whether it replaces the file before, so that what it lacks matters too."""
-        return self.source in ("values", "shares", "wacc")
-
-
-_LAYOUTS = (
-    _Layout("values", _holding, "Scrip", ("Current Balance", "Last Closing Price")),
-    _Layout("shares", _holding, "Scrip", ("Current Balance", "Free Balance")),
-    _Layout(
-        "wacc",
-        _wacc,
-        "Scrip Name",
-        ("WACC Calculated Quantity", "WACC Rate"),
-        "Last Modification Date",
-    ),
-    _Layout(
-        "history",
-        _movement,
-        "Scrip",
-        (
-            "Credit Quantity",
-            "Debit Quantity",
-            "Balance After Transaction",
-            "Transaction Date",
-            "History Description",
-        ),
-        "Transaction Date",
-    ),
-    _Layout(
-        "trades",
-        _fill,
-        "SYMBOL",
-        ("TRADE QTY", "PRICE(NPR)", "EXCHANGE TRADE ID", "BUY/SELL"),
-        "TRADE DATE",
-    ),
-)
-
-
-def _plain(heading: str) -> str:
-    return re.sub(r"[^a-z]", "", heading.casefold())
+_READERS: dict[Source, Callable[[_Row], Entry]] = {
+    "values": _holding,
+    "shares": _holding,
+    "wacc": _wacc,
+    "history": _movement,
+    "trades": _fill,
+}
 
 
 def read_export(content: bytes, today: date) -> Export:
     """Raises Unreadable. An undated export is dated today."""
-    nearly: list[str] = []
+    lacking_one: dict[str, int] = {}  # with the number of columns that were found beside it
     for separator, lines in readings(content):
         for _, cells in islice(lines, TITLE_ROWS):
-            header = [*map(_plain, cells)]
-            for layout in _LAYOUTS:
+            header = [*map(plain, cells[:_MAX_HEADINGS])]
+            for layout in (layout for layout in LAYOUTS if layout.may_be(header)):
                 if not (lacking := layout.lacking(header)):
                     return _read_rows(layout, header, lines, separator, today)
-                nearly += lacking if len(lacking) == 1 else []
-    if nearly:
-        raise Unreadable("file_lacks_column", column=nearly[0])
+                found = len(layout.needed) - len(lacking) + bool(layout.only_beside)
+                if len(lacking) == 1 and found > 1:
+                    lacking_one.setdefault(lacking[0], found)
+    if lacking_one:
+        raise Unreadable("file_lacks_column", column=max(lacking_one, key=lacking_one.__getitem__))
     raise Unreadable("file_not_an_export")
 
 
+def _used_cells(places: dict[str, list[int]], line: int, cells: Sequence[str]) -> dict[str, str]:
+    used = {}
+    for column, its_places in places.items():
+        texts = {cells[place] for place in its_places if place < len(cells)} - {""}
+        if len(texts) > 1:
+            raise Unreadable("file_column_twice", column=column, line=line)
+        used[column] = texts.pop() if texts else ""
+    return used
+
+
+def _symbol_in(cell: str) -> str:
+    symbol = cell.upper().rstrip(".")
+    return symbol if _SYMBOL.fullmatch(symbol) and plain(symbol) not in _FOOTERS else ""
+
+
+def _is_a_record(cells: Sequence[str], header: Sequence[str], symbol_at: int) -> bool:
+    """False for the header repeated, a total, and a row with no symbol and no figure."""
+    names = [*map(plain, cells[:_MAX_HEADINGS])]
+    if names == header:
+        return False
+    if symbol_at < len(cells) and _symbol_in(cells[symbol_at]):
+        return True
+    return _FOOTERS.isdisjoint(names) and any(re.search(r"\d", cell) for cell in cells)
+
+
 def _read_rows(
-    layout: _Layout, header: list[str], lines: Iterator[Line], separator: str, today: date
+    layout: Layout, header: list[str], lines: Iterator[Line], separator: str, today: date
 ) -> Export:
-    body = [
-        (
-            line,
-            dict(zip(header, [*cells, *[""] * len(header)], strict=False)),
-            any(cells[len(header) :]),
-        )
-        for line, cells in lines
-        if [*map(_plain, cells)] != header and _FOOTERS.isdisjoint(map(_plain, cells))
-    ]
-    if len(body) > MAX_ROWS:
+    places, read = layout.places(header), _READERS[layout.source]
+    symbol_at = places[layout.symbol][0]
+    rows = [(line, cells) for line, cells in lines if _is_a_record(cells, header, symbol_at)]
+    if len(rows) > MAX_ROWS:
         raise Unreadable("file_too_many_rows", cap=MAX_ROWS)
-    named, counted, dated = map(_plain, (layout.symbol, layout.others[0], layout.date))
-    figures = (
-        cell for _, cells, _ in body for name, cell in cells.items() if _FIGURES.search(name)
-    )
-    numbers, dates = Numbers(figures, separator), Dates(c.get(dated, "") for _, c, _ in body)
+    body = [
+        (line, _used_cells(places, line, cells), any(cells[len(header) : _MAX_HEADINGS]))
+        for line, cells in rows
+    ]
+    # Columns that we do not use also show which mark is the decimal one.
+    figures_at = [place for place, name in enumerate(header) if _FIGURES.search(name)]
+    figures = (cells[place] for _, cells in rows for place in figures_at if place < len(cells))
+    numbers = Numbers(figures, separator)
+    dates = Dates(cells.get(layout.date, "") for _, cells, _ in body)
     entries, skipped, listed = [], [], set()
     for line, cells, overflows in body:
-        symbol = cells[named].upper().rstrip(".")
-        symbol = symbol if _SYMBOL.fullmatch(symbol) else ""
+        symbol = _symbol_in(cells[layout.symbol])
         again = symbol in listed
         try:
-            if not symbol or (layout.read is _holding and again):
+            if not symbol or (read is _holding and again):
                 raise _NotUnderstood(layout.symbol)
             if overflows:  # an unquoted comma has shifted its cells
                 raise Unreadable("file_extra_cells", line=line)
             listed.add(symbol)
-            entries.append(layout.read(_Row(line, cells, symbol, numbers, dates, today)))
+            entries.append(read(_Row(line, cells, symbol, numbers, dates, today)))
         except _NotUnderstood as problem:
             skipped.append(Skipped(line, symbol, problem.column))
             if problem.partly:
                 entries.append(problem.partly)
-            elif layout.is_whole and not again and (symbol or cells[counted]):
+            elif layout.is_whole and not again and (symbol or cells[layout.quantity]):
                 # So that the security is not taken to have been left out, and so to be gone.
                 entries.append(Entry(symbol or UNREAD_SYMBOL, "unreadable", today))
     if all(entry.kind == "unreadable" for entry in entries):

@@ -103,7 +103,7 @@ def bomb():
         (lambda: b"", "file_not_an_export"),
         (lambda: b"name,amount\nrent,5\n", "file_not_an_export"),
         (lambda: as_csv(VALUES[:1]), "file_empty"),
-        (lambda: as_csv(VALUES).decode().encode("utf-16"), "file_not_utf8"),
+        (lambda: bytes(range(256)), "file_not_an_export"),
         (lambda: as_xlsx(VALUES)[:-99], "file_damaged"),
         (lambda: as_csv(dates(r"\3/\2/\1")(WACC[:2])), "file_unclear_date"),
         (
