@@ -54,6 +54,8 @@ class Attachment(Value):
     name: Typed
     size: int
     kind: AttachmentKind = "file"
+    album: str = ""
+    """Shared by files that were sent together, where each arrives as a message of its own."""
 
 
 class Message(Value):

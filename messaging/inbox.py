@@ -96,6 +96,12 @@ async def messages_from(
     ]
 
 
+async def in_lane(database: Database, lane: str) -> list[Event]:
+    """Oldest first, beginning with the one that is being answered."""
+    rows = await database.rows(select(inbox).where(inbox.c.lane == lane).order_by(inbox.c.id))
+    return [_EVENT.validate_python(row.event) for row in rows]
+
+
 async def unanswered(database: Database) -> dict[int, Event]:
     """By id. A row that cannot be read is left out, so that it fails in its own lane alone."""
     events = {}

@@ -99,6 +99,7 @@ def _attachments(message: telegram.Message) -> tuple[Attachment, ...]:
         name=getattr(media, "file_name", None) or "",
         size=getattr(media, "file_size", None) or 0,
         kind=_kind(message),
+        album=message.media_group_id or "",
     )
     return (attachment,)
 
