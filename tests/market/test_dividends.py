@@ -223,3 +223,17 @@ async def test_a_fund_and_a_debenture_are_not_called_ipos(program):
 
     assert "Fund-2 · mutual fund offer" in answer
     assert "Limited · debenture issue" in answer
+
+
+async def test_a_company_that_no_longer_trades_has_no_current_price(program, open_data, tmp_path):
+    program.options["market"] = "stored"
+    (tmp_path / "prices").mkdir()
+    for symbol, day in (("LBL", "2023-07-10"), ("NABIL", "2026-08-21")):
+        open_data.publish_prices(symbol, {day: (200, 1)})
+        (tmp_path / f"prices/{symbol}.csv").write_text(open_data.files[f"prices/{symbol}.csv"])
+    await program.shell("market", "import", tmp_path)
+
+    profile = await program.call("get_company_profile", symbol="LBL")
+
+    assert (profile["price"], profile["last_traded_on"]) == (None, "2023-07-10")
+    assert "2023-07-10" in await program.say("/company LBL")

@@ -16,6 +16,7 @@ from market.figures import Depth, Instrument, Quote, Security, Status, two_place
 from market.indices import INDICES
 from market.rules import in_force
 from market.sambat import fiscal_year_of
+from market.untraded import no_longer_traded
 from messaging.replies import Card
 from messaging.words import Phrase, Words
 from tools.arguments import Symbol, find_security
@@ -23,7 +24,7 @@ from tools.context import Public
 from tools.dated import footer
 from tools.definition import Risk, tool
 from tools.families.announcements import DividendRow, par_of
-from tools.families.quotes import status_lines, title
+from tools.families.quotes import status_lines, title, untraded_line
 from tools.families.year_range import YearRange, year_range
 from tools.results import Result
 
@@ -68,6 +69,8 @@ class CompanyProfile(YearRange, Result):
     """The cash of the latest fiscal year in `dividends`, before tax, on the latest price."""
     dividends_warning: str | None = None
     """Why `dividends` may be incomplete."""
+    last_traded_on: dt.date | None = None
+    """Set only if it no longer trades."""
     stamp: Stamp | None = Field(exclude=True)
 
     @computed_field
@@ -77,7 +80,7 @@ class CompanyProfile(YearRange, Result):
     @computed_field
     def unknown(self) -> list[str]:
         """Spelled out, so that the model does not take a gap for a zero."""
-        optional = ("stamp", "depth", "dividends_warning")
+        optional = ("stamp", "depth", "dividends_warning", "last_traded_on")
         gaps = [name for name, value in self if value is None and name not in optional]
         return gaps if self.dividends or self.dividends_known_up_to else [*gaps, "dividends"]
 
@@ -85,9 +88,11 @@ class CompanyProfile(YearRange, Result):
         return (self.stamp,) if self.stamp else ()
 
     def card(self, words: Words) -> Card:
+        last = self.last_traded_on
         lines = [
             self.description,
             *status_lines(words, self.listing_status),
+            *([untraded_line(words, self.symbol, last)] if last else ()),
             words("company.sector", sector=sector_name(self.sector)),
             words("company.market_cap", amount=words.large_rupees(self.market_cap)),
             words("company.listed_shares", count=self.listed_shares),
@@ -141,7 +146,8 @@ async def get_company_profile(context: Public, symbol: Symbol) -> CompanyProfile
     dividends = await announcements.dividends_of(context.database, security.symbol)
     dividends_stamp = await context.exchange.stamp_of("dividends")
     board = context.exchange.last_known
-    quote = board.quotes.get(security.symbol)
+    untraded = no_longer_traded(board)
+    quote = None if security.symbol in untraded else board.quotes.get(security.symbol)
     market_cap = quote.market_cap if quote else None
     if quote and market_cap is None and profile.listed_shares:
         market_cap = quote.bar.close * profile.listed_shares
@@ -172,6 +178,7 @@ async def get_company_profile(context: Public, symbol: Symbol) -> CompanyProfile
         daily_limit_percent=in_force(context.exchange.rules.daily_limit, context.today).percent,
         dividend_yield_percent=_yield(dividends, par, quote, context.today) if quote else None,
         dividends_warning=await _dividends_warning(context, dividends_stamp, bool(dividends)),
+        last_traded_on=untraded.get(security.symbol),
         stamp=board.stamp(quote, context.now) if quote else None,
     )
 
