@@ -50,7 +50,8 @@ def footer(words: Words, stamps: Sequence[Stamp], *, of_index: bool = False) -> 
     elif first != last:
         when = words("market.between", first=first, last=last)
     elif live:
-        when = words("market.live_at", day=last, time=f"{min(live).astimezone(NEPAL):%H:%M}")
+        time = f"{min(live).astimezone(NEPAL):%H:%M}"
+        when = words("common.time", time=words("market.live_at", day=last, time=time))
     else:
         when = words("market.index_close_of" if of_index else "market.close_of", day=last)
     sources = [Phrase(f"sources.{source}") for source in sorted({s.source for s in stamps})]

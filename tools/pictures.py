@@ -46,7 +46,8 @@ async def of_sectors(words: Words, board: Board, index: Bar, stamp: Stamp) -> Pi
         for name, change in board.sector_changes().items()
     )
     value, change = words.show(index.close), words.percent(index.change_percent)
-    subtitle = f"{words('indices.nepse')} {value} ({change})"
+    on_day = words("chart.on_day", change=change, day=str(index.day))
+    subtitle = f"{words('indices.nepse')} {value} ({on_day})"
     frame = Frame(words("chart.sectors"), subtitle, *footer(words, [stamp]))
     return await _drawn(HeatMap(frame, tiles))
 
@@ -65,13 +66,20 @@ def _candles(words: Words, loaded: Sequence[Series], footer: str) -> Candles:
     }
     for name, key in groupings.items():
         candles = tuple(_candle(list(days)) for _, days in groupby(series.days, key))
-        subtitle = words(f"chart.{name}", change=words.percent(series.return_percent))
+        subtitle = words(f"chart.{name}", change=_change_and_period(words, series))
         if len(candles) <= _MOST_CANDLES:
             break
     title = f"{name_of(series.of, words)}  {words.show(series.days[-1].bar.close)}"
     marks = tuple(restatement.day for restatement in series.restatements)
     labels = words("chart.book_close"), words("chart.volume")
     return Candles(Frame(title, subtitle, footer), candles, marks, *labels)
+
+
+def _change_and_period(words: Words, series: Series) -> str:
+    change, first, last = words.percent(series.return_percent), series.days[0], series.days[-1]
+    if first is last:
+        return words("chart.on_day", change=change, day=str(last.bar.day))
+    return words("chart.over", change=change, first=str(first.bar.day), last=str(last.bar.day))
 
 
 def _candle(days: list[Adjusted]) -> Candle:
@@ -87,14 +95,22 @@ def _candle(days: list[Adjusted]) -> Candle:
 
 
 def _comparison(words: Words, loaded: Sequence[Series], footer: str) -> Comparison:
+    first = loaded[0].days[0].bar.day
+
+    def label(series: Series) -> str:
+        name, begins = name_of(series.of, words), series.days[0].bar.day
+        if begins > first:
+            return f"{name} {_change_and_period(words, series)}"
+        return f"{name} {words.percent(series.return_percent)}"
+
     lines = tuple(
         Line(
-            f"{name_of(series.of, words)} {words.percent(series.return_percent)}",
+            label(series),
             tuple(
                 (d.bar.day, float(d.close / series.days[0].close - 1) * 100) for d in series.days
             ),
         )
         for series in loaded
     )
-    since = words("history.since", day=loaded[0].days[0].bar.day)
+    since = words("history.since", day=first)
     return Comparison(Frame(words("chart.comparison"), since, footer), lines)

@@ -21,6 +21,8 @@ from messaging.words import grouped
 _UP, _DOWN, _INK, _FAINT, _MARK = "#12805c", "#d1383d", "#1d2430", "#667085", "#8a4fd3"
 _LINES = ("#1f6fd6", "#e07b00", "#12805c", "#8a4fd3", "#d1383d")
 _HEAT = LinearSegmentedColormap.from_list("heat", (_DOWN, "#f1f2f4", _UP))
+_HALF_A_LEGEND = 30
+"""The characters that fit in one of two columns."""
 _STYLE = {
     "font.family": "Mukta",
     "font.size": 13,
@@ -115,7 +117,8 @@ def _candles(figure: Figure, chart: Candles) -> None:
 
 
 def _comparison(figure: Figure, chart: Comparison) -> None:
-    rows = (len(chart.lines) + 1) // 2
+    columns = 1 if any(len(line.label) > _HALF_A_LEGEND for line in chart.lines) else 2
+    rows = -(-len(chart.lines) // columns)
     axes = _axes(figure, 0.13, 0.70 - 0.055 * rows, "%")
     axes.axhline(0, color=_FAINT, linewidth=0.8)
     for line, colour in zip(chart.lines, _LINES, strict=False):
@@ -127,7 +130,7 @@ def _comparison(figure: Figure, chart: Comparison) -> None:
     figure.legend(
         loc="upper left",
         bbox_to_anchor=(0.02, 0.87),
-        ncols=2,
+        ncols=columns,
         frameon=False,
         fontsize=12,
         handlelength=1,

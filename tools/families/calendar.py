@@ -57,11 +57,12 @@ class CalendarDay(Result):
     closures: list[Closure] = Field([])
     """For the holiday that was asked for by name."""
     dates_in_both_calendars: list[str] = Field([])
+    hours_are_in: str = "Nepal time"
 
     def card(self, words: Words) -> Card:
         if self.settles_on:
             lines = [
-                words("calendar.trades", hours=self.hours),
+                words("calendar.trades", hours=words("common.time", time=self.hours)),
                 words("calendar.settles", day=self.settles_on),
             ]
         else:

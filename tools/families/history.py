@@ -31,6 +31,7 @@ class Rival(BaseModel):
     change: Annotated[Decimal | None, facts.money("return", "signed")] = None
     end_close: Annotated[Decimal | None, facts.money("price")] = None
     invested_now_worth: Annotated[Decimal | None, facts.money("value")] = None
+    restated_on: list[dt.date] = Field([])
 
 
 class PriceHistory(Dated):
@@ -60,12 +61,23 @@ class PriceHistory(Dated):
     above_lowest_close_percent: Annotated[Decimal | None, facts.percent("distance")] = None
     invested_now_worth: Annotated[Decimal | None, facts.money("value")] = None
     """What the sum given as `invested` came to by the end, before fees and cash dividends."""
+    late_starts: list[str] = Field([], exclude=True)
+    """Those of the warnings that say that prices begin later than was asked for."""
+
+    def labels(self, words: Words) -> tuple[str, ...]:
+        if self.chart:  # its caption says all this
+            return ()
+        return (*self.late_starts, *[words("history.no_dividends")] * self._is_a_period)
+
+    @property
+    def _is_a_period(self) -> bool:
+        return self.start_date != self.stamp.day
 
     def card(self, words: Words) -> Card:
         if self.chart:
-            return self.chart.card(words, self.stamp, self.warnings)
+            return self.chart.card(words, self.stamp, self._notes(words))
         change = words.percent(self.return_percent)
-        if self.start_date == self.stamp.day:
+        if not self._is_a_period:
             lines = [words("history.one_day", close=self.end_close, change=change)]
         elif self.compared:
             lines = [words("history.since", day=self.start_date), f"{self.symbol}: {change}"]
@@ -86,13 +98,23 @@ class PriceHistory(Dated):
             ) > dt.timedelta(7):
                 line += f" ({rival.start_date} → {rival.end_date})"
             lines.append(line)
-        if self.restated_on and self.start_date != self.stamp.day:
-            lines.append(words("history.adjusted", count=len(self.restated_on)))
         return Card(
             title=" · ".join([self.symbol, *(rival.symbol for rival in self.compared)]),
-            lines=(*lines, *self.warnings),
+            lines=(*lines, *self._notes(words)),
             footer=footer(words, self.stamps()),
         )
+
+    def _notes(self, words: Words) -> list[str]:
+        if not self._is_a_period:
+            return self.warnings
+        notes = []
+        everyone: list[PriceHistory | Rival] = [self, *self.compared]
+        counts = [f"{one.symbol} {len(one.restated_on)}" for one in everyone if one.restated_on]
+        if counts and self.compared:
+            notes.append(words("history.each_adjusted", counts=counts))
+        elif counts:
+            notes.append(words("history.adjusted", count=len(self.restated_on)))
+        return [*notes, words("history.no_dividends"), *self.warnings]
 
 
 @tool(Risk.LOW)
@@ -138,6 +160,7 @@ async def get_price_history(
     stamp = stamp_of(context, main, span)
     closes = [day.close for day in main.days]
     with_earlier = [day.close for day in (*main.earlier, *main.days)]
+    late_starts = _late_starts(context, span, main, rivals)
     return PriceHistory(
         symbol=name_of(main.of, words),
         start_date=main.days[0].bar.day,
@@ -153,7 +176,8 @@ async def get_price_history(
         average_200=indicators.moving_average(with_earlier, 200),
         rsi_14=indicators.relative_strength(with_earlier),
         restated_on=[restatement.day for restatement in main.restatements],
-        warnings=_doubts(context, [main, *rivals]),
+        warnings=[*late_starts, *_doubts(context, [main, *rivals])],
+        late_starts=late_starts,
         compared=[
             Rival(
                 symbol=name_of(rival.of, words),
@@ -163,6 +187,7 @@ async def get_price_history(
                 change=rival.change,
                 end_close=rival.days[-1].bar.close,
                 invested_now_worth=_worth(invested, rival),
+                restated_on=[restatement.day for restatement in rival.restatements],
             )
             for rival in rivals
         ],
@@ -182,6 +207,18 @@ def _worth(invested: Decimal | None, series: Series) -> Decimal | None:
         return None
     first, last = series.ends
     return two_places(invested * last / first)
+
+
+def _late_starts(context: Public, span: Span, main: Series, rivals: list[Series]) -> list[str]:
+    """The others were asked for over the first one's days, so they are held against those."""
+    words, calendar = context.words, context.exchange.last_known.calendar
+    asked = [(main, span.first_day(main.days[-1].bar.day))]
+    asked += [(rival, main.days[0].bar.day) for rival in rivals]
+    return [
+        words("history.begins_late", symbol=name_of(one.of, words), day=one.days[0].bar.day)
+        for one, start in asked
+        if calendar.previous_trading_day(one.days[0].bar.day) >= start
+    ]
 
 
 def _doubts(context: Public, all_series: list[Series]) -> list[str]:

@@ -2,7 +2,7 @@
 
 import datetime as dt
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from typing import Annotated, Literal, TypeAlias
 
@@ -64,6 +64,11 @@ class Screen(Result):
     left_out_as_unknown: Annotated[int, facts.number()]
     screened: Annotated[int | None, facts.number()] = None
     """How many shares were tried, of which `total` met the conditions."""
+    unknown_figures: Annotated[dict[Figure, int], facts.number()] = Field({})
+    """For each figure in a condition, how many were left out for want of it."""
+    left_out_without_sector: Annotated[int, facts.number()] = 0
+    """They may belong to the sector that was asked for, and were not tried."""
+    left_out_without_recent_price: Annotated[int, facts.number()] = 0
     matches: list[Match]
     figures: list[Figure] = Field(exclude=True)
     dated: list[Stamp] = Field(exclude=True)
@@ -76,12 +81,22 @@ class Screen(Result):
             " · ".join([f"{match.symbol} {words.show(match.price)}", *self._figures(words, match)])
             for match in self.matches
         ] or [words("screen.none")]
-        if self.left_out_as_unknown:
-            lines += ("", words("screen.unknown", count=self.left_out_as_unknown))
+        if left_out := list(self._left_out(words)):
+            lines += ("", *left_out)
         if self.page < self.pages:
             lines += ("", words("screen.more", page=self.page + 1))
         title = words("screen.title", total=self.total, page=self.page, pages=self.pages)
         return Card(title=title, lines=tuple(lines), footer=footer(words, self.stamps()))
+
+    def _left_out(self, words: Words) -> Iterator[str]:
+        if self.left_out_as_unknown:
+            yield words("screen.unknown", count=self.left_out_as_unknown)
+        for figure, count in self.unknown_figures.items():
+            yield f"• {words(f'screen_figures.{figure}')}: {count}"
+        if self.left_out_without_sector:
+            yield words("screen.no_sector", count=self.left_out_without_sector)
+        if self.left_out_without_recent_price:
+            yield words("screen.no_price", count=self.left_out_without_recent_price)
 
     def _figures(self, words: Words, match: Match) -> list[str]:
         shown = {"change_percent": words.percent, "turnover": words.large_rupees, "pe": words.show}
@@ -115,11 +130,14 @@ async def screen_stocks(
         raise PublicRefusal("no_market_data")
     await context.exchange.fetch_announcements("dividends")
     reported, paid = await profiles.read_all(context.database), await _dividends(context)
+    trading = [(security, q) for security, q in board.quoted() if day - q.bar.day <= _DORMANT]
     everything = [
         _match(security, quote, reported.get(quote.symbol, Profile()), paid.get(quote.symbol), day)
-        for security, quote in board.quoted()
-        if _belongs(security, sector) and day - quote.bar.day <= _DORMANT
+        for security, quote in trading
+        if _belongs(security, sector)
     ]
+    listed = sum(_belongs(security, sector) for security in board.securities.values())
+    unknown = {c.figure: sum(getattr(m, c.figure) is None for m in everything) for c in conditions}
     known = [m for m in everything if all(getattr(m, c.figure) is not None for c in conditions)]
     found = [m for m in known if all(c.holds(getattr(m, c.figure)) for c in conditions)]
     sign = 1 if ascending else -1
@@ -133,6 +151,9 @@ async def screen_stocks(
         pages=max(1, -(-len(found) // PAGE_SIZE)),
         left_out_as_unknown=len(everything) - len(known),
         screened=len(everything),
+        unknown_figures={figure: count for figure, count in unknown.items() if count},
+        left_out_without_sector=sum(_may_belong(security, sector) for security, _ in trading),
+        left_out_without_recent_price=listed - len(everything),
         matches=shown,
         figures=list(dict.fromkeys([sort_by, *(condition.figure for condition in conditions)])),
         dated=[board.stamp(board.quotes[match.symbol], context.now) for match in shown],
@@ -149,6 +170,13 @@ def _belongs(security: Security, sector: Sector | None) -> bool:
         return _belongs(security, "life_insurance") or _belongs(security, "non_life_insurance")
     in_sector = sector is None or security.sector == INDICES[sector].sector
     return in_sector and security.instrument in ("equity", None)
+
+
+def _may_belong(security: Security, sector: Sector | None) -> bool:
+    """Whether all that keeps it out of the sector is that the exchange's list does not say."""
+    if sector is None or not _belongs(security, None):
+        return False
+    return security.instrument is None if sector == "mutual_fund" else security.sector is None
 
 
 async def _dividends(context: Public) -> dict[str, Decimal]:
