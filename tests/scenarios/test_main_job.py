@@ -19,7 +19,10 @@ def quotes_the_price(request):
 @EVERYWHERE
 @pytest.mark.parametrize(
     ("state", "time", "footer"),
-    [("CLOSE", "15:00:00", "को अन्तिम मूल्य · नेप्से"), ("OPEN", "12:22:25", "12:22 बजे · नेप्से")],
+    [
+        ("CLOSE", "15:00:00", "को अन्तिम मूल्य · नेप्से"),
+        ("OPEN", "12:22:25", "12:22 बजे (नेपाली समय) · नेप्से"),
+    ],
 )
 async def test_a_price_comes_from_the_exchange(bot, model, nepse, clock, state, time, footer):
     nepse.state, nepse.as_of = state, f"2026-08-21T{time}"

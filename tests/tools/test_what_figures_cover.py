@@ -124,3 +124,17 @@ async def test_times_of_day_name_nepals_zone(program, nepse, clock):
 
     assert "11:00–15:00 Nepal time" in await program.say("/calendar")
     assert "at 12:00 Nepal time" in await program.say("/price NABIL")
+
+
+@pytest.mark.usefixtures("prices")
+@pytest.mark.parametrize("line", ["history NBL", "chart NBL", "history NABIL vs NBL"])
+async def test_a_fall_across_missing_days_is_warned_of_once(program, line):
+    program.sql(
+        "UPDATE prices SET close = 4000000, previous_close = 4000000"
+        " WHERE symbol = 'NBL' AND day = '2026-08-05'"
+    )
+
+    reply = await program.say(f"/{line}")
+
+    assert reply.count("NBL: I have no prices between 2026-08-05") == 1
+    assert "NBL fell by more than the daily limit" not in reply

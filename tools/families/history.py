@@ -1,6 +1,7 @@
 """How a security or an index has done over a period."""
 
 import datetime as dt
+from collections.abc import Iterator
 from decimal import Decimal
 from typing import Annotated
 
@@ -161,6 +162,7 @@ async def get_price_history(
     closes = [day.close for day in main.days]
     with_earlier = [day.close for day in (*main.earlier, *main.days)]
     late_starts = _late_starts(context, span, main, rivals)
+    doubts = [doubt for series in (main, *rivals) for doubt in _doubts(context, series)]
     return PriceHistory(
         symbol=name_of(main.of, words),
         start_date=main.days[0].bar.day,
@@ -176,7 +178,7 @@ async def get_price_history(
         average_200=indicators.moving_average(with_earlier, 200),
         rsi_14=indicators.relative_strength(with_earlier),
         restated_on=[restatement.day for restatement in main.restatements],
-        warnings=[*late_starts, *_doubts(context, [main, *rivals])],
+        warnings=[*late_starts, *doubts],
         late_starts=late_starts,
         compared=[
             Rival(
@@ -221,14 +223,16 @@ def _late_starts(context: Public, span: Span, main: Series, rivals: list[Series]
     ]
 
 
-def _doubts(context: Public, all_series: list[Series]) -> list[str]:
+def _doubts(context: Public, series: Series) -> Iterator[str]:
     words, calendar = context.words, context.exchange.last_known.calendar
-    return [
-        words("history.unexplained", symbol=name_of(one.of, words), count=len(falls), day=falls[-1])
-        for one in all_series
-        if (
-            falls := unexplained_falls(
-                [*one.earlier[-1:] * (len(one.days) == 1), *one.days], calendar
-            )
+    symbol, gaps = name_of(series.of, words), series.gaps
+    if gaps:
+        last = gaps[-1]
+        yield words(
+            "market.gap", symbol=symbol, count=len(gaps), before=last.before, after=last.after
         )
-    ]
+    days = [*series.earlier[-1:] * (len(series.days) == 1), *series.days]
+    # A fall across a gap took several days, so it need not have passed the daily limit.
+    after_gaps = {gap.after for gap in gaps}
+    if falls := [day for day in unexplained_falls(days, calendar) if day not in after_gaps]:
+        yield words("history.unexplained", symbol=symbol, count=len(falls), day=falls[-1])
