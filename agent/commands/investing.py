@@ -1,5 +1,6 @@
 """Commands about the user's own holdings."""
 
+from decimal import Decimal
 from typing import Any
 
 from agent.commands.invocation import Command, Invocation
@@ -80,7 +81,15 @@ async def _details(
     if terms is None or len(terms.names) != len(symbols) or len(days) > 1:
         raise command.misused()
     where = {"date": days[0] if days else None, "account": account}
-    return check_typed(terms.figures | dict(zip(symbols, terms.names, strict=True)) | where)
+    given = terms.figures | dict(zip(symbols, terms.names, strict=True)) | where
+    # A fund's manager sells parts of a unit, and only the tool knows whether this is a fund.
+    in_parts = _has_part_of_a_unit(terms.figures.get("quantity", Decimal(0)))
+    check_typed(given | {"quantity": None} if in_parts else given)
+    return given
+
+
+def _has_part_of_a_unit(units: Decimal) -> bool:
+    return units < 10**8 and units % 1 != 0 and units == round(units, 4)
 
 
 async def ledger(command: Invocation) -> None:
