@@ -33,7 +33,7 @@ def _names_in(text: str, board: Board) -> list[str]:
 def shorten_numbered_names(text: str, names: Names) -> str:
     """Puts NBF2 for "Nabil Balanced Fund 2", whose number would be read as a price or a year."""
     words, numbers = list[str](), 0
-    for word in text.split():
+    for word in names.with_symbols(text).split():
         words.append(word)
         if not word[0].isdigit() or (numbers := numbers + 1) > _MOST_NUMBERS:
             continue

@@ -2,74 +2,36 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import pairwise, takewhile
+from functools import cached_property
+from itertools import pairwise
 
 import regex
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import OSA
 
-from config.files import read_toml
 from market.figures import Security
+from market.matches import MAX_CANDIDATES, Ambiguous, Foreign, Stray, Unknown, all_of, either
+from market.name_words import (
+    ALIASES,
+    GENERIC,
+    LEGAL,
+    NATION,
+    Name,
+    is_ordinary,
+    names_of,
+    without_postposition,
+    words_of,
+)
 from market.spelling import initials, is_devanagari, skeleton, sound
 from market.vocabulary import Likenesses, Vocabulary, synonyms_of
 
-MAX_CANDIDATES = 10
+__all__ = [
+    "MAX_CANDIDATES", "Ambiguous", "Foreign", "Names", "Stray", "Unknown", "is_ordinary",
+    "without_postposition", "words_of",
+]  # fmt: skip
 
-_ALIASES = read_toml("aliases.toml")
-_LEGAL, _ORDINARY, _GENERIC = (
-    frozenset(_ALIASES[k].split()) for k in ("legal", "ordinary", "generic")
-)
-_PADDING, _KINDS = (frozenset(_ALIASES[k].split()) for k in ("padding", "kinds"))
+_PADDING, _KINDS = (frozenset(ALIASES[k].split()) for k in ("padding", "kinds"))
 _LONGEST_NAME = 8
-_NATION = {"nepal", "national"}
-_POSTPOSITION = regex.compile(r"(?<=\w{3})(?:k[oa]|ma|le|lai|क[ोाीै]|मा|ले|लाई)$")
-
-
-@dataclass(frozen=True)
-class Ambiguous:
-    candidates: tuple[Security, ...]
-
-
-@dataclass(frozen=True)
-class Unknown:
-    nearest: tuple[Security, ...]
-
-
-@dataclass(frozen=True)
-class Stray(Unknown):
-    """One security, which is all of `nearest`, beside words that are no part of its name."""
-
-    words: str
-
-
-@dataclass(frozen=True)
-class Foreign:
-    """A company or market abroad."""
-
-
-@dataclass(frozen=True)
-class _Name:
-    words: tuple[str, ...]
-    security: Security
-
-
-def words_of(name: str) -> tuple[str, ...]:
-    words = regex.findall(r"\w+", regex.sub(r"['’\u200c\u200d]", "", name.casefold()))
-    return tuple(word for word in words if not _is_legal(word))
-
-
-def _is_legal(word: str) -> bool:
-    return word in _LEGAL or any(OSA.distance(word, long) == 1 for long in ("limited", "company"))
-
-
-def without_postposition(word: str) -> str:
-    return _POSTPOSITION.sub("", word)
-
-
-def is_ordinary(word: str) -> bool:
-    """Whether it is in a symbol or a name but, by itself, more likely means something else."""
-    return word.casefold() in _ORDINARY or word.casefold() in _GENERIC
 
 
 def _prominence(security: Security) -> tuple[bool, bool]:
@@ -89,55 +51,21 @@ def _as_symbol(word: str) -> str:
     return word.strip().removeprefix("$").rstrip(".?!।").upper()
 
 
-def _all_of(found: Security | Ambiguous) -> tuple[Security, ...]:
-    return found.candidates if isinstance(found, Ambiguous) else (found,)
-
-
-def _either(one: Security | Ambiguous, other: Security | Ambiguous) -> Security | Ambiguous:
-    both = dict.fromkeys((*_all_of(one), *_all_of(other)))
-    return Ambiguous(tuple(both)[:MAX_CANDIDATES]) if len(both) > 1 else one
-
-
-def _names_of(security: Security, shares: Sequence[_Name]) -> Iterator[tuple[str, ...]]:
-    words = words_of(security.name)
-    yield from map(words_of, _ALIASES["nicknames"].get(security.symbol, ()))
-    if security.instrument != "debenture":
-        yield words
-        return
-    coupon = tuple(takewhile(str.isdigit, words))
-    words = (*words[len(coupon) :], *coupon)
-    yield words
-    # One bank's are listed as "10% KBL Debenture" or under any part of its name.
-    issuers = [
-        share
-        for share in shares
-        if words[:1] == (share.security.symbol.casefold(),)
-        or (share.security.sector == security.sector and _begin_alike(share.words, words))
-    ]
-    if len(issuers) == 1:
-        yield (*issuers[0].words, "debenture", *filter(str.isdigit, words))
-
-
-def _begin_alike(one: Sequence[str], other: Sequence[str]) -> bool:
-    telling = 2 if _NATION.intersection(one[:1]) else 1
-    return [*map(sound, one[:telling])] == [*map(sound, other[:telling])]
-
-
 class Names:
     def __init__(self, securities: Iterable[Security]) -> None:
-        self._foreign = {words_of(name) for name in _ALIASES["foreign"]}
+        self._foreign = {words_of(name) for name in ALIASES["foreign"]}
         self._by_symbol = {security.symbol: security for security in securities}
         shares = [
-            _Name(words_of(security.name), security)
+            Name(words_of(security.name), security)
             for security in self._by_symbol.values()
             if security.instrument == "equity" and security.status != "delisted"
         ]
         self._names_by_symbol = {
-            symbol: [_Name(words, security) for words in _names_of(security, shares)]
+            symbol: [Name(words, security) for words in names_of(security, shares)]
             for symbol, security in self._by_symbol.items()
         }
         self._names = [name for names in self._names_by_symbol.values() for name in names]
-        self._having: defaultdict[str, set[_Name]] = defaultdict(set)
+        self._having: defaultdict[str, set[Name]] = defaultdict(set)
         for name in self._names:
             for word in (*name.words, *map("".join, pairwise(name.words))):
                 for same in synonyms_of(word):
@@ -197,6 +125,26 @@ class Names:
             or Unknown(self._nearest(" ".join(map(sound, asked))))
         )
 
+    def with_symbols(self, text: str) -> str:
+        """Puts the symbol for each listed name that has figures in it and is typed in full."""
+        text = f" {' '.join(text.split())} "
+        for name, symbol in self._with_figures:
+            if name in text.casefold():
+                text = regex.sub(regex.escape(name), f" {symbol} ", text, flags=regex.IGNORECASE)
+        return text.strip()
+
+    @cached_property
+    def _with_figures(self) -> list[tuple[str, str]]:
+        """Longest first. Not one as short as "NMB 50", which may be a symbol and a price."""
+        names = [
+            (f" {' '.join(security.name.casefold().split())} ", symbol)
+            for symbol, security in self._by_symbol.items()
+            if len(words := words_of(security.name)) > 2
+            and any(map(str.isdigit, words))
+            and self._search(words, loosely=False) == security
+        ]
+        return sorted(names, key=lambda pair: -len(pair[0]))
+
     def numbered(self, words: Sequence[str]) -> Security | None:
         """The fund or debenture whose name ends in this number, as "Nabil Balanced Fund 2" does."""
         asked = words_of(" ".join(words))
@@ -209,19 +157,19 @@ class Names:
         return found if any((w, asked[at]) in pairs for w in synonyms_of(asked[at - 1])) else None
 
     def _is_full_name(self, asked: tuple[str, ...], found: Security | Ambiguous) -> bool:
-        return len(asked) > 1 and any(asked in self.spellings_of(s.symbol) for s in _all_of(found))
+        return len(asked) > 1 and any(asked in self.spellings_of(s.symbol) for s in all_of(found))
 
     def _beside_a_number(
         self, typed: Sequence[str], found: Security | Ambiguous | None
     ) -> Unknown | None:
         """A year after a company's name does not make it the debenture that matures then."""
         numbers = [word for word in typed if not regex.search(r"\p{L}", word)]
-        if not (found and numbers) or any(map(_is_a_share, _all_of(found))):
+        if not (found and numbers) or any(map(_is_a_share, all_of(found))):
             return None
         rest = self.find(" ".join(word for word in typed if word not in numbers))
-        if not isinstance(rest, Security | Ambiguous) or not _is_a_share(_all_of(rest)[0]):
+        if not isinstance(rest, Security | Ambiguous) or not _is_a_share(all_of(rest)[0]):
             return None
-        shares = _all_of(rest)
+        shares = all_of(rest)
         return Stray(shares, " ".join(numbers)) if len(shares) == 1 else Unknown(shares)
 
     def _beside_a_symbol(
@@ -232,19 +180,19 @@ class Names:
         unknown = [word for word in others if not self._is_in_name(word, security)]
         said = words_of(" ".join(others))
         if not unknown:
-            return whole if whole and security in _all_of(whole) and said else security
+            return whole if whole and security in all_of(whole) and said else security
         if whole and _KINDS.issuperset(said):  # some are listed under its symbol, some its name
             by_name = self._search((*words_of(security.name), *said), loosely=False)
-            return _either(whole, by_name or whole)
+            return either(whole, by_name or whole)
         if whole:
-            plain = _is_a_share(_all_of(whole)[0]) or len(said) > 1
-            return whole if plain else _either(security, whole)
+            plain = _is_a_share(all_of(whole)[0]) or len(said) > 1
+            return whole if plain else either(security, whole)
         # A slip in the other words is forgiven, but a short word sounds like too many.
         if all(len(word) > 3 or is_devanagari(word) or self._words.same(word) for word in said):
             near = self._search(words_of(" ".join(typed)), loosely=True)
             namesakes = {name.security for name in self._having.get(security.symbol.casefold(), ())}
-            if near and near != security and namesakes.intersection(_all_of(near)):
-                return _either(security, near)
+            if near and near != security and namesakes.intersection(all_of(near)):
+                return either(security, near)
         return Stray((security,), " ".join(unknown))
 
     def _is_in_name(self, typed: str, security: Security) -> bool:
@@ -264,15 +212,15 @@ class Names:
 
     def recognise(self, words: Sequence[str]) -> Security | Ambiguous | None:
         """For words that may be no name at all. They must begin one, and not be everyday words."""
-        asked = tuple(word for word in words if word not in _LEGAL)
+        asked = tuple(word for word in words if word not in LEGAL)
         bare = [without_postposition(word) for word in asked]
         if any(word.isdigit() for word in bare[:1]):
             return None
-        a_business = _GENERIC.issuperset(bare) and not _NATION.intersection(bare[:1])
+        a_business = GENERIC.issuperset(bare) and not NATION.intersection(bare[:1])
         if a_business or asked in self._foreign or (len(asked) == 1 and is_ordinary(bare[0])):
             return None
 
-        def plausible(name: _Name) -> bool:
+        def plausible(name: Name) -> bool:
             first, *rest = name.words or ("",)
             begins = {first, *(first + word for word in rest[:1])}
             if len(asked) > 1:
@@ -282,7 +230,7 @@ class Names:
                 )
                 follows = not self._words.alike(bare[1]).keys().isdisjoint(rest[:1])
                 # Prime Bank is Prime Commercial Bank, but Nepal Oil is not Nepal Lube Oil.
-                shortened = bare[0] not in _GENERIC and bare[-1] in _GENERIC
+                shortened = bare[0] not in GENERIC and bare[-1] in GENERIC
                 gone = name.security.status == "delisted"
                 telling = follows and len(asked) > len(rest) if gone else follows or shortened
                 return not begins.isdisjoint(heard) and (telling or not all(map(is_ordinary, bare)))
@@ -329,7 +277,7 @@ class Names:
     def _symbol_and_business(self, words: Sequence[str]) -> Security | None:
         """As in "EBL bank"."""
         security = self.symbol(words[0]) if len(words) > 1 and not is_ordinary(words[0]) else None
-        if security is None or not _GENERIC.issuperset(words[1:]):
+        if security is None or not GENERIC.issuperset(words[1:]):
             return None
         its_words = {word for name in self._names_by_symbol[security.symbol] for word in name.words}
         return security if all(its_words & self._words.alike(w).keys() for w in words[1:]) else None
@@ -344,19 +292,19 @@ class Names:
 
     def _best(
         self,
-        names: set[_Name],
+        names: set[Name],
         asked: Sequence[str],
         matches: list[Likenesses],
         *,
         loosely: bool,
     ) -> Security | Ambiguous:
-        def likeness(name: _Name) -> float:
+        def likeness(name: Name) -> float:
             return min(
                 max(s for word, s in match.items() if name in self._having[word])
                 for match in matches
             )
 
-        def is_current(name: _Name) -> bool:
+        def is_current(name: Name) -> bool:
             """A merged bank's debenture still trades, but the bank's name means its shares."""
             its_issuer = (n for n in names if n.words == name.words[: len(n.words)])
             return name.security.status != "delisted" and (
@@ -364,7 +312,7 @@ class Names:
                 or not any(_prominence(issuer.security)[0] for issuer in its_issuer)
             )
 
-        def is_whole(name: _Name) -> bool:
+        def is_whole(name: Name) -> bool:
             heard = {word for match in matches for word in match}
             one_of_a_series = name.words[-1:] == ("debenture",)
             return (
@@ -374,7 +322,7 @@ class Names:
                 and not one_of_a_series
             )
 
-        def is_begun(name: _Name) -> bool:
+        def is_begun(name: Name) -> bool:
             """Only of companies: one issuer's debentures and funds begin in many ways."""
             in_order = zip(name.words, matches, strict=False)
             return (
@@ -425,7 +373,7 @@ class Names:
 def _readings(asked: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
     """As it is, without a postposition, and with two of its words run together."""
     bare = (*asked[:-1], *map(without_postposition, asked[-1:]))
-    forms = list(dict.fromkeys((asked, tuple(word for word in bare if word not in _LEGAL))))
+    forms = list(dict.fromkeys((asked, tuple(word for word in bare if word not in LEGAL))))
     yield from forms
     for words in forms:
         for at in range(min(len(words), 8) - 1):

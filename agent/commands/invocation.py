@@ -17,7 +17,7 @@ from tools.context import Caller, Services
 from tools.results import Refusal, as_json
 from tools.runner import Runner
 
-_NUMBERED_NAME = regex.compile(r"(?<!\S)[^\s\d]++\s++[^\s\d]++\s++\d")
+_NUMBERED_NAME = regex.compile(r"(?<!\S)[^\s\d]++\s++[^\s\d]++\s++\d|\d-\d")
 _QUESTION_WORDS = frozenset(["of", "for", "to", "is", "and", "me", "my", "the", "i", "ko", "kati"])
 
 

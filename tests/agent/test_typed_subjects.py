@@ -179,3 +179,12 @@ def test_no_listed_security_is_taken_for_money():
 )
 async def test_a_word_with_no_place_in_the_line_is_named(program, line, word):
     assert f"“{word}”" in await program.say(line)
+
+
+def test_a_year_in_a_listed_name_is_not_taken_for_a_period():
+    names = real_names()
+    for security in real_securities():
+        periods, rest = take_periods(shorten_numbered_names(security.name, names), TODAY)
+
+        assert periods == [], security.name
+        assert names.find(rest) == names.find(security.name)
