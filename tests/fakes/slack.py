@@ -106,7 +106,7 @@ class FakeSlack(Server):
     async def command(self, person, line, *, group=False, channel=None):
         body = {
             "command": "/mitra",
-            "text": line.replace("<", "&lt;"),
+            "text": line,  # the manifest asks for no escaping
             "team_id": TEAM,
             "user_id": f"U{person}",
         }
