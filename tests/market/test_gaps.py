@@ -1,7 +1,7 @@
 """Missing days must not be taken for book closes."""
 
 from dataclasses import replace
-from datetime import timedelta
+from datetime import date, timedelta
 from decimal import Decimal
 
 import pytest
@@ -102,3 +102,27 @@ async def test_days_on_which_no_other_price_moved_were_holidays(program, open_da
     answer = await history(program)
 
     assert (answer["return_percent"], answer["restated_on"]) == (-1, ["2026-08-20"])
+
+
+@pytest.mark.parametrize(
+    "asked", ["/history NABIL 1m", "/chart NABIL 1m", "/history HBL vs NABIL 1m"]
+)
+async def test_every_reply_with_such_a_return_warns(program, open_data, asked):
+    open_data.publish_prices("NABIL", FALL_ACROSS_A_GAP)
+    open_data.publish_prices("HBL", {"2026-08-14": (204, 0)})
+
+    assert WARNING in await program.say(asked)
+
+
+@pytest.mark.usefixtures("real_market")
+async def test_real_prices_without_tuesdays_and_wednesdays_keep_their_return(program):
+    whole = await program.call("get_price_history", symbol="SAPDBL")
+    year = (date(2025, 8, 22) + timedelta(n) for n in range(364))
+    removed = ", ".join(f"'{day}'" for day in year if day.weekday() in (1, 2))
+    program.sql(f"DELETE FROM prices WHERE day IN ({removed})")
+
+    holed = await program.call("get_price_history", symbol="SAPDBL")
+
+    assert whole["return_percent"] == holed["return_percent"] == -17.78
+    assert whole["warnings"] == []
+    assert any(WARNING in warning for warning in holed["warnings"])
