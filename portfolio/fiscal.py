@@ -26,6 +26,11 @@ class Year:
     payouts: list[Payout]
 
 
+def year_name(year: int) -> str:
+    """2082/83 for the fiscal year that begins in 2082."""
+    return f"{year}/{(year + 1) % 100:02}"
+
+
 def year_of(book: Book, year: int, rules: Rules) -> Year:
     """`year` is the Bikram Sambat year in which it begins."""
     first, beyond = fiscal_year_start(year), fiscal_year_start(year + 1)

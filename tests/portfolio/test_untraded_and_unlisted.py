@@ -53,7 +53,7 @@ class TestOnTheRealMarket:
         ebl = await program.call("get_stock_price", symbol="EBL")
         assert portfolio["market_value"] == 10 * ebl["price"]
         assert portfolio["no_longer_traded"] == ["LBL", "RRHP"]
-        assert "market value: LBL (last on 2023-07-13" in await program.say("/portfolio")
+        assert "market value: LBL since 2023-07-13" in await program.say("/portfolio")
 
     async def test_an_old_price_is_never_taken_for_todays(self, program):
         for line in ("/price {}", "/paper buy 10 {} 173", "/cost 10 {}", "/watch {}"):
@@ -99,7 +99,8 @@ class TestOnTheRealMarket:
         assert portfolio["unrealised_gain"] == pytest.approx(worth - portfolio["invested"])
         after_tax = portfolio["realised_taxable_gain"] - portfolio["tax_on_sales"]
         assert portfolio["realised_gain"] == pytest.approx(after_tax, abs=0.01)
-        assert "Before tax, as /report counts it" in await program.say("/portfolio")
+        report = await program.call("get_tax_report", fiscal_year=2082)
+        assert f"2082/83: +{report['total']['gains']:,.2f}" in await program.say("/portfolio")
         assert "After tax and against the cash paid" in await program.say("/report 2082")
 
 
@@ -122,3 +123,10 @@ async def test_any_other_symbol_is_recorded_once_a_button_confirms_it(program):
         await session.approve(card)
 
     assert "You now hold 4 " in await program.say("/sold 6 NABLI 510")
+
+
+async def test_a_sale_dated_past_the_nepali_calendar_leaves_the_portfolio_readable(program):
+    await program.say("/bought 20 NABIL 500")
+    assert "Recorded" in await program.say("/sold 10 NABIL 600 2049-01-04")
+
+    assert "Realised, after tax" in await program.say("/portfolio")

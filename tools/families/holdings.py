@@ -13,6 +13,7 @@ from pydantic import Field
 from market import announcements, facts
 from market.board import Stamp
 from market.figures import Quote
+from market.sambat import fiscal_year_of
 from market.untraded import no_longer_traded
 from messaging import charts
 from messaging.charts.shapes import Bars, Frame, Share
@@ -20,7 +21,9 @@ from messaging.replies import Card, File
 from messaging.words import Words, signed
 from portfolio import valuation
 from portfolio.books import Book, gathered
+from portfolio.fiscal import year_name
 from portfolio.holdings import Holding, holdings_of, percent_of, sum_of_known
+from portfolio.positions import Sale
 from portfolio.valuation import Valued
 from tools.accounts import books_of, doubt_lines
 from tools.arguments import Account
@@ -57,6 +60,9 @@ class Portfolio(Result):
     """Of all years, after tax, against the cash paid."""
     realised_taxable_gain: Annotated[Decimal | None, facts.money("realised_gain", "signed")] = None
     """Of the same sales, before tax and against WACC, as in the tax report."""
+    taxable_gain_by_fiscal_year: Annotated[
+        dict[str, Decimal | None], facts.money("realised_gain", "signed")
+    ] = Field(default_factory=dict)
     tax_on_sales: Annotated[Decimal | None, facts.money("tax")] = None
     dividends_before_tax: Annotated[Decimal, facts.money("dividend")]
     sale_would_net: Annotated[Decimal | None, facts.money("net")]
@@ -114,9 +120,11 @@ class Portfolio(Result):
     def _against_the_tax_report(self, words: Words) -> Iterator[str]:
         """The steps from the report's gain to the realised gain, if they differ."""
         real, taxable, tax = self.realised_gain, self.realised_taxable_gain, self.tax_on_sales
-        if real is None or taxable is None or tax is None or real == taxable:
+        years = self.taxable_gain_by_fiscal_year
+        if real is None or taxable is None or tax is None or (real == taxable and len(years) < 2):
             return
         yield words("portfolio.realised_before_tax", gain=signed(taxable), tax=tax)
+        yield from (f"• {year}: {_gain(words, gain)}" for year, gain in years.items())
         if abs(unpaid := real - taxable + tax) >= 1:  # less is the rounding of the bills
             yield words("portfolio.realised_unpaid", amount=signed(unpaid))
 
@@ -210,6 +218,7 @@ async def get_portfolio(
         todays_gain_percent=percent_of(todays_gain, before_today),
         realised_gain=sum_of_known(sale.real_gain for sale in sales),
         realised_taxable_gain=sum_of_known(sale.taxable_gain for sale in sales),
+        taxable_gain_by_fiscal_year=_by_fiscal_year(sales),
         tax_on_sales=sum_of_known(sale.tax for sale in sales),
         dividends_before_tax=sum(paid, Decimal(0)),
         sale_would_net=sum_of_known(holding.sale_would_net for holding in holdings),
@@ -225,6 +234,14 @@ async def get_portfolio(
         dated=stamps,
         png=await _allocation(context.words, holdings, stamps) if chart and total else None,
     )
+
+
+def _by_fiscal_year(sales: Sequence[Sale]) -> dict[str, Decimal | None]:
+    gains = defaultdict(list)
+    for sale in sorted(sales, key=lambda sale: sale.day):
+        with suppress(ValueError):  # a date mistyped past the end of the Nepali calendar
+            gains[year_name(fiscal_year_of(sale.day))].append(sale.taxable_gain)
+    return {year: sum_of_known(amounts) for year, amounts in gains.items()}
 
 
 async def _quotes(context: Personal, symbols: set[str]) -> dict[str, Quote]:

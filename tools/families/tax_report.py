@@ -12,7 +12,7 @@ from market.figures import two_places
 from market.sambat import fiscal_year_of
 from messaging.replies import Card, File
 from messaging.words import Words, signed
-from portfolio.fiscal import Year, year_of
+from portfolio.fiscal import Year, year_name, year_of
 from portfolio.spreadsheet import Cell, workbook
 from tools.accounts import books_of
 from tools.arguments import Account, FiscalYear
@@ -102,7 +102,7 @@ async def get_tax_report(
     if unknown := sum(sale.tax is None for sale in sales):
         warnings.append(words("portfolio.unknown_sales", count=unknown))
     return TaxReport(
-        fiscal_year=f"{begins}/{(begins + 1) % 100:02}",
+        fiscal_year=year_name(begins),
         total=total,
         accounts=accounts,
         warnings=warnings,
