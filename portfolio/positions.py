@@ -209,13 +209,8 @@ class Replay:
                 position.add(lots, rate * entry.quantity)
             case "buy" | "added":
                 position.add(lots, None)
-            case "ipo" if entry.reference == REINVESTED:
-                _reinvest(position, entry, lots[0])
-            case "ipo" if position.open_ended and entry.price is None:
-                position.add(lots, None)
             case "ipo" | "rights":
-                position.add(lots, entry.quantity * (entry.price or position.par))
-                position.cost_assumed |= entry.price is None
+                _allot(position, entry, lots[0])
             case "bonus":
                 position.add_bonus(lots[0])
             case "merger_in":
@@ -261,14 +256,17 @@ class Replay:
         position.cost_assumed |= old.cost_assumed
 
 
-def _reinvest(position: Position, entry: Entry, lot: Lot) -> None:
-    """A dividend bought these units, so they cost no cash. Par stands in for an unknown NAV."""
-    if entry.price is None:
+def _allot(position: Position, entry: Entry, lot: Lot) -> None:
+    """Par stands in for an unknown price, unless cash was paid at an open-ended fund's NAV."""
+    reinvested = entry.reference == REINVESTED  # a dividend paid for them, and no cash
+    cost = entry.quantity * (entry.price or position.par)
+    if entry.price is not None:
+        position.add([lot], cost, unpaid=cost if reinvested else _ZERO)
+    elif reinvested:
         position.add_bonus(lot)
-        position.cost_assumed = True
     else:
-        cost = entry.quantity * entry.price
-        position.add([lot], cost, unpaid=cost)
+        position.add([lot], None if position.open_ended else cost)
+    position.cost_assumed |= entry.price is None
 
 
 def _fall_back_on(position: Position, typed: Entry) -> None:
