@@ -8,6 +8,7 @@ import pytest
 from market.board import Board
 from market.figures import Bar, Quote, Security
 from market.untraded import no_longer_traded
+from tests.fakes.open_data import dividend
 from tests.harness import text_of
 from tests.portfolio.books import RULES
 from tests.shared import shared
@@ -56,7 +57,13 @@ class TestOnTheRealMarket:
         assert "market value: LBL since 2023-07-13" in await program.say("/portfolio")
 
     async def test_an_old_price_is_never_taken_for_todays(self, program):
-        for line in ("/price {}", "/paper buy 10 {} 173", "/cost 10 {}", "/watch {}"):
+        for line in (
+            "/price {}",
+            "/company {}",
+            "/paper buy 10 {} 173",
+            "/cost 10 {}",
+            "/watch {}",
+        ):
             for symbol in ("LBL", "RRHP"):
                 assert f"{symbol} is no longer" in await program.say(line.format(symbol)), line
         assert program.count("paper_orders") == 0
@@ -130,3 +137,15 @@ async def test_a_sale_dated_past_the_nepali_calendar_leaves_the_portfolio_readab
     assert "Recorded" in await program.say("/sold 10 NABIL 600 2049-01-04")
 
     assert "Realised, after tax" in await program.say("/portfolio")
+
+
+async def test_the_value_that_the_gain_is_measured_from_is_shown(program, open_data):
+    open_data.publish("dividend/history.json", [dividend("NABIL", "2026-08-10", bonus="10")])
+    await program.say("/dividends")
+    await program.say("/received ipo 100 NABIL 600 2026-01-05")
+
+    card = await program.say("/portfolio")
+
+    assert "Market value: Rs 61,230.00" in card
+    assert "With the bonus, which the gain counts: Rs 67,353.00" in card
+    assert "Unrealised gain: +7,353.00" in card
