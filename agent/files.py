@@ -59,6 +59,8 @@ def _saying_refusal(command: Invocation, attachment: Attachment) -> Iterator[Non
 async def _fetch(attachment: Attachment, download: Download, cap: int) -> bytes:
     if PurePath(attachment.name).suffix.casefold() in _NEVER_AN_EXPORT:
         raise Refusal("file_not_an_export")
+    if attachment.size > cap:
+        raise Refusal("limit_file_size", cap=cap)
     try:
         content = await download(attachment, cap + 1)
     except Unreachable as error:

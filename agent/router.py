@@ -18,6 +18,7 @@ from agent.quick import Quick, may_ask_for_a_price, read_question
 from agent.steps import take_step
 from agent.taps import Taps
 from messaging.events import HOME, TERMINAL, Conversation, Event, Flood, Message, Tap
+from messaging.processes import on_behalf_of
 from messaging.replies import Card, is_a_step, plain
 from messaging.turn import Turn
 from messaging.words import LANGUAGES, Language, Words, catalogue
@@ -61,6 +62,10 @@ class Router:
         return Caller(turn, role, blocked=person.role == "blocked")
 
     async def handle(self, caller: Caller, event: Event, download: Download) -> None:
+        with on_behalf_of(caller.turn.user):
+            await self._handle(caller, event, download)
+
+    async def _handle(self, caller: Caller, event: Event, download: Download) -> None:
         turn = caller.turn
         try:
             if isinstance(event, Message) and _is_for_another_bot(event):
@@ -153,7 +158,8 @@ def oversize(message: Message, services: Services) -> Refusal | None:
     limits = services.settings.limits
     if len(message.text) > limits.message_characters:
         return Refusal("limit_message_length", cap=limits.message_characters)
-    if any(attachment.size > limits.file_bytes for attachment in message.attachments):
+    sizes = [attachment.size for attachment in message.attachments]
+    if sizes and min(sizes) > limits.file_bytes:  # if any fits, each file gets its own answer
         return Refusal("limit_file_size", cap=limits.file_bytes)
     return None
 
