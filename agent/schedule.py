@@ -6,7 +6,6 @@ from datetime import timedelta
 from typing import NoReturn
 
 import structlog
-from sqlalchemy import delete
 
 from agent.router import Router
 from config.clock import nepal_day
@@ -15,6 +14,7 @@ from messaging.courier import Courier
 from messaging.events import TERMINAL
 from messaging.replies import Outgoing
 from store import tables
+from store.batches import delete_in_batches
 from store.work import Work
 from tools import approvals
 from tools.approvals import Approval
@@ -70,15 +70,14 @@ async def forget_the_old(services: Services) -> None:
     cutoff = now - timedelta(days=services.settings.retention_days)
     aged = (tables.tool_calls, tables.conversations, tables.notes, tables.tagged_messages)
     inbox = tables.inbox.c
-    for statement in (
-        *(delete(table).where(table.c.at < cutoff) for table in aged),
-        delete(tables.choices).where(tables.choices.c.at < now - timedelta(days=1)),
-        delete(tables.approvals).where(tables.approvals.c.expires_at < cutoff),
-        delete(tables.inbox).where(inbox.lane.is_(None), inbox.received_at < cutoff),
-        delete(tables.outbox).where(tables.outbox.c.due_at < cutoff),  # never collected
-        delete(tables.spend).where(tables.spend.c.day < nepal_day(cutoff)),
-        delete(tables.limit_counts).where(tables.limit_counts.c.lapses_at <= now),
-        delete(tables.seen_events).where(tables.seen_events.c.at < now - _DUPLICATES_POSSIBLE_FOR),
+    for table, old in (
+        *((table, table.c.at < cutoff) for table in aged),
+        (tables.choices, tables.choices.c.at < now - timedelta(days=1)),
+        (tables.approvals, tables.approvals.c.expires_at < cutoff),
+        (tables.inbox, inbox.lane.is_(None) & (inbox.received_at < cutoff)),
+        (tables.outbox, tables.outbox.c.due_at < cutoff),  # never collected
+        (tables.spend, tables.spend.c.day < nepal_day(cutoff)),
+        (tables.limit_counts, tables.limit_counts.c.lapses_at <= now),
+        (tables.seen_events, tables.seen_events.c.at < now - _DUPLICATES_POSSIBLE_FOR),
     ):
-        async with services.database.write() as tx:
-            await tx.execute(statement)
+        await delete_in_batches(services.database, table, old)

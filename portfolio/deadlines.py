@@ -25,6 +25,7 @@ Kind: TypeAlias = Literal[
 ]  # fmt: skip
 
 _DAY, _WEEK = timedelta(days=1), timedelta(days=7)
+_LONGEST_SETTLEMENT = 5 * _WEEK
 _RATIO = re.compile(
     r"(?<![\d:.])(\d{1,3}) ?: ?(\d{1,3}(?:\.\d{1,6})?)(?![\d:]|\.\d| ?[ap]\.?m\b)", re.IGNORECASE
 )
@@ -50,6 +51,10 @@ class Deadline:
     def key(self) -> str:
         return hashlib.sha256(f"{self.kind} {self.about} {self.due}".encode()).hexdigest()[:12]
 
+    def key_at(self, stage: date) -> str:
+        """Names the reminder of one stage, or of one round if there are no stages."""
+        return f"{self.key} {stage}"
+
     @property
     def can_be_done(self) -> bool:
         return self.kind in ("edis", "demat")
@@ -73,6 +78,39 @@ def rights_ratio(notice: str, units: int | None, listed_shares: int | None) -> F
     return round(Fraction(units, listed_shares), 4) if units and listed_shares else None
 
 
+def latest_stage(stages: Sequence[date], today: date) -> date | None:
+    """Only the latest that has come, so that an outage does not end in a volley."""
+    return max((day for day in stages if day <= today), default=None)
+
+
+def unsettled_days(calendar: Calendar, today: date) -> dict[date, date]:
+    """The days up to today whose trades settle today or later, each with its settlement day."""
+    days = (today - n * _DAY for n in range(_LONGEST_SETTLEMENT.days + 1))
+    return {day: settles for day in days if (settles := calendar.settlement_day(day)) >= today}
+
+
+def days_turning_long_term(calendar: Calendar, today: date) -> dict[date, date]:
+    """The days whose lots turn long-term within a week, each with its last short-term day."""
+    short = timedelta(days=in_force(calendar.rules.gains_tax, today).short_days)
+    return {last - short: last for last in (today + n * _DAY for n in range(_WEEK.days))}
+
+
+def book_close_stages(dividend: Dividend, calendar: Calendar) -> tuple[date, ...]:
+    """They end with the last day to qualify. There are none until a book close is set."""
+    if dividend.book_close is None:
+        return ()
+    last_day = calendar.previous_trading_day(dividend.book_close)
+    return last_day - _WEEK, last_day
+
+
+def rights_stages(rights: Rights) -> tuple[date, ...]:
+    """They end with the closing day. There are none until that is known."""
+    offering, closes = rights.offering, rights.offering.closes_on
+    if closes is None:
+        return ()
+    return offering.opens_on or offering.announced_on, closes - 3 * _DAY, closes
+
+
 def of_trades(book: Book, calendar: Calendar, today: date) -> Iterator[Deadline]:
     """Those whose units the transaction history does not yet show as moved."""
     days: defaultdict[tuple[str, date], list[Entry]] = defaultdict(list)
@@ -81,7 +119,7 @@ def of_trades(book: Book, calendar: Calendar, today: date) -> Iterator[Deadline]
             if entry.is_trade and entry.source in ("typed", "trades") and not entry.credited:
                 days[entry.kind, entry.day].append(entry)
     for (side, day), trades in days.items():
-        if not today - 5 * _WEEK <= day <= today:
+        if not today - _LONGEST_SETTLEMENT <= day <= today:
             continue
         settles, units = calendar.settlement_day(day), sum(trade.quantity for trade in trades)
         symbols = sorted({trade.symbol for trade in trades})
@@ -121,12 +159,12 @@ def of_dividend(
     dividend: Dividend, books: Sequence[Book], calendar: Calendar
 ) -> Iterator[Deadline]:
     held, par = _holding(books, dividend.symbol)
-    if held and dividend.book_close:
-        last_day = calendar.previous_trading_day(dividend.book_close)
+    if held and (stages := book_close_stages(dividend, calendar)):
+        last_day = stages[-1]
         declared = Declared(
             par, dividend.cash_percent or Decimal(0), dividend.bonus_percent or Decimal(0)
         )
-        details = {
+        details: dict[str, object] = {
             "symbol": dividend.symbol,
             "book_close": dividend.book_close,
             "last_day": last_day,
@@ -137,22 +175,20 @@ def of_dividend(
         about = f"{dividend.symbol} {dividend.fiscal_year}"
         parts = ["cash"] * bool(dividend.cash_percent) + ["bonus"] * bool(dividend.bonus_percent)
         wording = f"book_close_{parts[0]}" if len(parts) == 1 else None
-        yield Deadline(
-            "book_close", about, last_day, (last_day - _WEEK, last_day), details, wording
-        )
+        yield Deadline("book_close", about, last_day, stages, details, wording)
 
 
 def of_rights(rights: Rights, books: Sequence[Book]) -> Iterator[Deadline]:
     (held, par), offering = _holding(books, rights.symbol), rights.offering
-    if held and offering.closes_on:
-        opens, closes = offering.opens_on or offering.announced_on, offering.closes_on
+    if held and (stages := rights_stages(rights)):
+        closes = stages[-1]
         units = sum(int(Fraction(own) * (rights.for_each_unit or 0)) for own in held)
         details = {"symbol": rights.symbol, "opens": offering.opens_on, "closes": closes}
         yield Deadline(
             "rights" if rights.for_each_unit else "rights_unknown",
             rights.symbol,
             closes,
-            (opens, closes - 3 * _DAY, closes),
+            stages,
             details | {"held": int(sum(held)), "units": units, "cash": units * par},
         )
 

@@ -42,11 +42,16 @@ async def subscriber(connection: AsyncConnection, address: Address) -> str | Non
     return user
 
 
+def _is_owed(day: date) -> ColumnElement[bool]:
+    """A later day was stored by a clock that has since been corrected. `!=` would use no index."""
+    return (digests.c.sent_for < day) | (digests.c.sent_for > day)
+
+
 async def owed(database: Database, day: date) -> list[Subscription]:
-    rows = await database.rows(select(digests).where(digests.c.sent_for < day))
+    rows = await database.rows(select(digests).where(_is_owed(day)))
     return [Subscription(Address(**row._asdict()), row.user_id) for row in rows]
 
 
 async def claim(tx: Transaction, address: Address, day: date) -> bool:
-    claimed = update(digests).where(_of(address), digests.c.sent_for < day).values(sent_for=day)
+    claimed = update(digests).where(_of(address), _is_owed(day)).values(sent_for=day)
     return (await tx.execute(claimed)).rowcount == 1

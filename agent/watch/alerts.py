@@ -119,6 +119,9 @@ def _price_card(context: Personal, of: Security | Index, ruling: Ruling, quote: 
         lines.append(words("price.range", low=bar.low, high=bar.high))
     if before := ruling.restated_from:
         lines.append(words("watch.restated", before=before.value, after=alert.value))
+    if ruling.gaps:
+        last = ruling.gaps[-1]
+        lines.append(words("watch.gap", before=last.before, after=last.after))
     what = describe(words, alert.kind, alert.value)
     return Card(
         title=f"🔔 {name}: {what}" if ruling.fires else words("watch.restated_title", symbol=name),

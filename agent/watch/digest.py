@@ -7,11 +7,12 @@ from agent.watch.herald import Herald
 from market.indices import INDICES
 from messaging.replies import Button, Card
 from messaging.words import Phrase, signed
-from tools import digests
+from tools import digests, preferences
+from tools.accounts import books_of
 from tools.context import Personal
 from tools.dated import footer
-from tools.families.deadlines import Announced, lines_of, outstanding
-from tools.families.holdings import Portfolio, get_portfolio
+from tools.families.deadlines import Announced, lines_of, outstanding_in
+from tools.families.holdings import portfolio_of
 from tools.families.summary import MarketSummary, get_market_summary
 from tools.families.watchlist import Watchlist, get_watchlist
 
@@ -38,11 +39,20 @@ async def send_digests(herald: Herald) -> None:
     summary, announced = await get_market_summary.function(public), await Announced.read(public)
     assert isinstance(summary, MarketSummary)
     for subscription in owed:
-        with herald.failing_apart():
-            async with herald.addressing(subscription.user, subscription.address) as context:
-                card = await _digest(context, day, summary, announced)
-                if await digests.claim(await context.turn.work.begin(), subscription.address, day):
-                    context.turn.say(card)
+        async with (
+            herald.unhurried(),
+            herald.addressing(subscription.user, subscription.address) as context,
+        ):
+            muted = not context.turn.shared and await _is_muted(context)
+            card = None if muted else await _digest(context, day, summary, announced)
+            tx = await context.turn.work.begin()
+            if await digests.claim(tx, subscription.address, day) and card:
+                context.turn.say(card)
+
+
+async def _is_muted(context: Personal) -> bool:
+    async with context.database.read() as connection:
+        return (await preferences.read(connection, context.user)).muted
 
 
 async def _digest(
@@ -58,12 +68,9 @@ async def _digest(
             len(coming) > _EVENTS
         )
     else:
-        watchlist, own = (
-            await get_watchlist.function(context),
-            await get_portfolio.function(context),
-        )
+        watchlist, books = await get_watchlist.function(context), await books_of(context, None)
+        own = await portfolio_of(context, books)
         assert isinstance(watchlist, Watchlist)
-        assert isinstance(own, Portfolio)
         if watchlist.watched:
             parts.append([words("watch.title"), *(one.line(words) for one in watchlist.watched)])
         if own.holdings:
@@ -71,7 +78,7 @@ async def _digest(
             parts.append([words("digest.own_day", value=own.market_value, gain=gain)])
             parts[-1] += [words("portfolio.unpriced", symbols=own.unpriced)] * bool(own.unpriced)
         stamps += (*watchlist.stamps(), *own.stamps())
-        ahead = await outstanding(context, announced)
+        ahead = await outstanding_in(context, books, announced)
         coming = [
             lines_of(words, d)[0]
             for d in ahead

@@ -13,7 +13,7 @@ from market.board import Stamp
 from messaging.replies import Card
 from portfolio.alerts import stored
 from portfolio.alerts.conditions import Alert
-from store.tables import disclosures
+from store.tables import disclosures, reminders
 from tools.dated import footer
 from tools.families.deadlines import remember
 from tools.families.watchlist import describe, subject_of
@@ -29,9 +29,13 @@ async def pass_on_disclosures(herald: Herald) -> None:
     for news in await database.rows(new.order_by(column.day, column.id)):
         async with database.read() as connection:
             alerts = await stored.for_disclosure(connection, news.symbol or "", news.day)
-        told = 0
+        had_it = select(reminders.c.user_id).where(
+            reminders.c.due == news.day + _NEWS_FOR, reminders.c.key == _key(news)
+        )
+        passed_to = {user for (user,) in await database.rows(had_it)} if alerts else set()
+        alerts, told = [alert for alert in alerts if alert.user_id not in passed_to], 0
         for alert in alerts:
-            with herald.failing_apart():
+            async with herald.unhurried():
                 await _tell(herald, alert, news)
                 told += 1
         if told == len(alerts):
@@ -40,10 +44,14 @@ async def pass_on_disclosures(herald: Herald) -> None:
                 await tx.execute(passed.values(alerted=True))
 
 
+def _key(news: Row[*tuple[Any, ...]]) -> str:
+    return f"disclosure {news.id}"
+
+
 async def _tell(herald: Herald, alert: Alert, news: Row[*tuple[Any, ...]]) -> None:
     async with herald.addressing(alert.user_id) as context:
         words, tx = context.words, await context.turn.work.begin()
-        if not await remember(tx, context.user, f"disclosure {news.id}", news.day + _NEWS_FOR):
+        if not await remember(tx, context.user, _key(news), news.day + _NEWS_FOR):
             return
         stamp = Stamp(news.day, None, "nepse", False, context.today - news.day, of_prices=False)
         of = subject_of(alert.symbol, context.exchange.last_known)

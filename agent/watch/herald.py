@@ -1,5 +1,7 @@
 """Tells users what they did not ask for just now, as each has chosen to be told."""
 
+import asyncio
+import time
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from datetime import datetime
@@ -26,6 +28,7 @@ Wake: TypeAlias = Callable[[list[Outgoing]], None]
 LOCAL = "local"
 """The platform of a terminal user's direct chat. Their notices wait until they next chat."""
 _NOTE_LENGTH = 1500
+_LONGEST_REST_SECONDS = 2
 
 
 class Herald:
@@ -50,6 +53,17 @@ class Herald:
             raise  # the whole round must be tried again
         except Exception:
             log.exception("a notice could not be written")
+
+    @asynccontextmanager
+    async def unhurried(self) -> AsyncIterator[None]:
+        """For one user's part of a long round. It fails apart, and then rests as long as it took.
+
+        So a round leaves half of the time to the people who are waiting for an answer.
+        """
+        began = time.monotonic()
+        with self.failing_apart():
+            yield
+        await asyncio.sleep(min(time.monotonic() - began, _LONGEST_REST_SECONDS))
 
     @asynccontextmanager
     async def addressing(self, user: str, chat: Address | None = None) -> AsyncIterator[Personal]:

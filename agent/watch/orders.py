@@ -1,7 +1,6 @@
 """Fills and expires practice orders, and tells their owners either way."""
 
 from agent.watch.herald import Herald
-from config.clock import nepal_day
 from messaging.replies import Card
 from portfolio.paper import orders
 from portfolio.paper.account import Order
@@ -12,7 +11,8 @@ from tools.families.paper_account import OrderRow, read_account
 
 async def work_orders(herald: Herald) -> None:
     services = herald.services
-    for order in await orders.open_through(services.database, nepal_day(services.clock())):
+    board = services.exchange.last_known
+    for order in await orders.that_may_end(services.database, board, services.clock()):
         with herald.failing_apart():
             await _work(herald, order)
 

@@ -1,16 +1,19 @@
 """Reminds investors of their deadlines, in three rounds a day and soon after a recorded sale."""
 
-from datetime import date, datetime, time, timedelta
+from datetime import datetime, time, timedelta
 
-from sqlalchemy import delete, func, select, union
+from sqlalchemy import func, select
 
+from agent.watch.candidates import Candidate, Search, ledger_versions
 from agent.watch.herald import Herald
 from config.clock import NEPAL, nepal_day
-from portfolio.deadlines import Deadline
+from portfolio.deadlines import Deadline, latest_stage
 from store import tables
-from store.upsert import upsert
-from tools import preferences
+from store.batches import delete_in_batches
+from store.upsert import insert_missing, upsert
+from tools.context import Personal
 from tools.families.deadlines import Announced, card_of, outstanding, remember, reminded
+from tools.preferences import Preferences
 
 ROUNDS = (time(9), time(14), time(19))
 """In Nepal: before trading, while brokers and banks are still open, and in the evening."""
@@ -23,21 +26,24 @@ async def send_reminders(herald: Herald) -> None:
     reached = dict(map(tuple, await database.rows(select(tables.progress))))
     [(newest,)] = await database.rows(select(func.coalesce(func.max(ledger.id), 0)))
     # A round that was missed is not made up in the night, since the morning's will do.
-    whole_round = latest.date() == today and reached.get("reminders", 0) < latest.timestamp()
+    # A later one can have been reached only by a clock that has since been corrected.
+    whole_round = latest.date() == today and reached.get("reminders", 0) != latest.timestamp()
     if not whole_round and reached.get("sales", 0) >= newest:
         return
-    sellers = select(ledger.user_id).where(
-        ledger.id > reached.get("sales", 0), ledger.kind == "sell"
-    )
-    everyone = union(select(ledger.user_id), select(tables.preferences.c.user_id))
+    search = Search(database, services.exchange.last_known.calendar, today)
     announced = await Announced.read(herald.public()) if whole_round else None
-    for (user,) in await database.rows(everyone if whole_round else sellers.distinct()):
-        with herald.failing_apart():
-            await _remind(herald, user, announced, latest)
+    await (
+        search.for_everything(announced)
+        if announced
+        else search.for_new_sales(reached.get("sales", 0))
+    )
+    async for candidate in search.candidates():
+        async with herald.unhurried():
+            await _remind(herald, candidate, announced, latest)
     done = {"sales": newest} | ({"reminders": int(latest.timestamp())} if whole_round else {})
     async with database.write() as tx:
         await upsert(tx, tables.progress, [{"job": job, "reached": n} for job, n in done.items()])
-        await tx.execute(delete(tables.reminders).where(tables.reminders.c.due < today))
+    await delete_in_batches(database, tables.reminders, tables.reminders.c.due < today)
 
 
 def _latest_round(now: datetime) -> datetime:
@@ -46,30 +52,45 @@ def _latest_round(now: datetime) -> datetime:
     return max(moment for moment in rounds if moment <= now)
 
 
-async def _remind(herald: Herald, user: str, announced: Announced | None, latest: datetime) -> None:
+async def _remind(
+    herald: Herald, candidate: Candidate, announced: Announced | None, latest: datetime
+) -> None:
     """Without the announcements, it is only for the steps that follow a sale."""
-    async with herald.services.database.read() as connection:
-        chosen = await preferences.read(connection, user)
-    if chosen.muted or not chosen.deadlines:
+    chosen = Preferences.model_validate(candidate.chosen or {})
+    common = [
+        deadline
+        for deadline in candidate.common
+        if deadline.kind != "ipo" or deadline.details["who"] in chosen.ipo_kinds
+    ]
+    if chosen.muted or not chosen.deadlines or not (common or candidate.leads):
         return
-    async with herald.addressing(user) as context:
-        ahead, sent = (
-            await outstanding(context, announced or Announced([], [], [])),
-            await reminded(context),
-        )
+    async with herald.addressing(candidate.user) as context:
+        ahead = sorted((d for d in common if d.due >= context.today), key=lambda d: d.due)
+        sent: set[str] = set()
+        if candidate.leads:
+            ahead = await outstanding(context, announced or Announced([], [], []))
+            sent = await reminded(context)
+            await _note_as_followed(context, candidate, ahead)
         due = []
         for deadline in ahead if announced else [d for d in ahead if not d.stages]:
-            stage = _stage(deadline, context.today, latest)
-            if stage is None or (key := f"{deadline.key} {stage}") in sent:
+            stage = latest_stage(deadline.stages, context.today) if deadline.stages else latest
+            if stage is None or (key := deadline.key_at(stage)) in sent:
                 continue
-            if await remember(await context.turn.work.begin(), user, key, deadline.due):
+            if await remember(await context.turn.work.begin(), context.user, key, deadline.due):
                 due.append(deadline)
         if due:
             context.turn.say(card_of(context.words, context.words("deadlines.reminder"), due))
 
 
-def _stage(deadline: Deadline, today: date, latest_round: datetime) -> date | None:
-    """Only the latest that has come, so that an outage does not end in a volley."""
-    if not deadline.stages:
-        return latest_round
-    return max((day for day in deadline.stages if day <= today), default=None)
+async def _note_as_followed(context: Personal, candidate: Candidate, ahead: list[Deadline]) -> None:
+    """A sale stays a lead while its steps are undone, since every round brings those up."""
+    user = candidate.user
+    if await ledger_versions(context.database, [user]) != {user: candidate.version}:
+        return  # what was worked out is not the ledger that the leads came from
+    steps_undone = any(not deadline.stages for deadline in ahead)
+    rows = [
+        {"user_id": user, "key": key, "due": lead.until}
+        for key, lead in candidate.leads.items()
+        if not (lead.is_a_sale and steps_undone)
+    ]
+    context.turn.work.defer(lambda tx: insert_missing(tx, tables.reminders, rows))

@@ -5,6 +5,7 @@ from datetime import timedelta
 from math import prod
 
 from market.figures import Instrument, Quote, percent_change, two_places
+from market.gaps import Gap
 from market.rules import Rules
 from market.series import Series
 from portfolio.alerts.conditions import LEVELS, Alert, readings_of
@@ -19,6 +20,8 @@ class Ruling:
     fires: bool = False
     restated_from: Alert | None = None
     """Set if its price was lowered to follow a book close."""
+    gaps: tuple[Gap, ...] = ()
+    """Missing days that may hide a book close, which would make its notice misleading."""
 
 
 def judge(
@@ -26,17 +29,25 @@ def judge(
 ) -> Ruling:
     """The series ends with the quote, and goes back a year, or to `priced_on` if earlier."""
     readings = readings_of(comparable(quote, series), instrument, rules)
-    before = None
+    before, gaps = None, _gaps_that_matter(alert, quote, series)
     factors = [r.factor for r in series.restatements if r.day > alert.priced_on]
     if alert.kind in LEVELS and alert.value and factors:
         value = two_places(prod(factors, start=alert.value))
         before, alert = alert, alert.restated(value, quote.bar.day)
     if not alert.is_reached(readings):
-        return Ruling(alert, False, before)
+        return Ruling(alert, False, before, gaps)
     if alert.state == "waiting":
-        return Ruling(alert.armed(), False, before)
+        return Ruling(alert.armed(), False, before, gaps)
     fires = alert.kind != "year_low" or _is_lowest(quote, series)
-    return Ruling(alert.fired() if fires else alert, fires, before)
+    return Ruling(alert.fired() if fires else alert, fires, before, gaps)
+
+
+def _gaps_that_matter(alert: Alert, quote: Quote, series: Series) -> tuple[Gap, ...]:
+    """A level is compared across the days since it was chosen, and a low across a year."""
+    if alert.kind not in (*LEVELS, "year_low"):
+        return ()
+    since = alert.priced_on if alert.kind in LEVELS else quote.bar.day - YEAR
+    return tuple(gap for gap in series.gaps if gap.after > since)
 
 
 def comparable(quote: Quote, series: Series) -> Quote:

@@ -14,6 +14,7 @@ from market.figures import Security
 from messaging.replies import Button, Card, plain
 from messaging.words import Phrase, Words
 from portfolio import deadlines
+from portfolio.books import Book
 from portfolio.deadlines import Deadline, Rights
 from store.database import Transaction
 from store.tables import reminders
@@ -62,8 +63,14 @@ async def remember(tx: Transaction, user: str, key: str, due: dt.date) -> bool:
 
 async def outstanding(context: Personal, announced: Announced) -> list[Deadline]:
     """Soonest first."""
-    books, today = await books_of(context, None), context.today
-    calendar = context.exchange.last_known.calendar
+    return await outstanding_in(context, await books_of(context, None), announced)
+
+
+async def outstanding_in(
+    context: Personal, books: Sequence[Book], announced: Announced
+) -> list[Deadline]:
+    """The same, for a caller that has worked out the user's books already."""
+    calendar, today = context.exchange.last_known.calendar, context.today
     async with context.database.read() as connection:
         kinds: Collection[str] = (await preferences.read(connection, context.user)).ipo_kinds
     found = [

@@ -173,7 +173,13 @@ async def get_portfolio(
     it cannot read anyone else's. It needs nothing; without an account it adds up all. Gains are
     against cash invested, and count pending bonus shares. Pass on its warnings.
     """
-    books = await books_of(context, account)
+    return await portfolio_of(context, await books_of(context, account), account, chart=chart)
+
+
+async def portfolio_of(
+    context: Personal, books: Sequence[Book], account: str | None = None, *, chart: bool = False
+) -> Portfolio:
+    """For a caller that has worked out the user's books already."""
     quotes = await _quotes(context, {s for book in books for s in book.positions if book.held(s)})
     stopped = no_longer_traded(context.exchange.last_known)
     quotes = {symbol: quote for symbol, quote in quotes.items() if symbol not in stopped}
