@@ -2,7 +2,8 @@
 
 import asyncio
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
@@ -12,7 +13,8 @@ import psutil
 from benchmarks.asks import Ask
 from benchmarks.report import Spoiled
 from benchmarks.standins.anthropic import Anthropic
-from benchmarks.standins.telegram import Shown, Telegram
+from benchmarks.standins.chats import Chats, Shown
+from benchmarks.standins.telegram import Telegram
 
 PATIENCE_SECONDS = 120
 _WARM_UP_TURNS = 20
@@ -24,21 +26,39 @@ class Bot:
     home: Path
     telegram: Telegram
     model: Anthropic
+    chats: Chats
+    """Where users write: `telegram`, unless the run is on Slack."""
     users: Iterator[int] = field(default_factory=lambda: count(5_000_000_000))
     """Whoever writes next. Nobody comes twice, so no history grows during a measurement."""
 
     @property
     def cpu_seconds(self) -> float:
-        times = self.process.cpu_times()
-        return float(times.user + times.system)
+        """User and system time, with that of child processes, running or ended."""
+        return _cpu_seconds(self.process) + self._sum_over_children(_cpu_seconds)
 
     @property
     def resident_bytes(self) -> int:
         return int(self.process.memory_info().rss)
 
+    @property
+    def children_resident_bytes(self) -> int:
+        return int(self._sum_over_children(lambda child: child.memory_info().rss))
+
+    def _sum_over_children(self, measure: Callable[[psutil.Process], float]) -> float:
+        total = 0.0
+        for child in self.process.children(recursive=True):
+            with suppress(psutil.NoSuchProcess):
+                total += measure(child)
+        return total
+
     async def reply_to(self, text: str, user: int) -> Shown:
-        with self.telegram.watching(user) as sent:
-            self.telegram.say(user, text)
+        with self.chats.watching(user) as sent:
+            self.chats.say(user, text)
+            return await sent.get()
+
+    async def reply_to_file(self, name: str, content: bytes, user: int) -> Shown:
+        with self.chats.watching(user) as sent:
+            self.chats.send_file(user, name, content)
             return await sent.get()
 
     async def ask(self, ask: Ask, user: int | None = None) -> float:
@@ -66,3 +86,8 @@ class Bot:
                 await asyncio.sleep(0.2)
                 if self.cpu_seconds - before < 0.025:
                     return
+
+
+def _cpu_seconds(process: psutil.Process) -> float:
+    times = process.cpu_times()
+    return float(times.user + times.system + times.children_user + times.children_system)

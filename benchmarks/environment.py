@@ -3,10 +3,10 @@
 import os
 from pathlib import Path
 
+from benchmarks.checkouts import CHECKOUT
 from benchmarks.standins.serving import LOOPBACK, free_port
 from config.settings import Settings
 
-_CHECKOUT = Path(__file__).resolve().parent.parent
 _NOWHERE = f"http://{LOOPBACK}:9"
 NO_ADDRESSES = {
     name: _NOWHERE
@@ -30,7 +30,7 @@ def environment(home: Path, telegram: str = _NOWHERE, anthropic: str = _NOWHERE)
         **{f"MITRA_{name.upper()}": nowhere for name, nowhere in NO_ADDRESSES.items()},
         **{f"MITRA_LIMITS__{name}": "1000000" for name in _RAISED_LIMITS},
         "PATH": os.environ["PATH"],
-        "PYTHONPATH": str(_CHECKOUT),
+        "PYTHONPATH": str(CHECKOUT),
         "PYTHONUTF8": "1",
         "ANTHROPIC_API_KEY": "sk-ant-benchmark",
         "ANTHROPIC_BASE_URL": anthropic,
@@ -41,4 +41,12 @@ def environment(home: Path, telegram: str = _NOWHERE, anthropic: str = _NOWHERE)
         "MITRA_ACCESS": "open",
         "MITRA_MARKET": "demo",
         "MITRA_PACE_SENDING": "false",
+    }
+
+
+def slack_settings(url: str) -> dict[str, str]:
+    return {
+        "SLACK_BOT_TOKEN": "xoxb-benchmark",
+        "SLACK_APP_TOKEN": "xapp-benchmark",
+        "MITRA_SLACK_URL": f"{url}/api/",
     }

@@ -5,23 +5,40 @@ import sys
 from asyncio.subprocess import DEVNULL, Process
 from collections.abc import AsyncIterator, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import psutil
 
 from benchmarks.bot import PATIENCE_SECONDS, Bot
-from benchmarks.environment import environment
+from benchmarks.checkouts import CHECKOUT, checkout_of, require_code_from
+from benchmarks.environment import environment, slack_settings
 from benchmarks.report import Spoiled
-from benchmarks.standins import anthropic, telegram
+from benchmarks.standins import anthropic, slack, telegram
+from benchmarks.standins.chats import Chats
 from benchmarks.standins.serving import serving
 
 MITRA = ("bots", "run")
 AGENT_PEER = ("benchmarks.peers.agent",)
 ECHO_PEER = ("benchmarks.peers.echo",)
 
+_DEMO_ON_POSTGRES = CHECKOUT / "benchmarks" / "demo_on_postgres.py"
 _STOP_SECONDS = 5
 _LOG_TAIL = 3000
+
+
+@dataclass(frozen=True)
+class Setup:
+    """Which program is run, and on what."""
+
+    slack: bool = False
+    postgres: bool = False
+    revision: str | None = None
+    """A commit to run instead of this checkout."""
+
+
+USUAL = Setup()
 
 
 @contextmanager
@@ -35,17 +52,31 @@ def database_url(home: Path) -> str:
 
 
 @asynccontextmanager
-async def launch(module: tuple[str, ...], home: Path | None = None) -> AsyncIterator[Bot]:
-    """Yields once the bot polls for updates. If it dies, so does the measurement."""
-    chats, model = telegram.Telegram(), anthropic.Anthropic()
+async def launch(
+    module: tuple[str, ...], home: Path | None = None, setup: Setup = USUAL
+) -> AsyncIterator[Bot]:
+    """Yields once the bot listens. If it dies, so does the measurement."""
+    bot_api, model = telegram.Telegram(), anthropic.Anthropic()
     async with AsyncExitStack() as stack:
         home = home or stack.enter_context(new_home())
-        chats_url = await stack.enter_async_context(serving(telegram.PATH, chats.handle))
-        model_url = await stack.enter_async_context(serving(anthropic.PATH, model.handle))
+        telegram_url = await stack.enter_async_context(serving(bot_api.routes))
+        model_url = await stack.enter_async_context(serving({anthropic.PATH: model.handle}))
+        code = stack.enter_context(checkout_of(setup.revision)) if setup.revision else CHECKOUT
+        variables = environment(home, telegram_url, model_url) | {"PYTHONPATH": str(code)}
+        require_code_from(code, variables, home)
+        chats: Chats = bot_api
+        if setup.slack:
+            chats = workspace = slack.Slack()
+            slack_url = await stack.enter_async_context(serving(workspace.routes))
+            variables |= slack_settings(slack_url)
+        arguments = ("-m", *module)
+        if setup.postgres:
+            variables["MITRA_DATABASE_URL"] = stack.enter_context(_postgres_database())
+            arguments = ("-P", str(_DEMO_ON_POSTGRES), *module[1:])
         log = stack.enter_context((home / "log").open("w+", encoding="utf-8", errors="replace"))
         process = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-m", *module),
-            env=environment(home, chats_url, model_url),
+            *(sys.executable, *arguments),
+            env=variables,
             cwd=home,
             stdin=DEVNULL,
             stdout=log,
@@ -56,8 +87,8 @@ async def launch(module: tuple[str, ...], home: Path | None = None) -> AsyncIter
             async with asyncio.TaskGroup() as group:
                 watch = group.create_task(_watch(process))
                 async with asyncio.timeout(PATIENCE_SECONDS):
-                    await chats.polled.wait()
-                yield Bot(psutil.Process(process.pid), home, chats, model)
+                    await chats.connected.wait()
+                yield Bot(psutil.Process(process.pid), home, bot_api, model, chats)
                 watch.cancel()
         except ExceptionGroup as errors:
             log.seek(0)
@@ -66,16 +97,28 @@ async def launch(module: tuple[str, ...], home: Path | None = None) -> AsyncIter
             raise error from None
 
 
+@contextmanager
+def _postgres_database() -> Iterator[str]:
+    """Yields the address of an empty database, on a private server that syncs every commit."""
+    from tests.postgres import running_server  # its driver is optional
+
+    with running_server(fsync="on") as server, server.database("template0") as url:
+        yield url
+
+
 async def _watch(process: Process) -> None:
     raise Spoiled(f"The bot exited with status {await process.wait()}")
 
 
 async def _stop(process: Process) -> None:
-    with suppress(ProcessLookupError):
+    with suppress(ProcessLookupError, psutil.NoSuchProcess):
         process.terminate()
         try:
             async with asyncio.timeout(_STOP_SECONDS):
                 await process.wait()
         except TimeoutError:
+            for child in psutil.Process(process.pid).children(recursive=True):
+                with suppress(psutil.NoSuchProcess):
+                    child.kill()
             process.kill()
     await process.wait()

@@ -14,8 +14,8 @@ from benchmarks.bot import PATIENCE_SECONDS, Bot
 from benchmarks.crowd import REQUEST_SECONDS, USERS
 from benchmarks.launch import MITRA, launch
 from benchmarks.report import Line, Spoiled, duration
+from benchmarks.standins.chats import Shown
 from benchmarks.standins.script import PURCHASE
-from benchmarks.standins.telegram import Shown
 
 _TAPS = 10
 _HELD_SECONDS = 20

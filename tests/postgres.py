@@ -64,6 +64,13 @@ class Server:
 
 @pytest.fixture(scope="session")
 def postgres():
+    with running_server() as server:
+        server.make_template("migrated", _migrate)
+        yield server
+
+
+@contextmanager
+def running_server(**settings):
     programs, password = _programs(), secrets.token_hex(16)
     # Not under pytest's folder, which only its owner may enter: PostgreSQL refuses to be root.
     with tempfile.TemporaryDirectory(prefix="mitra-postgres-") as name, reserved_port() as port:
@@ -78,7 +85,7 @@ def postgres():
             [programs / "initdb", *initdb.split()], check=True, stdout=subprocess.DEVNULL, **how
         )
         command = [programs / "postgres", "-D", "data", "-p", str(port)]
-        command += [f"--{setting}={value}" for setting, value in _SETTINGS.items()]
+        command += [f"--{setting}={value}" for setting, value in (_SETTINGS | settings).items()]
         log = folder / "log"
         with log.open("w") as errors, subprocess.Popen(command, stderr=errors, **how) as process:
             try:
@@ -86,7 +93,6 @@ def postgres():
                 while not _answers(server):
                     assert process.poll() is None, log.read_text()
                     time.sleep(0.05)
-                server.make_template("migrated", _migrate)
                 yield server
             finally:
                 process.send_signal(signal.SIGQUIT)

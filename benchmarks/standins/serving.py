@@ -1,7 +1,7 @@
 """Loopback ports."""
 
 import socket
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 
 from aiohttp import web
@@ -11,10 +11,11 @@ LOOPBACK = "127.0.0.1"
 
 
 @asynccontextmanager
-async def serving(path: str, handler: Handler) -> AsyncIterator[str]:
+async def serving(routes: Mapping[str, Handler]) -> AsyncIterator[str]:
     """Yields the server's address."""
     app = web.Application(client_max_size=50_000_000)
-    app.router.add_post(path, handler)
+    for path, handler in routes.items():
+        app.router.add_route("*", path, handler)
     runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.1, handler_cancellation=True)
     await runner.setup()
     try:

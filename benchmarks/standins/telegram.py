@@ -4,52 +4,44 @@ import asyncio
 import json
 import time
 from collections import deque
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
-from itertools import count, islice
+from collections.abc import Mapping
+from contextlib import suppress
+from itertools import islice
 from typing import Any, TypeAlias
 
 from aiohttp import web
+from aiohttp.typedefs import Handler
+
+from benchmarks.standins.chats import Chats, Shown
 
 Json: TypeAlias = dict[str, Any]
 
-PATH = "/bot{token}/{method}"
 _BOT = {"id": 1000, "is_bot": True, "first_name": "Mitra", "username": "mitra_bot"}
 _SENDS = ("sendMessage", "sendPhoto", "sendDocument")
 
 
-@dataclass(frozen=True)
-class Shown:
-    id: int
-    text: str
-    buttons: dict[str, str]
-    """Callback data, by label."""
+class Telegram(Chats):
+    """Delivers updates by long polling."""
 
-
-class Telegram:
     def __init__(self) -> None:
-        self.polled = asyncio.Event()
+        super().__init__()
         self.unconfirmed: deque[Json] = deque()
         self._arrival = asyncio.Event()
-        self._chats: dict[int, asyncio.Queue[Shown]] = {}
-        self._edits: dict[int, asyncio.Future[Shown]] = {}
-        self._ids = count(time.time_ns() // 1000)  # a store may remember an earlier run's
 
-    @contextmanager
-    def watching(self, user: int) -> Iterator[asyncio.Queue[Shown]]:
-        """What is sent to a chat that nobody watches is dropped."""
-        self._chats[user] = asyncio.Queue()
-        try:
-            yield self._chats[user]
-        finally:
-            del self._chats[user]
+    @property
+    def routes(self) -> dict[str, Handler]:
+        return {"/bot{token}/{method}": self._call, "/file/bot{token}/{id}": self._download}
 
     def say(self, user: int, text: str) -> None:
         self._push(message=_message(next(self._ids), user, _person(user), text))
 
-    async def tap(self, user: int, card: Shown, label: str) -> Shown:
-        """Returns the card once the bot has edited it."""
+    def send_file(self, user: int, name: str, content: bytes) -> None:
+        document = _file(self._keep(content)) | {"file_name": name, "file_size": len(content)}
+        message = _message(next(self._ids), user, _person(user), "")
+        del message["text"]
+        self._push(message=message | {"document": document})
+
+    def _press(self, user: int, card: Shown, label: str) -> None:
         query = {
             "id": str(next(self._ids)),
             "chat_instance": str(user),
@@ -57,15 +49,16 @@ class Telegram:
             "message": _message(card.id, user, _BOT, card.text),
             "data": card.buttons[label],
         }
-        self._edits[card.id] = edited = asyncio.get_running_loop().create_future()
         self._push(callback_query=query)
-        return await edited
 
     def _push(self, **content: Json) -> None:
         self.unconfirmed.append({"update_id": next(self._ids), **content})
         self._arrival.set()
 
-    async def handle(self, request: web.Request) -> web.Response:
+    async def _download(self, request: web.Request) -> web.Response:
+        return web.Response(body=self._files.pop(request.match_info["id"]))
+
+    async def _call(self, request: web.Request) -> web.Response:
         method = request.match_info["method"]
         is_json = request.content_type == "application/json"
         fields = await (request.json() if is_json else request.post())
@@ -74,12 +67,14 @@ class Telegram:
             result = await self._updates(fields)
         elif method == "getMe":
             result = _BOT
+        elif method == "getFile":
+            result = _file(fields["file_id"]) | {"file_path": fields["file_id"]}
         elif method in _SENDS or method.startswith("editMessage"):
             result = self._show(method, fields)
         return web.json_response({"ok": True, "result": result})
 
     async def _updates(self, fields: Mapping[str, Any]) -> list[Json]:
-        self.polled.set()
+        self.connected.set()
         offset = int(fields.get("offset") or 0)
         while self.unconfirmed and self.unconfirmed[0]["update_id"] < offset:
             self.unconfirmed.popleft()
@@ -93,14 +88,18 @@ class Telegram:
     def _show(self, method: str, fields: Mapping[str, Any]) -> Json:
         chat, number = int(fields["chat_id"]), int(fields.get("message_id") or next(self._ids))
         text = fields.get("text") or fields.get("caption") or ""
-        shown = Shown(number, text, _buttons(fields.get("reply_markup") or {}))
-        if method in _SENDS and chat in self._chats:
-            self._chats[chat].put_nowait(shown)
-        elif method == "editMessageText" and number in self._edits:
-            edited = self._edits.pop(number)
-            if not edited.cancelled():
-                edited.set_result(shown)
+        upload = fields.get("document") or fields.get("photo")
+        file = upload.file.read() if isinstance(upload, web.FileField) else b""
+        shown = Shown(number, text, _buttons(fields.get("reply_markup") or {}), file)
+        if method in _SENDS:
+            self._sent(chat, shown)
+        elif method == "editMessageText":
+            self._edited(shown)
         return _message(number, chat, _BOT, text)
+
+
+def _file(file_id: str) -> Json:
+    return {"file_id": file_id, "file_unique_id": file_id}
 
 
 def _person(user: int) -> Json:
