@@ -14,10 +14,17 @@ from benchmarks.report import Spoiled
 
 Work: TypeAlias = Callable[[], Awaitable[object]]
 
-_FULL_LEDGER = 50_000
+_FULL_LEDGER = 49_999
+"""The stated limit, less one row for a sale."""
 _MESSAGE_CHARACTERS = 4000
 _CHART_USERS = 20
-_FILE_REFUSALS = ("none of its rows", "is damaged")
+_FILE_REFUSALS = (
+    "none of its rows",
+    "is damaged",
+    "too much time or memory",
+    "a cell of more than",
+)
+_USAGE = "Type it like this"
 
 
 @dataclass(frozen=True)
@@ -64,11 +71,11 @@ async def _export(bot: Bot, rows: int) -> Work:
     return export
 
 
-async def _longest_messages(start: str, repeated: str, refusal: str, bot: Bot, users: int) -> Work:
+async def _longest_messages(start: str, repeated: str, bot: Bot, users: int) -> Work:
     text = (start + repeated * _MESSAGE_CHARACTERS)[: _MESSAGE_CHARACTERS - 2]
 
     async def send(user: int) -> None:
-        expect(await bot.reply_to(text, user), refusal)
+        expect(await bot.reply_to(text, user), _USAGE)
 
     return lambda: asyncio.gather(*map(send, islice(bot.users, users)))
 
@@ -93,7 +100,7 @@ LOADS = {
     "sold": Load(partial(_sale, files.SYMBOLS), "rows", (20_000, _FULL_LEDGER)),
     "sold-one": Load(partial(_sale, files.SYMBOLS[:1]), "rows", (20_000,)),
     "export": Load(_export, "rows", (20_000, _FULL_LEDGER)),
-    "screen": Load(partial(_longest_messages, "/screen x", "a", "???"), "at once", (1, 10)),
-    "alert": Load(partial(_longest_messages, "/alert x", "1,", "???"), "at once", (1, 10)),
+    "screen": Load(partial(_longest_messages, "/screen x", "a"), "at once", (1, 10)),
+    "alert": Load(partial(_longest_messages, "/alert x", "1,"), "at once", (1, 10)),
     "charts": Load(_charts, "charts", (20, 200)),
 }
