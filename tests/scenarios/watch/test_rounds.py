@@ -1,11 +1,12 @@
 """Rounds cost in proportion to what is due, and lose nothing by it."""
 
 import random
+import re
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 
 import pytest
-from sqlalchemy import insert, select
+from sqlalchemy import Engine, event, insert, select
 
 from agent.schedule import forget_the_old
 from agent.watch import reminders
@@ -17,7 +18,7 @@ from portfolio.paper import orders
 from store import batches, tables
 from store.database import Database
 from tests.fakes.open_data import dividend, offering
-from tools import accounts, preferences
+from tools import preferences
 from tools.families.deadlines import Announced, card_of, outstanding, remember
 
 SYMBOLS = ("NABIL", "API", "NTC", "HBL", "HDL")
@@ -25,16 +26,17 @@ IPO = "IPO shares to the general public"
 
 
 @pytest.fixture
-def worked_out(monkeypatch):
-    """The users whose ledger was read, once for each time."""
-    users, read = [], accounts.read_ledger
+def worked_out():
+    """The users whose ledger was read in full, once for each time."""
+    users = []
 
-    async def counted(context, *arguments, **more):
-        users.append(context.user.removeprefix("local:"))
-        return await read(context, *arguments, **more)
+    def note(connection, cursor, statement, parameters, context, many):
+        if statement.startswith("SELECT") and "ledger.price" in statement:
+            users.extend(re.findall(r"local:(\w+)", str(parameters)))
 
-    monkeypatch.setattr(accounts, "read_ledger", counted)
-    return users
+    event.listen(Engine, "before_cursor_execute", note)
+    yield users
+    event.remove(Engine, "before_cursor_execute", note)
 
 
 @pytest.fixture
@@ -75,6 +77,7 @@ async def test_only_the_ledgers_of_those_with_something_due_are_worked_out(
     watch.router.services.clock.set("2026-08-25 09:01")
     await watch.router.services.exchange.refresh()
     writes.clear()
+    worked_out.clear()
 
     await reminders_at(watch, "2026-08-25 09:01")
 
@@ -93,6 +96,7 @@ async def test_an_ipo_for_everyone_works_out_no_ledger(watch, open_data, worked_
     await announce(watch, open_data, offerings=[offering("Hydro", "8th - 11th Bhadra, 2083", IPO)])
     for number in range(12):
         await record(watch, number, trade("buy", "2026-01-05"))
+    worked_out.clear()
 
     assert len(await watch.at("2026-08-27 09:01")) == 12
     assert await watch.at("2026-08-27 14:01") == []
@@ -105,6 +109,7 @@ async def test_a_former_holder_is_looked_at_once_until_their_ledger_changes(
     await announce(watch, open_data, [dividend("NABIL", "2026-08-31", bonus="10")])
     await record(watch, "me", trade("buy", "2026-01-05"))
     await record(watch, "me", trade("sell", "2026-02-05"))
+    worked_out.clear()
 
     for moment in ("22 09:01", "22 19:01", "23 09:01"):
         assert await watch.at(f"2026-08-{moment}") == []
