@@ -48,6 +48,8 @@ def _section(tool):
 
 
 def _kind(schema):
+    if "anyOf" in schema:
+        return " or ".join(map(_kind, schema["anyOf"]))
     if "enum" in schema:
         return ", ".join(f"`{value}`" for value in schema["enum"])
     return schema.get("format") or schema["type"]
