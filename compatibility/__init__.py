@@ -17,6 +17,7 @@ MOVED_MODULES = {
     "agent.figures.check": "compatibility.figures.check",
     "agent.figures.evidence": "compatibility.figures.evidence",
     "agent.figures.reading": "compatibility.figures.reading",
+    "store.sqlite_driver": "compatibility.sqlite_driver",
 }
 
 

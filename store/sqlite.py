@@ -13,7 +13,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine
 from config.problems import OperatorError
 from store.backend import BUSY_SECONDS, READERS, engine
 from store.run_lock import InUse, RunLock
-from store.sqlite_driver import Connection
+from store.sqlite_connection import Connection, EagerConnection
 
 _PRAGMAS = (
     "journal_mode = WAL",
@@ -91,18 +91,19 @@ def locked(path: Path) -> Iterator[None]:
 
 
 def _engine(path: Path, *, writes: bool) -> AsyncEngine:
-    def connect() -> sqlite3.Connection:
-        connection = sqlite3.connect(path, BUSY_SECONDS, isolation_level=None)
+    def connect() -> EagerConnection:
+        connection = EagerConnection(path, BUSY_SECONDS, isolation_level=None)
         try:
             for pragma in _PRAGMAS:
                 connection.execute(f"PRAGMA {pragma}")
         except sqlite3.Error:
             connection.close()
             raise
+        connection.writes = writes
         return connection
 
     return engine(
         URL.create("sqlite+aiosqlite", database=str(path)),
         pool_size=1 if writes else READERS,
-        async_creator=lambda: Connection(connect, writes=writes),
+        async_creator=lambda: Connection.open(connect),
     )

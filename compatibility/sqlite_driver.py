@@ -1,8 +1,4 @@
-"""aiosqlite, with one trip to its thread for a statement.
-
-SQLAlchemy otherwise makes four (open a cursor, execute, fetch, close), and more to begin and to
-reset, and each costs more than a small statement does.
-"""
+"""The earlier SQLite driver, which `store.sqlite_connection` has replaced."""
 
 import asyncio
 import sqlite3
