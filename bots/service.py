@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 import structlog
 from aiohttp import web
 
+from agent.clock_correction import correct_future_times
 from agent.router import Router
 from agent.schedule import every, expire_cards, forget_the_old
 from agent.watch.watcher import watching
@@ -81,6 +82,7 @@ def _jobs(router: Router, courier: Courier) -> Iterator[Job]:
     yield every(10, partial(services.exchange.keep_up, most=2), first_after=10)
     yield every(1, partial(expire_cards, router, courier))
     yield every(5, courier.resume)
+    yield every(30, partial(correct_future_times, services))
     yield every(600, partial(forget_the_old, services))
     yield from (every(seconds, job) for seconds, job in watching(router, courier.wake))
     if services.settings.anthropic_api_key:

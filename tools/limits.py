@@ -18,7 +18,9 @@ DAY = timedelta(days=1)
 
 _SUBJECT, _AMOUNT = bindparam("whose", type_=Text), bindparam("more", type_=BigInteger)
 _COUNTED = select(func.coalesce(func.sum(limit_counts.c.amount), 0)).where(
-    limit_counts.c.subject == _SUBJECT, limit_counts.c.lapses_at > bindparam("now")
+    limit_counts.c.subject == _SUBJECT,
+    limit_counts.c.lapses_at > bindparam("now"),
+    limit_counts.c.lapses_at <= bindparam("horizon"),
 )
 _TAKE = insert(limit_counts).from_select(
     ["subject", "amount", "lapses_at"],
@@ -42,6 +44,13 @@ class Window:
     subject: str
     cap: int
     span: timedelta
+
+    def horizon(self, now: datetime) -> datetime:
+        """A count that lapses after this was made before the clock was set back, and is ignored.
+
+        The extra tenth is for counts made since `now` was read, by those who wrote first.
+        """
+        return now + self.span * 1.1
 
 
 async def take(
@@ -68,7 +77,7 @@ async def take_from_each(database: Database, windows: Sequence[Window], now: dat
 
 def _taking(database: Database, window: Window, now: datetime, amount: int) -> dict[str, object]:
     subject = database.pseudonym(window.name, window.subject)
-    times = {"now": now, "until": now + window.span}
+    times = {"now": now, "until": now + window.span, "horizon": window.horizon(now)}
     return {"whose": subject, "more": amount, "room": window.cap - amount, **times}
 
 
@@ -78,7 +87,7 @@ async def full_until(
     """None if so much more would fit now. It counts nothing."""
     column, subject = limit_counts.c, database.pseudonym(window.name, window.subject)
     query = select(column.amount, column.lapses_at).where(
-        column.subject == subject, column.lapses_at > now
+        column.subject == subject, column.lapses_at > now, column.lapses_at <= window.horizon(now)
     )
     room = window.cap - amount
     for row in await connection.execute(query.order_by(column.lapses_at.desc())):
