@@ -137,19 +137,20 @@ class Meter:
                     self._hold(amount, refund)
                     return None
                 await tx.rollback()
-                short = await self._short_budget()
         except Exception:
             if self._held:  # the commit failed, so the rows are as they were
                 self._release(refund)
             raise
+        async with self._services.database.write(urgent=True) as tx:
+            short = await self._short_budget(tx)
         return short or await self._try_to_hold(amount, urgent=urgent)
 
-    async def _short_budget(self) -> _Budget | None:
+    async def _short_budget(self, tx: Transaction) -> _Budget | None:
         """Raises RateReached if waiting cannot help. None if a hold has just been released."""
         query = select(spend.c.subject, spend.c.microdollars).where(
             spend.c.day == self._day, spend.c.subject.in_([b.holds.subject for b in self._budgets])
         )
-        counted = {row[0]: row[1] for row in await self._services.database.rows(query)}
+        counted = {row[0]: row[1] for row in await tx.execute(query)}
         room = {b: b.cap - counted.get(b.holds.subject, 0) for b in self._budgets}
         for budget in self._budgets:
             if not budget.dollars or room[budget] + budget.holds.held <= 0:
