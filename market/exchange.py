@@ -90,7 +90,7 @@ class Exchange:
     async def keep_up(self, most: int) -> None:
         """Does a few of the errands that are due, so that the sources never see a burst."""
         await self.refresh()
-        if self.backfill is None:
+        if self.backfill is None or self._refresher.cannot_store():
             return
         errands = (
             self.backfill.notices() if self._refresher.is_down() else await self.backfill.upkeep()
@@ -155,7 +155,7 @@ class Exchange:
 
     def _fresh_depth(self, security: Security) -> tuple[datetime, Depth | None] | None:
         known = self._depths.get(security.symbol)
-        return known if known and self._clock() - known[0] < _DEPTH_LIFE else None
+        return known if known and abs(self._clock() - known[0]) < _DEPTH_LIFE else None
 
     async def fetch_history(self, of: Security | Index) -> None:
         """When it is first asked for, and again only if days have been missed since."""

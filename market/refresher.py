@@ -11,6 +11,7 @@ from market.feeds.protocol import Feed, FeedError
 from market.figures import Quote, Security, Session
 from market.sources import AFTER_A_FAILURE
 from store.database import Database
+from store.faults import fault_of
 
 WHILE_TRADING = timedelta(seconds=30)
 WHILE_CLOSED = timedelta(minutes=30)
@@ -28,6 +29,8 @@ class Refresher:
         self._feed = feed
         self._clock = clock
         self.health: dict[str, sources.Health] = {}
+        self._storing = sources.Health()
+        """Its last failure, kept here since the database could not record it."""
 
     async def load(self) -> None:
         self.health = await sources.read(self._database, _WATCHED)
@@ -52,7 +55,21 @@ class Refresher:
         listed = any(security.instrument for security in self.board.securities.values())
         return not listed or COMPANY_LIST in self.health
 
+    def cannot_store(self) -> bool:
+        """Whether the database has just failed a refresh, so that fetching more is of no use."""
+        return not self._storing.is_due(self._clock(), AFTER_A_FAILURE)
+
     async def refresh(self) -> None:
+        if self.cannot_store():
+            return
+        try:
+            await self._refresh()
+        except Exception as error:
+            if fault_of(error):
+                self._storing = sources.Health(tried_at=self._clock())
+            raise
+
+    async def _refresh(self) -> None:
         if await sources.read(self._database, _WATCHED) != self.health:
             await self.load()  # another process has imported or fetched something
         feed = self._feed

@@ -12,6 +12,7 @@ import structlog
 
 from config.clock import Clock
 from messaging import outbox
+from messaging.cancellation import cancel_and_wait
 from messaging.channel import Sender, TryLater
 from messaging.delivery import Delivery
 from messaging.events import Address
@@ -25,6 +26,8 @@ log = structlog.get_logger()
 
 BROADCASTS_AT_ONCE = 4
 _CHATS_IN_A_BATCH = 200
+_SLOW_SECONDS = 1
+"""After this, the other broadcasts go on without waiting for one."""
 _SHORTEST_DELAY, _LONGEST_DELAY = timedelta(seconds=5), timedelta(minutes=15)
 
 
@@ -45,6 +48,8 @@ class Courier:
         self._replies = Lanes(self._reply_next)
         self._broadcasts = Lanes(self._broadcast_batch)
         self._gave_way: set[Chat] = set()
+        self._slow: dict[Chat, asyncio.Task[bool]] = {}
+        self._finishing = Lanes(self._finish_slow)
 
     def wake(self, replies: Iterable[Outgoing]) -> None:
         for outgoing in replies:
@@ -72,9 +77,11 @@ class Courier:
         """Each kind can wake the other, with a fallback or by clearing the way."""
         loop = asyncio.get_running_loop()
         deadline = loop.time() + seconds
-        while self._replies or self._broadcasts:
+        kinds = (self._replies, self._broadcasts, self._finishing)
+        while any(kinds):
             left = max(0, deadline - loop.time())
-            await asyncio.gather(self._replies.drain(left), self._broadcasts.drain(left))
+            await asyncio.gather(*(lanes.drain(left) for lanes in kinds))
+        await cancel_and_wait(self._slow.values())  # those whose lane never got to begin
 
     async def _reply_next(self, chat: Chat) -> bool:
         queued = await outbox.oldest(self._database, chat)
@@ -95,15 +102,41 @@ class Courier:
 
     async def _broadcast_batch(self, platform: str) -> bool:
         """One message to each of the chats that have waited longest."""
-        due = await outbox.chats_due(self._database, platform, self._clock(), _CHATS_IN_A_BATCH)
+        slow = set(self._slow)
+        most = _CHATS_IN_A_BATCH + len(slow)
+        waiting = await outbox.chats_due(self._database, platform, self._clock(), most)
+        due = [chat for chat in waiting if chat not in slow]
 
         async def work_through(chats: Iterator[Chat]) -> bool:
-            return any([await self._broadcast_next(chat) for chat in chats])
+            return any([await self._broadcast_unless_slow(chat) for chat in chats])
 
         chats = iter(due)
         async with asyncio.TaskGroup() as group:
             hands = [group.create_task(work_through(chats)) for _ in due[:BROADCASTS_AT_ONCE]]
         return any(hand.result() for hand in hands)
+
+    async def _broadcast_unless_slow(self, chat: Chat) -> bool:
+        """A slow one is left to finish in a lane of its own."""
+        sending = asyncio.create_task(self._broadcast_next(chat))
+        try:
+            await asyncio.wait([sending], timeout=_SLOW_SECONDS)
+        except asyncio.CancelledError:
+            await cancel_and_wait([sending])
+            raise
+        if sending.done():
+            return sending.result()
+        self._slow[chat] = sending
+        self._finishing.wake(chat)
+        return False
+
+    async def _finish_slow(self, chat: Chat) -> bool:
+        if sending := self._slow.get(chat):
+            try:
+                if await sending:
+                    self._broadcasts.wake(chat.platform)
+            finally:
+                del self._slow[chat]
+        return False
 
     async def _broadcast_next(self, chat: Chat) -> bool:
         queued = await outbox.next_broadcast(self._database, chat)

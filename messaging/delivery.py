@@ -18,6 +18,7 @@ from messaging.pacer import UNPACED, Pacer
 from messaging.replies import Outgoing
 from messaging.styled import Styled
 from store.database import Database, Transaction
+from store.faults import log_failure
 
 log = structlog.get_logger()
 
@@ -84,8 +85,8 @@ class Delivery:
                 async with self._database.write() as tx:
                     await record(tx)
                 break
-            except Exception:
-                log.exception("a delivery could not be recorded")
+            except Exception as error:
+                log_failure("a delivery could not be recorded", error)
                 await asyncio.sleep(backoff(failures))
         if sent.user is None and sent.due_at is None:
             await self._database.scrub()

@@ -7,6 +7,7 @@ from typing import Generic, TypeVar
 import structlog
 
 from messaging.cancellation import cancel_and_wait, is_cancelled
+from store.faults import log_failure
 
 log = structlog.get_logger()
 
@@ -58,8 +59,8 @@ class Lanes(Generic[Key]):
                 try:
                     more = await self._step(lane)
                     failures = 0
-                except Exception:
-                    log.exception("a step failed and will be tried again")
+                except Exception as error:
+                    log_failure("a step failed and will be tried again", error)
                     if is_cancelled():  # its clean-up failed, as on a full disk
                         return
                     more, failures = True, failures + 1

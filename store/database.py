@@ -8,13 +8,14 @@ from hashlib import blake2b
 from pathlib import Path
 from typing import Any, Self, TypeAlias
 
-from sqlalchemy import URL, Executable, Row, select
+from sqlalchemy import URL, Executable, Row, event, select
 from sqlalchemy.exc import ArgumentError, DBAPIError
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine
 
 from config.problems import OperatorError
 from store.address import locate
 from store.backend import Backend, cause_of
+from store.faults import FaultReporter
 from store.migrations import migrate
 from store.sqlite import Sqlite
 from store.tables import installation
@@ -62,6 +63,9 @@ class Database:
         database = cls(Sqlite(place) if isinstance(place, Path) else _postgres(place))
         try:
             await database.prepare()
+            reporter = FaultReporter(database.backend.name)
+            for engine in (database.backend.readers, database.backend.writer):
+                event.listen(engine.sync_engine, "handle_error", reporter.hear)
             yield database
         finally:
             await database._readers.close()

@@ -22,12 +22,15 @@ from messaging.channel import Accept, Moved, Pace, Rejected, TryLater, Unreachab
 from messaging.events import Address, Attachment, Conversation, Tap
 from messaging.lanes import backoff
 from messaging.replies import Outgoing, Sketch
+from messaging.slots import Slots
 from messaging.words import help_groups
 
 log = structlog.get_logger()
 
 _POLL = timedelta(seconds=25)
 _CONNECTIONS = 32
+_SLOW_SECONDS = 0.75
+"""After this, a request no longer counts among the connections."""
 _TYPING_AFTER_SECONDS = 0.2  # most commands are answered by then, and need no sign
 _TYPING_SECONDS = 4.5  # the sign fades after 5
 _NO_PREVIEW = telegram.LinkPreviewOptions(is_disabled=True)
@@ -40,7 +43,7 @@ class TelegramChannel:
 
     def __init__(self, token: str, settings: Settings, http: web.Application) -> None:
         self._bot = new_bot(token, settings.telegram_url)
-        self._turnstile = asyncio.Semaphore(_CONNECTIONS)
+        self._slots = Slots(_CONNECTIONS, _SLOW_SECONDS)
         self._help_groups = help_groups(settings)
         self._connected = asyncio.Event()
         self._offset: int | None = None
@@ -104,7 +107,7 @@ class TelegramChannel:
         return outgoing.replaces  # the message already said just this
 
     async def draft(self, sketch: Sketch) -> str:
-        if self._turnstile.locked() or not self._connected.is_set():
+        if self._slots.are_taken() or not self._connected.is_set():
             raise TryLater("answers come first")
         address, post = sketch.conversation.address, sketch.post
         if address.shared:  # where Telegram has no drafts
@@ -130,7 +133,7 @@ class TelegramChannel:
         """Waits for a free connection, and says what Telegram's refusal means."""
         await self._connected.wait()
         try:
-            async with self._turnstile:
+            async with self._slots.take():
                 yield
         except errors.ChatMigrated as error:
             raise Moved(str(error.new_chat_id)) from error
@@ -194,8 +197,8 @@ class TelegramChannel:
         chat, topic = int(conversation.address.chat), _topic(conversation.address)
         await asyncio.sleep(_TYPING_AFTER_SECONDS)
         while True:
-            if not self._turnstile.locked():  # answers come first
-                async with self._turnstile:
+            if not self._slots.are_taken():  # answers come first
+                async with self._slots.take():
                     await self._bot.send_chat_action(chat, ChatAction.TYPING, topic)
             await asyncio.sleep(_TYPING_SECONDS)
 

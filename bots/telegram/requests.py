@@ -16,8 +16,8 @@ from config.problems import OperatorError
 
 _CONNECT_SECONDS = 10
 _READ_SECONDS = 15
-_UPLOAD_SECONDS = 120
-"""In all. aiohttp has no time-out for writing, and the one for reading starts after it."""
+_TRANSFER_SECONDS = 120
+"""In all. aiohttp has no time-out for writing, and the one for reading restarts at each byte."""
 
 
 def new_bot(token: str, url: str) -> Bot:
@@ -57,7 +57,9 @@ class _AiohttpRequest(BaseRequest):
 
     async def initialize(self) -> None:
         if self._session is None:
-            self._session = aiohttp.ClientSession(proxy=self._proxy)
+            # The channel limits connections. A limit here could be used up by slow downloads.
+            connector = aiohttp.TCPConnector(limit=0)
+            self._session = aiohttp.ClientSession(connector=connector, proxy=self._proxy)
 
     async def shutdown(self) -> None:
         if session := self._session:
@@ -76,8 +78,9 @@ class _AiohttpRequest(BaseRequest):
         if self._session is None:
             raise NetworkError("not connected")
         seconds = read_timeout if isinstance(read_timeout, int | float) else _READ_SECONDS
+        moves_a_file = method == "GET" or (request_data and request_data.contains_files)
         patience = aiohttp.ClientTimeout(
-            total=_UPLOAD_SECONDS if request_data and request_data.contains_files else None,
+            total=_TRANSFER_SECONDS if moves_a_file else _CONNECT_SECONDS + seconds,
             connect=_CONNECT_SECONDS,
             sock_read=seconds,
         )

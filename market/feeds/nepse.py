@@ -6,6 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 from functools import partial
+from threading import Lock
 from typing import TypeVar
 
 import certifi
@@ -22,6 +23,7 @@ from market.feeds import nepse_replies as replies
 from market.feeds.protocol import FeedError
 from market.figures import Bar, Depth, Disclosure, Profile, Quote, Security, Session
 from market.indices import INDICES_BY_ID, Index
+from messaging.slots import Slots
 
 log = structlog.get_logger()
 
@@ -30,6 +32,9 @@ Paged = TypeVar("Paged", bound=replies.DailyRow)
 
 _PAGE_SIZE = 500
 _MAX_PAGES = 50
+_CLIENTS = 4
+"""One is kept for the board, so that no number of slow company pages can stop the prices."""
+_SLOW_SECONDS = 2.0
 _ISSUER_NOT_FOUND = (2, 20, 21)
 """OpenSSL's codes for a chain that stops short of a known authority."""
 
@@ -48,26 +53,31 @@ class IncompleteChain(CertificateRefused):
 
 class NepseFeed:
     def __init__(self, settings: Settings, clock: Clock) -> None:
-        self._settings = settings
         self._clock = clock
         # nepsepy's own async client lets a second call start while one that timed out goes on.
-        self._thread = ThreadPoolExecutor(max_workers=1, thread_name_prefix="nepse")
-        self._client: NepseClient | None = None
-        self._client_day = date.min
+        self._threads = ThreadPoolExecutor(_CLIENTS, thread_name_prefix="nepse")
+        self._clients = [_DailyClient(settings, clock) for _ in range(_CLIENTS)]
+        self._busy: set[_DailyClient] = set()
+        # One request at a time, unless it is slow. A client's first also signs in, with pauses.
+        self._turn = Slots(1, _SLOW_SECONDS + 3 * settings.market_pause_seconds)
+        self._for_the_board = asyncio.Semaphore(1)
+        self._for_the_rest = asyncio.Semaphore(_CLIENTS - 1)
 
     async def session(self) -> Session:
-        return (await self._ask(replies.MarketOpen, NepseClient.market_status)).session()
+        status = await self._ask(replies.MarketOpen, NepseClient.market_status, board=True)
+        return status.session()
 
     async def prices(self, session: Session) -> list[tuple[Security, Quote]]:
-        rows = await self._all_pages(replies.Page[replies.TodayPrice], NepseClient.today_price)
+        page = replies.Page[replies.TodayPrice]
+        rows = await self._all_pages(page, NepseClient.today_price, board=True)
         priced = [(row.security(), quote) for row in rows if (quote := row.quote(session))]
         if not priced and session.state != "pre_open":
             raise FeedError("the day's price list is empty")
         return priced
 
     async def indices(self, session: Session) -> list[Quote]:
-        main = await self._ask(list[replies.IndexNow], NepseClient.nepse_indices)
-        sectors = await self._ask(list[replies.IndexNow], NepseClient.sub_indices)
+        main = await self._ask(list[replies.IndexNow], NepseClient.nepse_indices, board=True)
+        sectors = await self._ask(list[replies.IndexNow], NepseClient.sub_indices, board=True)
         times = [row.generated_time for row in main if row.generated_time]
         if not times:
             raise FeedError("the indices have no date")
@@ -80,11 +90,13 @@ class NepseFeed:
         ]
 
     async def securities(self) -> list[Security]:
-        listings = await self._ask(list[replies.Listing], NepseClient.companies_list)
+        listings = await self._ask(list[replies.Listing], NepseClient.companies_list, board=True)
         return [listing.security() for listing in listings]
 
     async def holidays(self, year: int) -> dict[date, str]:
-        rows = await self._ask(list[replies.Holiday], lambda c: c.holidays(year), may_be_empty=True)
+        rows = await self._ask(
+            list[replies.Holiday], lambda c: c.holidays(year), may_be_empty=True, board=True
+        )
         return {row.holiday_date: row.holiday_description for row in rows}
 
     async def company(self, security: Security) -> tuple[Profile, Quote | None]:
@@ -142,11 +154,12 @@ class NepseFeed:
         return sorted({bar.day: bar for bar in bars}.values())
 
     async def close(self) -> None:
-        self._thread.shutdown(wait=False, cancel_futures=True)
-        self._forget_client()
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        for client in self._clients:
+            client.forget()
 
     async def _all_pages(
-        self, shape: type[replies.Page[Paged]], call: Callable[..., object]
+        self, shape: type[replies.Page[Paged]], call: Callable[..., object], *, board: bool = False
     ) -> list[Paged]:
         """One page at a time, since NEPSE loses pages that are asked for together.
 
@@ -155,7 +168,7 @@ class NepseFeed:
         rows: dict[date | str, Paged] = {}
         pages, promised = 1, 0
         for number in range(1, _MAX_PAGES + 1):
-            page = await self._ask(shape, partial(call, page=number, size=_PAGE_SIZE))
+            page = await self._ask(shape, partial(call, page=number, size=_PAGE_SIZE), board=board)
             pages, promised = max(pages, page.total_pages), max(promised, page.total_elements or 0)
             known = len(rows)
             rows |= {row.identity: row for row in page.content}
@@ -183,29 +196,52 @@ class NepseFeed:
         call: Callable[[NepseClient], object],
         *,
         may_be_empty: bool = False,
+        board: bool = False,
     ) -> Shape:
-        def ask() -> Shape:
+        def ask(client: _DailyClient) -> Shape:
             try:
-                reply = call(self._current_client())
+                reply = call(client.current())
                 if reply == [] and not may_be_empty:
-                    self._forget_client()  # [] is how NEPSE refuses an outdated signature
-                    reply = call(self._current_client())
+                    client.forget()  # [] is how NEPSE refuses an outdated signature
+                    reply = call(client.current())
                     if reply == []:
                         raise FeedError("NEPSE sent an empty list")
                 return TypeAdapter(shape).validate_python(reply)
             except ValidationError as error:
                 raise FeedError(f"NEPSE's reply has changed shape: {describe(error)}") from error
             except (NepseError, httpx.HTTPError, OSError, ValueError, LookupError) as error:
-                self._forget_client()
+                client.forget()
                 raise _as_feed_error(error) from error
 
-        return await asyncio.get_running_loop().run_in_executor(self._thread, ask)
+        def ask_alone(client: _DailyClient) -> Shape:
+            with client.in_use:
+                return ask(client)
 
-    def _current_client(self) -> NepseClient:
-        """A client keeps the site's signing secrets for life, so each day gets a new one."""
+        async with self._for_the_board if board else self._for_the_rest, self._turn.take():
+            client = next(client for client in self._clients if client not in self._busy)
+            self._busy.add(client)
+            try:
+                loop = asyncio.get_running_loop()
+                return await loop.run_in_executor(self._threads, ask_alone, client)
+            finally:
+                self._busy.remove(client)
+
+
+class _DailyClient:
+    """A client keeps the site's signing secrets for life, so each day gets a new one."""
+
+    def __init__(self, settings: Settings, clock: Clock) -> None:
+        self._settings = settings
+        self._clock = clock
+        self._client: NepseClient | None = None
+        self._client_day = date.min
+        self.in_use = Lock()
+        """A call whose asker was cancelled goes on, and the next must wait for it."""
+
+    def current(self) -> NepseClient:
         today = nepal_day(self._clock())
         if self._client is None or self._client_day != today:
-            self._forget_client()
+            self.forget()
             trust = ssl.create_default_context(cafile=certifi.where())
             if self._settings.nepse_ca_file:
                 trust.load_verify_locations(self._settings.nepse_ca_file)
@@ -217,7 +253,7 @@ class NepseFeed:
             )
         return self._client
 
-    def _forget_client(self) -> None:
+    def forget(self) -> None:
         client, self._client = self._client, None
         if client is not None:
             client.close()

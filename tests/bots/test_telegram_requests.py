@@ -66,7 +66,7 @@ async def test_words_and_files_arrive_just_as_the_library_would_send_them(server
 
 
 async def test_an_upload_that_stalls_times_out(server, monkeypatch):
-    monkeypatch.setattr(requests, "_UPLOAD_SECONDS", 0.01)
+    monkeypatch.setattr(requests, "_TRANSFER_SECONDS", 0.01)
 
     async with requests.new_bot(TOKEN, server.url) as bot, asyncio.timeout(20):
         with pytest.raises(errors.TimedOut):

@@ -1,0 +1,74 @@
+"""Failures of the database itself, which only the operator can mend, said in one plain line."""
+
+import sqlite3
+import time
+from enum import Enum
+
+import structlog
+from prometheus_client import Counter
+from sqlalchemy.engine import ExceptionContext
+
+from store.backend import cause_of
+
+log = structlog.get_logger()
+
+_REPEAT_SECONDS = 60
+_faults = Counter("mitra_database_faults", "Statements that the database failed.", ["fault"])
+
+
+class Fault(Enum):
+    """What is wrong, and what the operator should do."""
+
+    READ_ONLY = "The database is read-only. Make it writable; messages wait until then."
+    FULL = "The database's disk is full. Free some space; messages wait until then."
+    DISK = "The database's disk is failing. Check it, then run `nepse-mitra doctor`."
+    DAMAGED = "The database is damaged. Stop the bot, and `nepse-mitra restore` a backup."
+
+
+_BY_SQLITE_CODE = {
+    sqlite3.SQLITE_READONLY: Fault.READ_ONLY,
+    sqlite3.SQLITE_FULL: Fault.FULL,
+    sqlite3.SQLITE_IOERR: Fault.DISK,
+    sqlite3.SQLITE_CORRUPT: Fault.DAMAGED,
+    sqlite3.SQLITE_NOTADB: Fault.DAMAGED,
+}
+_BY_POSTGRES_STATE = {
+    "25006": Fault.READ_ONLY,
+    "53100": Fault.FULL,
+    "58030": Fault.DISK,
+    "XX001": Fault.DAMAGED,
+    "XX002": Fault.DAMAGED,
+}
+
+
+def fault_of(error: BaseException) -> Fault | None:
+    """None if the error is not one of these, as with a mistake in the code."""
+    cause = getattr(error, "orig", error)
+    if code := getattr(cause, "sqlite_errorcode", None):
+        return _BY_SQLITE_CODE.get(code & 0xFF)  # the higher bits only add detail
+    return _BY_POSTGRES_STATE.get(getattr(cause, "sqlstate", ""))
+
+
+def log_failure(event: str, error: Exception, **details: object) -> None:
+    """Logs a traceback, unless it would only bury what FaultReporter has said."""
+    if fault_of(error) is None:
+        log.error(event, exc_info=error, **details)
+
+
+class FaultReporter:
+    """Hears every error of a database's engines, and logs each fault once a minute."""
+
+    def __init__(self, database_name: str) -> None:
+        self._name = database_name
+        self._quiet_until: dict[Fault, float] = {}
+
+    def hear(self, context: ExceptionContext) -> None:
+        error = context.original_exception
+        if (fault := fault_of(error)) is None:
+            return
+        _faults.labels(fault.name.lower()).inc()
+        if fault is Fault.READ_ONLY:  # a connection that was opened read-only stays so
+            context.is_disconnect = True
+        if (now := time.monotonic()) >= self._quiet_until.get(fault, now):
+            self._quiet_until[fault] = now + _REPEAT_SECONDS
+            log.error(fault.value, database=self._name, cause=cause_of(error))
