@@ -4,6 +4,7 @@ import asyncio
 import json
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, nullcontext
+from contextvars import ContextVar
 from hashlib import blake2b
 from pathlib import Path
 from typing import Any, Self, TypeAlias
@@ -16,11 +17,14 @@ from config.problems import OperatorError
 from store.address import locate
 from store.backend import Backend, cause_of
 from store.faults import FaultReporter
+from store.loan import Loan
 from store.migrations import migrate
 from store.sqlite import Sqlite
 from store.tables import installation
 
 Transaction: TypeAlias = AsyncConnection
+
+_loan: ContextVar[Loan | None] = ContextVar("loan", default=None)
 
 
 class _Lender:
@@ -84,12 +88,34 @@ class Database:
         self._hash_key = bytes.fromhex(key)
 
     @asynccontextmanager
+    async def lending(self, tx: Transaction) -> AsyncIterator[None]:
+        """Within the block, this task's reads and writes use `tx`. Each write is a savepoint."""
+        loan = Loan(self, tx)
+        token = _loan.set(loan)
+        try:
+            yield
+        finally:
+            _loan.reset(token)
+            await loan.end()
+
+    def _open_loan(self) -> Loan | None:
+        loan = _loan.get()
+        return loan if loan and loan.is_open and loan.database is self else None
+
+    @asynccontextmanager
     async def read(self) -> AsyncIterator[AsyncConnection]:
+        if loan := self._open_loan():
+            async with loan.borrow("read") as tx:
+                yield tx
+            return
         async with self.backend.readers.connect() as connection:
             yield connection
 
     async def rows(self, query: Executable, **values: object) -> Sequence[Row[*tuple[Any, ...]]]:
         """Building a statement costs as much as running it, so frequent ones take `values`."""
+        if loan := self._open_loan():
+            async with loan.borrow("read") as tx:
+                return (await tx.execute(query, values)).all()
         async with self._readers.connection() as connection:
             return (await connection.execute(query, values)).all()
 
@@ -99,6 +125,10 @@ class Database:
 
         An urgent one goes ahead of the queue.
         """
+        if loan := self._open_loan():
+            async with loan.borrow("write") as tx, tx.begin_nested():
+                yield tx
+            return
         if self._writing is asyncio.current_task():
             raise RuntimeError("This task already has a transaction open and would wait for itself")
         async with nullcontext() if urgent else self._queue, self._turnstile:

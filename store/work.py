@@ -29,6 +29,11 @@ class Work:
             yield work
             await work.begin()
 
+    @property
+    def transaction(self) -> Transaction | None:
+        """The one that is open, if any."""
+        return self._tx
+
     def defer(self, step: Step) -> None:
         self._steps.append(step)
 
@@ -43,3 +48,16 @@ class Work:
         while self._steps:
             await self._steps.popleft()(self._tx)
         return self._tx
+
+    async def begin_if(self, holds: Callable[[Transaction], Awaitable[bool]]) -> Transaction | None:
+        """As `begin`, if the condition holds under the write lock. If not, the lock is let go."""
+        if self._tx is None:
+            async with AsyncExitStack() as attempt:
+                tx = await attempt.enter_async_context(self._database.write(urgent=self._urgent))
+                if not await holds(tx):
+                    return None
+                self._tx = tx
+                self._stack.push_async_exit(attempt.pop_all())
+        elif not await holds(self._tx):
+            return None
+        return await self.begin()

@@ -1,6 +1,7 @@
 """Counts over a rolling window. Each count is one conditional statement, so none can race."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -38,6 +39,10 @@ class RateReached(LimitReached, PublicRefusal):
     """A limit on how fast someone asks, which gives away nothing that is stored about them."""
 
 
+class _DoesNotFit(Exception):
+    """Undoes a write. A rollback would also undo the rest of a transaction that is on loan."""
+
+
 @dataclass(frozen=True)
 class Window:
     name: str
@@ -64,11 +69,12 @@ async def take(
 
 async def take_from_each(database: Database, windows: Sequence[Window], now: datetime) -> None:
     """Counts one in every window, or else in none and raises RateReached."""
-    async with database.write() as tx:
-        taken = await tx.execute(_TAKE, [_taking(database, window, now, 1) for window in windows])
-        if taken.rowcount == len(windows):
-            return
-        await tx.rollback()
+    with suppress(_DoesNotFit):
+        async with database.write() as tx:
+            rows = [_taking(database, window, now, 1) for window in windows]
+            if (await tx.execute(_TAKE, rows)).rowcount != len(windows):
+                raise _DoesNotFit
+        return
     async with database.read() as connection:
         lifts = [(await full_until(database, connection, w, now) or now, w) for w in windows]
     lifts_at, window = max(lifts, key=lambda lift: lift[0])
