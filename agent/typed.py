@@ -11,6 +11,8 @@ from market.sambat import MONTHS, fiscal_year_of, from_sambat
 from tools.results import Refusal
 
 LATIN_DIGITS = str.maketrans("०१२३४५६७८९", "0123456789")
+PLAIN_LETTERS = LATIN_DIGITS | str.maketrans("İı", "Ii")
+"""A pattern that ignores case takes the Turkish letters for an i, but `casefold` does not."""
 SCALES = {
     name: Decimal(10) ** power
     for power, names in {
@@ -119,7 +121,7 @@ def words_of(text: str) -> list[str]:
 
 def take_dates(text: str, today: date) -> tuple[list[date], str]:
     """The dates in it, in either calendar, and the text without them."""
-    text = text.translate(LATIN_DIGITS)
+    text = text.translate(PLAIN_LETTERS)
     rest = _DATE.sub("", text).strip()
     if unclear := _UNCLEAR_DATE.search(rest):
         raise Refusal("unclear_date", typed=unclear[0])

@@ -6,7 +6,7 @@ from typing import NamedTuple, get_args
 import regex
 
 from agent.terms import spellings
-from agent.typed import FIRST_SAMBAT_YEAR, GREGORIAN_MONTHS, LATIN_DIGITS
+from agent.typed import FIRST_SAMBAT_YEAR, GREGORIAN_MONTHS, PLAIN_LETTERS
 from market.sambat import MONTHS, fiscal_year_of, fiscal_year_start, from_sambat
 from tools.periods import Period
 from tools.results import Refusal
@@ -47,7 +47,7 @@ class TypedPeriod(NamedTuple):
 
 def take_periods(text: str, today: date) -> tuple[list[TypedPeriod], str]:
     """The periods in it, and the text without them."""
-    text = " ".join(text.translate(LATIN_DIGITS).split())
+    text = " ".join(text.translate(PLAIN_LETTERS).split())
     periods = []
     for match in _PERIOD.finditer(text):
         try:

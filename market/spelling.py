@@ -38,7 +38,7 @@ _SOUNDS = [
     for spelling, sound in (
         (r"[ts]s?ion", "san"),
         (r"ture", "Car"),
-        (r"c+h+", "C"),
+        (r"(?<!c)c+h+", "C"),
         (r"c(?=[eiy])", "s"),
         (r"x|ksh", "ks"),
         (r"[cq]", "k"),

@@ -1,9 +1,12 @@
 """Judges an answer's figures: each is a fact, a rule, the user's own, a short sum, or teaching."""
 
+from bisect import bisect_left, insort
+from collections import defaultdict
 from collections.abc import Sequence
 from decimal import Decimal
 from heapq import nsmallest
 from itertools import islice
+from operator import attrgetter
 
 from agent.answer_check.evidence import Evidence
 from agent.answer_check.fact_index import FactIndex
@@ -21,6 +24,8 @@ _SMALLEST_CHECKED = 100
 """A bare whole number below this is taken for a count, unless it has a label."""
 _YEARS = range(1990, 2101)
 _NO_SOURCE = "is in no tool result, and is no short sum on the figures that you or the user state"
+
+_START = attrgetter("start")
 
 FigureClaim = Claim[Figure]
 
@@ -41,7 +46,11 @@ class FigureJudge:
         self._topic = topic
         self._facts = FactIndex(evidence, (claim.value for claim in claims))
         self._chosen = set(self._facts.chosen)
+        self._by_sentence: defaultdict[int, list[FigureClaim]] = defaultdict(list)
+        for claim in claims:
+            self._by_sentence[claim.passage.sentence.start].append(claim)
         self._operands: list[Figure] = []
+        """In the order of the text."""
         self._misplaced: dict[int, Fact] = {}
         """By where a figure starts: a fact that has its value, but is not what its words say."""
 
@@ -68,7 +77,7 @@ class FigureJudge:
             self._misplaced[figure.start] = same_value[0]
         has_a_source = bool(fact) or self._is_a_rule(claim) or self._is_the_users(claim)
         if has_a_source or self._may_be_chosen(claim):
-            self._operands.append(figure)
+            insort(self._operands, figure, key=_START)
         return has_a_source
 
     def _is_a_rule(self, claim: FigureClaim) -> bool:
@@ -119,7 +128,7 @@ class FigureJudge:
             if picked is None:
                 return False
             self._chosen.add(picked.value)
-        self._operands.append(figure)
+        insort(self._operands, figure, key=_START)
         return True
 
     def _could_be_a_sum(self, claim: FigureClaim) -> bool:
@@ -147,14 +156,16 @@ class FigureJudge:
         )
 
     def _round_figures_beside(self, claim: FigureClaim) -> list[Figure]:
-        beside = (each for each in self._claims if each.passage.sentence is claim.passage.sentence)
+        beside = self._by_sentence[claim.passage.sentence.start]
         free = (each.value for each in beside if not self._states_market_data(each))
         return list(islice((f for f in free if f.is_round and f is not claim.value), 3))
 
     def _operands_for(self, figure: Figure) -> list[Figure]:
         """A figure of few digits would be the result of some sum by chance, so it gets fewer."""
         count = _NEAREST_OPERANDS if figure.digits > 2 else _NEAREST_OPERANDS // 2
-        nearest = nsmallest(count, self._operands, key=lambda each: abs(each.start - figure.start))
+        at = bisect_left(self._operands, figure.start, key=_START)
+        around = self._operands[max(0, at - count) : at + count]
+        nearest = nsmallest(count, around, key=lambda each: abs(each.start - figure.start))
         values = {each.value for each in nearest}
         said = [f for f in self._evidence.user_figures[-_USERS_OPERANDS:] if f.value not in values]
         return [*sorted(nearest, key=lambda each: each.start), *said]

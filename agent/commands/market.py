@@ -20,7 +20,9 @@ _FIGURES = {
     "high": "below_high_percent",
     "low": "above_low_percent",
 }
-_CONDITION = re.compile(r"([a-z/]+) *([<>])(=?) *(-?)([\d,.]+)%?( *[^\s\d<>]+(?!\S| *[<>]))?")
+_CONDITION = re.compile(
+    r"([a-z/]{1,20}) *([<>])(=?) *(-?)([\d,.]+)%?( *[^\s\d<>]{1,20}(?!\S| *[<>]))?"
+)
 _LEAST_STEP = Decimal("0.0001")
 _OPTION = re.compile(r"(sort|page) *: *(-?)(\w+)")
 _HOLIDAY = re.compile(r"[^\d\x00-\x1f]{1,60}")

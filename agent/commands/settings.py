@@ -21,7 +21,7 @@ _APPLICANTS = spellings(
     local_residents="local sthaniya स्थानीय",
 )
 _STATEMENTS = spellings(portfolio="portfolio पोर्टफोलियो", tax="tax kar कर")
-_TIME = r"(\d{1,2})(?::(\d\d))? *([ap]m)?"
+_TIME = r"(\d{1,2})(?::(\d\d))?(?: *([ap]m))?"
 _HOURS = regex.compile(rf"{_TIME}(?: *[-–] *| +to +| +){_TIME}")
 
 

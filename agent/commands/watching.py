@@ -29,7 +29,7 @@ _FILLER = "bhanda vanda bhane pugda puge pugyo भन्दा भने पु�
 _SAYS_NOTHING = regex.compile(
     r"""(?<!\S)(?:
         (?: 52[-\ ]?w(?:eeks?)? | \L<filler> )(?!\S)
-      | (?<=\S\s+) (?:upper|lower) (?=\s+(?:circuit|limit))  # first, UPPER is a symbol
+      | (?=upper|lower) (?<=\S\s+) \w{5} (?=\s+(?:circuit|limit))  # first, UPPER is a symbol
       | [-+±] (?=\s*[\d.]+\s*%) | ±
     )""",
     regex.VERBOSE | regex.IGNORECASE,

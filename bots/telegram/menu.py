@@ -6,7 +6,7 @@ from telegram import Bot, BotCommand
 
 from messaging.words import Language, Words
 
-_LINE = re.compile(r"^/(?P<name>\w+).*?: (?P<does>.+)$", re.MULTILINE)
+_LINE = re.compile(r"^/(?P<name>\w++).*?: (?P<does>.+)$", re.MULTILINE)
 _BY_CODE: dict[str | None, Language] = {None: "en", "ne": "ne"}
 """Telegram picks a menu by the language of the user's app, and the first for any other."""
 

@@ -27,7 +27,7 @@ _NOT_A_FIGURE = regex.compile(
       | \b (?: \L<months> ,? | in | since | year | fy | सन् | वर्ष | barsa ) \s+ (?:19|20)\d\d
       | (?:19|20)\d\d \s* (?:bs|ad|साल|saal|sal) (?!\p{Latin})
       | \d{1,2} : \d{1,2} (?: : \d\d )?                   # a time, or 1:1 rights
-      | (?<=^[ >*]*) \d{1,2} [.)] (?=\s)                  # a list's number
+      | (?<=^[ >*]{0,12}) \d{1,2} [.)] (?=\s)                  # a list's number
       | \b T \s? \+ \s? \d  |  \b nepse-\d\d
       | \b (?:rsi|sma|ema) [\s(-]* (?:9|14|20|50|200) \b  # an indicator's length
       | \d+ (?:st|nd|rd|th|औं|औँ|ौं)
@@ -39,13 +39,13 @@ _NOT_A_FIGURE = regex.compile(
     months=[*MONTHS, *GREGORIAN_MONTHS.keys() - {"may"}, *WORDS["months"]],
     spans=WORDS["spans"],
 )
-_NUMBER = r"(?:\d{1,3}(?:,\d{2,3})*,\d{3}(?!\d)|\d+)(?:\.\d+)?"
+_NUMBER = r"(?:\d{1,3}(?:,\d{2,3}){0,8},\d{3}(?!\d)|\d+)(?:\.\d+)?"
 _SCALED = rf"(?P<number> {_NUMBER} ) \s* (?P<scale> \L<scales> ) (?!\p{{Latin}})"
 _FIGURE = regex.compile(
     rf"""
     (?P<roughly> \L<roughly> \.? [\s*]* )?
     (?: (?P<money> (?<!\p{{Latin}}) \L<before> \.? [\s*]* [-+−]? )
-      | (?<! \p{{Latin}} [\d/]* | \d | \d\. )             # not part of a symbol
+      | (?<! \p{{Latin}} [\d/]{0,12} | \d | \d\. )             # not part of a symbol
     )
     (?: {_SCALED} (?: \s+ {_SCALED} )* | (?P<number> {_NUMBER} ) )
     [\s*]* (?: (?P<percent> \L<percent> | per\ cent )
@@ -57,7 +57,7 @@ _FIGURE = regex.compile(
 )
 _SUPPOSING = regex.compile(
     r"""
-      (?: ^\W* | let'?s\s ) say \b  |  \b \L<supposing>
+      (?: ^\W{0,12} | let'?s\s ) say \b  |  \b \L<supposing>
     | \b if \s+ (?:you|a|an|someone) \b [^,]{0,25}? \b (?:buy|bought|sell|sold|pay|paid|invest|earn)
     | (?:यदि|\byadi) \s (?:तपाईं|tapai)  |  (?:मान|\bmaa?n) \s (?:ल|l)
     """,

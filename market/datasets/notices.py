@@ -115,10 +115,10 @@ class _Offering(BaseModel):
 
 
 _RANGE = re.compile(
-    r"(?P<first>\d+)\w*(?: (?P<first_month>[a-z]+))?(?:,? (?P<first_year>\d{4}))? (?:-|to) "
-    r"(?P<last>\d+)\w* (?P<month>[a-z]+),? (?P<year>\d{4})"
+    r"(?P<first>\d{1,4})\w{0,4}(?: (?P<first_month>[a-z]+))?(?:,? (?P<first_year>\d{4}))? "
+    r"(?:-|to) (?P<last>\d{1,4})\w{0,4} (?P<month>[a-z]+),? (?P<year>\d{4})"
 )
-_UNTIL = re.compile(r"until (?P<month>[a-z]+) (?P<last>\d+),? (?P<year>\d{4})")
+_UNTIL = re.compile(r"until (?P<month>[a-z]+) (?P<last>\d{1,4}),? (?P<year>\d{4})")
 _APPLICANTS = (
     ("workers_abroad", re.compile(r"abroad|foreign employ")),
     ("local_residents", re.compile(r"\blocals?\b|project.affected")),

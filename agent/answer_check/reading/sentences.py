@@ -12,10 +12,10 @@ import regex
 from agent.answer_check.reading.dates import Period, WrittenDate, dates_in, periods_in
 from agent.answer_check.reading.figures import Figure, figures_in
 from agent.answer_check.reading.vocabulary import Tag, Word, vocabulary, words_in
-from agent.typed import LATIN_DIGITS
+from agent.typed import LATIN_DIGITS, PLAIN_LETTERS
 
 _FLAGS = regex.VERBOSE | regex.IGNORECASE | regex.MULTILINE
-_WITHOUT_MARKUP = LATIN_DIGITS | str.maketrans("*_\u00a0\u202f", "    ")
+_WITHOUT_MARKUP = PLAIN_LETTERS | str.maketrans("*_\u00a0\u202f", "    ")
 _LIST_MARK = regex.compile(r"^ [ \t>]{0,12} (?: [-•] | \d\d?[.)] ) (?=\s)", _FLAGS)
 _SENTENCE_END = regex.compile(
     r"""
@@ -36,6 +36,9 @@ _CLAUSE_END = regex.compile(
     """,
     _FLAGS,
 )
+
+_LONGEST_SENTENCE = 500
+"""Each figure is read against the rest of its sentence, which costs the square of its length."""
 
 Placed = TypeVar("Placed", Figure, WrittenDate, Period)
 
@@ -96,7 +99,18 @@ def sentences_in(text: str) -> list[Sentence]:
     plain = text.translate(_WITHOUT_MARKUP)
     ends = [found.end() for found in _SENTENCE_END.finditer(text.translate(LATIN_DIGITS))]
     bounds = dict.fromkeys([0, *ends, len(text)])
-    return [_read(text, plain, start, end) for start, end in pairwise(bounds)]
+    edges = [edge for start, end in pairwise(bounds) for edge in _starts(text, start, end)]
+    return [_read(text, plain, start, end) for start, end in pairwise([*edges, len(text)])]
+
+
+def _starts(text: str, start: int, end: int) -> Iterator[int]:
+    """Where a sentence starts, and each later part of one that is too long to read whole."""
+    yield start
+    while end - start > _LONGEST_SENTENCE:
+        limit = start + _LONGEST_SENTENCE
+        gaps = (text.rfind(gap, limit - _LONGEST_SENTENCE // 2, limit) for gap in (", ", " "))
+        start = next((at + 1 for at in gaps if at >= 0), limit)
+        yield start
 
 
 def whole_sentences(text: str) -> str:
