@@ -32,6 +32,8 @@ __all__ = [
 
 _PADDING, _KINDS = (frozenset(ALIASES[k].split()) for k in ("padding", "kinds"))
 _LONGEST_NAME = 8
+_LONGEST_TEXT = 300
+"""Far longer than any name. Each word is compared with every listed word, which is slow."""
 
 
 def _prominence(security: Security) -> tuple[bool, bool]:
@@ -100,6 +102,8 @@ class Names:
         return [name.words for name in self._names_by_symbol.get(symbol, ()) if name.words]
 
     def find(self, text: str) -> Security | Ambiguous | Unknown | Foreign:
+        if len(text.strip()) > _LONGEST_TEXT:
+            return Unknown(())
         asked = words_of(text)
         if security := self._by_symbol.get(_as_symbol(text)):
             return security

@@ -103,7 +103,9 @@ def _block(tokens: Sequence[Token], at: int) -> Styled | None:
         case "heading_open":
             heading = _inline(tokens[at + 1])
             others = tuple(mark for mark in heading.marks if mark.style != "bold")
-            return Styled(text=heading.text, marks=Styled.whole(heading.text, "bold").marks + others)
+            return Styled(
+                text=heading.text, marks=Styled.whole(heading.text, "bold").marks + others
+            )
         case "fence" | "code_block":
             return Styled.whole(tokens[at].content.rstrip("\n"), "pre")
         case "table_open":
@@ -126,7 +128,9 @@ def _inline(parent: Token) -> Styled:
         elif token.type == "code_inline":
             marks.append(Mark("code", length, length + len(piece)))
         elif token.nesting > 0:
-            opened.append(Mark(_STYLES[token.tag], length, length, str(token.attrs.get("href", ""))))
+            opened.append(
+                Mark(_STYLES[token.tag], length, length, str(token.attrs.get("href", "")))
+            )
         elif token.nesting < 0:
             mark = opened.pop()
             piece = mark.url if mark.start == length else ""  # a link with no words

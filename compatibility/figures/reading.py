@@ -45,7 +45,7 @@ _FIGURE = regex.compile(
     rf"""
     (?P<roughly> \L<roughly> \.? [\s*]* )?
     (?: (?P<money> (?<!\p{{Latin}}) \L<before> \.? [\s*]* [-+−]? )
-      | (?<! \p{{Latin}} [\d/]{0,12} | \d | \d\. )             # not part of a symbol
+      | (?<! \p{{Latin}} [\d/]{0, 12} | \d | \d\. )             # not part of a symbol
     )
     (?: {_SCALED} (?: \s+ {_SCALED} )* | (?P<number> {_NUMBER} ) )
     [\s*]* (?: (?P<percent> \L<percent> | per\ cent )

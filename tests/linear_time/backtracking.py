@@ -81,7 +81,7 @@ class Matcher:
             pass
         return True
 
-    def _ends(self, node, at, way):
+    def _ends(self, node, at, way):  # noqa: C901 - one case for each kind of node
         """Each position that the node can reach from `at`, in the order that they are tried."""
         self._steps += 1
         if self._steps > _MOST_STEPS:

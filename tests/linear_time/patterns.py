@@ -89,7 +89,11 @@ def _compiled(call, function, known):
             return _STAND_IN
 
     source = value(call.args[0])
-    given = (value(node) for node in (*call.args[1:], *(k.value for k in call.keywords)) if _is_flag(node))
+    given = (
+        value(node)
+        for node in (*call.args[1:], *(k.value for k in call.keywords))
+        if _is_flag(node)
+    )
     lists = {name: [_STAND_IN] for name in re.findall(r"\\L<(\w+)>", source)}
     return _ENGINES[call.func.value.id].compile(source, sum(given), **lists)
 

@@ -50,7 +50,9 @@ async def test_every_command(program, mail):
     async with program.router() as router:
         services = router.services
         await services.exchange.board()
-        conversation = Conversation(address=Address(platform="telegram", chat="7"), user="telegram:7")
+        conversation = Conversation(
+            address=Address(platform="telegram", chat="7"), user="telegram:7"
+        )
         for name, command in COMMANDS.items():
 
             async def run(argument, name=name, command=command):
@@ -116,13 +118,28 @@ async def test_markdown():
 
 @pytest.mark.parametrize(
     "start",
-    ["", "Scrip,Current Balance\n", "Scrip,Transaction Date,Credit Quantity,Debit Quantity\nNABIL,"],
+    [
+        "",
+        "Scrip,Current Balance\n",
+        "Scrip,Transaction Date,Credit Quantity,Debit Quantity\nNABIL,",
+    ],
 )
 async def test_file_readers(start):
     async def read(text):
         with suppress(Unreadable):
             read_export((start + text).encode(), date(2026, 8, 21))
 
-    pieces = ["T", "1", ",", "\n", '"', "NABIL,10\n", "Scrip,", "Scrip,Current Balance\n", "1.", ";"]
+    pieces = [
+        "T",
+        "1",
+        ",",
+        "\n",
+        '"',
+        "NABIL,10\n",
+        "Scrip,",
+        "Scrip,Current Balance\n",
+        "1.",
+        ";",
+    ]
 
     assert await slow_texts(read, shapes_from(pieces, 6)) == []

@@ -7,6 +7,7 @@ import pytest
 from agent.quick import read_question
 from agent.typed import take_dates
 from agent.typed_periods import take_periods
+from market.names import Unknown
 from tests.agent.answer_check.conversation import NABIL, NAMES, TODAY, check_of
 
 
@@ -22,6 +23,10 @@ def test_a_turkish_i_is_read_as_an_i():
 )
 def test_an_odd_figure_is_objected_to(figure):
     assert check_of(NABIL).judge(f"NABIL closed at Rs {figure}.").objections
+
+
+def test_a_text_far_longer_than_any_name_is_not_searched():
+    assert NAMES.find("NABIL " + "bank " * 100) == Unknown(())
 
 
 def test_tell_us_is_a_way_to_ask():

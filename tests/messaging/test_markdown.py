@@ -43,7 +43,11 @@ def test_bold_inside_bold_is_one_style():
 
 @pytest.mark.parametrize(
     "markdown",
-    ["> " * 50 + "NABIL", '[a](https://a.co "a title")', "|a" * 300 + "\n" + "|-" * 300 + "\nb" * 300],
+    [
+        "> " * 50 + "NABIL",
+        '[a](https://a.co "a title")',
+        "|a" * 300 + "\n" + "|-" * 300 + "\nb" * 300,
+    ],
     ids=["too deep", "a link's title", "a huge table"],
 )
 def test_what_cannot_be_laid_out_is_shown_as_it_was_written(markdown):
