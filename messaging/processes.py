@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, ParamSpec, TypeVar, cast
 from weakref import WeakValueDictionary
 
 if TYPE_CHECKING:
@@ -86,7 +86,7 @@ class ChildPool:
                 raise BrokenExecutor from error
             raise OverLimit(f"the child ended with code {error.exitcode}") from error
         except (MemoryError, TimeoutError) as error:
-            child.stop()
+            _stop(child)
             raise OverLimit(type(error).__name__) from error
         finally:
             if child.active:
@@ -101,10 +101,10 @@ class ChildPool:
         patience = self.seconds * _WAIT_PER_CPU_SECOND
         outcome = child.schedule(_within_limits, (job, *limits), timeout=patience)
         try:
-            return await asyncio.wrap_future(outcome)
+            return cast(T, await asyncio.wrap_future(outcome))
         finally:
             if not outcome.cancelled() and await _has_grown(child):
-                child.stop()
+                _stop(child)
 
 
 COMPUTATION = ChildPool(size=3, seconds=30, megabytes=500)
@@ -122,6 +122,10 @@ def _start_child() -> "ProcessPool":
     if not child.active:  # asking starts it
         raise BrokenExecutor("a child process could not be started")
     return child
+
+
+def _stop(child: "ProcessPool") -> None:
+    child.stop()  # type: ignore[no-untyped-call]
 
 
 async def _has_grown(child: "ProcessPool") -> bool:

@@ -24,7 +24,9 @@ def workbook(sheets: Mapping[str, Sequence[Sequence[Cell]]]) -> bytes:
         for number, row in enumerate(rows):
             cells = [WriteOnlyCell(sheet) for _ in row]
             for cell, value in zip(cells, row, strict=True):
-                cell.value, cell.font = value, Font(bold=number == 0)
+                cell.value = value
+                if number == 0:
+                    cell.font = Font(bold=True)
                 if isinstance(value, str):
                     cell.data_type, cell.quotePrefix = "s", True  # or a leading = makes a formula
             sheet.append(cells)

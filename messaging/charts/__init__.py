@@ -1,21 +1,33 @@
-"""Charts as PNG pictures, sized for a phone. They are drawn off the event loop, and remembered."""
+"""Charts as PNG pictures, sized for a phone. They are drawn in a child process, and remembered."""
 
 import asyncio
-from concurrent.futures import ThreadPoolExecutor
-from functools import lru_cache
+import gc
+import hashlib
+from weakref import WeakValueDictionary
 
 from messaging.charts.shapes import Chart
+from messaging.processes import COMPUTATION
 
-# One thread, because matplotlib is not safe in several. It also makes askers share a drawing.
-_THREAD = ThreadPoolExecutor(max_workers=1, thread_name_prefix="charts")
+_REMEMBERED = 64
+
+_pictures: dict[bytes, bytes] = {}
+"""By the chart's hash, since a long chart is larger than its picture. The last used is last."""
+_being_drawn: WeakValueDictionary[bytes, asyncio.Lock] = WeakValueDictionary()
 
 
 async def draw(chart: Chart) -> bytes:
-    return await asyncio.get_running_loop().run_in_executor(_THREAD, _draw, chart)
+    key = hashlib.sha256(repr(chart).encode()).digest()
+    async with _being_drawn.setdefault(key, asyncio.Lock()):  # so that askers share a drawing
+        picture = _pictures.pop(key, None) or await COMPUTATION.run(_draw, chart)
+        _pictures[key] = picture
+    if len(_pictures) > _REMEMBERED:
+        del _pictures[next(iter(_pictures))]
+    return picture
 
 
-@lru_cache(maxsize=64)
 def _draw(chart: Chart) -> bytes:
-    from messaging.charts.drawing import render  # matplotlib is slow to import
+    from messaging.charts.drawing import render  # only the child imports matplotlib
 
-    return render(chart)
+    picture = render(chart)
+    gc.collect()  # a figure is full of cycles, and holds megabytes of pixels
+    return picture

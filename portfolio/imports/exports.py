@@ -6,17 +6,17 @@ from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 from itertools import islice
+from operator import eq
 from typing import NamedTuple
 
 from portfolio.entries import FUND_UNITS, REINVESTED, UNREAD_SYMBOL, Entry, Kind, Source
 from portfolio.imports.cells import Dates, Numbers
 from portfolio.imports.layouts import LAYOUTS, Layout, plain
-from portfolio.imports.sheets import MAX_ROWS, TITLE_ROWS, Line, Unreadable, readings
+from portfolio.imports.sheets import MAX_ROWS, TITLE_ROWS, Line, PastALimit, Unreadable, readings
 
 _SYMBOL = re.compile(r"[A-Z][A-Z0-9/.-]{0,19}")
 _FOOTERS = {"total", "totals", "grandtotal"}
 _FIGURES = re.compile("balance|quantity|units|kitta|shares|credit|debit|price|rate|wacc|value|cost")
-_MAX_HEADINGS = 100
 _TRADE_ID = re.compile(r"""(?:'|=")?(\d{9,20})(?:\.0+)?"?""")  # the marks keep it text in Excel
 _SIDES: dict[str, Kind] = dict.fromkeys(("buy", "b", "bought", "purchase"), "buy")
 _SIDES |= dict.fromkeys(("sell", "s", "sold", "sale"), "sell")
@@ -152,9 +152,10 @@ _READERS: dict[Source, Callable[[_Row], Entry]] = {
 def read_export(content: bytes, today: date) -> Export:
     """Raises Unreadable. An undated export is dated today."""
     lacking_one: dict[str, int] = {}  # with the number of columns that were found beside it
+    past_a_limit: list[PastALimit] = []
     for separator, lines in readings(content):
-        for _, cells in islice(lines, TITLE_ROWS):
-            header = [*map(plain, cells[:_MAX_HEADINGS])]
+        for cells in _first_rows(lines, past_a_limit):
+            header = [*map(plain, cells)]
             for layout in (layout for layout in LAYOUTS if layout.may_be(header)):
                 if not (lacking := layout.lacking(header)):
                     return _read_rows(layout, header, lines, separator, today)
@@ -163,7 +164,16 @@ def read_export(content: bytes, today: date) -> Export:
                     lacking_one.setdefault(lacking[0], found)
     if lacking_one:
         raise Unreadable("file_lacks_column", column=max(lacking_one, key=lacking_one.__getitem__))
-    raise Unreadable("file_not_an_export")
+    raise past_a_limit[0] if past_a_limit else Unreadable("file_not_an_export")
+
+
+def _first_rows(lines: Iterator[Line], problems: list[PastALimit]) -> Iterator[list[str]]:
+    """Where a header may be. A passed limit is only noted, since another separator may fit."""
+    try:
+        for _, cells in islice(lines, TITLE_ROWS):
+            yield cells
+    except PastALimit as problem:
+        problems.append(problem)
 
 
 def _used_cells(places: dict[str, list[int]], line: int, cells: Sequence[str]) -> dict[str, str]:
@@ -183,12 +193,11 @@ def _symbol_in(cell: str) -> str:
 
 def _is_a_record(cells: Sequence[str], header: Sequence[str], symbol_at: int) -> bool:
     """False for the header repeated, a total, and a row with no symbol and no figure."""
-    names = [*map(plain, cells[:_MAX_HEADINGS])]
-    if names == header:
+    if len(cells) == len(header) and all(map(eq, map(plain, cells), header)):
         return False
     if symbol_at < len(cells) and _symbol_in(cells[symbol_at]):
         return True
-    return _FOOTERS.isdisjoint(names) and any(re.search(r"\d", cell) for cell in cells)
+    return _FOOTERS.isdisjoint(map(plain, cells)) and any(re.search(r"\d", cell) for cell in cells)
 
 
 def _read_rows(
@@ -200,7 +209,7 @@ def _read_rows(
     if len(rows) > MAX_ROWS:
         raise Unreadable("file_too_many_rows", cap=MAX_ROWS)
     body = [
-        (line, _used_cells(places, line, cells), any(cells[len(header) : _MAX_HEADINGS]))
+        (line, _used_cells(places, line, cells), any(cells[len(header) :]))
         for line, cells in rows
     ]
     # Columns that we do not use also show which mark is the decimal one.

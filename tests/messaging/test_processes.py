@@ -17,7 +17,7 @@ ROOT = str(Path(__file__).parents[2])
 
 async def until(condition):
     async with asyncio.timeout(20):
-        while not condition():
+        while not condition():  # noqa: ASYNC110  (another process makes it true)
             await asyncio.sleep(0.01)
 
 

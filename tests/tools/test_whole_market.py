@@ -212,17 +212,19 @@ async def test_the_operator_can_override_the_rules(program):
 
 
 @pytest.mark.parametrize("line", ["chart NABIL 1y", "chart NABIL vs EBL vs hydro", "heatmap"])
-async def test_a_chart_arrives_as_a_picture_and_is_drawn_once(bot, program, chat, line):
+async def test_a_chart_arrives_as_a_picture_and_is_drawn_once(
+    bot, program, chat, line, monkeypatch
+):
     program.options["market"] = "demo"
     await bot.command("language nepali")
 
     [first] = await bot.command(line)
-    drawn = charts._draw.cache_info().misses
+    monkeypatch.delattr(charts, "_draw")
     [second] = await bot.command(line)
 
     assert Image.open(io.BytesIO(first.file)).size == (1080, 1080)
     assert first.sent.get("picture", chat.name == "slack")
-    assert (second.file, charts._draw.cache_info().misses) == (first.file, drawn)
+    assert second.file == first.file
 
 
 async def test_the_models_chart_reaches_the_user_and_not_the_model(bot, model):

@@ -1,6 +1,5 @@
 """Proving an e-mail address, and sending statements to it."""
 
-import asyncio
 import secrets
 from typing import Annotated, Literal
 
@@ -10,6 +9,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from config.settings import EMAIL_ADDRESS
 from market.sambat import fiscal_year_of
 from messaging.events import EMAIL, Address
+from messaging.processes import COMPUTATION
 from messaging.replies import Card, File, plain
 from messaging.words import Words
 from portfolio.entries import account_name
@@ -122,7 +122,7 @@ async def send_statement(
     else:
         statement = await get_portfolio.function(context, account=account)
         what = words("email.portfolio")
-    letter = await asyncio.to_thread(_letter, words, statement)
+    letter = await _letter(words, statement)
 
     async def recipient(connection: AsyncConnection) -> str:
         if address := await mailboxes.address_of(connection, context.user):
@@ -143,7 +143,7 @@ async def send_statement(
     return Plan(arguments, card, apply, check)
 
 
-def _letter(words: Words, statement: object) -> Card:
+async def _letter(words: Words, statement: object) -> Card:
     if isinstance(statement, TaxReport):
         return statement.card(words)
     if not isinstance(statement, Portfolio) or not statement.holdings:
@@ -163,5 +163,6 @@ def _letter(words: Words, statement: object) -> Card:
         for h in statement.holdings
     ]
     remarks = [[text] for text in (*statement.warnings, *footer(words, statement.stamps()))]
-    file = File(name="portfolio.xlsx", content=workbook({name: [heading, *rows, *remarks]}))
+    content = await COMPUTATION.run(workbook, {name: [heading, *rows, *remarks]})
+    file = File(name="portfolio.xlsx", content=content)
     return statement.card(words).model_copy(update={"file": file})

@@ -4,6 +4,7 @@ import json
 
 from pydantic import Field
 
+from messaging.processes import COMPUTATION
 from messaging.replies import Card, File
 from messaging.words import Words
 from store import personal
@@ -11,7 +12,7 @@ from store.database import Transaction
 from tools import log
 from tools.context import Personal
 from tools.definition import Risk, tool
-from tools.results import Plan, Result, as_json
+from tools.results import Plan, Json, Result, as_json
 
 _CALLS_SHOWN = 5
 _OUTPUT_SHOWN = 500
@@ -49,9 +50,13 @@ class Export(Result):
 async def export_my_data(context: Personal) -> Export:
     """Everything that is stored about the user, as one JSON file."""
     tables = await personal.collect(context.database, context.user)
-    export = as_json({"user": context.user, "exported_at": context.now, "tables": tables})
-    content = json.dumps(export, ensure_ascii=False, indent=1).encode()
+    export = {"user": context.user, "exported_at": context.now, "tables": tables}
+    content = await COMPUTATION.run(_json_file, export)
     return Export(rows=sum(map(len, tables.values())), content=content)
+
+
+def _json_file(export: Json) -> bytes:
+    return json.dumps(as_json(export), ensure_ascii=False, indent=1).encode()
 
 
 class Deleted(Result):

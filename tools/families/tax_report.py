@@ -1,6 +1,5 @@
 """A Nepali fiscal year's gains, tax and dividends."""
 
-import asyncio
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from typing import Annotated
@@ -9,7 +8,9 @@ from pydantic import BaseModel, Field
 
 from market import facts
 from market.figures import two_places
+from market.rules import Rules
 from market.sambat import fiscal_year_of
+from messaging.processes import COMPUTATION
 from messaging.replies import Card, File
 from messaging.words import Words, signed
 from portfolio.fiscal import Year, year_name, year_of
@@ -84,9 +85,13 @@ async def get_tax_report(
     use it for unsold holdings, or for one trade's tax. It needs nothing for the current year. The
     user is sent the spreadsheet.
     """
-    words, rules = context.words, context.exchange.rules
+    rules = context.exchange.rules
     begins = fiscal_year or fiscal_year_of(context.today)
     years = [year_of(book, begins, rules) for book in await books_of(context, account)]
+    return await COMPUTATION.run(_report, context.words, rules, begins, years)
+
+
+def _report(words: Words, rules: Rules, begins: int, years: Sequence[Year]) -> TaxReport:
     accounts = [_totals(year.account, [year]) for year in years]
     total, sales = _totals(words("report.all"), years), [s for year in years for s in year.sales]
     warnings = sorted(
@@ -106,7 +111,7 @@ async def get_tax_report(
         total=total,
         accounts=accounts,
         warnings=warnings,
-        xlsx=await asyncio.to_thread(_spreadsheet, words, [*accounts, total], years, warnings),
+        xlsx=_spreadsheet(words, [*accounts, total], years, warnings),
     )
 
 
