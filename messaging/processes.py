@@ -74,10 +74,10 @@ class ChildPool:
                 return await self._attempt(job)
 
     async def _attempt(self, job: Callable[[], T]) -> T:
-        from pebble import ProcessExpired
-
-        if not self._idle:  # added by the thread, so that a cancelled job loses no child
+        while not self._idle:  # added by the thread, so that a cancelled job loses no child
             await asyncio.to_thread(lambda: self._idle.append(_start_child()))
+        from pebble import ProcessExpired  # that thread has loaded it
+
         child = self._idle.pop()
         try:
             return await self._run_in(child, job)

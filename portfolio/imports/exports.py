@@ -209,8 +209,7 @@ def _read_rows(
     if len(rows) > MAX_ROWS:
         raise Unreadable("file_too_many_rows", cap=MAX_ROWS)
     body = [
-        (line, _used_cells(places, line, cells), any(cells[len(header) :]))
-        for line, cells in rows
+        (line, _used_cells(places, line, cells), any(cells[len(header) :])) for line, cells in rows
     ]
     # Columns that we do not use also show which mark is the decimal one.
     figures_at = [place for place, name in enumerate(header) if _FIGURES.search(name)]

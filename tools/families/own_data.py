@@ -12,7 +12,7 @@ from store.database import Transaction
 from tools import log
 from tools.context import Personal
 from tools.definition import Risk, tool
-from tools.results import Plan, Json, Result, as_json
+from tools.results import Json, Plan, Result, as_json
 
 _CALLS_SHOWN = 5
 _OUTPUT_SHOWN = 500
