@@ -15,6 +15,7 @@ from messaging.events import TERMINAL
 from messaging.replies import Outgoing
 from store import tables
 from store.batches import delete_in_batches
+from store.faults import log_failure
 from store.work import Work
 from tools import approvals
 from tools.approvals import Approval
@@ -33,8 +34,8 @@ async def every(
     while True:
         try:
             await job()
-        except Exception:
-            log.exception("a scheduled job failed")
+        except Exception as error:
+            log_failure("a scheduled job failed", error)
         await asyncio.sleep(seconds)
 
 
