@@ -150,7 +150,6 @@ def _prepare_child(parent: "Connection") -> None:
     if sys.platform == "linux":
         import fcntl
 
-        os.nice(5)
         # Opened again because an open pipe signals only one process. Its closing sends SIGIO.
         own = os.open(f"/proc/self/fd/{parent.fileno()}", os.O_RDONLY | os.O_NONBLOCK)
         fcntl.fcntl(own, fcntl.F_SETOWN, os.getpid())
