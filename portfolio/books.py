@@ -2,9 +2,10 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from typing import Self
 
 from market import profiles
 from market.board import Board
@@ -12,6 +13,7 @@ from portfolio.entries import Doubt, Entry
 from portfolio.matching import Days
 from portfolio.positions import Position, Replay
 from portfolio.reconcile import reconcile
+from portfolio.rows import Row, entries_that_count
 from portfolio.story import Story
 from store.database import Database
 
@@ -65,16 +67,42 @@ def work_out(
     return Book(account, stories, {symbol: replay.position(symbol) for symbol in stories})
 
 
-async def open_books(database: Database, board: Board, entries: Sequence[Entry]) -> dict[str, Book]:
-    pars = await profiles.par_values(database)
+@dataclass(frozen=True)
+class Reference:
+    """What books need to know of the market. It can be handed to another process."""
 
-    def all_accounts() -> dict[str, Book]:
+    board: Board
+    pars: Mapping[str, Decimal]
+
+    @classmethod
+    async def read(cls, database: Database, board: Board) -> Self:
+        still = Board(board.calendar.rules)
+        still.calendar, still.securities = board.calendar, dict(board.securities)
+        return cls(still, await profiles.par_values(database))
+
+    def book(
+        self, account: str, entries: Iterable[Entry], symbols: Collection[str] | None = None
+    ) -> Book:
+        """Of those securities, or else of all."""
+        book = work_out(account, entries, self.board, self.pars)
+        wanted = [symbol for symbol in book.stories if symbols is None or symbol in symbols]
+        return Book(
+            account, {s: book.stories[s] for s in wanted}, {s: book.positions[s] for s in wanted}
+        )
+
+    def books(self, entries: Iterable[Entry]) -> dict[str, Book]:
         accounts: defaultdict[str, list[Entry]] = defaultdict(list)
         for entry in entries:
             accounts[entry.account].append(entry)
-        return {name: work_out(name, accounts[name], board, pars) for name in sorted(accounts)}
+        return {name: self.book(name, accounts[name]) for name in sorted(accounts)}
 
-    return await asyncio.to_thread(all_accounts)
+
+def books_in(rows: Sequence[Row], reference: Reference) -> list[Book]:
+    return list(reference.books(entries_that_count(rows)).values())
+
+
+async def open_books(database: Database, board: Board, entries: Sequence[Entry]) -> dict[str, Book]:
+    return await asyncio.to_thread((await Reference.read(database, board)).books, entries)
 
 
 async def open_book(

@@ -10,7 +10,7 @@ from portfolio.entries import Entry
 Files: TypeAlias = Sequence[Sequence[Entry]]
 """In the order of their upload."""
 
-_SPREADSHEET_DIGITS = 15
+SPREADSHEET_DIGITS = 15
 """A spreadsheet keeps this many digits of a number, and a trade id has one more."""
 
 
@@ -23,7 +23,7 @@ def fills_once(files: Files) -> list[Entry]:
     rounded, unnamed = [], []
     for file in files:
         named = [fill for fill in file if fill.reference]
-        if all(fill == _as_rounded(fill) for fill in named):
+        if not any(is_exact(fill.reference) for fill in named):
             rounded.append(named)
         else:
             own: defaultdict[tuple[str, str, str], set[Entry]] = defaultdict(set)
@@ -39,6 +39,11 @@ def fills_once(files: Files) -> list[Entry]:
     fills += (_most_in_any(rounded) - Counter(map(_as_rounded, fills))).elements()
     fills += (_most_in_any(unnamed) - Counter(map(_bare, fills))).elements()
     return _in_order(fills)
+
+
+def is_exact(trade_id: str) -> bool:
+    """Whether it has a digit that a spreadsheet would have lost."""
+    return bool(trade_id[SPREADSHEET_DIGITS:].strip("0"))
 
 
 def movements_once(files: Files) -> list[Entry]:
@@ -66,7 +71,7 @@ def _bare(row: Entry) -> Entry:
 
 
 def _as_rounded(fill: Entry) -> Entry:
-    kept = fill.reference[:_SPREADSHEET_DIGITS]
+    kept = fill.reference[:SPREADSHEET_DIGITS]
     return replace(fill, reference=kept.ljust(len(fill.reference), "0"))
 
 

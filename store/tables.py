@@ -239,9 +239,23 @@ ledger = Table(
     Column("source", Text, nullable=False),
     Column("change", Integer, nullable=False),
     Column("recorded_at", Moment, nullable=False),
+    Column("repeated_in", Text, nullable=False, server_default=""),
+    Index(None, "user_id", "change"),
+    Index(None, "symbol", "user_id"),
+    Index(None, "day"),
     info=owned_by("user_id"),
     sqlite_autoincrement=True,
 )
+"""`change` first brought the row, and `repeated_in` lists the later ones that had it: "4 7"."""
+
+ledger_versions = Table(
+    "ledger_versions",
+    metadata,
+    Column("user_id", Text, primary_key=True),
+    Column("version", Text, nullable=False),
+    info=owned_by("user_id"),
+)
+"""Random, and new with each change, so that none comes back after a user's data is deleted."""
 
 paper_orders = Table(
     "paper_orders",

@@ -1,21 +1,26 @@
 """What the portfolio tools share: choosing an account, and changing the ledger safely."""
 
+import asyncio
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from decimal import Decimal
+from typing import Self, TypeVar
 
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from market.figures import Security
 from messaging.words import Words
 from portfolio import ledger
-from portfolio.books import Book, open_book, open_books
+from portfolio.books import Book, Reference, books_in, open_book
 from portfolio.entries import MAIN_ACCOUNT, Doubt, Entry, account_name
 from portfolio.funds import OPEN_ENDED
+from portfolio.previews import Change
+from portfolio.rows import Row
 from tools.arguments import find_security
 from tools.context import Personal
 from tools.results import Choices, Refusal
+
+_T = TypeVar("_T")
 
 _DOUBTS_SHOWN = 10
 _SYMBOL = re.compile(r"[A-Z][A-Z0-9/.-]{0,19}")
@@ -32,25 +37,35 @@ def accounts_in(entries: Sequence[Entry]) -> list[str]:
     return sorted({entry.account for entry in entries})
 
 
+async def _accounts(context: Personal) -> list[str]:
+    async with context.database.read() as connection:
+        return await ledger.accounts(connection, context.user)
+
+
+async def rows_of(context: Personal, account: str | None) -> list[Row]:
+    """The named account's, or else all."""
+    name = None if account is None else account_name(account)
+    async with context.database.read() as connection:
+        rows = await ledger.rows_of(connection, context.user, name)
+    if name is not None and not rows and (known := await _accounts(context)):
+        raise Refusal("unknown_account", account=name, accounts=known)
+    return rows
+
+
 async def books_of(context: Personal, account: str | None) -> list[Book]:
     """The named account's, or else all."""
-    entries = await read_ledger(context)
-    if account is not None:
-        name, known = account_name(account), accounts_in(entries)
-        if known and name not in known:
-            raise Refusal("unknown_account", account=name, accounts=known)
-        entries = [entry for entry in entries if entry.account == name]
-    board = await context.exchange.board()
-    return list((await open_books(context.database, board, entries)).values())
+    rows = await rows_of(context, account)
+    reference = await Reference.read(context.database, await context.exchange.board())
+    return await compute(len(rows), books_in, rows, reference)
 
 
 async def find_holdable(context: Personal, text: str) -> Security:
     """One on NEPSE's list, an open-ended fund, or one that the user's ledger has."""
     symbol = text.upper()
-    if symbol not in (await context.exchange.board()).securities and (
-        symbol in OPEN_ENDED or any(entry.symbol == symbol for entry in await read_ledger(context))
-    ):
-        return Security(symbol, symbol)
+    if symbol not in (await context.exchange.board()).securities:
+        async with context.database.read() as connection:
+            if symbol in OPEN_ENDED or await ledger.has_symbol(connection, context.user, symbol):
+                return Security(symbol, symbol)
     return await find_security(context, text)
 
 
@@ -80,7 +95,7 @@ async def choose_account(context: Personal, named: str | None) -> str:
     """The one that was named, or the only one. With several, the user is asked."""
     if named is not None:
         return account_name(named)
-    known = accounts_in(await read_ledger(context))
+    known = await _accounts(context)
     # A card in a group must not show an account's name that was not said there.
     if len(known) > 1 or (context.turn.shared and known not in ([], [MAIN_ACCOUNT])):
         choices = Choices({name: name for name in known}, argument="account")
@@ -88,39 +103,49 @@ async def choose_account(context: Personal, named: str | None) -> str:
     return known[0] if known else MAIN_ACCOUNT
 
 
+async def compute(size: int, function: Callable[..., _T], *arguments: object) -> _T:
+    """Runs a pure function of so many rows, where it makes no other user wait."""
+    return await asyncio.to_thread(function, *arguments)
+
+
 @dataclass(frozen=True)
-class Change:
-    before: Book
-    after: Book
-    added: list[Entry]
+class Basis:
+    """What a change is worked out from. It may be written only while this is current."""
 
-    def oversold(self) -> tuple[str, Decimal] | None:
-        """A symbol of which more would leave the account than it has, and by how many units."""
-        for symbol in self.after.stories:
-            if (excess := self.after.shortfall(symbol) - self.before.shortfall(symbol)) > 0:
-                return symbol, excess
-        return None
+    user: str
+    state: ledger.State
+    rows: list[Row]
+    symbols: set[str] | None
+    reference: Reference
 
-    def lacking(self, sale: Entry) -> Decimal:
-        """How many of the units that it takes out were not there on its day.
+    @classmethod
+    async def read(
+        cls, context: Personal, account: str, symbols: Collection[str] | None = None
+    ) -> Self:
+        """For those securities and any merged with them, or else for the whole account."""
+        user, linked = context.user, None
+        async with context.database.read() as connection:
+            state = await ledger.state(connection, user)
+            if symbols is None:
+                rows = await ledger.rows_of(connection, user, account)
+            else:
+                linked, rows = await ledger.rows_about(connection, user, account, symbols)
+        reference = await Reference.read(context.database, context.exchange.last_known)
+        return cls(user, state, rows, linked, reference)
 
-        A later file's balance would be met by supposing more, so the shortfall alone cannot tell.
-        """
-        before, after = self.before.story(sale.symbol), self.after.story(sale.symbol)
-        excess = after.shortfall - before.shortfall
-        passed_over = [sum(d.code == "not_in_history" for d in s.doubts) for s in (before, after)]
-        if after.units(sale.kind) == before.units(sale.kind) and passed_over[1] <= passed_over[0]:
-            return max(excess, Decimal(0))  # a file has this very sale
-        return max(excess, sale.quantity - before.held_on(sale.day), Decimal(0))
+    async def is_current(self, connection: AsyncConnection) -> bool:
+        return await ledger.version(connection, self.user) == self.state.version
 
-    def contradicts_the_list(self, sale: Entry) -> bool:
-        """Whether a later list still has these very units, all of which the records explain."""
-        before, after = self.before.story(sale.symbol), self.after.story(sale.symbol)
-        return before.unexplained is not None and before.unexplained <= 0 < (after.unexplained or 0)
+    async def preview(
+        self, function: Callable[..., _T], *arguments: object, more_rows: int = 0
+    ) -> _T:
+        """Runs one of the functions in `portfolio.previews`."""
+        size = len(self.rows) + more_rows
+        return await compute(size, function, self.rows, self.reference, *arguments)
 
-    def new_doubts(self) -> list[Doubt]:
-        known = set(self.before.doubts)
-        return [doubt for doubt in self.after.doubts if doubt not in known]
+    def check_room(self, growth: int) -> None:
+        if growth > 0 and self.state.rows + growth > ledger.MOST_ROWS:
+            raise Refusal("ledger_full", cap=ledger.MOST_ROWS, rows=self.state.rows, more=growth)
 
 
 async def try_change(
@@ -134,8 +159,9 @@ async def try_change(
     entries = await ledger.read(connection, context.user)
     added, board = ledger.as_next_change(add, entries), context.exchange.last_known
     changed = [*(entry for entry in entries if entry.change != without), *added]
-    before = await open_book(context.database, board, account, entries)
-    return Change(before, await open_book(context.database, board, account, changed), added)
+    with context.database.lending(connection):
+        before = await open_book(context.database, board, account, entries)
+        return Change(before, await open_book(context.database, board, account, changed), added)
 
 
 def doubt_lines(words: Words, doubts: Sequence[Doubt]) -> list[str]:

@@ -41,6 +41,10 @@ async def _no_precondition(_connection: AsyncConnection) -> None:
     return None
 
 
+async def _always_current(_connection: AsyncConnection) -> bool:
+    return True
+
+
 @dataclass(frozen=True)
 class Plan:
     """A change that has been worked out and not yet made."""
@@ -54,6 +58,9 @@ class Plan:
     """Raises a Refusal. It runs before the card is shown, and again in `apply`'s transaction."""
     public: bool = False
     """Whether a shared chat may see the result. Otherwise it goes to the user's direct chat."""
+    is_current: Callable[[AsyncConnection], Awaitable[bool]] = _always_current
+    """Whether what it was worked out from is unchanged. It is asked under the write lock, so it
+    must be quick. If not, the lock is let go and the tool is run again."""
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from datetime import timedelta
 from functools import partial
@@ -28,6 +29,8 @@ from tools.results import OutsideCall, Plan, PublicRefusal, Refusal, Result, as_
 
 log = structlog.get_logger()
 
+_ATTEMPTS = 5
+"""At making a plan. One is lost only when another change by the same user has just been made."""
 _AWAITING = (
     "Nothing has changed yet. The user is being shown a card, and only their tap on Approve "
     "runs it. Do not call this again; you will be told the outcome with their next message."
@@ -52,14 +55,20 @@ class Runner:
             valid = tool.validate(arguments)
             tool.check_permission(caller.role)
             await self._count_call(caller)
-            answer = await self._run(caller, tool, valid)
-            if isinstance(answer, Result):
-                return Outcome.of(answer, caller.turn.words, private=tool.risk is not Risk.LOW)
-            if isinstance(answer, OutsideCall) or tool.always_asks or origin != "command":
-                return await self._ask_approval(caller, tool, answer)
-            return await self._apply(caller, answer, await caller.turn.work.begin())
+            for _ in range(_ATTEMPTS):
+                answer = await self._run(caller, tool, valid)
+                if isinstance(answer, Result):
+                    return Outcome.of(answer, caller.turn.words, private=tool.risk is not Risk.LOW)
+                if isinstance(answer, OutsideCall) or tool.always_asks or origin != "command":
+                    return await self._ask_approval(caller, tool, answer)
+                if tx := await caller.turn.work.begin_if(answer.is_current):
+                    return await self._apply(caller, answer, tx)
+            raise Refusal("kept_changing")
 
-        outcome = await self._logged(caller, origin, name, arguments, steps())
+        # After a write in the same command, the turn's transaction is the only connection to use.
+        begun = caller.turn.work.transaction
+        with self._services.database.lending(begun) if begun else nullcontext():
+            outcome = await self._logged(caller, origin, name, arguments, steps())
         return outcome.fit_for(caller.turn, changed=self._writes(name))
 
     async def call_all(self, caller: Caller, calls: Sequence[tuple[str, object]]) -> list[Outcome]:
@@ -84,7 +93,7 @@ class Runner:
         """
 
         async def steps() -> Outcome:
-            plan = await self._plan_again(caller, approval)
+            plan = await self._current_plan(caller, approval)
             if isinstance(plan, OutsideCall):
                 count = partial(self._count_approved_action, caller)
                 outcome = await self.outside_calls.carry_out(caller.turn, approval, plan, count)
@@ -180,6 +189,16 @@ class Runner:
         turn.work.defer(show)
         shown = {"arguments": approval.arguments, "card": list(plan.card.lines)}
         return Outcome({"status": "awaiting_approval", "message": _AWAITING} | shown)
+
+    async def _current_plan(
+        self, caller: Caller, approval: Approval
+    ) -> Plan | OutsideCall | Exception:
+        """If it is a Plan, the turn's transaction is open, and so the plan stays current."""
+        for _ in range(_ATTEMPTS):
+            plan = await self._plan_again(caller, approval)
+            if not isinstance(plan, Plan) or await caller.turn.work.begin_if(plan.is_current):
+                return plan
+        return Refusal("kept_changing")
 
     async def _plan_again(
         self, caller: Caller, approval: Approval

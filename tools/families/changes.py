@@ -1,7 +1,6 @@
 """Looking back over what was recorded or imported, and taking some of it back."""
 
-from collections.abc import Sequence
-from itertools import groupby
+from itertools import islice
 from typing import Annotated
 
 from pydantic import Field
@@ -9,10 +8,11 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from messaging.replies import Card
 from messaging.words import Phrase, Words
-from portfolio import ledger
+from portfolio import ledger, previews
 from portfolio.entries import Entry
+from portfolio.ledger import Upload
 from store.database import Transaction
-from tools.accounts import read_ledger, try_change
+from tools.accounts import Basis
 from tools.context import Personal
 from tools.definition import Risk, tool
 from tools.families.trades import describe
@@ -21,16 +21,16 @@ from tools.results import Plan, PublicRefusal, Refusal, Result
 _LISTED = 15
 
 
-def _changes(words: Words, entries: Sequence[Entry]) -> dict[int, str]:
-    described = {}
-    for number, grouped in groupby(entries, key=lambda entry: entry.change):
-        rows = list(grouped)
-        if rows[0].source == "typed":
-            what = words.show([describe(words, row) for row in rows])
-        else:
-            what = words("entry.file", export=Phrase(f"exports.{rows[0].source}"), count=len(rows))
-        described[number] = f"{what} [{rows[0].account}]"
-    return described
+async def _read_changes(context: Personal) -> dict[int, Upload | list[Entry]]:
+    async with context.database.read() as connection:
+        return await ledger.changes(connection, context.user)
+
+
+def _described(words: Words, change: Upload | list[Entry]) -> str:
+    if isinstance(change, Upload):
+        what = words("entry.file", export=Phrase(f"exports.{change.source}"), count=change.rows)
+        return f"{what} [{change.account}]"
+    return f"{words.show([describe(words, entry) for entry in change])} [{change[0].account}]"
 
 
 class Changes(Result):
@@ -46,11 +46,12 @@ async def list_changes(
     context: Personal, containing: Annotated[str, Field(max_length=80)] = ""
 ) -> Changes:
     """The latest things that the user recorded or imported."""
-    everything = _changes(context.words, await read_ledger(context))
-    found = [item for item in everything.items() if containing.casefold() in item[1].casefold()]
-    if not found:
+    latest_first = reversed((await _read_changes(context)).items())
+    described = ((number, _described(context.words, change)) for number, change in latest_first)
+    matching = (item for item in described if containing.casefold() in item[1].casefold())
+    if not (found := list(islice(matching, _LISTED))):
         raise Refusal("nothing_recorded")
-    return Changes(changes=dict(found[-_LISTED:]))
+    return Changes(changes=dict(reversed(found)))
 
 
 class Undone(Result):
@@ -69,25 +70,28 @@ async def undo_change(
     """Takes back one entry or one imported file; by default, the last."""
     if context.turn.shared:
         raise PublicRefusal("only_in_direct_chat")
-    entries = await read_ledger(context)
-    number = number or max((entry.change for entry in entries), default=0)
-    own = [entry for entry in entries if entry.change == number]
-    if not own:
+    async with context.database.read() as connection:
+        version = await ledger.version(connection, context.user)
+    changes = await _read_changes(context)
+    number = number or max(changes, default=0)
+    if (change := changes.get(number)) is None:
         raise Refusal("nothing_recorded")
     # Part of the arguments, so that a card cannot undo a later change that was given its number.
-    what = _changes(Words(), own)[number]
+    what = _described(Words(), change)
+    if isinstance(change, Upload):
+        account, symbols = change.account, None
+    else:
+        account, symbols = change[0].account, {entry.symbol for entry in change}
+    basis = await Basis.read(context, account, symbols)
+    if over := await basis.preview(previews.oversold_without, account, basis.symbols, number):
+        raise Refusal("undo_would_oversell", symbol=over[0], quantity=context.words.units(over[1]))
 
-    async def check(connection: AsyncConnection) -> None:
-        if over := (
-            await try_change(context, connection, own[0].account, without=number)
-        ).oversold():
-            raise Refusal(
-                "undo_would_oversell", symbol=over[0], quantity=context.words.units(over[1])
-            )
+    async def is_current(connection: AsyncConnection) -> bool:
+        return await ledger.version(connection, context.user) == version
 
     async def apply(tx: Transaction) -> Undone:
         await ledger.remove(tx, context.user, number)
         return Undone(undone=what)
 
-    card = Card(title=context.words("undo.ask"), lines=(_changes(context.words, own)[number],))
-    return Plan({"number": number, "shown_as": what}, card, apply, check)
+    card = Card(title=context.words("undo.ask"), lines=(_described(context.words, change),))
+    return Plan({"number": number, "shown_as": what}, card, apply, is_current=is_current)

@@ -1,6 +1,7 @@
 """Placing and cancelling practice orders."""
 
 import datetime as dt
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from decimal import Decimal
 from typing import Annotated
@@ -17,6 +18,7 @@ from messaging.words import Words
 from portfolio.paper import orders
 from portfolio.paper.account import Account, Order, cash_to_reserve
 from portfolio.paper.market import last_close, session_for
+from portfolio.paper.versions import version_of
 from store.database import Transaction
 from tools import limits
 from tools.arguments import Amount, Price, Quantity, Side, Symbol, find_security, label
@@ -43,9 +45,25 @@ class OneOrder(Practice):
         )
 
 
-async def _one(context: Personal, tx: Transaction, order: Order) -> OneOrder:
-    free = (await read_account(context, tx)).free_cash(order.session)
-    return OneOrder(order_id=orders.number_of(order), order=OrderRow.of(order), free_cash=free)
+def _one(order: Order, free_cash: Decimal) -> OneOrder:
+    return OneOrder(order_id=orders.number_of(order), order=OrderRow.of(order), free_cash=free_cash)
+
+
+async def _read(context: Personal) -> tuple[Account, Callable[[AsyncConnection], Awaitable[bool]]]:
+    """The account, and a quick test of whether it is still the same."""
+    async with context.database.read() as connection:
+        version = await version_of(connection, context.user)
+        account = await read_account(context, connection)
+
+    async def is_current(connection: AsyncConnection) -> bool:
+        return await version_of(connection, context.user) == version
+
+    return account, is_current
+
+
+def _free_cash_with(account: Account, order: Order) -> Decimal:
+    others = [other for other in account.orders if other.id != order.id]
+    return replace(account, orders=[*others, order]).free_cash(order.session)
 
 
 @tool(Risk.CRITICAL)
@@ -82,12 +100,14 @@ async def place_paper_order(
         raise RateReached("limit_order", cap=allowed.order_rupees, amount=amount)
     window = Window("limit_orders", context.user, allowed.order_rupees_per_day * 100, DAY)
     paisa = int(amount * 100)
+    account, is_current = await _read(context)
+    _check_means(account, order)
+    free_cash = _free_cash_with(account, order)
 
     def past_the_cap(lifts_at: dt.datetime) -> LimitReached:
         return LimitReached(window.name, cap=allowed.order_rupees_per_day, lifts_at=lifts_at)
 
     async def check(connection: AsyncConnection) -> None:
-        _check_means(await read_account(context, connection), order)
         if until := await limits.full_until(
             context.database, connection, window, context.now, paisa
         ):
@@ -96,7 +116,7 @@ async def place_paper_order(
     async def apply(tx: Transaction) -> OneOrder:
         if until := await limits.take(context.database, tx, window, context.now, paisa):
             raise past_the_cap(until)
-        return await _one(context, tx, await orders.add(tx, order))
+        return _one(await orders.add(tx, order), free_cash)
 
     lines = (
         label(security),
@@ -118,6 +138,7 @@ async def place_paper_order(
         ),
         apply,
         check,
+        is_current=is_current,
     )
 
 
@@ -170,25 +191,21 @@ async def cancel_paper_order(context: Personal, order_id: OrderId) -> Plan:
     Use it when they ask to cancel a paper order. Do not use it for a filled order, or to undo a
     real trade. It needs the order's id; find_orders lists them. The user must approve it on a card.
     """
-
-    async def open_order(connection: AsyncConnection) -> Order:
-        for order in (await read_account(context, connection)).orders:
-            if orders.number_of(order) == order_id:
-                if order.status != "open":
-                    raise Refusal(f"paper_already_{order.status}", order_id=order_id)
-                return order
+    account, is_current = await _read(context)
+    order = next((one for one in account.orders if orders.number_of(one) == order_id), None)
+    if order is None:
         raise Refusal("paper_no_such_order", order_id=order_id)
-
-    async def check(connection: AsyncConnection) -> None:
-        await open_order(connection)
+    if order.status != "open":
+        raise Refusal(f"paper_already_{order.status}", order_id=order_id)
+    cancelled = replace(order, status="cancelled", closed_at=context.now)
+    result = _one(cancelled, _free_cash_with(account, cancelled))
 
     async def apply(tx: Transaction) -> OneOrder:
-        order = replace(await open_order(tx), status="cancelled", closed_at=context.now)
-        await orders.close(tx, order)
-        return await _one(context, tx, order)
+        await orders.close(tx, cancelled)
+        return result
 
     words = context.words
     card = Card(
         title=words("paper.ask_cancel"), lines=(order_id,), footer=(words("paper.practice"),)
     )
-    return Plan({"order_id": order_id}, card, apply, check)
+    return Plan({"order_id": order_id}, card, apply, is_current=is_current)

@@ -7,7 +7,6 @@ from decimal import Decimal
 from typing import Annotated, Literal
 
 from pydantic import Field
-from sqlalchemy.ext.asyncio import AsyncConnection
 
 from market import series
 from market.figures import Security
@@ -15,12 +14,10 @@ from market.rules import in_force
 from market.untraded import no_longer_traded
 from messaging.replies import Card
 from messaging.words import Words
-from portfolio import ledger
-from portfolio.cautions import cautions
+from portfolio import ledger, previews
 from portfolio.entries import Entry
-from portfolio.matching import Days
 from store.database import Transaction
-from tools.accounts import choose_account, doubt_lines, find_recordable, try_change
+from tools.accounts import Basis, choose_account, doubt_lines, find_recordable
 from tools.arguments import (
     Account,
     Amount,
@@ -80,7 +77,7 @@ def _units(context: Personal, security: Security, quantity: int | Decimal | None
     return units
 
 
-def _plan(
+async def _plan(
     context: Personal,
     entries: Sequence[Entry],
     arguments: Json,
@@ -89,47 +86,38 @@ def _plan(
     warnings: Sequence[str] = (),
 ) -> Plan:
     words, first, last = context.words, entries[0], entries[-1]
-
-    entries = [replace(entry, undated=entry.day == context.today) for entry in entries]
-
-    async def check(connection: AsyncConnection) -> None:
-        if first.movement >= 0:
-            return
-        change = await try_change(context, connection, first.account, entries)
-        if lacking := change.lacking(first):
-            raise Refusal(
-                "oversold",
-                held=_plainly(max(first.quantity - lacking, Decimal(0))),
-                quantity=_plainly(first.quantity),
-                symbol=first.symbol,
-                day=first.day,
-                account=first.account,
-            )
-        if change.contradicts_the_list(first):
-            listed_on = change.before.story(first.symbol).stated_on
-            raise Refusal("still_in_the_list", symbol=first.symbol, day=listed_on)
+    basis = await Basis.read(context, last.account, {entry.symbol for entry in entries})
+    basis.check_room(len(entries))
+    number = basis.state.next_change
+    added = [replace(e, change=number, undated=e.day == context.today) for e in entries]
+    preview = await basis.preview(previews.of_typed, basis.symbols, added)
+    if preview.lacking:
+        raise Refusal(
+            "oversold",
+            held=_plainly(max(first.quantity - preview.lacking, Decimal(0))),
+            quantity=_plainly(first.quantity),
+            symbol=first.symbol,
+            day=first.day,
+            account=first.account,
+        )
+    if preview.still_listed_on:
+        raise Refusal("still_in_the_list", symbol=first.symbol, day=preview.still_listed_on)
 
     async def apply(tx: Transaction) -> Recorded:
-        change = await try_change(context, tx, last.account, entries)
-        await ledger.add(tx, context.user, change.added, context.now)
-        before, after = change.before.story(first.symbol), change.after.story(first.symbol)
-        days, par = (
-            Days(context.exchange.last_known.calendar),
-            change.after.positions[first.symbol].par,
-        )
-        odd = cautions(change.added[0], before, after, days, par)
+        await ledger.add(tx, context.user, added, context.now)
         return Recorded(
-            recorded=words.show([describe(words, entry) for entry in entries]),
+            recorded=words.show([describe(words, entry) for entry in added]),
             symbol=last.symbol,
             account=last.account,
-            now_held=change.after.held(last.symbol),
-            wacc=change.after.positions[last.symbol].wacc,
-            warnings=[*warnings, *doubt_lines(words, [*odd, *change.new_doubts()])],
+            now_held=preview.held,
+            wacc=preview.wacc,
+            warnings=[*warnings, *doubt_lines(words, preview.doubts)],
         )
 
     where = (words("trade.date", day=last.day), words("trade.account", account=last.account))
     card = Card(title=title, lines=(*lines, *where, *warnings))
-    return Plan(arguments | {"date": last.day, "account": last.account}, card, apply, check)
+    filled_in = arguments | {"date": last.day, "account": last.account}
+    return Plan(filled_in, card, apply, is_current=basis.is_current)
 
 
 @tool(Risk.HIGH)
@@ -158,7 +146,7 @@ async def record_trade(
         words("trade.units_at", quantity=words.units(units), price=price, amount=price * quantity),
     )
     warnings = [*_oddities(context, entry), *await _odd_price(context, entry, price)]
-    return _plan(context, [entry], arguments, words(f"trade.ask_{side}"), lines, warnings)
+    return await _plan(context, [entry], arguments, words(f"trade.ask_{side}"), lines, warnings)
 
 
 @tool(Risk.HIGH)
@@ -214,7 +202,7 @@ async def record_event(
     warnings = [words("trade.odd_future")] if day > context.today else []
     if kind == "merger" and entries[-1].symbol == held:
         warnings.append(words("trade.odd_same_security", symbol=held))
-    return _plan(
+    return await _plan(
         context,
         entries,
         {"kind": kind, "symbol": symbol} | arguments,

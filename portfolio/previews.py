@@ -1,0 +1,143 @@
+"""What a change would do to an account, worked out before anything is written.
+
+These are pure functions with small results, so that a long ledger can go to another process.
+"""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from decimal import Decimal
+from typing import NamedTuple
+
+from portfolio.books import Book, Reference, gathered
+from portfolio.cautions import cautions
+from portfolio.entries import Doubt, Entry, Kind, Source
+from portfolio.matching import Days
+from portfolio.rows import Edit, Row, edit_for, entries_that_count, without
+from portfolio.statements import adds_nothing
+
+Line = tuple[str, Kind, date, Decimal, Decimal | None, Decimal | None, str]
+"""Of a file: an entry's fields from `symbol` to `reference`."""
+
+
+@dataclass(frozen=True)
+class Change:
+    """An account as it is, and as it would be."""
+
+    before: Book
+    after: Book
+    added: list[Entry]
+
+    def oversold(self) -> tuple[str, Decimal] | None:
+        """A symbol of which more would leave the account than it has, and by how many units."""
+        for symbol in self.after.stories:
+            if (excess := self.after.shortfall(symbol) - self.before.shortfall(symbol)) > 0:
+                return symbol, excess
+        return None
+
+    def lacking(self, sale: Entry) -> Decimal:
+        """How many of the units that it takes out were not there on its day.
+
+        A later file's balance would be met by supposing more, so the shortfall alone cannot tell.
+        """
+        before, after = self.before.story(sale.symbol), self.after.story(sale.symbol)
+        excess = after.shortfall - before.shortfall
+        passed_over = [sum(d.code == "not_in_history" for d in s.doubts) for s in (before, after)]
+        if after.units(sale.kind) == before.units(sale.kind) and passed_over[1] <= passed_over[0]:
+            return max(excess, Decimal(0))  # a file has this very sale
+        return max(excess, sale.quantity - before.held_on(sale.day), Decimal(0))
+
+    def contradicts_the_list(self, sale: Entry) -> bool:
+        """Whether a later list still has these very units, all of which the records explain."""
+        before, after = self.before.story(sale.symbol), self.after.story(sale.symbol)
+        return before.unexplained is not None and before.unexplained <= 0 < (after.unexplained or 0)
+
+    def new_doubts(self) -> list[Doubt]:
+        known = set(self.before.doubts)
+        return [doubt for doubt in self.after.doubts if doubt not in known]
+
+
+@dataclass(frozen=True)
+class TypedPreview:
+    """Of a trade or an event. A merger is two entries, and the first takes units out."""
+
+    lacking: Decimal
+    still_listed_on: date | None
+    """The day of a later list that still has the units that would leave."""
+    held: Decimal
+    wacc: Decimal | None
+    doubts: list[Doubt]
+
+
+def of_typed(
+    rows: Sequence[Row], reference: Reference, symbols: Collection[str], added: list[Entry]
+) -> TypedPreview:
+    first, last, entries = added[0], added[-1], entries_that_count(rows)
+    books = (reference.book(first.account, e, symbols) for e in (entries, [*entries, *added]))
+    change, leaves = Change(next(books), next(books), added), first.movement < 0
+    before, after = change.before.story(first.symbol), change.after.story(first.symbol)
+    par = change.after.positions[first.symbol].par
+    odd = cautions(first, before, after, Days(reference.board.calendar), par)
+    return TypedPreview(
+        lacking=change.lacking(first) if leaves else Decimal(0),
+        still_listed_on=before.stated_on if leaves and change.contradicts_the_list(first) else None,
+        held=change.after.held(last.symbol),
+        wacc=change.after.positions[last.symbol].wacc,
+        doubts=[*odd, *change.new_doubts()],
+    )
+
+
+def oversold_without(
+    rows: Sequence[Row],
+    reference: Reference,
+    account: str,
+    symbols: Collection[str] | None,
+    number: int,
+) -> tuple[str, Decimal] | None:
+    """What undoing that change would leave oversold, and by how many units."""
+    before, after = (
+        reference.book(account, entries_that_count(some), symbols)
+        for some in (rows, [*without(rows, number)])
+    )
+    return Change(before, after, []).oversold()
+
+
+class Difference(NamedTuple):
+    """A holding whose units or WACC a file would change."""
+
+    symbol: str
+    before: Decimal
+    after: Decimal
+    wacc: Decimal | None
+
+
+@dataclass(frozen=True)
+class FilePreview:
+    """Of an import."""
+
+    edit: Edit
+    differences: list[Difference]
+    doubts: list[Doubt]
+
+
+def of_file(
+    rows: Sequence[Row],
+    reference: Reference,
+    lines: Sequence[Line],
+    source: Source,
+    account: str,
+    number: int,
+) -> FilePreview | None:
+    """None if the account already has all that is in it."""
+    entries = entries_that_count(rows)
+    file = [Entry(*line, source=source, account=account) for line in lines]
+    if adds_nothing(file, entries):
+        return None
+    before = reference.book(account, entries)
+    after = reference.book(account, [*entries, *(replace(e, change=number) for e in file)])
+    differences = []
+    for symbol in sorted({*before.positions, *after.positions}):
+        old, new = (p.wacc if (p := b.positions.get(symbol)) else None for b in (before, after))
+        if before.held(symbol) != after.held(symbol) or old != new:
+            differences.append(Difference(symbol, before.held(symbol), after.held(symbol), new))
+    return FilePreview(edit_for(file, number, rows), differences, gathered(after.doubts))
