@@ -123,7 +123,7 @@ class Edit:
 
 
 def edit_for(file: Sequence[Entry], change: int, rows: Iterable[Row]) -> Edit:
-    """Stores the file beside these rows. Two equal rows in one file are two events, and stay two."""
+    """Stores the file beside these rows. Two equal rows in one file stay two."""
     facts, edit = [*map(fact_of, file)], Edit(change)
     if not _can_share_rows(file):
         return Edit(change, facts)

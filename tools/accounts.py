@@ -9,6 +9,7 @@ from typing import Self, TypeVar
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from market.figures import Security
+from messaging.processes import COMPUTATION
 from messaging.words import Words
 from portfolio import ledger
 from portfolio.books import Book, Reference, books_in, open_book
@@ -22,6 +23,8 @@ from tools.results import Choices, Refusal
 
 _T = TypeVar("_T")
 
+MOST_ROWS_IN_PROCESS = 1500
+"""So few are worked out sooner than a child process could be started."""
 _DOUBTS_SHOWN = 10
 _SYMBOL = re.compile(r"[A-Z][A-Z0-9/.-]{0,19}")
 _AS_TYPED = "="
@@ -105,7 +108,9 @@ async def choose_account(context: Personal, named: str | None) -> str:
 
 async def compute(size: int, function: Callable[..., _T], *arguments: object) -> _T:
     """Runs a pure function of so many rows, where it makes no other user wait."""
-    return await asyncio.to_thread(function, *arguments)
+    if size <= MOST_ROWS_IN_PROCESS:
+        return await asyncio.to_thread(function, *arguments)
+    return await COMPUTATION.run(function, *arguments)
 
 
 @dataclass(frozen=True)

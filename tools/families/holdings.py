@@ -2,36 +2,35 @@
 
 import asyncio
 import datetime as dt
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import suppress
 from decimal import Decimal
-from typing import Annotated, ClassVar
+from functools import partial
+from typing import Annotated, ClassVar, TypeAlias
 
 from pydantic import Field
 
 from market import announcements, facts
 from market.board import Stamp
 from market.figures import Quote
-from market.sambat import fiscal_year_of
 from market.untraded import no_longer_traded
 from messaging import charts
 from messaging.charts.shapes import Bars, Frame, Share
 from messaging.replies import Card, File
 from messaging.words import Words, signed
-from portfolio import valuation
-from portfolio.books import Book, gathered
-from portfolio.fiscal import year_name
+from portfolio.appraisal import Appraisal, Prices, appraise, appraise_rows
+from portfolio.books import Book, Reference
 from portfolio.holdings import Holding, holdings_of, percent_of, sum_of_known
-from portfolio.positions import Sale
 from portfolio.valuation import Valued
-from tools.accounts import books_of, doubt_lines
+from tools.accounts import compute, doubt_lines, rows_of
 from tools.arguments import Account
 from tools.context import Personal
 from tools.dated import footer
 from tools.definition import Risk, tool
 from tools.families.calculators import tax_warnings
 from tools.results import Result
+
+_Appraiser: TypeAlias = Callable[[Prices], Awaitable[Appraisal]]
 
 _BARS = 11
 _PATIENCE_SECONDS = 10
@@ -173,32 +172,33 @@ async def get_portfolio(
     it cannot read anyone else's. It needs nothing; without an account it adds up all. Gains are
     against cash invested, and count pending bonus shares. Pass on its warnings.
     """
-    return await portfolio_of(context, await books_of(context, account), account, chart=chart)
+    rows = await rows_of(context, account)
+    reference = await Reference.read(context.database, await context.exchange.board())
+    at_prices = partial(compute, len(rows), appraise_rows, rows, reference)
+    return await _portfolio(context, {row[0] for row in rows}, at_prices, account, chart)
 
 
 async def portfolio_of(
     context: Personal, books: Sequence[Book], account: str | None = None, *, chart: bool = False
 ) -> Portfolio:
     """For a caller that has worked out the user's books already."""
-    quotes = await _quotes(context, {s for book in books for s in book.positions if book.held(s)})
+    symbols = {symbol for book in books for symbol in book.positions}
+    at_prices = partial(asyncio.to_thread, appraise, books)
+    return await _portfolio(context, symbols, at_prices, account, chart)
+
+
+async def _portfolio(
+    context: Personal, symbols: set[str], at_prices: _Appraiser, account: str | None, chart: bool
+) -> Portfolio:
+    appraisal, quotes = await _appraised(context, symbols, at_prices)
     stopped = no_longer_traded(context.exchange.last_known)
-    quotes = {symbol: quote for symbol, quote in quotes.items() if symbol not in stopped}
-    valued = await _value(context, books, quotes)
-    parts = [part for of_account in valued.values() for part in of_account]
+    valued, parts = appraisal.valued, appraisal.parts
     holdings = holdings_of(parts, quotes, context.today)
     total = sum_of_known(holding.market_value for holding in holdings)
 
     board = context.exchange.last_known
     stamps = [board.stamp(quotes[h.symbol], context.now) for h in holdings if h.symbol in quotes]
     latest = max((stamp.day for stamp in stamps), default=None)
-    sales = [sale for book in books for p in book.positions.values() for sale in p.sales]
-    paid = (
-        e.price or 0
-        for b in books
-        for s in b.stories.values()
-        for e in s.entries
-        if e.kind == "dividend"
-    )
     gains = [h.unrealised_gain for h in holdings if h.unrealised_gain is not None]
     gain = sum_of_known(holding.unrealised_gain for holding in holdings)
     at_stake = sum_of_known(h.invested for h in holdings if h.unrealised_gain is not None)
@@ -211,7 +211,7 @@ async def portfolio_of(
     )
     dividends_stamp = await context.exchange.stamp_of("dividends")
     return Portfolio(
-        account=books[0].account if account and books else None,
+        account=next(iter(valued), None) if account else None,
         market_value=total,
         pending_bonus_value=sum_of_known(part.pending_value for part in parts),
         value_with_pending_bonus=sum_of_known(h.value_with_pending_bonus for h in holdings),
@@ -222,11 +222,11 @@ async def portfolio_of(
         unrealised_gain_percent=percent_of(gain, at_stake),
         todays_gain=todays_gain,
         todays_gain_percent=percent_of(todays_gain, before_today),
-        realised_gain=sum_of_known(sale.real_gain for sale in sales),
-        realised_taxable_gain=sum_of_known(sale.taxable_gain for sale in sales),
-        taxable_gain_by_fiscal_year=_by_fiscal_year(sales),
-        tax_on_sales=sum_of_known(sale.tax for sale in sales),
-        dividends_before_tax=sum(paid, Decimal(0)),
+        realised_gain=appraisal.realised_gain,
+        realised_taxable_gain=appraisal.taxable_gain,
+        taxable_gain_by_fiscal_year=appraisal.taxable_gain_by_fiscal_year,
+        tax_on_sales=appraisal.tax,
+        dividends_before_tax=appraisal.dividends,
         sale_would_net=sum_of_known(holding.sale_would_net for holding in holdings),
         value_by_account={name: sum_of_known(v.value for v in vs) for name, vs in valued.items()},
         holdings_count=len(holdings),
@@ -235,22 +235,38 @@ async def portfolio_of(
         bonuses_known_up_to=dividends_stamp.day if dividends_stamp else None,
         unpriced=[holding.symbol for holding in holdings if holding.price is None],
         no_longer_traded=[holding.symbol for holding in holdings if holding.symbol in stopped],
-        warnings=_warnings(context, books, parts, sum(s.real_gain is None for s in sales)),
+        warnings=_warnings(context, appraisal),
         holdings=holdings,
         dated=stamps,
         png=await _allocation(context.words, holdings, stamps) if chart and total else None,
     )
 
 
-def _by_fiscal_year(sales: Sequence[Sale]) -> dict[str, Decimal | None]:
-    gains = defaultdict(list)
-    for sale in sorted(sales, key=lambda sale: sale.day):
-        with suppress(ValueError):  # a date mistyped past the end of the Nepali calendar
-            gains[year_name(fiscal_year_of(sale.day))].append(sale.taxable_gain)
-    return {year: sum_of_known(amounts) for year, amounts in gains.items()}
+async def _appraised(
+    context: Personal, symbols: set[str], at_prices: _Appraiser
+) -> tuple[Appraisal, dict[str, Quote]]:
+    """With the quotes that it used. Only the first pass shows which are held and lack one."""
+    board = context.exchange.last_known
+    dividends = await announcements.dividends_of(context.database, *symbols)
+
+    def usable() -> dict[str, Quote]:
+        trading = symbols - no_longer_traded(board).keys()
+        return {symbol: board.quotes[symbol] for symbol in trading if symbol in board.quotes}
+
+    def prices(quotes: dict[str, Quote]) -> Prices:
+        bars = {symbol: quote.bar for symbol, quote in quotes.items()}
+        return Prices(bars, dividends, context.exchange.rules, context.today)
+
+    appraisal = await at_prices(prices(quotes := usable()))
+    await _fetch_quotes(
+        context, {p.position.symbol for p in appraisal.parts if p.position.quantity}
+    )
+    if (fetched := usable()).keys() == quotes.keys():
+        return appraisal, quotes
+    return await at_prices(prices(fetched)), fetched
 
 
-async def _quotes(context: Personal, symbols: set[str]) -> dict[str, Quote]:
+async def _fetch_quotes(context: Personal, symbols: set[str]) -> None:
     """One that did not trade today may have to be asked after, but not for ever."""
     board = context.exchange.last_known
     missing = [
@@ -259,50 +275,19 @@ async def _quotes(context: Personal, symbols: set[str]) -> dict[str, Quote]:
     with suppress(TimeoutError):
         async with asyncio.timeout(_PATIENCE_SECONDS):
             await asyncio.gather(*map(context.exchange.quote, missing))
-    return board.quotes
 
 
-async def _value(
-    context: Personal, books: Sequence[Book], quotes: dict[str, Quote]
-) -> dict[str, list[Valued]]:
-    dividends = defaultdict(list)
-    symbols = {symbol for book in books for symbol in book.positions}
-    for dividend in await announcements.dividends_of(context.database, *symbols):
-        dividends[dividend.symbol].append(dividend)
-
-    def of(book: Book) -> Iterator[Valued]:
-        for symbol, position in book.positions.items():
-            bar = quotes[symbol].bar if symbol in quotes else None
-            valued = valuation.value(
-                position,
-                book.stories[symbol],
-                bar,
-                dividends[symbol],
-                context.exchange.rules,
-                context.today,
-            )
-            if position.quantity or valued.bonuses.pending:
-                yield valued
-
-    return await asyncio.to_thread(lambda: {book.account: list(of(book)) for book in books})
-
-
-def _warnings(
-    context: Personal, books: Sequence[Book], parts: Sequence[Valued], unknown_sales: int
-) -> list[str]:
-    words, rules = context.words, context.exchange.rules
-    lines = list(_about_prices(context, parts))
-    lines += doubt_lines(words, gathered(list(dict.fromkeys(d for b in books for d in b.doubts))))
+def _warnings(context: Personal, appraisal: Appraisal) -> list[str]:
+    words, rules, parts = context.words, context.exchange.rules, appraisal.parts
+    lines = [*_about_prices(context, parts), *doubt_lines(words, appraisal.doubts)]
     if unrecorded := sorted({part.position.symbol for part in parts if part.bonuses.unrecorded}):
         lines.append(words("portfolio.unrecorded_bonus", symbols=unrecorded))
     if unsure := sorted({part.position.symbol for part in parts if part.bonuses.perhaps_in_file}):
         lines.append(words("portfolio.bonus_perhaps_in_file", symbols=unsure))
-    if unknown_sales:
-        lines.append(words("portfolio.unknown_sales", count=unknown_sales))
-    lots = [lot for part in parts if part.sale_nets for lot in part.position.lots]
-    ages = {(context.today - lot.since).days if lot.since else None for lot in lots}
+    if appraisal.unknown_sales:
+        lines.append(words("portfolio.unknown_sales", count=appraisal.unknown_sales))
     return lines + sorted(
-        {w for age in ages for w in tax_warnings(words, rules, context.today, age)}
+        {w for age in appraisal.ages for w in tax_warnings(words, rules, context.today, age)}
     )
 
 

@@ -1,6 +1,5 @@
 """Importing a MeroShare or TMS export that code has already read."""
 
-import asyncio
 import datetime as dt
 from typing import Annotated
 
@@ -10,7 +9,8 @@ from messaging.replies import Card
 from messaging.words import Phrase, Words
 from portfolio import ledger, previews
 from portfolio.entries import UNREAD_SYMBOL, Source
-from portfolio.imports.exports import Skipped, read_export
+from portfolio.imports.exports import Skipped
+from portfolio.imports.reading import read_in_child
 from portfolio.imports.sheets import MAX_ROWS, Unreadable
 from store.database import Transaction
 from tools.accounts import Basis, choose_account, doubt_lines
@@ -27,7 +27,7 @@ Row = previews.Line
 async def arguments_for(content: bytes, today: dt.date) -> Json:
     """All that is kept of a file. Names, codes and account numbers are never read out of it."""
     try:
-        export = await asyncio.to_thread(read_export, content, today)
+        export = await read_in_child(content, today)
     except Unreadable as problem:
         raise PublicRefusal(problem.code, None, **problem.values) from problem
     rows = [
