@@ -133,8 +133,8 @@ def edit_for(file: Sequence[Entry], change: int, rows: Iterable[Row]) -> Edit:
             copies[row[:9]].append(row)
     offered = Counter(facts)
     for fact, same in copies.items():
-        if fact[7] not in _MERGED:  # only the new file's order is known not to matter
-            same = same[:1]
+        if fact[7] not in _MERGED:  # older reports stay as they are, since their order may matter
+            del same[1:]
         times = Counter(number for row in same for number in changes_in(*row[9:11]))
         times[change] = offered[fact]
         offered[fact] -= len(same)

@@ -164,7 +164,7 @@ async def try_change(
     entries = await ledger.read(connection, context.user)
     added, board = ledger.as_next_change(add, entries), context.exchange.last_known
     changed = [*(entry for entry in entries if entry.change != without), *added]
-    with context.database.lending(connection):
+    async with context.database.lending(connection):
         before = await open_book(context.database, board, account, entries)
         return Change(before, await open_book(context.database, board, account, changed), added)
 

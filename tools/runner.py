@@ -67,7 +67,7 @@ class Runner:
 
         # After a write in the same command, the turn's transaction is the only connection to use.
         begun = caller.turn.work.transaction
-        with self._services.database.lending(begun) if begun else nullcontext():
+        async with self._services.database.lending(begun) if begun else nullcontext():
             outcome = await self._logged(caller, origin, name, arguments, steps())
         return outcome.fit_for(caller.turn, changed=self._writes(name))
 
