@@ -71,7 +71,7 @@ def appraise(books: Sequence[Book], prices: Prices) -> Appraisal:
         taxable_gain_by_fiscal_year=_by_fiscal_year(sales),
         tax=sum_of_known(sale.tax for sale in sales),
         unknown_sales=sum(sale.real_gain is None for sale in sales),
-        dividends=sum((e.price or 0 for e in entries if e.kind == "dividend"), Decimal(0)),
+        dividends=sum((e.price for e in entries if e.price and e.kind == "dividend"), Decimal(0)),
     )
 
 

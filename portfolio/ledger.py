@@ -105,7 +105,7 @@ async def changes(connection: AsyncConnection, user: str) -> dict[int, Upload | 
     sizes: Counter[tuple[int, Source, str]] = Counter()
     for source, account, first, later, count in await connection.execute(query.group_by(*key)):
         sizes.update({(number, source, account): count for number in changes_in(first, later)})
-    found |= {number: Upload(*kind, size) for (number, *kind), size in sizes.items()}
+    found |= {n: Upload(source, account, size) for (n, source, account), size in sizes.items()}
     return dict(sorted(found.items()))
 
 

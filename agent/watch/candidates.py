@@ -13,12 +13,13 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, exists, func, select, union
+from sqlalchemy import ColumnElement, exists, select, union
 
 from market.calendar import Calendar
 from market.rules import in_force
 from portfolio import deadlines
 from portfolio.deadlines import Deadline
+from store import tables
 from store.database import Database
 from store.tables import ledger, preferences, reminders
 from tools.families.deadlines import Announced
@@ -155,11 +156,10 @@ class Search:
 
 
 async def ledger_versions(database: Database, users: Collection[str]) -> dict[str, str]:
-    """Ids are never reused, so adding or removing a row gives another version."""
-    column = ledger.c
-    query = select(column.user_id, func.count(), func.max(column.id)).group_by(column.user_id)
-    rows = await database.rows(query.where(column.user_id.in_(users)))
-    return {user: f"{count} {newest}" for user, count, newest in rows}
+    """Empty for a user who has never had a ledger."""
+    query = select(tables.ledger_versions).where(tables.ledger_versions.c.user_id.in_(users))
+    stored = {row.user_id: row.version for row in await database.rows(query)}
+    return {user: stored.get(user, "") for user in users}
 
 
 def _key(lead: Lead, version: str, rules: str) -> str:

@@ -24,7 +24,7 @@ async def test_remake(program, model, tmp_path):
     assert HEAD == "0001"
     for rows in (trade_book(2), trade_book(3), trade_book(4), HISTORY, WACC):
         await program.send(file(rows))
-    await program.send(file(VALUES), text="account aama")
+    await program.send(file([VALUES[0], VALUES[2]]), text="account aama")
     for line in ("/bought 7 NTC 880 account main", "/alert NABIL above 700", "/digest on"):
         await program.say(line)
     sale = {"side": "sell", "symbol": "NTC", "quantity": 5, "price": 880, "account": "main"}

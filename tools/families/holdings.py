@@ -183,7 +183,10 @@ async def portfolio_of(
 ) -> Portfolio:
     """For a caller that has worked out the user's books already."""
     symbols = {symbol for book in books for symbol in book.positions}
-    at_prices = partial(asyncio.to_thread, appraise, books)
+
+    async def at_prices(prices: Prices) -> Appraisal:
+        return await asyncio.to_thread(appraise, books, prices)
+
     return await _portfolio(context, symbols, at_prices, account, chart)
 
 
