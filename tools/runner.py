@@ -2,12 +2,13 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from datetime import timedelta
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
+from weakref import WeakValueDictionary
 
 import structlog
 from sqlalchemy.exc import OperationalError
@@ -29,6 +30,8 @@ from tools.results import OutsideCall, Plan, PublicRefusal, Refusal, Result, as_
 
 log = structlog.get_logger()
 
+_T = TypeVar("_T")
+
 _ATTEMPTS = 5
 """At making a plan. One is lost only when another change by the same user has just been made."""
 _AWAITING = (
@@ -43,6 +46,7 @@ class Runner:
         self.outside_calls = ApprovedCalls(services)
         self._services = services
         self._limits = services.settings.limits
+        self._retrying: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def call(self, caller: Caller, origin: Origin, name: str, arguments: object) -> Outcome:
         caller.calls_begun += 1
@@ -55,15 +59,19 @@ class Runner:
             valid = tool.validate(arguments)
             tool.check_permission(caller.role)
             await self._count_call(caller)
-            for _ in range(_ATTEMPTS):
+
+            async def attempt() -> Outcome | None:
                 answer = await self._run(caller, tool, valid)
                 if isinstance(answer, Result):
                     return Outcome.of(answer, caller.turn.words, private=tool.risk is not Risk.LOW)
                 if isinstance(answer, OutsideCall) or tool.always_asks or origin != "command":
                     return await self._ask_approval(caller, tool, answer)
-                if tx := await caller.turn.work.begin_if(answer.is_current):
-                    return await self._apply(caller, answer, tx)
-            raise Refusal("kept_changing")
+                tx = await caller.turn.work.begin_if(answer.is_current)
+                return await self._apply(caller, answer, tx) if tx else None
+
+            if (outcome := await self._until_current(caller, attempt)) is None:
+                raise Refusal("kept_changing")
+            return outcome
 
         # After a write in the same command, the turn's transaction is the only connection to use.
         begun = caller.turn.work.transaction
@@ -194,11 +202,26 @@ class Runner:
         self, caller: Caller, approval: Approval
     ) -> Plan | OutsideCall | Exception:
         """If it is a Plan, the turn's transaction is open, and so the plan stays current."""
-        for _ in range(_ATTEMPTS):
+
+        async def attempt() -> Plan | OutsideCall | Exception | None:
             plan = await self._plan_again(caller, approval)
-            if not isinstance(plan, Plan) or await caller.turn.work.begin_if(plan.is_current):
-                return plan
-        return Refusal("kept_changing")
+            lost = isinstance(plan, Plan) and not await caller.turn.work.begin_if(plan.is_current)
+            return None if lost else plan
+
+        return await self._until_current(caller, attempt) or Refusal("kept_changing")
+
+    async def _until_current(
+        self, caller: Caller, attempt: Callable[[], Awaitable[_T | None]]
+    ) -> _T | None:
+        """A user's lost attempts are made again one at a time, or they would defeat each other."""
+        result = await attempt()
+        if result is not None or caller.turn.work.transaction:  # no waiting under the write lock
+            return result
+        async with self._retrying.setdefault(caller.turn.user, asyncio.Lock()):
+            for _ in range(_ATTEMPTS - 1):
+                if (result := await attempt()) is not None:
+                    break
+        return result
 
     async def _plan_again(
         self, caller: Caller, approval: Approval
