@@ -19,6 +19,7 @@ from store.backend import Backend, cause_of
 from store.faults import FaultReporter
 from store.loan import Loan
 from store.migrations import migrate
+from store.one_connection import only_connection
 from store.sqlite import Sqlite
 from store.tables import installation
 
@@ -56,7 +57,6 @@ class Database:
         self.backend = backend
         self._readers, self._writer = _Lender(backend.readers), _Lender(backend.writer)
         self._queue, self._turnstile = asyncio.Lock(), asyncio.Lock()
-        self._writing: asyncio.Task[Any] | None = None
         self._hash_key = b""
 
     @classmethod
@@ -108,16 +108,18 @@ class Database:
             async with loan.borrow("read") as tx:
                 yield tx
             return
-        async with self.backend.readers.connect() as connection:
-            yield connection
+        with only_connection(self, "read"):
+            async with self.backend.readers.connect() as connection:
+                yield connection
 
     async def rows(self, query: Executable, **values: object) -> Sequence[Row[*tuple[Any, ...]]]:
         """Building a statement costs as much as running it, so frequent ones take `values`."""
         if loan := self._open_loan():
             async with loan.borrow("read") as tx:
                 return (await tx.execute(query, values)).all()
-        async with self._readers.connection() as connection:
-            return (await connection.execute(query, values)).all()
+        with only_connection(self, "read"):
+            async with self._readers.connection() as connection:
+                return (await connection.execute(query, values)).all()
 
     @asynccontextmanager
     async def write(self, *, urgent: bool = False) -> AsyncIterator[Transaction]:
@@ -129,21 +131,21 @@ class Database:
             async with loan.borrow("write") as tx, tx.begin_nested():
                 yield tx
             return
-        if self._writing is asyncio.current_task():
-            raise RuntimeError("This task already has a transaction open and would wait for itself")
-        async with nullcontext() if urgent else self._queue, self._turnstile:
-            self._writing = asyncio.current_task()
-            try:
-                async with self._writer.connection() as tx, tx.begin():
-                    await self.backend.begin_write(tx)
-                    yield tx
-            finally:
-                self._writing = None
+        with only_connection(self, "write"):
+            async with (
+                nullcontext() if urgent else self._queue,
+                self._turnstile,
+                self._writer.connection() as tx,
+                tx.begin(),
+            ):
+                await self.backend.begin_write(tx)
+                yield tx
 
     async def scrub(self) -> None:
         """Overwrites what is left of deleted rows, where the database allows that."""
-        async with self._turnstile:
-            await self.backend.scrub()
+        with only_connection(self, "scrub"):
+            async with self._turnstile:
+                await self.backend.scrub()
 
     def pseudonym(self, *parts: str) -> str:
         """A keyed hash, for what must outlive a user's deletion without naming them."""
