@@ -49,7 +49,7 @@ async def test_with_money_to_spare_a_turn_writes_once_a_request_and_once_to_sett
     verbs = []
 
     def note(_connection, _cursor, statement, *_):
-        if "spend" in statement and not statement.startswith("DELETE"):  # the sweep of old days
+        if "spend" in statement and "spend.day <" not in statement:  # the sweep of old days
             verbs.append(statement.split()[0])
 
     event.listen(Engine, "before_cursor_execute", note)
