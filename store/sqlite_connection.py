@@ -7,6 +7,7 @@ reset, and each costs more than a small statement does. Here sqlite3's own `exec
 import asyncio
 import sqlite3
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from threading import Thread, current_thread
 from typing import Any, Self
 
@@ -33,6 +34,12 @@ class EagerConnection(sqlite3.Connection):
         self._begin()
         self.first_rows = []
         return super().executemany(statement, rows)
+
+    def close(self) -> None:
+        """SQLite puts off closing, and keeps its locks, while a cursor is left from a cancel."""
+        with suppress(sqlite3.Error):  # as when it is closed twice
+            self.rollback()
+        super().close()
 
     def _begin(self) -> None:
         if self.writes and not self.in_transaction:

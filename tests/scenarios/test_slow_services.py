@@ -26,7 +26,7 @@ class SlowTelegram(FakeTelegram):
         super().__init__()
         self.stalled = 0
 
-    async def _sendMessage(self, chat_id, **fields):
+    async def _sendMessage(self, chat_id, **fields):  # noqa: N802
         if chat_id != ASHA:
             self.stalled += 1
             await asyncio.Event().wait()
