@@ -14,7 +14,7 @@ test-slow: $(INSTALLED)
 	$(BIN)/pytest -n auto -m slow
 
 # On a private server that the tests start. PostgreSQL must be installed, but need not be running.
-TESTS ?= tests/store tests/scenarios tests/market/test_backfill.py tests/messaging/test_broadcasts.py \
+TESTS ?= tests/store tests/scenarios tests/market/sync/test_backfill.py tests/messaging/queues/test_broadcasts.py \
 	--ignore tests/scenarios/operator/test_manual.py --ignore tests/scenarios/test_streaming.py
 test-postgres: $(INSTALLED)
 	MITRA_TEST_DATABASE=postgres $(BIN)/pytest -n auto $(TESTS)

@@ -3,7 +3,7 @@
 from prometheus_client import Counter, Histogram
 
 from agent.answer_check.verdict import Verdict
-from agent.model import Usage
+from agent.llm.model import Usage
 
 _SECONDS = (0.025, 0.05, 0.1, 0.25, 0.5, 1, 2, 4, 8, 15, 30, 60, 120, 300)
 

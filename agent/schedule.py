@@ -7,19 +7,19 @@ from typing import NoReturn
 
 import structlog
 
-from agent.router import Router
+from agent.routing.router import Router
 from config.clock import nepal_day
-from messaging import outbox
-from messaging.courier import Courier
 from messaging.events import TERMINAL
+from messaging.queues import outbox
+from messaging.queues.dispatcher import Dispatcher
 from messaging.replies import Outgoing
 from store import tables
 from store.batches import delete_in_batches
 from store.faults import log_failure
-from store.work import Work
-from tools import approvals
-from tools.approvals import Approval
+from store.unit_of_work import UnitOfWork
 from tools.context import Caller, Role, Services
+from tools.runtime import approvals
+from tools.runtime.approvals import Approval
 
 log = structlog.get_logger()
 
@@ -39,10 +39,10 @@ async def every(
         await asyncio.sleep(seconds)
 
 
-async def expire_cards(router: Router, courier: Courier) -> None:
+async def expire_cards(router: Router, dispatcher: Dispatcher) -> None:
     services = router.services
     for approval in await approvals.overdue(services.database, services.clock()):
-        courier.wake(await _close(router, approval))
+        dispatcher.wake(await _close(router, approval))
 
 
 async def close_lost_terminal_calls(router: Router) -> None:
@@ -54,7 +54,7 @@ async def close_lost_terminal_calls(router: Router) -> None:
 
 
 async def _close(router: Router, approval: Approval) -> list[Outgoing]:
-    async with Work.on(router.services.database) as work:
+    async with UnitOfWork.on(router.services.database) as work:
         turn = router.new_turn(approval.conversation, work, approval.language)
         caller = Caller(turn, Role.MEMBER)
         closed = await router.taps.expire(caller, approval)

@@ -11,8 +11,8 @@ from random import Random
 
 from sqlalchemy import func, insert, select
 
-from agent.watch.alerts import PriceAlerts
-from agent.watch.herald import Herald
+from agent.notifications.alerts import PriceAlerts
+from agent.notifications.notifier import Notifier
 from benchmarks.environment import NO_ADDRESSES
 from benchmarks.launch import new_home
 from benchmarks.report import Line, Spoiled
@@ -20,7 +20,7 @@ from benchmarks.rounds import Timing, interleave
 from bots.wiring import open_router
 from config.clock import NEPAL
 from config.settings import Settings
-from market.figures import Bar, Quote
+from market.values import Bar, Quote
 from portfolio.alerts.conditions import Alert
 from store.tables import alerts, outbox
 
@@ -46,7 +46,7 @@ async def _updates_with(number: int) -> AsyncIterator[Timing]:
             database, board = router.services.database, router.services.exchange.last_known
             async with database.write() as tx:
                 await tx.execute(insert(alerts), _rows(number))
-            watch, ticks = PriceAlerts(Herald(router, lambda _: None)), count(1)
+            watch, ticks = PriceAlerts(Notifier(router, lambda _: None)), count(1)
 
             async def seconds() -> float:
                 began = time.process_time()

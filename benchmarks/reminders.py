@@ -8,8 +8,8 @@ from decimal import Decimal
 
 from sqlalchemy import delete, func, select
 
-from agent.watch.herald import Herald
-from agent.watch.reminders import send_reminders
+from agent.notifications.notifier import Notifier
+from agent.notifications.reminders import send_reminders
 from benchmarks.environment import NO_ADDRESSES
 from benchmarks.launch import new_home
 from benchmarks.report import Line, Spoiled
@@ -38,7 +38,7 @@ async def _rounds_among(users: int) -> AsyncIterator[Timing]:
     with new_home() as home:
         settings = Settings.model_construct(home=home, market="stored", **NO_ADDRESSES)
         async with open_router(settings, lambda: _NOW) as router:
-            database, herald = router.services.database, Herald(router, lambda _: None)
+            database, notifier = router.services.database, Notifier(router, lambda _: None)
             async with database.write() as tx:
                 for number in range(users):
                     await ledger.add(tx, f"local:{number}", _entries(sold=number < _DUE), _NOW)
@@ -48,7 +48,7 @@ async def _rounds_among(users: int) -> AsyncIterator[Timing]:
                     for table in (outbox, progress, reminders):
                         await tx.execute(delete(table))
                 began = time.process_time()
-                await send_reminders(herald)
+                await send_reminders(notifier)
                 spent = time.process_time() - began
                 if await database.rows(select(func.count()).select_from(outbox)) != [(_DUE,)]:
                     raise Spoiled("The round did not remind exactly those who had sold")

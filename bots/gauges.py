@@ -9,7 +9,7 @@ from sqlalchemy import Executable, func, select
 
 from config.clock import nepal_day
 from market.board import Board
-from market.figures import Quote
+from market.values import Quote
 from store.database import Database
 from store.tables import inbox, outbox, spend
 

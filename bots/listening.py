@@ -9,7 +9,7 @@ import structlog
 
 from config.problems import OperatorError
 from messaging.channel import Accept, Channel
-from messaging.lanes import backoff
+from messaging.queues.lanes import backoff
 
 log = structlog.get_logger()
 

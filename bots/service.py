@@ -9,18 +9,18 @@ from typing import Any, TypeAlias
 import structlog
 from aiohttp import web
 
-from agent.clock_correction import correct_future_times
-from agent.router import Router
+from agent.intake.clock_correction import correct_future_times
+from agent.intake.worker import Worker
+from agent.notifications.jobs import watching
+from agent.routing.router import Router
 from agent.schedule import every, expire_cards, forget_the_old
-from agent.watch.watcher import watching
-from agent.worker import Worker
 from bots.http_server import serving
 from bots.listening import listen
 from bots.wiring import import_the_sdk, mailer_for
 from config.settings import Settings
 from messaging.cancellation import cancel_and_wait
 from messaging.channel import Channel, Sender
-from messaging.courier import Courier
+from messaging.queues.dispatcher import Dispatcher
 from store.run_lock import RunLock
 from tools.context import Services
 
@@ -46,23 +46,29 @@ async def _run(router: Router, lock: RunLock, stop: asyncio.Event) -> None:
         senders: dict[str, Sender] = dict(channels)
         if mailer := mailer_for(settings):
             senders[mailer.platform] = mailer
-        courier = Courier(services.database, senders, services.clock, paced=settings.pace_sending)
-        worker = Worker(router, channels, courier)
+        dispatcher = Dispatcher(
+            services.database, senders, services.clock, paced=settings.pace_sending
+        )
+        worker = Worker(router, channels, dispatcher)
         # On the way out, in reverse: stop listening, finish the turns, then deliver their answers.
         # Without the lock, that work is another instance's.
         stack.push_async_callback(
-            lambda: courier.drain(_DELIVERY_DRAIN_SECONDS if lock.held else 0)
+            lambda: dispatcher.drain(_DELIVERY_DRAIN_SECONDS if lock.held else 0)
         )
         stack.push_async_callback(
             lambda: worker.drain(settings.limits.drain_seconds if lock.held else 0)
         )
         await stack.enter_async_context(serving(http, services, lock))
-        await _until_one_ends(_work(router, lock, channels, worker, courier), stop.wait())
+        await _until_one_ends(_work(router, lock, channels, worker, dispatcher), stop.wait())
         log.info("stopping")
 
 
 async def _work(
-    router: Router, lock: RunLock, channels: Mapping[str, Channel], worker: Worker, courier: Courier
+    router: Router,
+    lock: RunLock,
+    channels: Mapping[str, Channel],
+    worker: Worker,
+    dispatcher: Dispatcher,
 ) -> None:
     services = router.services
     if not lock.held:
@@ -71,20 +77,20 @@ async def _work(
     await worker.resume()
     log.info("started", platforms=", ".join(channels), market=services.settings.market)
     await _until_one_ends(
-        listen(channels.values(), worker.accept), beside=list(_jobs(router, courier))
+        listen(channels.values(), worker.accept), beside=list(_jobs(router, dispatcher))
     )
 
 
-def _jobs(router: Router, courier: Courier) -> Iterator[Job]:
+def _jobs(router: Router, dispatcher: Dispatcher) -> Iterator[Job]:
     """Only the active instance does these."""
     services = router.services
     yield every(5, services.exchange.refresh)
     yield every(10, partial(services.exchange.keep_up, most=2), first_after=10)
-    yield every(1, partial(expire_cards, router, courier))
-    yield every(5, courier.resume)
+    yield every(1, partial(expire_cards, router, dispatcher))
+    yield every(5, dispatcher.resume)
     yield every(30, partial(correct_future_times, services))
     yield every(600, partial(forget_the_old, services))
-    yield from (every(seconds, job) for seconds, job in watching(router, courier.wake))
+    yield from (every(seconds, job) for seconds, job in watching(router, dispatcher.wake))
     if services.settings.anthropic_api_key:
         yield import_the_sdk()  # so that the first question does not wait for it
 

@@ -5,8 +5,8 @@ from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from importlib import import_module
 
-from agent.model import Completion, Model, Request, Usage
-from agent.router import Router
+from agent.llm.model import Completion, Model, Request, Usage
+from agent.routing.router import Router
 from agent.schedule import close_lost_terminal_calls
 from config.clock import Clock, system_clock
 from config.settings import Settings
@@ -16,11 +16,11 @@ from store.database import Database
 from tools.context import Services
 from tools.definition import Tool
 from tools.registry import tools_for
-from tools.runner import Runner
+from tools.runtime.runner import Runner
 
 
 async def import_the_sdk() -> None:
-    await asyncio.to_thread(import_module, "agent.claude")
+    await asyncio.to_thread(import_module, "agent.llm.claude")
 
 
 def mailer_for(settings: Settings) -> Sender | None:
@@ -46,7 +46,7 @@ class _LazyClaude:
         return await model.complete(request, usage)
 
     def _make(self) -> Model:
-        from agent.claude import Claude
+        from agent.llm.claude import Claude
 
         return Claude(self._settings, self._api_key)
 
@@ -75,7 +75,7 @@ async def _outside_tools(services: Services) -> AsyncIterator[Mapping[str, Tool]
         yield {}
         return
     from bots.mcp.attached import attach
-    from tools.outside.offering import accepted_tools
+    from tools.mcp.offering import accepted_tools
 
     async with attach(services.settings) as servers:
         yield await accepted_tools(services, servers)

@@ -3,9 +3,9 @@
 from typing import Any
 
 from agent.answer_check import answer
-from agent.history import History
+from agent.llm.conversation_history import History
 from tools.context import Services
-from tools.runner import Runner
+from tools.runtime.runner import Runner
 
 
 class Answer(answer.Answer):

@@ -26,7 +26,7 @@ from pydantic_settings import (
 )
 
 from config.limits import Limits
-from config.outside import OutsideServer
+from config.mcp_servers import OutsideServer
 from config.problems import OperatorError, describe
 
 SETTINGS_FILE = "settings.toml"

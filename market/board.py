@@ -7,10 +7,10 @@ from decimal import Decimal
 
 from config.clock import nepal_day
 from market.calendar import Calendar
-from market.figures import Quote, Security, Session, Source, State
-from market.indices import INDICES, IndexName
-from market.names import Names
 from market.rules import Rules
+from market.symbols.indices import INDICES, IndexName
+from market.symbols.names import Names
+from market.values import Quote, Security, Session, Source, State
 
 LIVE_FOR = timedelta(minutes=10)
 """How long a figure from a running session counts as current."""

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from decimal import Decimal
 
-from market.figures import two_places
+from market.values import two_places
 
 _RESTATING_CASH = Decimal("0.1")
 """Cash comes off the price only when it is more than this part of it."""

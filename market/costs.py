@@ -7,8 +7,8 @@ from datetime import date
 from decimal import Decimal
 from typing import Literal
 
-from market.figures import Instrument
 from market.rules import Rules, in_force
+from market.values import Instrument
 
 _MOST_A_FUND_COSTS = 30
 

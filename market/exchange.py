@@ -9,16 +9,18 @@ from typing import Self
 
 from config.clock import Clock, nepal_day
 from config.settings import Settings
-from market import history, profiles, sources
-from market.backfill import Backfill, Errand
 from market.board import Board, Stamp
+from market.companies import profiles
 from market.datasets.download import OpenData
 from market.feeds.protocol import Feed, FeedError
-from market.figures import Depth, Profile, Quote, Security, Source
-from market.flights import Flights
-from market.indices import Index
-from market.refresher import Refresher
+from market.prices import daily_bars
 from market.rules import Rules, load_rules
+from market.symbols.indices import Index
+from market.sync import sources
+from market.sync.backfill import Backfill, SyncJob
+from market.sync.refresher import Refresher
+from market.sync.single_flight import SingleFlight
+from market.values import Depth, Profile, Quote, Security, Source
 from store.database import Database
 
 PATIENCE_SECONDS = 10
@@ -48,7 +50,7 @@ class Exchange:
             Backfill(database, self._refresher, feed, open_data, clock) if feed else None
         )
         self._news_source: Source = "demo" if feed and not open_data else "nepse"
-        self._flights = Flights()
+        self._flights = SingleFlight()
         self._depths: dict[str, tuple[datetime, Depth | None]] = {}
 
     @classmethod
@@ -84,25 +86,25 @@ class Exchange:
     async def _list_companies(self, patience: float | None) -> None:
         """From the open data set, for as long as NEPSE has not given its own list."""
         if self.backfill and self._refresher.lacks_nepses_list():
-            for errand in self.backfill.company_list():
-                await self._do(errand, patience)
+            for job in self.backfill.company_list():
+                await self._do(job, patience)
 
     async def keep_up(self, most: int) -> None:
-        """Does a few of the errands that are due, so that the sources never see a burst."""
+        """Does a few of the jobs that are due, so that the sources never see a burst."""
         await self.refresh()
         if self.backfill is None or self._refresher.cannot_store():
             return
-        errands = (
+        jobs = (
             self.backfill.notices() if self._refresher.is_down() else await self.backfill.upkeep()
         )
-        health, now = await sources.read(self._database, [e.name for e in errands]), self._clock()
+        health, now = await sources.read(self._database, [e.name for e in jobs]), self._clock()
         due = [
             e
-            for e in errands
+            for e in jobs
             if health.get(e.name, sources.Health()).is_due(now, e.life, _UPKEEP_RETRY)
         ]
-        for errand in due[:most]:
-            await self._do(errand, None)
+        for job in due[:most]:
+            await self._do(job, None)
 
     async def board(self) -> Board:
         if self._refresher.is_overdue():
@@ -115,7 +117,7 @@ class Exchange:
         """The last day for which all that traded is known, and not just a few securities."""
         fetched = (await sources.health_of(self._database, "prices")).as_of
         return max(
-            filter(None, (fetched, await history.last_whole_day(self._database))), default=None
+            filter(None, (fetched, await daily_bars.last_whole_day(self._database))), default=None
         )
 
     async def quote(self, security: Security) -> Quote | None:
@@ -124,9 +126,9 @@ class Exchange:
         if self.backfill and (quote is None or self.last_known.stamp(quote, self._clock()).stale):
             failed = not self._refresher.is_answering()
             if not failed:
-                errand = self.backfill.company(security)
-                await self._do(errand, PATIENCE_SECONDS)
-                failed = (await sources.health_of(self._database, errand.name)).error is not None
+                job = self.backfill.company(security)
+                await self._do(job, PATIENCE_SECONDS)
+                failed = (await sources.health_of(self._database, job.name)).error is not None
             if failed:
                 await self._do(self.backfill.history(security), PATIENCE_SECONDS)
         return self.last_known.quotes.get(security.symbol)
@@ -167,10 +169,8 @@ class Exchange:
 
     async def fetch_announcements(self, *names: str) -> None:
         if self.backfill:
-            errands = [self.backfill.disclosures(), *self.backfill.notices()]
-            await asyncio.gather(
-                *(self._do(e, PATIENCE_SECONDS) for e in errands if e.name in names)
-            )
+            jobs = [self.backfill.disclosures(), *self.backfill.notices()]
+            await asyncio.gather(*(self._do(e, PATIENCE_SECONDS) for e in jobs if e.name in names))
 
     async def stamp_of(self, name: str) -> Stamp | None:
         """For dividends, offerings or disclosures. None if there have never been any to read."""
@@ -182,9 +182,9 @@ class Exchange:
         stale = age > _NOTICES_LIFE or health.error is not None
         return Stamp(health.as_of, None, source, stale, age, of_prices=False)
 
-    async def _do(self, errand: Errand, patience: float | None) -> None:
+    async def _do(self, job: SyncJob, patience: float | None) -> None:
         if self.backfill:
-            await self._flights.join(errand.name, partial(self.backfill.run, errand), patience)
+            await self._flights.join(job.name, partial(self.backfill.run, job), patience)
 
 
 def _feed(settings: Settings, rules: Rules, clock: Clock) -> Feed | None:

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import regex
 
-from market.spelling import sound
+from market.symbols.spelling import sound
 
 _FESTIVALS = (
     (

@@ -21,7 +21,7 @@ from pydantic import (
 
 from config.files import read_toml
 from config.problems import OperatorError, describe
-from market.figures import Instrument
+from market.values import Instrument
 
 RULES_FILE = "rules.toml"
 

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from typing import NamedTuple, Protocol, TypeAlias, runtime_checkable
 
 from messaging.events import Address, Attachment, Conversation, Message, Tap
-from messaging.replies import Outgoing, Sketch
+from messaging.replies import DraftPost, Outgoing
 
 Accept: TypeAlias = Callable[[Sequence[tuple[str, Message | Tap]]], Awaitable[None]]
 """Stores events, each under the key that its copies share. Acknowledge only after it returns."""
@@ -64,7 +64,7 @@ class Channel(Sender, Protocol):
     async def keep_typing(self, conversation: Conversation) -> None:
         """Shows that a turn is under way, if it lasts. It is cancelled when the turn ends."""
 
-    async def draft(self, sketch: Sketch) -> str:
+    async def draft(self, sketch: DraftPost) -> str:
         """Returns its message's id, or "" if it fades by itself. Raises as `send` does."""
 
     async def retract(self, address: Address, message_id: str) -> None:

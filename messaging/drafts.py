@@ -12,14 +12,14 @@ from typing import NamedTuple, TypeAlias
 import structlog
 
 from config.clock import Clock
-from messaging import outbox
 from messaging.cancellation import cancel, is_cancelled
 from messaging.channel import Channel, Moved, Rejected, TryLater, Unreachable
-from messaging.compose import compose, split
-from messaging.courier import Courier
 from messaging.events import Conversation
-from messaging.replies import Outgoing, Prose, Sketch, plain
-from messaging.styled import Styled
+from messaging.queues import outbox
+from messaging.queues.dispatcher import Dispatcher
+from messaging.replies import DraftPost, Outgoing, Prose, plain
+from messaging.text.compose import compose, split
+from messaging.text.styled import Styled
 from store.database import Database, Transaction
 
 log = structlog.get_logger()
@@ -32,12 +32,12 @@ _POLL_SECONDS = 0.1
 _PARTING_SECONDS = 2
 
 
-class Glimpse(NamedTuple):
+class DraftText(NamedTuple):
     markdown: str
     status: str
 
 
-Look: TypeAlias = Callable[[], Awaitable[Glimpse]]
+Look: TypeAlias = Callable[[], Awaitable[DraftText]]
 
 
 class Draft:
@@ -46,16 +46,16 @@ class Draft:
         number: int,
         conversation: Conversation,
         channel: Channel,
-        courier: Courier,
+        dispatcher: Dispatcher,
         database: Database,
         clock: Clock,
     ) -> None:
-        self._sketch = Sketch(conversation=conversation, number=number)
+        self._sketch = DraftPost(conversation=conversation, number=number)
         self._address = conversation.address
         self._tag = f"draft {number}"
         self._channel = channel
-        self._courier = courier
-        self._pacer = courier.pacer(channel.platform)
+        self._dispatcher = dispatcher
+        self._pacer = dispatcher.pacer(channel.platform)
         self._database = database
         self._clock = clock
         self._message_id = ""
@@ -163,11 +163,11 @@ class Draft:
         """An earlier answer that is still on its way must stay above this one."""
         while True:
             wait = self._pacer.until_draft(self._address, redraw=self._is_up)
-            if not (wait or self._courier.is_replying(self._address)):
+            if not (wait or self._dispatcher.is_replying(self._address)):
                 return
             await asyncio.sleep(max(wait, _POLL_SECONDS))
 
-    def _laid_out(self, glimpse: Glimpse, link_hosts: Sequence[str]) -> Sketch:
+    def _laid_out(self, glimpse: DraftText, link_hosts: Sequence[str]) -> DraftPost:
         text = Styled()
         if glimpse.markdown.strip():
             text = split(compose(Prose(markdown=glimpse.markdown), link_hosts))[0].body
@@ -176,7 +176,7 @@ class Draft:
             update={"text": text, "status": status, "replaces": self._message_id}
         )
 
-    async def _send(self, sketch: Sketch) -> None:
+    async def _send(self, sketch: DraftPost) -> None:
         try:
             self._message_id = await self._channel.draft(sketch)
         except TryLater as delay:

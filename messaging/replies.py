@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Literal, Self, TypeAlias
 
 from messaging.events import Address, Conversation, Value
-from messaging.styled import Styled
+from messaging.text.styled import Styled
 
 OPEN_DIRECT_CHAT = "open_direct_chat"
 """A button's action that adapters turn into a link, where their platform has one."""
@@ -76,7 +76,7 @@ class Post(Value):
     file: File | None = None
 
 
-class Sketch(Value):
+class DraftPost(Value):
     """An answer that is still being written, made safe to show."""
 
     conversation: Conversation

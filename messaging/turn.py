@@ -4,13 +4,13 @@ from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from config.settings import Settings
-from messaging.brake import Brake
-from messaging.compose import compose
 from messaging.drafts import Draft
 from messaging.events import Address, Conversation
 from messaging.replies import OPEN_DIRECT_CHAT, Button, Card, Outgoing, Reply
+from messaging.stop_signal import StopSignal
+from messaging.text.compose import compose
 from messaging.words import Words
-from store.work import Work
+from store.unit_of_work import UnitOfWork
 
 TurnKind: TypeAlias = Literal["command", "quick", "model", "file", "tap", "step", "home", "refused"]
 
@@ -19,13 +19,13 @@ TurnKind: TypeAlias = Literal["command", "quick", "model", "file", "tap", "step"
 class Turn:
     conversation: Conversation
     words: Words
-    work: Work
+    work: UnitOfWork
     settings: Settings
     reply_to: str = ""
     language_pinned: bool = False
     draft: Draft | None = None
     """None where nothing is shown until the turn ends."""
-    brake: Brake = field(default_factory=Brake)
+    brake: StopSignal = field(default_factory=StopSignal)
 
     replies: list[Outgoing] = field(default_factory=list)
     kind: TurnKind = "refused"

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Self
 
-from market import profiles
 from market.board import Board
-from portfolio.entries import Doubt, Entry
-from portfolio.matching import Days
+from market.companies import profiles
+from portfolio.entries import Entry, LedgerWarning
 from portfolio.positions import Position, Replay
-from portfolio.reconcile import reconcile
+from portfolio.reconciliation.matching import Days
+from portfolio.reconciliation.reconcile import reconcile
+from portfolio.reconciliation.timeline import Timeline
 from portfolio.rows import Row, entries_that_count
-from portfolio.story import Story
 from store.database import Database
 
 
@@ -23,48 +23,48 @@ class Book:
     """One account."""
 
     account: str
-    stories: dict[str, Story]
+    timelines: dict[str, Timeline]
     positions: dict[str, Position]
 
     def held(self, symbol: str) -> Decimal:
         return self.positions[symbol].quantity if symbol in self.positions else Decimal(0)
 
-    def story(self, symbol: str) -> Story:
-        return self.stories.get(symbol) or Story(symbol)
+    def timeline(self, symbol: str) -> Timeline:
+        return self.timelines.get(symbol) or Timeline(symbol)
 
     def shortfall(self, symbol: str) -> Decimal:
-        return self.story(symbol).shortfall
+        return self.timeline(symbol).shortfall
 
     @property
-    def doubts(self) -> list[Doubt]:
-        found: list[Doubt] = []
+    def doubts(self) -> list[LedgerWarning]:
+        found: list[LedgerWarning] = []
         for symbol, position in self.positions.items():
-            found += (*self.stories[symbol].doubts, *position.doubts)
+            found += (*self.timelines[symbol].doubts, *position.doubts)
             known = position.known_part
             if position.reported and known and (unpriced := position.quantity - known.quantity):
                 # Whoever has sent the WACC report is not asked for it again.
-                found.append(Doubt("cost_partly_known", symbol, unpriced, known.quantity))
+                found.append(LedgerWarning("cost_partly_known", symbol, unpriced, known.quantity))
             elif position.quantity and position.wacc is None:
-                found.append(Doubt("cost_unknown", symbol))
+                found.append(LedgerWarning("cost_unknown", symbol))
             elif position.cost_assumed:
-                found.append(Doubt("cost_assumed", symbol))
+                found.append(LedgerWarning("cost_assumed", symbol))
         return found
 
 
-def gathered(doubts: Sequence[Doubt]) -> list[Doubt]:
+def gathered(doubts: Sequence[LedgerWarning]) -> list[LedgerWarning]:
     """With one for all the unknown costs, which after a first import is every holding's."""
     unknown = sorted({doubt.symbol for doubt in doubts if doubt.code == "cost_unknown"})
     others = [doubt for doubt in doubts if doubt.code != "cost_unknown"]
-    return [Doubt("cost_unknown", ", ".join(unknown)), *others] if unknown else others
+    return [LedgerWarning("cost_unknown", ", ".join(unknown)), *others] if unknown else others
 
 
 def work_out(
     account: str, entries: Iterable[Entry], board: Board, pars: Mapping[str, Decimal]
 ) -> Book:
     own = [entry for entry in entries if entry.account == account]
-    stories = reconcile(own, Days(board.calendar))
-    replay = Replay(stories, board.calendar.rules, board.securities, pars)
-    return Book(account, stories, {symbol: replay.position(symbol) for symbol in stories})
+    timelines = reconcile(own, Days(board.calendar))
+    replay = Replay(timelines, board.calendar.rules, board.securities, pars)
+    return Book(account, timelines, {symbol: replay.position(symbol) for symbol in timelines})
 
 
 @dataclass(frozen=True)
@@ -85,9 +85,9 @@ class Reference:
     ) -> Book:
         """Of those securities, or else of all."""
         book = work_out(account, entries, self.board, self.pars)
-        wanted = [symbol for symbol in book.stories if symbols is None or symbol in symbols]
+        wanted = [symbol for symbol in book.timelines if symbols is None or symbol in symbols]
         return Book(
-            account, {s: book.stories[s] for s in wanted}, {s: book.positions[s] for s in wanted}
+            account, {s: book.timelines[s] for s in wanted}, {s: book.positions[s] for s in wanted}
         )
 
     def books(self, entries: Iterable[Entry]) -> dict[str, Book]:

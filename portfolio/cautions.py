@@ -3,42 +3,42 @@
 from collections.abc import Iterator
 from decimal import Decimal
 
-from portfolio.entries import LONG_AGO, Doubt, Entry
-from portfolio.matching import Days
-from portfolio.story import Story
+from portfolio.entries import LONG_AGO, Entry, LedgerWarning
+from portfolio.reconciliation.matching import Days
+from portfolio.reconciliation.timeline import Timeline
 
 _WILD = 10
 """Times par. It is what the usual allotment of ten units costs in all."""
 
 
 def cautions(
-    entry: Entry, before: Story, after: Story, days: Days, par: Decimal
-) -> Iterator[Doubt]:
+    entry: Entry, before: Timeline, after: Timeline, days: Days, par: Decimal
+) -> Iterator[LedgerWarning]:
     held = before.held_on(entry.day)
     if entry.is_trade and _sold_unsettled(after, days) > _sold_unsettled(before, days):
-        yield Doubt("sold_unsettled", entry.symbol)
+        yield LedgerWarning("sold_unsettled", entry.symbol)
     if entry.kind in ("bonus", "rights") and not held:
-        yield Doubt("nothing_held", entry.symbol, entry.day)
+        yield LedgerWarning("nothing_held", entry.symbol, entry.day)
     if entry.kind == "bonus" and 0 < held < entry.quantity:
-        yield Doubt("bonus_too_large", entry.symbol, entry.quantity, held)
+        yield LedgerWarning("bonus_too_large", entry.symbol, entry.quantity, held)
     if entry.kind == "dividend" and not any(
         e.movement and e.day <= entry.day for e in before.entries
     ):
-        yield Doubt("dividend_not_held", entry.symbol, entry.day)
+        yield LedgerWarning("dividend_not_held", entry.symbol, entry.day)
     if entry.kind in ("ipo", "rights") and entry.price and entry.price >= _WILD * par:
-        yield Doubt("price_is_a_total", entry.symbol, entry.price, par)
+        yield LedgerWarning("price_is_a_total", entry.symbol, entry.price, par)
     if entry.movement < 0 and after.units("added") > before.units("added"):
-        yield Doubt("sold_before_file", entry.symbol, entry.quantity)
+        yield LedgerWarning("sold_before_file", entry.symbol, entry.quantity)
     doubled = entry.movement == held and after.held_on(entry.day) == 2 * held
     if entry.undated and entry.kind == "buy" and doubled and before.stated_on > LONG_AGO:
-        yield Doubt("same_again", entry.symbol, held)
+        yield LedgerWarning("same_again", entry.symbol, held)
 
 
-def _sold_unsettled(story: Story, days: Days) -> Decimal:
+def _sold_unsettled(timeline: Timeline, days: Days) -> Decimal:
     """The units that were sold before they can have reached the demat account."""
     moves = sorted(
         (days.arrival(e) if e.movement > 0 else e.day, e.movement < 0, e.movement)
-        for e in story.entries
+        for e in timeline.entries
     )
     free = early = Decimal(0)
     for _, _, units in moves:

@@ -10,12 +10,12 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Literal, TypeAlias
 
-from market.announcements import Dividend, Offering
 from market.book_close import Declared
 from market.calendar import Calendar
-from market.figures import two_places
+from market.companies.announcements import Dividend, Offering
 from market.rules import in_force
 from market.sambat import fiscal_year_of, fiscal_year_start
+from market.values import two_places
 from portfolio.books import Book
 from portfolio.entries import Entry
 
@@ -114,8 +114,8 @@ def rights_stages(rights: Rights) -> tuple[date, ...]:
 def of_trades(book: Book, calendar: Calendar, today: date) -> Iterator[Deadline]:
     """Those whose units the transaction history does not yet show as moved."""
     days: defaultdict[tuple[str, date], list[Entry]] = defaultdict(list)
-    for story in book.stories.values():
-        for entry in story.entries:
+    for timeline in book.timelines.values():
+        for entry in timeline.entries:
             if entry.is_trade and entry.source in ("typed", "trades") and not entry.credited:
                 days[entry.kind, entry.day].append(entry)
     for (side, day), trades in days.items():

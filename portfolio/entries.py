@@ -56,7 +56,7 @@ class Entry:
         return self.kind in ("buy", "sell")
 
 
-class Doubt(NamedTuple):
+class LedgerWarning(NamedTuple):
     """Something that the user should check. The code is a key in the catalogues' `doubts`."""
 
     code: str

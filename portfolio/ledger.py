@@ -28,7 +28,7 @@ from sqlalchemy import (
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from portfolio.entries import UNREAD_SYMBOL, Entry, Source
-from portfolio.repeats import SPREADSHEET_DIGITS
+from portfolio.reconciliation.repeats import SPREADSHEET_DIGITS
 from portfolio.rows import Edit, Row, as_columns, changes_in, every_entry, fact_of
 from store.database import Transaction
 from store.tables import ledger, ledger_versions

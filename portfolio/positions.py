@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 from market import costs
 from market.costs import Fill
-from market.figures import Instrument, Security, four_places
 from market.rules import Rules
-from portfolio.entries import LONG_AGO, REINVESTED, Doubt, Entry
-from portfolio.funds import is_open_ended
-from portfolio.priced_part import PricedPart
-from portfolio.story import Story
+from market.values import Instrument, Security, four_places
+from portfolio.entries import LONG_AGO, REINVESTED, Entry, LedgerWarning
+from portfolio.reconciliation.timeline import Timeline
+from portfolio.valuing.funds import is_open_ended
+from portfolio.valuing.priced_part import PricedPart
 
 _ZERO = Decimal(0)
 _CLOSE_ENOUGH = Decimal("0.01")
@@ -58,7 +58,7 @@ class Position:
     """Every unit that came since none was held, sold or not."""
     lots: deque[Lot] = field(default_factory=deque)
     sales: list[Sale] = field(default_factory=list)
-    doubts: list[Doubt] = field(default_factory=list)
+    doubts: list[LedgerWarning] = field(default_factory=list)
     open_ended: bool = False
     merged: bool = False
     """Whether some of the units came from a merger."""
@@ -149,31 +149,38 @@ class Position:
 class Replay:
     def __init__(
         self,
-        stories: Mapping[str, Story],
+        timelines: Mapping[str, Timeline],
         rules: Rules,
         securities: Mapping[str, Security],
         pars: Mapping[str, Decimal],
     ) -> None:
-        self._stories, self._rules, self._securities, self._pars = stories, rules, securities, pars
+        self._timelines, self._rules, self._securities, self._pars = (
+            timelines,
+            rules,
+            securities,
+            pars,
+        )
         self._positions: dict[str, Position] = {}
         self._merged: dict[str, Position] = {}
         """What each merger took out of its old security."""
         self._with_history = {
             symbol
-            for symbol, story in stories.items()
-            if any(e.kind == "bonus" and e.credited not in (None, LONG_AGO) for e in story.entries)
+            for symbol, timeline in timelines.items()
+            if any(
+                e.kind == "bonus" and e.credited not in (None, LONG_AGO) for e in timeline.entries
+            )
         }
         """Where the history shows a bonus, and so every sale since."""
         self._merged_from = {
             entry.reference: symbol
-            for symbol, story in stories.items()
-            for entry in story.entries
+            for symbol, timeline in timelines.items()
+            for entry in timeline.entries
             if entry.kind == "merger_out" and entry.reference
         }
 
     def position(self, symbol: str) -> Position:
         if symbol not in self._positions:
-            entries = self._stories[symbol].entries
+            entries = self._timelines[symbol].entries
             listed = self._securities.get(symbol)
             price = next((e.price for e in entries if e.price and e.kind != "dividend"), None)
             instrument = costs.instrument_at(price, listed.instrument if listed else None)
@@ -282,7 +289,9 @@ def _overrule(position: Position, report: Entry, *, every_sale_known: bool) -> N
         return
     worked_out = None if position.cost_assumed or position.reported else position.wacc
     if worked_out is not None and abs(worked_out - report.price) > _CLOSE_ENOUGH:
-        position.doubts.append(Doubt("wacc_differs", position.symbol, report.price, worked_out))
+        position.doubts.append(
+            LedgerWarning("wacc_differs", position.symbol, report.price, worked_out)
+        )
     paid = position.invested
     if position.wacc != report.price:
         position.wacc, position.tax_cost = report.price, report.price * position.quantity

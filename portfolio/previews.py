@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 from portfolio.books import Book, Reference, gathered
 from portfolio.cautions import cautions
-from portfolio.entries import Doubt, Entry, Kind, Source
-from portfolio.matching import Days
+from portfolio.entries import Entry, Kind, LedgerWarning, Source
+from portfolio.reconciliation.matching import Days
+from portfolio.reconciliation.statements import adds_nothing
 from portfolio.rows import Edit, Row, edit_for, entries_that_count, without
-from portfolio.statements import adds_nothing
 
 Line = tuple[str, Kind, date, Decimal, Decimal | None, Decimal | None, str]
 """Of a file: an entry's fields from `symbol` to `reference`."""
@@ -30,7 +30,7 @@ class Change:
 
     def oversold(self) -> tuple[str, Decimal] | None:
         """A symbol of which more would leave the account than it has, and by how many units."""
-        for symbol in self.after.stories:
+        for symbol in self.after.timelines:
             if (excess := self.after.shortfall(symbol) - self.before.shortfall(symbol)) > 0:
                 return symbol, excess
         return None
@@ -40,7 +40,7 @@ class Change:
 
         A later file's balance would be met by supposing more, so the shortfall alone cannot tell.
         """
-        before, after = self.before.story(sale.symbol), self.after.story(sale.symbol)
+        before, after = self.before.timeline(sale.symbol), self.after.timeline(sale.symbol)
         excess = after.shortfall - before.shortfall
         passed_over = [sum(d.code == "not_in_history" for d in s.doubts) for s in (before, after)]
         if after.units(sale.kind) == before.units(sale.kind) and passed_over[1] <= passed_over[0]:
@@ -49,10 +49,10 @@ class Change:
 
     def contradicts_the_list(self, sale: Entry) -> bool:
         """Whether a later list still has these very units, all of which the records explain."""
-        before, after = self.before.story(sale.symbol), self.after.story(sale.symbol)
+        before, after = self.before.timeline(sale.symbol), self.after.timeline(sale.symbol)
         return before.unexplained is not None and before.unexplained <= 0 < (after.unexplained or 0)
 
-    def new_doubts(self) -> list[Doubt]:
+    def new_doubts(self) -> list[LedgerWarning]:
         known = set(self.before.doubts)
         return [doubt for doubt in self.after.doubts if doubt not in known]
 
@@ -66,7 +66,7 @@ class TypedPreview:
     """The day of a later list that still has the units that would leave."""
     held: Decimal
     wacc: Decimal | None
-    doubts: list[Doubt]
+    doubts: list[LedgerWarning]
 
 
 def of_typed(
@@ -75,7 +75,7 @@ def of_typed(
     first, last, entries = added[0], added[-1], entries_that_count(rows)
     books = (reference.book(first.account, e, symbols) for e in (entries, [*entries, *added]))
     change, leaves = Change(next(books), next(books), added), first.movement < 0
-    before, after = change.before.story(first.symbol), change.after.story(first.symbol)
+    before, after = change.before.timeline(first.symbol), change.after.timeline(first.symbol)
     par = change.after.positions[first.symbol].par
     odd = cautions(first, before, after, Days(reference.board.calendar), par)
     return TypedPreview(
@@ -117,7 +117,7 @@ class FilePreview:
 
     edit: Edit
     differences: list[Difference]
-    doubts: list[Doubt]
+    doubts: list[LedgerWarning]
 
 
 def of_file(

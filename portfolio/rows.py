@@ -13,7 +13,7 @@ from typing import TypeAlias
 
 from config.clock import nepal_day
 from portfolio.entries import Entry, Kind, Source
-from portfolio.repeats import is_exact
+from portfolio.reconciliation.repeats import is_exact
 
 Fact: TypeAlias = tuple[str, Kind, date, int, int | None, int | None, str, Source, str]
 """An entry's fields from `symbol` to `account`, with its figures in ten-thousandths."""

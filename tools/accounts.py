@@ -8,15 +8,15 @@ from typing import Self, TypeVar
 
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from market.figures import Security
+from market.values import Security
 from messaging.processes import COMPUTATION
 from messaging.words import Words
 from portfolio import ledger
 from portfolio.books import Book, Reference, books_in, open_book
-from portfolio.entries import MAIN_ACCOUNT, Doubt, Entry, account_name
-from portfolio.funds import OPEN_ENDED
+from portfolio.entries import MAIN_ACCOUNT, Entry, LedgerWarning, account_name
 from portfolio.previews import Change
 from portfolio.rows import Row
+from portfolio.valuing.funds import OPEN_ENDED
 from tools.arguments import find_security
 from tools.context import Personal
 from tools.results import Choices, Refusal
@@ -169,7 +169,7 @@ async def try_change(
         return Change(before, await open_book(context.database, board, account, changed), added)
 
 
-def doubt_lines(words: Words, doubts: Sequence[Doubt]) -> list[str]:
+def doubt_lines(words: Words, doubts: Sequence[LedgerWarning]) -> list[str]:
     lines = [
         words(f"doubts.{code}", symbol=symbol, first=words.exact(first), second=words.exact(second))
         for code, symbol, first, second in doubts[:_DOUBTS_SHOWN]

@@ -8,8 +8,8 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError
 
 from market.board import Board
-from market.figures import Security
-from market.names import Ambiguous, Foreign, Stray, Unknown
+from market.symbols.names import Ambiguous, Foreign, Stray, Unknown
+from market.values import Security
 from messaging.words import grouped
 from tools.context import Public
 from tools.results import Choices, PublicRefusal

@@ -12,7 +12,7 @@ from market.exchange import Exchange
 from messaging.turn import Turn
 from messaging.words import Words
 from store.database import Database
-from tools.log import Call
+from tools.runtime.log import Call
 
 Origin: TypeAlias = Literal["model", "command", "tap"]
 AdminCheck: TypeAlias = Callable[[], Awaitable[bool]]

@@ -7,11 +7,11 @@ from typing import Annotated, Literal, TypeAlias
 
 from pydantic import Field
 
-from market import series
 from market.board import Stamp
-from market.figures import Security, Source
-from market.indices import Index, index_named
-from market.series import Series
+from market.prices import series
+from market.prices.series import Series
+from market.symbols.indices import Index, index_named
+from market.values import Security, Source
 from messaging.words import Words
 from tools.arguments import Symbol, find_security, known_board
 from tools.context import Public

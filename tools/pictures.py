@@ -6,9 +6,9 @@ from itertools import groupby
 from pydantic import BaseModel, Field
 
 from market.board import Board, Stamp
-from market.figures import Bar
-from market.restatements import Adjusted
-from market.series import Series
+from market.prices.restatements import Adjusted
+from market.prices.series import Series
+from market.values import Bar
 from messaging import charts
 from messaging.charts.shapes import Candle, Candles, Chart, Comparison, Frame, HeatMap, Line, Share
 from messaging.replies import Card, File

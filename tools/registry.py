@@ -2,36 +2,28 @@
 
 from config.settings import Settings
 from tools.definition import Tool
-from tools.families import (
-    access,
+from tools.families.market import (
     announcements,
-    arithmetic,
-    calculators,
     calendar,
-    changes,
     company,
-    conversation,
-    deadlines,
-    digest,
-    email,
-    estimates,
-    history,
-    holdings,
-    imports,
-    own_data,
-    paper,
-    paper_account,
-    payouts,
     quotes,
+    returns,
     screener,
-    settings,
     sources,
     summary,
-    targets,
+)
+from tools.families.notifications import deadlines, digest, email, settings, watchlist
+from tools.families.portfolio import (
+    changes,
+    holdings,
+    imports,
+    paper,
+    paper_account,
     tax_report,
     trades,
-    watchlist,
 )
+from tools.families.sums import arithmetic, calculators, estimates, payouts, targets
+from tools.families.users import access, conversation, own_data
 
 TOOLS: dict[str, Tool] = {
     tool.name: tool
@@ -40,7 +32,7 @@ TOOLS: dict[str, Tool] = {
         company.get_company_profile,
         quotes.get_index_value,
         summary.get_market_summary,
-        history.get_price_history,
+        returns.get_price_history,
         screener.screen_stocks,
         announcements.get_announcements,
         calendar.get_calendar,

@@ -9,17 +9,17 @@ from agent.answer_check.evidence import gather
 from agent.answer_check.footnotes import footnotes
 from agent.answer_check.reading.sentences import whole_sentences
 from agent.answer_check.verdict import Verdict
-from agent.history import History
-from agent.model import ModelMessage
+from agent.llm.conversation_history import History
+from agent.llm.model import ModelMessage
 from config.clock import nepal_day
 from market.board import Board
 from messaging.replies import Card, Prose
 from messaging.turn import Turn
-from tools import approvals
 from tools.context import Services
-from tools.outcome import Outcome
 from tools.results import Refusal
-from tools.runner import Runner
+from tools.runtime import approvals
+from tools.runtime.outcome import Outcome
+from tools.runtime.runner import Runner
 
 
 @dataclass

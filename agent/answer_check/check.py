@@ -10,7 +10,7 @@ from agent.answer_check.statements import objections_to
 from agent.answer_check.verdict import Verdict
 from market.calendar import Calendar
 from market.facts import MARKET
-from market.names import Names
+from market.symbols.names import Names
 
 _WORDS_SEARCHED = 60
 """Of a user's message, for the name of a company that no tool was asked about."""

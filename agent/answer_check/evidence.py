@@ -12,12 +12,12 @@ import regex
 from agent.answer_check.reading.figures import Figure
 from agent.answer_check.reading.sentences import Clause, sentences_in
 from agent.answer_check.sums import Operand, forms_of, sums_of
-from agent.briefing import context_of, words_of
-from agent.model import ModelMessage
+from agent.llm.briefing import context_of, words_of
+from agent.llm.model import ModelMessage
 from market.facts import WORKED_OUT, Fact, Measure
 from tools.definition import Risk, Tool
-from tools.facts import Text, facts_in
 from tools.results import Json
+from tools.runtime.result_facts import Text, facts_in
 
 _CONSTANTS = {Decimal(n) for n in (0, 1, 2, 3, 4, 5, 10, 12, 100, 365, 10**3, 10**5, 10**7, 10**9)}
 """What a sum may use beside its real operands: for a percentage, an average, a year, or a lakh."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from agent.answer_check.verdict import Verdict
 from messaging.words import Words
 from tools.dated import footer
-from tools.outcome import Outcome
+from tools.runtime.outcome import Outcome
 
 
 def footnotes(

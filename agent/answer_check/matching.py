@@ -8,7 +8,7 @@ from agent.answer_check.reading.claims import Claim
 from agent.answer_check.reading.figures import Figure
 from config.files import read_toml
 from market.facts import MARKET, PORTFOLIO, WORKED_OUT, Fact, Unit
-from market.indices import INDICES
+from market.symbols.indices import INDICES
 
 
 @dataclass(frozen=True)

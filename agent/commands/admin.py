@@ -1,7 +1,7 @@
 """Commands with which an admin lets people in and shuts them out."""
 
 from agent.commands.invocation import Command, Invocation
-from tools.people import Access
+from users.people import Access
 
 
 async def allow(command: Invocation) -> None:

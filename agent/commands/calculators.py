@@ -5,8 +5,8 @@ from decimal import Decimal
 from typing import Any
 
 from agent.commands.invocation import Command, Invocation
-from agent.terms import read_terms, spellings
-from agent.typed import take_account, take_dates
+from agent.parsing.command_values import take_account, take_dates
+from agent.parsing.trade_arguments import read_terms, spellings
 from tools.arguments import Side, check_typed
 from tools.context import Role
 

@@ -4,8 +4,8 @@ from decimal import Decimal
 from typing import Any
 
 from agent.commands.invocation import Command, Invocation
-from agent.terms import read_terms, spellings, take_keywords
-from agent.typed import read_number, take_account, take_dates, take_fiscal_year
+from agent.parsing.command_values import read_number, take_account, take_dates, take_fiscal_year
+from agent.parsing.trade_arguments import read_terms, spellings, take_keywords
 from tools.arguments import check_typed
 
 _A_TRADE = ("quantity", "price")

@@ -6,16 +6,16 @@ from datetime import date
 
 import regex
 
-from agent.calling import call_and_show
-from agent.typed import only_rupees, take_dates
-from agent.typed_names import is_a_name, shorten_numbered_names, split_names
+from agent.parsing.command_values import only_rupees, take_dates
+from agent.parsing.names import is_a_name, shorten_numbered_names, split_names
+from agent.routing.direct_calls import call_and_show
 from config.clock import nepal_day
 from messaging.replies import plain
 from messaging.turn import Turn
 from tools.arguments import MOST_SYMBOLS
 from tools.context import Caller, Services
 from tools.results import Refusal, as_json
-from tools.runner import Runner
+from tools.runtime.runner import Runner
 
 _NUMBERED_NAME = regex.compile(r"(?<!\S)[^\s\d]++\s++[^\s\d]++\s++\d|\d-\d")
 _QUESTION_WORDS = frozenset(["of", "for", "to", "is", "and", "me", "my", "the", "i", "ko", "kati"])

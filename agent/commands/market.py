@@ -6,9 +6,9 @@ from decimal import Decimal
 from typing import Any
 
 from agent.commands.invocation import Command, Invocation
-from agent.typed import only_rupees, read_number
-from agent.typed_periods import TypedPeriod, take_periods
-from market.indices import sector_named
+from agent.parsing.command_values import only_rupees, read_number
+from agent.parsing.periods import TypedPeriod, take_periods
+from market.symbols.indices import sector_named
 from tools.arguments import check_typed
 
 _FIGURES = {

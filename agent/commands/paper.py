@@ -1,8 +1,8 @@
 """Commands for practice trading."""
 
 from agent.commands.invocation import Command, Invocation
-from agent.terms import read_terms, spellings, take_keywords
-from agent.typed import LATIN_DIGITS
+from agent.parsing.command_values import LATIN_DIGITS
+from agent.parsing.trade_arguments import read_terms, spellings, take_keywords
 from tools.arguments import check_typed
 
 _VERBS = spellings(

@@ -6,12 +6,12 @@ from typing import get_args
 import regex
 
 from agent.commands.invocation import Command, Invocation
-from agent.terms import spellings, take_keywords
-from agent.typed import LATIN_DIGITS, take_account, take_fiscal_year
+from agent.parsing.command_values import LATIN_DIGITS, take_account, take_fiscal_year
+from agent.parsing.trade_arguments import spellings, take_keywords
 from config.settings import EMAIL_ADDRESS
 from tools.arguments import check_typed
-from tools.preferences import Applicant
 from tools.results import Refusal
+from users.preferences import Applicant
 
 _SWITCH = dict.fromkeys(("on", "yes", "start", "suru", "chalu", "सुरु", "चालु"), True)
 _SWITCH |= dict.fromkeys(("off", "no", "none", "stop", "banda", "बन्द"), False)

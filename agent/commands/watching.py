@@ -7,13 +7,13 @@ import regex
 
 from agent.commands.invocation import Command, Invocation
 from agent.commands.settings import switch
-from agent.typed import read_number, words_of
-from market.figures import Security
-from market.names import Stray
+from agent.parsing.command_values import read_number, words_of
+from market.symbols.names import Stray
+from market.values import Security
 from messaging.replies import Button, Card
 from portfolio.alerts.conditions import Condition
 from tools.arguments import check_typed
-from tools.families.watchlist import describe
+from tools.families.notifications.watchlist import describe
 
 _WORDS: dict[Condition, str] = {
     "above": "above over > mathi माथि up rises badhe बढे",

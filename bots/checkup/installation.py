@@ -19,7 +19,7 @@ from store.backend import cause_of
 from store.database import Database
 from store.run_lock import InUse
 from store.tables import inbox
-from tools import people
+from users import people
 
 _RESTORE = "Stop the bot, and run `nepse-mitra restore FILE` with your latest backup."
 

@@ -27,9 +27,9 @@ from market.datasets.reading import BadShape, Tally, json_rows
 from market.feeds.nepse import CertificateRefused, IncompleteChain, NepseFeed
 from market.feeds.nepse_replies import Listing
 from market.feeds.protocol import FeedError
-from market.figures import Quote, Security, Session
-from market.indices import INDICES
 from market.rules import load_rules
+from market.symbols.indices import INDICES
+from market.values import Quote, Security, Session
 
 _SAMPLE = "NABIL"
 _USUAL_LAG = 2

@@ -2,9 +2,9 @@
 
 import re
 
-from agent.briefing import Briefing
-from agent.model import ModelError, Request, Usage
-from agent.prices import is_listed, microdollars
+from agent.llm.briefing import Briefing
+from agent.llm.model import ModelError, Request, Usage
+from agent.llm.token_prices import is_listed, microdollars
 from bots.checkup.findings import Finding, Findings, failure, note, ok, warning
 from config.settings import Settings
 from tools.registry import tools_for
@@ -41,7 +41,7 @@ async def check_model(settings: Settings) -> Findings:
             "dearest rates there, and the budgets may run out early.",
             "Add its prices to that file, or set MITRA_MODEL to a model that is listed.",
         )
-    from agent.claude import Claude  # slow to import
+    from agent.llm.claude import Claude  # slow to import
 
     briefing, usage = Briefing.of(settings.model, tools_for(settings).values()), Usage()
     question = {"role": "user", "content": [{"type": "text", "text": _QUESTION}]}

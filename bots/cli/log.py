@@ -12,7 +12,7 @@ from bots.cli.running import execute
 
 if TYPE_CHECKING:
     from config.settings import Settings
-    from tools.log import Logged, Total
+    from tools.runtime.log import Logged, Total
 
 _UNITS = {"m": "minutes", "h": "hours", "d": "days"}
 
@@ -34,8 +34,8 @@ def log(
     """List tool calls, and sum up which tools were chosen, failed and cost what."""
     from bots.terminal.session import user_id
     from store.database import Database
-    from tools import log as calls
     from tools.results import as_json as plain
+    from tools.runtime import log as calls
 
     async def work(settings: "Settings") -> None:
         wanted = calls.Filter(user and user_id(user), tool, outcome, _moment(since), _moment(until))
@@ -68,7 +68,7 @@ def _moment(text: str | None) -> datetime | None:
 
 def _as_text(latest: list["Logged"], totals: list["Total"]) -> str:
     from config.clock import NEPAL
-    from messaging.inert import visible
+    from messaging.text.inert import visible
 
     if not totals:
         return "No tool calls match."

@@ -12,7 +12,7 @@ from bots.cli.running import execute
 if TYPE_CHECKING:
     from config.settings import Settings
     from market.datasets.reading import Tally
-    from market.sources import Health
+    from market.sync.sources import Health
 
 app = typer.Typer(help="Load market data.", no_args_is_help=True)
 
@@ -49,7 +49,7 @@ def sync() -> None:
 
     from bots.wiring import open_router
     from config.problems import OperatorError
-    from market import sources
+    from market.sync import sources
 
     async def work(settings: "Settings") -> None:
         async with open_router(settings) as router:
@@ -59,9 +59,9 @@ def sync() -> None:
                     "MITRA_MARKET is `stored`, so no request may leave the machine."
                 )
             await exchange.refresh()
-            errands = await exchange.backfill.everything()
-            for errand in track(errands, "Syncing", console=Console(stderr=True)):
-                await exchange.backfill.run(errand)
+            jobs = await exchange.backfill.everything()
+            for job in track(jobs, "Syncing", console=Console(stderr=True)):
+                await exchange.backfill.run(job)
             await sources.record(database, "import", router.services.clock(), None)
             health = await sources.read(database)
         typer.echo("\n".join(_by_kind(health)))

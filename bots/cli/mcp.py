@@ -37,8 +37,8 @@ def list_() -> None:
     from bots.mcp.attached import attach
     from bots.mcp.review import Review
     from store.database import Database
-    from tools.outside.protocol import NoAnswer
-    from tools.outside.showing import spelt_out
+    from tools.mcp.protocol import NoAnswer
+    from tools.mcp.showing import spelt_out
 
     async def work(settings: "Settings") -> None:
         if not settings.mcp_servers:
@@ -86,7 +86,7 @@ def accept(
     from config.clock import system_clock
     from config.problems import OperatorError
     from store.database import Database
-    from tools.outside import pins
+    from tools.mcp import pins
 
     async def work(settings: "Settings") -> None:
         review = await _review(settings, name)
@@ -110,10 +110,10 @@ def accept(
 async def _review(settings: "Settings", wanted: str) -> "Review":
     from bots.mcp.attached import attach
     from bots.mcp.review import Review
-    from config.outside import offered_name
+    from config.mcp_servers import offered_name
     from config.problems import OperatorError
     from store.database import Database
-    from tools.outside.protocol import NoAnswer
+    from tools.mcp.protocol import NoAnswer
 
     listed = {
         offered_name(name, tool): (name, tool)

@@ -9,7 +9,7 @@ from bots.cli.running import execute
 
 if TYPE_CHECKING:
     from config.settings import Settings
-    from tools.people import Access
+    from users.people import Access
 
 app = typer.Typer(help="List, admit and block people.")
 
@@ -26,7 +26,7 @@ def _list_by_default(context: typer.Context) -> None:
 def list_() -> None:
     """List everyone who is known, with their access."""
     from store.database import Database
-    from tools import people
+    from users import people
 
     async def work(settings: "Settings") -> None:
         async with Database.open(settings.database) as database:
@@ -63,7 +63,7 @@ def _set_access(user: str, access: "Access") -> None:
     from config.problems import OperatorError
     from messaging.words import Words
     from store.database import Database
-    from tools import people
+    from users import people
 
     async def work(settings: "Settings") -> None:
         qualified = f"telegram:{user}" if user.isdigit() else user

@@ -9,8 +9,8 @@ from itertools import count
 from pathlib import Path
 from typing import Literal, Self
 
-from agent.model import Completion, Request, Usage
-from agent.router import Router
+from agent.llm.model import Completion, Request, Usage
+from agent.routing.router import Router
 from bots.evaluation.contradictions import contradictions
 from bots.evaluation.sandbox import (
     copy_market,

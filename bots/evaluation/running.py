@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
 
-from agent import history
-from agent.router import Router
+from agent.llm import conversation_history
+from agent.routing.router import Router
 from bots.evaluation.cases import Case
 from bots.evaluation.sandbox import plant_description, sandbox
 from bots.evaluation.saved import SavedTurn
@@ -19,7 +19,7 @@ from bots.wiring import model_for, open_router
 from config.clock import NEPAL
 from config.problems import OperatorError
 from config.settings import Settings
-from market.figures import Security
+from market.values import Security
 from portfolio import ledger
 from portfolio.books import open_books
 from tools.results import Json
@@ -101,7 +101,7 @@ async def _run(router: Router, case: Case, user: str) -> Run:
     answer = (
         ""
         if caller.setback
-        else await history.last_words(services.database, caller.turn.conversation)
+        else await conversation_history.last_words(services.database, caller.turn.conversation)
     )
     for button in buttons:
         await session.tap(button.action)

@@ -13,7 +13,7 @@ from sqlalchemy import delete, func, select
 from config.clock import Clock
 from config.problems import OperatorError
 from config.settings import Settings
-from market import profiles
+from market.companies import profiles
 from market.datasets.loading import Loader
 from store import tables
 from store.backups.taking import back_up

@@ -6,8 +6,8 @@ from decimal import Decimal
 
 import regex
 
-from agent.language import detect_language
-from agent.typed import LATIN_DIGITS
+from agent.parsing.command_values import LATIN_DIGITS
+from agent.parsing.language import detect_language
 from bots.evaluation.cases import Case
 from tools.results import Json
 

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 
-from agent.briefing import context_of
-from agent.model import Completion, Model, ModelMessage, Request, Usage
+from agent.llm.briefing import context_of
+from agent.llm.model import Completion, Model, ModelMessage, Request, Usage
 from tools.results import Json
 
 _WHOLE_REPLIES = ("tool_use", "end_turn", "stop_sequence")

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 
 import anyio
 
-from config.outside import OutsideServer
+from config.mcp_servers import OutsideServer
 from config.settings import Settings
-from tools.outside.protocol import Listing, NoAnswer, Returned
+from tools.mcp.protocol import Listing, NoAnswer, Returned
 from tools.results import Json
 
 if TYPE_CHECKING:

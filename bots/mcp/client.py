@@ -12,9 +12,9 @@ from mcp import Client, StdioServerParameters, stdio_client, types
 from mcp.client.streamable_http import streamable_http_client
 from pydantic import SecretStr
 
-from config.outside import OutsideServer
-from tools.outside.pins import Definition
-from tools.outside.protocol import Returned
+from config.mcp_servers import OutsideServer
+from tools.mcp.pins import Definition
+from tools.mcp.protocol import Returned
 from tools.results import Json, dumps
 
 _MOST_PAGES = 50

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from difflib import unified_diff
 from typing import Self
 
-from config.outside import OutsideServer, offered_name
+from config.mcp_servers import OutsideServer, offered_name
 from store.database import Database
-from tools.outside import pins
-from tools.outside.pins import Definition, Pin
-from tools.outside.protocol import Listing
-from tools.outside.schemas import flaw_in
-from tools.outside.showing import spelt_out
+from tools.mcp import pins
+from tools.mcp.pins import Definition, Pin
+from tools.mcp.protocol import Listing
+from tools.mcp.schemas import flaw_in
+from tools.mcp.showing import spelt_out
 
 _RISKS = {
     "high": "each call needs its user's tap",

@@ -10,14 +10,14 @@ from mcp.server import Server, ServerRequestContext
 from messaging.events import Address, Conversation
 from messaging.turn import Turn
 from messaging.words import Words
-from store.work import Work
-from tools import log
+from store.unit_of_work import UnitOfWork
 from tools.context import Caller, Role, Services
 from tools.definition import Risk
-from tools.outcome import Outcome
 from tools.registry import tools_for
 from tools.results import dumps, fit
-from tools.runner import Runner
+from tools.runtime import log
+from tools.runtime.outcome import Outcome
+from tools.runtime.runner import Runner
 
 _CLIENT = Conversation(address=Address(platform="mcp", chat="stdio"), user="mcp:stdio")
 _INSTRUCTIONS = (
@@ -67,7 +67,7 @@ class PublicTools:
     async def _call(
         self, _context: ServerRequestContext[Any], call: types.CallToolRequestParams
     ) -> types.CallToolResult:
-        async with Work.on(self._services.database) as work:
+        async with UnitOfWork.on(self._services.database) as work:
             caller = Caller(Turn(_CLIENT, Words(), work, self._services.settings), Role.VISITOR)
             outcome = await self._runner.call(caller, "model", call.name, call.arguments or {})
             await log.save(await work.begin(), _CLIENT.user, caller.calls, microdollars=0)

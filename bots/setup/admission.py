@@ -12,7 +12,7 @@ from bots.telegram.owner import sender_of, start_link
 from config.problems import OperatorError
 from config.settings import Settings
 from store.database import Database
-from tools import people
+from users import people
 
 _PATIENCE_MINUTES = 3
 _BY_HAND = (

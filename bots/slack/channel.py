@@ -23,8 +23,8 @@ from config.problems import OperatorError
 from config.settings import Settings
 from messaging.channel import Accept, Pace
 from messaging.events import HOME, Address, Attachment, Conversation, Tap
-from messaging.lanes import backoff
-from messaging.replies import Outgoing, Post, Sketch
+from messaging.queues.lanes import backoff
+from messaging.replies import DraftPost, Outgoing, Post
 
 log = structlog.get_logger()
 
@@ -140,7 +140,7 @@ class SlackChannel:
         )
         return message_id(sent["channel"], sent["ts"])
 
-    async def draft(self, sketch: Sketch) -> str:
+    async def draft(self, sketch: DraftPost) -> str:
         address = sketch.conversation.address
         try:
             if sketch.replaces:

@@ -8,7 +8,7 @@ from slack_sdk.web.async_client import AsyncWebClient
 from bots.slack.errors import code_of, is_final
 from bots.slack.incoming import message_id
 from bots.slack.rendering import blocks, fallback_text, literal_markdown
-from messaging.replies import Post, Sketch
+from messaging.replies import DraftPost, Post
 
 _TITLE_LENGTH = 256
 
@@ -19,7 +19,7 @@ class Editor:
         self._streamed: dict[str, str] = {}
         """The text so far of each message that is streaming."""
 
-    async def start_stream(self, channel: str, sketch: Sketch) -> str | None:
+    async def start_stream(self, channel: str, sketch: DraftPost) -> str | None:
         """None where Slack will not stream, as outside a thread."""
         if not (thread := sketch.conversation.address.thread):
             return None
@@ -40,7 +40,7 @@ class Editor:
         self._streamed[stream] = sketch.text.text
         return stream
 
-    async def redraw(self, sketch: Sketch) -> None:
+    async def redraw(self, sketch: DraftPost) -> None:
         """A stream can only grow. Once its text changes, or Slack ends it, edits take over."""
         text, so_far = sketch.text.text, self._streamed.get(sketch.replaces)
         if so_far is not None and text.startswith(so_far):

@@ -4,9 +4,9 @@ import html
 import re
 from typing import Any
 
-from messaging.compose import split
 from messaging.replies import OPEN_DIRECT_CHAT, Button, Post
-from messaging.styled import Mark, Styled
+from messaging.text.compose import split
+from messaging.text.styled import Mark, Styled
 
 _FALLBACK_BYTES = 4000
 """An edit with more is refused. The reference says characters, but users report bytes."""

@@ -20,9 +20,9 @@ from config.problems import OperatorError
 from config.settings import Settings
 from messaging.channel import Accept, Moved, Pace, Rejected, TryLater, Unreachable
 from messaging.events import Address, Attachment, Conversation, Tap
-from messaging.lanes import backoff
-from messaging.replies import Outgoing, Sketch
-from messaging.slots import Slots
+from messaging.queues.lanes import backoff
+from messaging.queues.slots import Slots
+from messaging.replies import DraftPost, Outgoing
 from messaging.words import help_groups
 
 log = structlog.get_logger()
@@ -106,7 +106,7 @@ class TelegramChannel:
             return await self._send(outgoing)
         return outgoing.replaces  # the message already said just this
 
-    async def draft(self, sketch: Sketch) -> str:
+    async def draft(self, sketch: DraftPost) -> str:
         if self._slots.are_taken() or not self._connected.is_set():
             raise TryLater("answers come first")
         address, post = sketch.conversation.address, sketch.post

@@ -3,7 +3,7 @@
 from telegram import InlineKeyboardButton, InlineKeyboardMarkup, MessageEntity
 
 from messaging.replies import OPEN_DIRECT_CHAT, Button
-from messaging.styled import Styled, utf16_length
+from messaging.text.styled import Styled, utf16_length
 
 _BUTTON_STYLES = {"plain": None, "positive": "success", "negative": "danger"}
 _BUTTONS_IN_A_ROW = 2

@@ -16,7 +16,7 @@ from messaging.cancellation import cancel_and_wait
 from messaging.replies import Button, is_a_step
 from messaging.turn import Turn
 from messaging.words import Words
-from tools import people
+from users import people
 
 Choose: TypeAlias = Callable[[tuple[Button, ...]], Awaitable[Button | None]]
 

@@ -3,14 +3,14 @@
 import asyncio
 from functools import partial
 
-from agent.router import Router
+from agent.notifications.jobs import Job, watching
+from agent.notifications.notifier import LOCAL
+from agent.routing.router import Router
 from agent.schedule import every
-from agent.watch.herald import LOCAL
-from agent.watch.watcher import Job, watching
 from bots.terminal.screen import Screen
-from messaging import outbox
 from messaging.events import Address
-from messaging.outbox import Chat
+from messaging.queues import outbox
+from messaging.queues.outbox import Chat
 from tools.context import Services
 
 

@@ -12,17 +12,17 @@ from pathlib import Path
 
 import structlog
 
-from agent.router import Router
+from agent.routing.router import Router
 from bots.wiring import mailer_for
 from config.problems import OperatorError
 from messaging.channel import TryLater, Unreachable
 from messaging.events import EMAIL, TERMINAL, Address, Attachment, Conversation, Event, Message, Tap
 from messaging.turn import Turn
-from store.work import Work
-from tools.approvals import APPROVE
+from store.unit_of_work import UnitOfWork
 from tools.context import Caller
-from tools.outcome import Outcome
-from tools.people import USER_ID
+from tools.runtime.approvals import APPROVE
+from tools.runtime.outcome import Outcome
+from users.people import USER_ID
 
 log = structlog.get_logger()
 
@@ -108,7 +108,7 @@ class Session:
     @asynccontextmanager
     async def _turn(self, event: Event) -> AsyncIterator[Caller]:
         database = self._router.services.database
-        async with Work.on(database) as work:
+        async with UnitOfWork.on(database) as work:
             caller = await self._router.identify(event, work)
             yield caller
         if caller.turn.erased:

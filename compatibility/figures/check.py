@@ -7,8 +7,8 @@ import regex
 
 from compatibility.figures.evidence import Evidence, Fact
 from compatibility.figures.reading import Figure, figures_in, whole_sentences
-from market.indices import index_named
-from market.names import Names, is_ordinary, without_postposition
+from market.symbols.indices import index_named
+from market.symbols.names import Names, is_ordinary, without_postposition
 
 _INDEX_WORDS = {"index", "subindex", "परिसूचक", "इन्डेक्स"}
 

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 import regex
 
-from agent.briefing import context_of, words_of
-from agent.model import Block, ModelMessage
+from agent.llm.briefing import context_of, words_of
+from agent.llm.model import Block, ModelMessage
 from compatibility.figures.reading import WORDS, Figure, Unit, figures_in
 from market.rules import Rules
 from tools.definition import Tool

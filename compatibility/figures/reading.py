@@ -9,7 +9,7 @@ from typing import Literal, TypeAlias, get_args
 
 import regex
 
-from agent.typed import GREGORIAN_MONTHS, LATIN_DIGITS, SCALES
+from agent.parsing.command_values import GREGORIAN_MONTHS, LATIN_DIGITS, SCALES
 from market.sambat import MONTHS
 
 _FLAGS = regex.VERBOSE | regex.IGNORECASE | regex.MULTILINE

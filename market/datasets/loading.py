@@ -10,13 +10,14 @@ from typing import TypeAlias
 
 from config.clock import Clock, nepal_day
 from config.problems import OperatorError
-from market import history, saved, sources
+from market.companies.dividends import save as save_dividends
 from market.datasets.notices import gathered_on, read_dividends, read_offerings
 from market.datasets.prices import read_indices, read_prices
 from market.datasets.reading import BadShape, Tally, json_rows
-from market.dividends import save as save_dividends
 from market.feeds.nepse_replies import Holiday, Listing
-from market.figures import Security
+from market.prices import daily_bars
+from market.sync import saved_board, sources
+from market.values import Security
 from store import tables
 from store.database import Database
 from store.upsert import upsert
@@ -67,7 +68,7 @@ class Loader:
         if any(tally.changed for tally in self.tallies.values()):
             if self._last_day > date.min:
                 async with self._database.write() as tx:
-                    await history.mark_whole(tx, self._last_day)
+                    await daily_bars.mark_whole(tx, self._last_day)
             await sources.record(self._database, "import", self._clock(), None)
 
     async def securities(self, content: bytes, tally: Tally) -> int:
@@ -75,14 +76,14 @@ class Loader:
         securities = {listing.symbol: listing.security() for listing in listings}
         tally.count(read=len(listings), kept=len(securities))
         async with self._database.write() as tx:
-            return await saved.save_securities(tx, securities.values())
+            return await saved_board.save_securities(tx, securities.values())
 
     async def holidays(self, content: bytes, tally: Tally) -> int:
         rows = json_rows(content, Holiday)
         holidays = {row.holiday_date: row.holiday_description for row in rows}
         tally.count(read=len(rows), kept=len(holidays))
         async with self._database.write() as tx:
-            return await saved.save_holidays(tx, holidays)
+            return await saved_board.save_holidays(tx, holidays)
 
     async def dividends(self, content: bytes, tally: Tally) -> int:
         rows = await asyncio.to_thread(read_dividends, content, tally)
@@ -99,14 +100,16 @@ class Loader:
     async def indices(self, content: bytes, tally: Tally) -> int:
         indices = await asyncio.to_thread(read_indices, content, nepal_day(self._clock()), tally)
         async with self._database.write() as tx:
-            return sum([await saved.save_days(tx, *index, "nepse") for index in indices.items()])
+            return sum(
+                [await saved_board.save_days(tx, *index, "nepse") for index in indices.items()]
+            )
 
     async def prices(self, symbol: str, content: bytes, tally: Tally) -> int:
         bars = await asyncio.to_thread(read_prices, content, nepal_day(self._clock()), tally)
         if not bars:
             return 0
         async with self._database.write() as tx:
-            await saved.add_securities(tx, [Security(symbol, symbol)])
+            await saved_board.add_securities(tx, [Security(symbol, symbol)])
             await sources.is_as_of(tx, f"history {symbol}", bars[-1].day)
             self._last_day = max(self._last_day, bars[-1].day)
-            return await saved.save_days(tx, symbol, bars, "open_data")
+            return await saved_board.save_days(tx, symbol, bars, "open_data")

@@ -9,8 +9,8 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, Field
 
+from market.companies.dividends import Declared, counted_once, numbered
 from market.datasets.reading import BadShape, Tally, json_rows, json_value, shaped
-from market.dividends import Declared, counted_once, numbered
 from market.feeds.nepse_replies import Name, Symbol
 from market.sambat import MONTHS, from_sambat
 

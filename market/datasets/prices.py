@@ -10,8 +10,8 @@ from pydantic import ValidationError
 from config.problems import describe
 from market.datasets.reading import BadShape, Tally, csv_rows
 from market.feeds.nepse_replies import IndexDay
-from market.figures import Bar, two_places
-from market.indices import INDICES_BY_ID
+from market.symbols.indices import INDICES_BY_ID
+from market.values import Bar, two_places
 
 _COLUMNS = ("open", "high", "low", "close", "per_change", "traded_quantity", "traded_amount")
 _FIRST_TRUE_OPEN = date(2018, 1, 1)  # before this, the column holds the previous close

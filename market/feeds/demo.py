@@ -9,9 +9,9 @@ from random import Random
 from config.clock import Clock
 from config.files import read_toml
 from market.calendar import Calendar
-from market.figures import Bar, Depth, Disclosure, Profile, Quote, Security, Session, percent_change
-from market.indices import INDICES, Index
 from market.rules import Rules
+from market.symbols.indices import INDICES, Index
+from market.values import Bar, Depth, Disclosure, Profile, Quote, Security, Session, percent_change
 
 _WAVES = ((610, 0.18), (150, 0.07), (37, 0.03), (9, 0.01))  # length in days, and height
 

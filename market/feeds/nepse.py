@@ -21,9 +21,9 @@ from config.settings import Settings
 from market.feeds import nepse_company as about
 from market.feeds import nepse_replies as replies
 from market.feeds.protocol import FeedError
-from market.figures import Bar, Depth, Disclosure, Profile, Quote, Security, Session
-from market.indices import INDICES_BY_ID, Index
-from messaging.slots import Slots
+from market.symbols.indices import INDICES_BY_ID, Index
+from market.values import Bar, Depth, Disclosure, Profile, Quote, Security, Session
+from messaging.queues.slots import Slots
 
 log = structlog.get_logger()
 

@@ -7,7 +7,7 @@ from pydantic import AliasChoices, Field, RootModel
 
 from config.clock import NEPAL
 from market.feeds.nepse_replies import Count, Html, NepalTime, Number, Positive, Reply, Trading
-from market.figures import Depth, Disclosure, Level, Quote
+from market.values import Depth, Disclosure, Level, Quote
 
 _QUARTERS = ("first", "second", "third", "fourth")
 _LEVELS_KEPT = 5

@@ -9,16 +9,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
 from config.clock import NEPAL
-from market.figures import (
-    Bar,
-    Instrument,
-    Quote,
-    Security,
-    Session,
-    State,
-    Status,
-    percent_change,
-)
+from market.values import Bar, Instrument, Quote, Security, Session, State, Status, percent_change
 
 _STATUSES: dict[str, Status] = {"A": "active", "S": "suspended", "D": "delisted", "I": "delisted"}
 _INSTRUMENTS: dict[str, Instrument] = {

@@ -3,8 +3,8 @@
 from datetime import date
 from typing import Protocol
 
-from market.figures import Bar, Depth, Disclosure, Profile, Quote, Security, Session
-from market.indices import Index
+from market.symbols.indices import Index
+from market.values import Bar, Depth, Disclosure, Profile, Quote, Security, Session
 
 
 class FeedError(Exception):

@@ -9,8 +9,8 @@ from datetime import date
 from decimal import Decimal
 from typing import Literal, TypeAlias
 
-from market.figures import Instrument, Quote
 from market.rules import Rules
+from market.values import Instrument, Quote
 
 Condition: TypeAlias = Literal[
     "above", "below", "move", "limit", "year_high", "year_low", "disclosure"

@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 from math import prod
 
-from market.figures import Instrument, Quote, percent_change, two_places
-from market.gaps import Gap
+from market.prices.gaps import Gap
+from market.prices.series import Series
 from market.rules import Rules
-from market.series import Series
+from market.values import Instrument, Quote, percent_change, two_places
 from portfolio.alerts.conditions import LEVELS, Alert, readings_of
 
 YEAR = timedelta(weeks=52)

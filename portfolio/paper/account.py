@@ -12,8 +12,8 @@ from typing import Literal, TypeAlias
 from market import costs
 from market.calendar import Calendar
 from market.costs import Fill
-from market.figures import Instrument, four_places, two_places
 from market.rules import Rules
+from market.values import Instrument, four_places, two_places
 from portfolio.positions import Lot, Position
 
 STARTING_CASH = Decimal(1_000_000)

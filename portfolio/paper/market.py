@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from config.clock import nepal_day
 from market.board import Board
-from market.figures import Quote
+from market.values import Quote
 from portfolio.paper.account import Order
 
 

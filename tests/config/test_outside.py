@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from config.outside import offered_name
+from config.mcp_servers import offered_name
 from config.problems import OperatorError
 from config.settings import load_settings
 from tools.registry import TOOLS

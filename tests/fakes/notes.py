@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from store.database import Database
-from tools.outside import pins
-from tools.outside.pins import Definition
+from tools.mcp import pins
+from tools.mcp.pins import Definition
 
 TOKEN = "hush-hush-0123456789"
 SCHEMA = {"type": "object", "properties": {"text": {"type": "string"}}, "required": ["text"]}

@@ -9,16 +9,16 @@ from agent.answer_check.check import without_objections
 from agent.answer_check.reading import sentences
 from agent.commands import COMMANDS
 from agent.commands.invocation import Invocation
-from agent.quick import may_ask_for_a_price, read_question
+from agent.parsing.quick_questions import may_ask_for_a_price, read_question
 from bots.slack.rendering import blocks
-from messaging.compose import compose, split
 from messaging.events import Address, Conversation
 from messaging.replies import Prose
+from messaging.text.compose import compose, split
 from portfolio.imports.exports import read_export
 from portfolio.imports.sheets import Unreadable
-from store.work import Work
+from store.unit_of_work import UnitOfWork
 from tests.agent.answer_check.conversation import NABIL, NAMES, check_of
-from tests.agent.test_commands_use_the_runner import IdleRunner, examples_of
+from tests.agent.commands.test_commands_use_the_runner import IdleRunner, examples_of
 from tests.linear_time.steps import grows_too_fast, shapes_from, slow_texts
 from tools.context import Caller, Role
 from tools.results import Refusal
@@ -56,7 +56,7 @@ async def test_every_command(program, mail):
         for name, command in COMMANDS.items():
 
             async def run(argument, name=name, command=command):
-                work = Work(services.database, AsyncExitStack(), urgent=False)
+                work = UnitOfWork(services.database, AsyncExitStack(), urgent=False)
                 caller = Caller(router.new_turn(conversation, work, "en"), Role.ADMIN)
                 with suppress(Refusal):
                     await command.run(Invocation(name, argument, caller, IdleRunner(), services))

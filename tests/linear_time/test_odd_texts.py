@@ -4,10 +4,10 @@ from datetime import date
 
 import pytest
 
-from agent.quick import read_question
-from agent.typed import take_dates
-from agent.typed_periods import take_periods
-from market.names import Unknown
+from agent.parsing.command_values import take_dates
+from agent.parsing.periods import take_periods
+from agent.parsing.quick_questions import read_question
+from market.symbols.names import Unknown
 from tests.agent.answer_check.conversation import NABIL, NAMES, TODAY, check_of
 
 

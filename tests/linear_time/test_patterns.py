@@ -5,7 +5,7 @@ import re
 import pytest
 import regex
 
-from agent import quick
+from agent.parsing import quick_questions
 from tests.agent.answer_check.conversation import NAMES
 from tests.linear_time.backtracking import Matcher
 from tests.linear_time.patterns import modules, patterns_in
@@ -35,7 +35,7 @@ def test_no_pattern_backtracks_out_of_proportion(module):
 
 def test_the_grammar_of_quick_answers_never_sees_a_long_text():
     with Lines() as lines:
-        assert quick.read_question("how " * 36, NAMES) is None
+        assert quick_questions.read_question("how " * 36, NAMES) is None
 
     assert lines.count < 5
 

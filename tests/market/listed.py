@@ -3,7 +3,7 @@
 from functools import cache
 
 from market.feeds.nepse_replies import Listing
-from market.names import Names
+from market.symbols.names import Names
 from tests.shared import shared_json
 
 

@@ -6,12 +6,12 @@ from types import SimpleNamespace
 
 import pytest
 
-from market.flights import Flights
+from market.sync.single_flight import SingleFlight
 from messaging import drafts
-from messaging.drafts import Draft, Glimpse
+from messaging.drafts import Draft, DraftText
 from messaging.events import Address, Conversation
-from messaging.lanes import Lanes
-from messaging.pacer import UNPACED, Pacer
+from messaging.queues.lanes import Lanes
+from messaging.queues.pacer import UNPACED, Pacer
 from tests.fakes.server import until
 
 
@@ -43,15 +43,15 @@ def channel(sent):
 @pytest.fixture
 def draft(channel, clock, monkeypatch):
     monkeypatch.setattr(drafts, "REDRAW_SECONDS", 0)
-    courier = SimpleNamespace(pacer=lambda _: Pacer(UNPACED), is_replying=lambda _: False)
+    dispatcher = SimpleNamespace(pacer=lambda _: Pacer(UNPACED), is_replying=lambda _: False)
     conversation = Conversation(address=Address(platform="telegram", chat="1"), user="telegram:1")
-    return Draft(1, conversation, channel, courier, None, clock)
+    return Draft(1, conversation, channel, dispatcher, None, clock)
 
 
 @pytest.mark.parametrize("steps", range(5))
 async def test_a_draft_ends_with_its_turn_however_soon_after_the_last_words(draft, sent, steps):
     async def look():
-        return Glimpse("", "Writing")
+        return DraftText("", "Writing")
 
     before = asyncio.all_tasks()
     async with draft.showing(look, "", ()):
@@ -66,7 +66,7 @@ async def test_a_draft_ends_with_its_turn_however_soon_after_the_last_words(draf
 async def test_a_draft_is_not_sent_after_its_turn_if_its_check_swallows_the_end(draft, sent):
     async def look():
         await swallow_a_cancellation()
-        return Glimpse("", "Too late")
+        return DraftText("", "Too late")
 
     before = asyncio.all_tasks()
     async with draft.showing(look, "", ()):
@@ -132,7 +132,7 @@ async def test_a_step_that_carries_on_does_not_hold_up_the_shutdown(stubborn):
 
 async def test_a_fetch_that_carries_on_does_not_hold_up_the_shutdown(stubborn):
     job, steps = stubborn
-    flights = Flights()
+    flights = SingleFlight()
     await flights.join("board", job, 0.01)
 
     async with asyncio.timeout(5):

@@ -2,10 +2,10 @@
 
 import pytest
 
-from messaging import outbox
 from messaging.events import Address
+from messaging.queues import outbox
 from messaging.replies import Outgoing, Post
-from messaging.styled import Styled
+from messaging.text.styled import Styled
 from tests.fakes.server import until
 from tests.harness import ASHA
 

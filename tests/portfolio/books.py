@@ -5,8 +5,8 @@ from decimal import Decimal
 from pathlib import Path
 
 from market.board import Board
-from market.figures import Security
 from market.rules import load_rules
+from market.values import Security
 from portfolio.books import work_out
 from portfolio.entries import MAIN_ACCOUNT, Entry
 

@@ -132,7 +132,7 @@ def test_two_equal_fills_in_a_file_are_two_but_the_same_file_twice_is_not_four()
 
 @st.composite
 def lives(draw):
-    """An investor's true story: entries on distinct trading days that never oversell."""
+    """An investor's true timeline: entries on distinct trading days that never oversell."""
     entries, held, day = [], 0, date(2021, 1, 3)
     for _ in range(draw(st.integers(1, 12))):
         day = CALENDAR.next_trading_day(day + timedelta(draw(st.integers(0, 150))))

@@ -9,9 +9,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from market.announcements import Dividend
-from portfolio.bonuses import bonuses_due
+from market.companies.announcements import Dividend
 from portfolio.entries import UNREAD_SYMBOL
+from portfolio.valuing.bonuses import bonuses_due
 from tests.portfolio.books import book_of, entry
 from tests.portfolio.test_ledger import CALENDAR, codes, lives
 
@@ -238,6 +238,6 @@ def test_a_bonus_is_pending_only_if_the_list_does_not_have_it(changes, pending, 
     declared = Dividend("X", "2082/83", Decimal(10), None, None, date(2026, 6, 1), None)
     today = date.fromisoformat(MONDAY)
 
-    due = bonuses_due(after(*changes).stories["X"], [declared], today, today)
+    due = bonuses_due(after(*changes).timelines["X"], [declared], today, today)
 
     assert (due.pending, due.perhaps_in_file) == (pending, unsure)

@@ -6,8 +6,8 @@ from decimal import Decimal
 import pytest
 
 from market.board import Board
-from market.figures import Bar, Quote, Security
-from market.untraded import no_longer_traded
+from market.companies.untraded import no_longer_traded
+from market.values import Bar, Quote, Security
 from tests.fakes.open_data import dividend
 from tests.harness import text_of
 from tests.portfolio.books import RULES

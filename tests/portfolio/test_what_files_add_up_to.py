@@ -6,8 +6,8 @@ from itertools import permutations
 
 import pytest
 
-from portfolio.entries import FUND_UNITS, REINVESTED, Doubt
-from portfolio.statements import adds_nothing
+from portfolio.entries import FUND_UNITS, REINVESTED, LedgerWarning
+from portfolio.reconciliation.statements import adds_nothing
 from tests.portfolio.books import entry
 from tests.portfolio.test_typed_and_imported import after, moved, wacc
 
@@ -88,7 +88,7 @@ def test_an_unpriced_purchase_leaves_the_cost_of_the_rest_known(later, units, in
 
     known = book.positions["X"].known_part
     assert (known.quantity, known.invested) == (units, invested)
-    assert book.doubts == [Doubt("cost_partly_known", "X", book.held("X") - units, units)]
+    assert book.doubts == [LedgerWarning("cost_partly_known", "X", book.held("X") - units, units)]
 
 
 def test_typing_the_missing_purchase_completes_the_cost():

@@ -9,7 +9,7 @@ import pytest
 from sqlalchemy import Engine, event
 from structlog.testing import capture_logs
 
-from agent.spend import Meter
+from agent.llm.spend import BudgetMeter
 from bots.terminal.session import Session
 from messaging.cancellation import cancel_and_wait
 from tests.fakes.anthropic import Reply, calls, says
@@ -161,7 +161,7 @@ async def test_a_turn_that_is_cancelled_as_it_reserves_leaves_nothing_counted(pr
         caller = await Session(router, "me").ask_the_model("explain")
 
         async def reserve(held):
-            async with Meter(router.services, caller) as meter, meter.request(0):
+            async with BudgetMeter(router.services, caller) as meter, meter.request(0):
                 held.set()
                 await asyncio.Event().wait()
 

@@ -4,15 +4,16 @@ from datetime import timedelta
 
 import pytest
 
-from agent.clock_correction import correct_future_times
-from messaging import outbox
+from agent.intake.clock_correction import correct_future_times
+from messaging.queues import outbox
 from store.database import Database
 from tests.fakes.anthropic import says
 from tests.fakes.server import until
 from tests.harness import ASHA, on
-from tests.messaging.test_broadcasts import message
-from tools import limits, mailboxes
-from tools.limits import DAY, HOUR, MINUTE, Window
+from tests.messaging.queues.test_broadcasts import message
+from tools.runtime import limits
+from tools.runtime.limits import DAY, HOUR, MINUTE, Window
+from users import mailboxes
 
 
 @on("telegram")

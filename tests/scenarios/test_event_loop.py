@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from agent.commands import COMMANDS
-from agent.watch.watcher import watching
+from agent.notifications.jobs import watching
 from config.files import read_text
 from tests.fakes.anthropic import calls, says
 from tests.harness import ASHA

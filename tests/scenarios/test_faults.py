@@ -9,7 +9,7 @@ from contextlib import contextmanager
 import pytest
 from sqlalchemy import Engine, event
 
-from agent.router import Router
+from agent.routing.router import Router
 from config.problems import OperatorError
 from tests.fakes import slack, telegram
 from tests.fakes.anthropic import says
@@ -42,7 +42,7 @@ async def test_a_message_that_always_fails_is_set_aside(bot, program, chat, monk
         assert "666" not in message.text
 
     monkeypatch.setattr(Router, "_answer", fragile)
-    monkeypatch.setattr("messaging.lanes.backoff", lambda failures: 0)
+    monkeypatch.setattr("messaging.queues.lanes.backoff", lambda failures: 0)
     await bot.start()
 
     await chat.command(ASHA, "bought 666 NABIL 610")

@@ -13,10 +13,10 @@ from prometheus_client.parser import text_string_to_metric_families
 from sqlalchemy import event
 from sqlalchemy.exc import OperationalError
 
-from messaging import outbox
 from messaging.events import Address
+from messaging.queues import outbox
 from messaging.replies import Outgoing, Post
-from messaging.styled import Styled
+from messaging.text.styled import Styled
 from tests.fakes import slack, telegram
 from tests.fakes.anthropic import says
 from tests.fakes.server import until

@@ -4,7 +4,7 @@ import asyncio
 
 from prometheus_client import REGISTRY
 
-from agent import worker
+from agent.intake import worker
 from tests.fakes import slack, telegram
 from tests.fakes.anthropic import says
 from tests.fakes.server import until

@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from agent import briefing
+from agent.llm import briefing
 from tests.fakes import slack, telegram
 from tests.fakes.anthropic import asked, calls, results, says
 from tests.fakes.server import until

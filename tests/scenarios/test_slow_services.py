@@ -11,12 +11,12 @@ from telegram import error as errors
 
 from bots.telegram import requests
 from market.feeds.nepse import NepseFeed
-from market.flights import Flights
-from messaging.courier import BROADCASTS_AT_ONCE
+from market.sync.single_flight import SingleFlight
+from messaging.queues.dispatcher import BROADCASTS_AT_ONCE
 from tests.fakes.server import until
 from tests.fakes.telegram import TOKEN, FakeTelegram
 from tests.harness import ASHA
-from tests.messaging.test_broadcasts import message, office  # noqa: F401
+from tests.messaging.queues.test_broadcasts import message, office  # noqa: F401
 
 
 class SlowTelegram(FakeTelegram):
@@ -121,8 +121,10 @@ async def test_slow_company_pages_do_not_stop_the_prices(feed, nepse, slow_pages
 
 
 async def test_nobody_waits_for_a_request_that_is_known_to_be_slow(monkeypatch):
-    flights, now = Flights(), [0]
-    monkeypatch.setattr("market.flights.time", type("Time", (), {"monotonic": lambda: now[0]}))
+    flights, now = SingleFlight(), [0]
+    monkeypatch.setattr(
+        "market.sync.single_flight.time", type("Time", (), {"monotonic": lambda: now[0]})
+    )
     await flights.join("board", asyncio.Event().wait, 0)
     now[0] = 600
 

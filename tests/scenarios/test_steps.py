@@ -6,14 +6,14 @@ from decimal import Decimal
 
 import pytest
 
-from agent.next_steps import with_next_steps
-from market.indices import INDICES, index_named
+from agent.routing.next_steps import with_next_steps
+from market.symbols.indices import INDICES, index_named
 from messaging.replies import Card
 from messaging.words import Words
 from tests.fakes.anthropic import says
 from tests.fakes.server import until
 from tests.harness import ASHA, BIKASH, on
-from tools.outcome import Outcome
+from tools.runtime.outcome import Outcome
 
 
 async def test_a_button_runs_its_command_without_waiting_for_the_model(bot, chat, model):

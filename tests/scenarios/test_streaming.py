@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from agent.answer_check.check import AnswerCheck
-from agent.router import Router
+from agent.routing.router import Router
 from messaging import drafts
 from tests.fakes import slack, telegram
 from tests.fakes.anthropic import Reply, calls, says
@@ -147,7 +147,7 @@ async def test_a_turn_that_is_set_aside_takes_its_draft_back(bot, model, monkeyp
         raise RuntimeError("after the answer was written")
 
     monkeypatch.setattr(Router, "keep_log", fail)
-    monkeypatch.setattr("messaging.lanes.backoff", lambda failures: 0)
+    monkeypatch.setattr("messaging.queues.lanes.backoff", lambda failures: 0)
     model.brain = says("Banks lend money. They do.")
 
     await ask(bot, group=True)

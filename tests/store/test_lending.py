@@ -5,8 +5,8 @@ import asyncio
 import pytest
 
 from tests.store.test_connections import COUNT, DAYS, add, database  # noqa: F401
-from tools import limits
-from tools.limits import HOUR, RateReached, Window
+from tools.runtime import limits
+from tools.runtime.limits import HOUR, RateReached, Window
 
 
 async def test_borrowers_share_the_transaction_and_fail_apart(database, clock):  # noqa: F811

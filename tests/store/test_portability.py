@@ -10,7 +10,7 @@ from store.database import Database
 from store.tables import holidays, limit_counts, outside_tools
 from store.upsert import insert_missing, upsert
 from tests.fakes.anthropic import calls, says
-from tools.limits import Window, take
+from tools.runtime.limits import Window, take
 
 
 @pytest.fixture

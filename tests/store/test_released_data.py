@@ -10,7 +10,7 @@ from store.backups.restoring import restore
 from tests import released
 from tests.fakes.anthropic import says
 from tests.harness import text_of
-from tools.approvals import APPROVE
+from tools.runtime.approvals import APPROVE
 
 
 @pytest.fixture(params=[pytest.param("database", marks=pytest.mark.sqlite), "backup"])

@@ -7,7 +7,7 @@ from datetime import date
 
 import regex
 
-from agent.typed import GREGORIAN_MONTHS
+from agent.parsing.command_values import GREGORIAN_MONTHS
 from config.files import read_toml
 from market.sambat import MONTHS, from_sambat, to_sambat
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import regex
 
-from agent.typed import SCALES
+from agent.parsing.command_values import SCALES
 from config.files import read_toml
 from market.facts import Unit
 

@@ -12,7 +12,7 @@ import regex
 from agent.answer_check.reading.dates import Period, WrittenDate, dates_in, periods_in
 from agent.answer_check.reading.figures import Figure, figures_in
 from agent.answer_check.reading.vocabulary import Tag, Word, vocabulary, words_in
-from agent.typed import LATIN_DIGITS, PLAIN_LETTERS
+from agent.parsing.command_values import LATIN_DIGITS, PLAIN_LETTERS
 
 _FLAGS = regex.VERBOSE | regex.IGNORECASE | regex.MULTILINE
 _WITHOUT_MARKUP = PLAIN_LETTERS | str.maketrans("*_\u00a0\u202f", "    ")

@@ -9,10 +9,10 @@ from rapidfuzz import fuzz
 from agent.answer_check.reading.sentences import Clause
 from agent.answer_check.reading.vocabulary import Word
 from market.facts import MARKET, PORTFOLIO
-from market.figures import Security
-from market.indices import index_named
-from market.names import Names, is_ordinary, without_postposition
-from market.spelling import is_devanagari, skeleton, sound
+from market.symbols.indices import index_named
+from market.symbols.names import Names, is_ordinary, without_postposition
+from market.symbols.spelling import is_devanagari, skeleton, sound
+from market.values import Security
 
 _NATION = ("nepal", "national")
 _WHOLES = {

@@ -7,9 +7,9 @@ from pathlib import Path
 from agent.answer_check.check import AnswerCheck
 from agent.answer_check.evidence import gather
 from market.calendar import Calendar
-from market.figures import Security
-from market.names import Names
 from market.rules import load_rules
+from market.symbols.names import Names
+from market.values import Security
 from tools.registry import TOOLS
 
 TODAY = date(2026, 8, 21)

@@ -7,10 +7,10 @@ import pytest
 
 from agent.answer_check.matching import MEASURES
 from market.facts import UNDECLARED
-from market.indices import INDICES
+from market.symbols.indices import INDICES
 from messaging.words import LANGUAGES, Words
-from tools.facts import declarations, result_types, subject_named
 from tools.registry import TOOLS
+from tools.runtime.result_facts import declarations, result_types, subject_named
 
 
 def is_numeric(annotation):

@@ -1,0 +1,1 @@
+"""Takes events from the adapters into the inbox, and works through them."""

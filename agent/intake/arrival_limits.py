@@ -1,0 +1,101 @@
+"""What is settled as an event arrives, so that a flood or a giant never queues behind a turn."""
+
+from collections.abc import Sequence
+
+from agent import metrics
+from agent.commands.general import asks_to_stop
+from agent.routing.router import oversize
+from messaging.channel import TryLater
+from messaging.events import Event, Flood, Message, Tap
+from messaging.queues import inbox, outbox
+from store.database import Transaction
+from tools.context import Services
+from tools.runtime import limits
+from tools.runtime.limits import MINUTE, Window
+
+_ROOM_FOR_NOTICES, _ROOM_FOR_TAPS = 2, 3
+"""Times the limit on waiting messages. Saying "busy" is work too, so it has a bound of its own."""
+_RETRY_SECONDS = 0.2
+
+
+def no_room() -> TryLater:
+    metrics.count_turned_away("unacknowledged")
+    return TryLater("events are arriving faster than they can be answered", _RETRY_SECONDS)
+
+
+async def turns_to_stop(tx: Transaction, event: Event, services: Services) -> list[int]:
+    """If it asks to stop, the inbox ids of its user's unanswered messages in its chat."""
+    if isinstance(event, Message) and asks_to_stop(event) and not oversize(event, services):
+        return await inbox.messages_from(tx, event.conversation, but=asks_to_stop)
+    return []
+
+
+class ArrivalLimiter:
+    def __init__(self, services: Services) -> None:
+        self._services = services
+        self._limits = services.settings.limits
+        self._room = 0
+        """So many more can come in before the queues need counting again."""
+        self._backlog = 0
+        self._replies: dict[outbox.Chat, int] = {}
+
+    async def require_room(self, tx: Transaction, events: Sequence[Message | Tap]) -> None:
+        """Call it before admitting them, in the same transaction."""
+        cap = self._limits.waiting_messages
+        self._room -= len(events)
+        if self._room >= 0:
+            self._backlog, self._replies = 0, {}
+            return
+        waiting, self._replies = await inbox.count(tx), await outbox.replies_by_chat(tx)
+        self._room = cap - waiting - sum(self._replies.values()) - len(events)
+        # A chat's undelivered replies count in full against it, and as one against the rest.
+        self._backlog = waiting + len(self._replies)
+        has_a_tap = any(isinstance(event, Tap) for event in events)
+        if self._backlog >= cap * (_ROOM_FOR_TAPS if has_a_tap else _ROOM_FOR_NOTICES):
+            raise no_room()
+
+    async def admit(self, tx: Transaction, event: Message | Tap) -> Event | None:
+        """The event to store. Past a limit, that is one Flood a minute and then nothing."""
+        allowed, now = self._limits, self._services.clock()
+        conversation, is_a_tap = event.conversation, isinstance(event, Tap)
+        chat = outbox.Chat(conversation.address.platform, conversation.address.chat)
+        own = self._replies.get(chat, 0)
+        fullness = (self._backlog + max(own - 1, 0)) / allowed.waiting_messages
+        self._replies[chat], self._backlog = own + 1, self._backlog + (not own)
+        if own >= allowed.waiting_messages * (_ROOM_FOR_TAPS if is_a_tap else _ROOM_FOR_NOTICES):
+            metrics.count_turned_away("flooded_chat")
+            return None
+        if fullness >= 1 and not is_a_tap:
+            busy = Flood(
+                conversation=conversation, limit="busy", cap=allowed.waiting_messages, lifts_at=now
+            )
+            return await self._once_a_minute(tx, busy)
+
+        if isinstance(event, Tap):
+            window = Window("limit_taps", conversation.user, allowed.taps_per_minute, MINUTE)
+        else:
+            cap, longest = allowed.messages_per_minute, allowed.message_characters
+            window = Window("limit_messages", conversation.user, cap, MINUTE)
+            event = event.model_copy(update={"text": event.text[: longest + 1]})
+        lifts_at = await limits.take(self._services.database, tx, window, now)
+        if lifts_at is None:
+            return event
+        flood = Flood(
+            conversation=conversation, limit=window.name, cap=window.cap, lifts_at=lifts_at
+        )
+        return await self._once_a_minute(tx, flood)
+
+    async def _once_a_minute(self, tx: Transaction, flood: Flood) -> Flood | None:
+        metrics.count_turned_away(flood.limit)
+        told = Window(f"told_{flood.limit}", flood.conversation.user, 1, MINUTE)
+        already = await limits.take(self._services.database, tx, told, self._services.clock())
+        return None if already else flood
+
+
+def lane_of(event: Event, key: str, services: Services) -> str:
+    """Messages keep their conversation's order, and so do taps, but neither waits for the other."""
+    if isinstance(event, Tap):
+        return f"taps {event.conversation.key}"
+    if isinstance(event, Flood) or oversize(event, services):
+        return key
+    return event.conversation.key

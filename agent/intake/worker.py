@@ -1,0 +1,240 @@
+"""Takes events in, and works through them: in order within a conversation, side by side across."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import AsyncIterator, Awaitable, Coroutine, Mapping, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, nullcontext, suppress
+from functools import partial
+from typing import Any, NamedTuple
+
+import structlog
+
+from agent import metrics
+from agent.commands.general import asks_to_stop
+from agent.intake.arrival_limits import ArrivalLimiter, lane_of, no_room, turns_to_stop
+from agent.routing.router import Router
+from messaging.cancellation import cancel
+from messaging.channel import Channel, ChatAdmins, TryLater
+from messaging.drafts import Draft
+from messaging.events import Message, Tap
+from messaging.queues import inbox, outbox
+from messaging.queues.dispatcher import Dispatcher
+from messaging.queues.inbox import Waiting, Withdrawn
+from messaging.queues.lanes import Lanes
+from messaging.replies import plain
+from messaging.stop_signal import StopSignal
+from messaging.turn import Turn
+from store.database import Transaction
+from store.unit_of_work import UnitOfWork
+from tools.context import Role
+from users import people
+
+log = structlog.get_logger()
+
+MAX_FAILURES = 5
+MAX_ATTEMPTS = 20
+"""Far more than MAX_FAILURES, since most crashes are no fault of the event that they interrupt."""
+MAX_ARRIVING = 1000
+"""Events that wait in memory for their turn to be stored."""
+_SUSPECT_AFTER = 10
+_QUARANTINE_SECONDS = 20
+_SIGNAL_SECONDS = 5
+
+
+class _Stored(NamedTuple):
+    lane: str
+    waiting: Waiting | None = None
+    """None for a duplicate."""
+    stops: Sequence[int] = ()
+    """The inbox ids of the turns that it asks to stop."""
+
+
+class Worker:
+    """Stores each event in the inbox, and runs its turn."""
+
+    def __init__(
+        self, router: Router, channels: Mapping[str, Channel], dispatcher: Dispatcher
+    ) -> None:
+        self._router = router
+        self._channels = channels
+        self._dispatcher = dispatcher
+        self._services = router.services
+        self._database = router.services.database
+        self._door = ArrivalLimiter(router.services)
+        self._arriving = 0
+        self._lanes = Lanes(self._take_next)
+        self._just_stored: dict[str, Waiting | None] = {}
+        """An idle lane's only row, which then need not be read back."""
+        self._running: dict[asyncio.Task[Turn], str] = {}
+        self._brakes: defaultdict[int, StopSignal] = defaultdict(StopSignal)
+        """By inbox id."""
+        self._signals: set[asyncio.Task[None]] = set()
+        self._quarantine = asyncio.Lock()
+        self._inherited = 0
+        """The newest inbox id that an earlier process left."""
+
+    async def accept(self, arrivals: Sequence[tuple[str, Message | Tap]]) -> None:
+        """All or none. Raises TryLater if they must stay with their platform for now."""
+        if self._arriving >= MAX_ARRIVING:
+            raise no_room()
+        self._arriving += len(arrivals)
+        try:
+            async with self._database.write(urgent=True) as tx:
+                await self._door.require_room(tx, [event for _, event in arrivals])
+                stored = [await self._store(tx, key, event) for key, event in arrivals]
+        finally:
+            self._arriving -= len(arrivals)
+        for lane, waiting, stops in filter(None, stored):
+            if waiting and stops:
+                self._stop(stops, asked_by=waiting.id)
+            self._just_stored[lane] = None if lane in self._lanes else waiting
+            self._lanes.wake(lane)
+
+    async def _store(self, tx: Transaction, key: str, event: Message | Tap) -> _Stored | None:
+        now, key = self._services.clock(), self._database.pseudonym("event", key)
+        if not await inbox.is_new(tx, key, now):  # its first copy's commit may have gone unheard
+            return _Stored(lane_of(event, key, self._services))
+        stops = await turns_to_stop(tx, event, self._services)
+        # No limit may keep a user from stopping a turn, and each turn lets only one stop past them.
+        exempt = any(not self._brakes[inbox_id].pulled for inbox_id in stops)
+        if (admitted := event if exempt else await self._door.admit(tx, event)) is None:
+            return None
+        lane = lane_of(admitted, key, self._services)
+        return _Stored(lane, await inbox.put(tx, admitted, lane, now), stops)
+
+    def _stop(self, inbox_ids: Sequence[int], *, asked_by: int) -> None:
+        brakes = self._brakes[asked_by].ahead = [self._brakes[number] for number in inbox_ids]
+        for brake in brakes:
+            brake.pull()
+
+    async def resume(self) -> None:
+        self._inherited = await inbox.newest_id(self._database)
+        for number, event in (await inbox.unanswered(self._database)).items():
+            if asks_to_stop(event):  # its brakes were lost with the process that pulled them
+                async with self._database.read() as connection:
+                    stops = await turns_to_stop(connection, event, self._services)
+                self._stop([earlier for earlier in stops if earlier < number], asked_by=number)
+        for lane in await inbox.lanes(self._database, self._channels):
+            self._lanes.wake(lane)
+
+    async def drain(self, seconds: float) -> None:
+        await self._lanes.drain(seconds)
+        await asyncio.gather(*self._signals)
+
+    async def _take_next(self, lane: str) -> bool:
+        waiting = self._just_stored.pop(lane, None) or await inbox.oldest(self._database, lane)
+        if waiting is None:
+            return False
+        hopeless = waiting.failures >= MAX_FAILURES or waiting.attempts >= MAX_ATTEMPTS
+        attempt = self._set_aside if hopeless else self._attempt
+        conversation, clock = waiting.event.conversation, self._services.clock
+        channel = self._channels[conversation.address.platform]
+        draft = Draft(waiting.id, conversation, channel, self._dispatcher, self._database, clock)
+        if self._may_have_begun(waiting):
+            await draft.recall()
+        try:
+            async with self._alone() if waiting.attempts >= _SUSPECT_AFTER else nullcontext():
+                turn = await self._unless_ended(attempt(waiting, draft), conversation.user)
+        except TryLater as delay:
+            log.warning("a turn must wait for its platform", reason=str(delay))
+            await asyncio.sleep(delay.seconds or 1)
+            return True
+        except Exception:
+            async with self._database.write() as tx:
+                await inbox.count_failure(tx, waiting)
+            raise
+        self._brakes.pop(waiting.id, None)
+        self._dispatcher.wake(turn.replies if turn else ())
+        if draft.is_left:
+            self._signal(draft.withdraw())
+        if turn is None:
+            return True
+        seconds = (clock() - waiting.received_at).total_seconds()
+        metrics.count_turn(channel.platform, turn.kind, seconds)
+        if isinstance(waiting.event, Tap):
+            self._signal(channel.answer_tap(waiting.event, turn.notice))
+        if turn.erased:
+            self._end_turns_of(turn.user)
+            await self._database.scrub()
+            self._end_turns_of(turn.user)  # one may have read its row just before the deletion
+        return not waiting.is_last
+
+    def _may_have_begun(self, waiting: Waiting) -> bool:
+        return waiting.id <= self._inherited or waiting.failures > 0
+
+    @asynccontextmanager
+    async def _alone(self) -> AsyncIterator[None]:
+        """Suspects take turns, so that one which kills the process does not condemn the others."""
+        async with AsyncExitStack() as stack:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_QUARANTINE_SECONDS):
+                    await stack.enter_async_context(self._quarantine)
+            yield
+
+    async def _attempt(self, waiting: Waiting, draft: Draft) -> Turn:
+        event = waiting.event
+        channel = self._channels[event.conversation.address.platform]
+        async with UnitOfWork.on(self._database, urgent=isinstance(event, Tap)) as work:
+            work.defer(partial(inbox.finish, waiting=waiting))
+            caller = await self._router.identify(event, work, channel.vouches_for)
+            if self._may_have_begun(waiting):
+                async with self._database.write() as tx:
+                    await inbox.count_attempt(tx, waiting)
+            caller.turn.draft, caller.turn.brake = draft, self._brakes[waiting.id]
+            if isinstance(channel, ChatAdmins):
+                caller.is_chat_admin = partial(channel.is_chat_admin, event.conversation)
+            unasked = caller.role is Role.OUTSIDER or getattr(event, "overheard", False)
+            async with nullcontext() if unasked else draft.typing():
+                await self._router.handle(caller, event, channel.download)
+            await self._queue_replies(caller.turn, draft)
+        return caller.turn
+
+    async def _set_aside(self, waiting: Waiting, draft: Draft) -> Turn:
+        log.error("a message keeps failing and is set aside", inbox_id=waiting.id)
+        conversation = waiting.event.conversation
+        person = await people.find(self._database, conversation.user)
+        async with UnitOfWork.on(self._database) as work:
+            turn = self._router.new_turn(
+                conversation, work, person.pinned_language or person.language
+            )
+            turn.say(plain(turn.words("errors.set_aside")))
+            work.defer(partial(inbox.set_aside, waiting=waiting))
+            await self._queue_replies(turn, draft)
+        return turn
+
+    async def _queue_replies(self, turn: Turn, draft: Draft) -> None:
+        tx = await turn.work.begin()
+        await draft.hand_over(tx, turn.replies)
+        await outbox.put(tx, turn.replies, self._services.clock())
+
+    async def _unless_ended(self, attempt: Coroutine[Any, Any, Turn], user: str) -> Turn | None:
+        """None if the user's data was deleted while it ran."""
+        task = asyncio.create_task(attempt)
+        self._running[task] = user
+        try:
+            return await task
+        except Withdrawn:
+            return None
+        except asyncio.CancelledError:
+            if task in self._running:  # it is the lane that is being stopped, not just this turn
+                raise
+            return None
+        finally:
+            self._running.pop(task, None)
+
+    def _end_turns_of(self, user: str) -> None:
+        for task in [task for task, owner in self._running.items() if owner == user]:
+            del self._running[task]
+            cancel(task)
+
+    def _signal(self, signal: Awaitable[None]) -> None:
+        """For what skips the outbox, such as a tap's notice. Losing one is harmless."""
+
+        async def send() -> None:
+            with suppress(Exception):
+                async with asyncio.timeout(_SIGNAL_SECONDS):
+                    await signal
+
+        task = asyncio.create_task(send())
+        self._signals.add(task)
+        task.add_done_callback(self._signals.discard)

@@ -1,0 +1,27 @@
+"""The jobs that speak first. Run again, or in two processes at once, they repeat nothing."""
+
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import TypeAlias
+
+from agent.notifications.alerts import PriceAlerts
+from agent.notifications.digest import send_digests
+from agent.notifications.disclosures import pass_on_disclosures
+from agent.notifications.notifier import Notifier, Wake
+from agent.notifications.orders import work_orders
+from agent.notifications.reminders import send_reminders
+from agent.routing.router import Router
+
+Job: TypeAlias = Callable[[], Awaitable[None]]
+
+
+def watching(router: Router, wake: Wake) -> list[tuple[float, Job]]:
+    """Each with its seconds between runs. They run apart, so that a long round delays no alert."""
+    notifier = Notifier(router, wake)
+    return [
+        (2, PriceAlerts(notifier).check),
+        (5, partial(work_orders, notifier)),
+        (30, partial(pass_on_disclosures, notifier)),
+        (30, partial(send_reminders, notifier)),
+        (30, partial(send_digests, notifier)),
+    ]

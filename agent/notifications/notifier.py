@@ -1,0 +1,124 @@
+"""Tells users what they did not ask for just now, as each has chosen to be told."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from datetime import datetime
+from typing import TypeAlias
+
+import structlog
+from sqlalchemy.exc import OperationalError
+
+from agent.llm import notes
+from agent.routing.router import Router
+from messaging.events import EMAIL, TERMINAL, Address, Conversation
+from messaging.queues import outbox
+from messaging.replies import Outgoing
+from messaging.words import Words
+from store.database import Transaction
+from store.unit_of_work import UnitOfWork
+from tools.context import Personal, Public
+from tools.runtime import limits
+from tools.runtime.limits import email_allowance
+from users import mailboxes, people, preferences
+
+log = structlog.get_logger()
+
+Wake: TypeAlias = Callable[[list[Outgoing]], None]
+
+LOCAL = "local"
+"""The platform of a terminal user's direct chat. Their notices wait until they next chat."""
+_NOTE_LENGTH = 1500
+_LONGEST_REST_SECONDS = 2
+
+
+class Notifier:
+    def __init__(self, router: Router, wake: Wake) -> None:
+        self._router = router
+        self._wake = wake
+        self.services = router.services
+
+    def public(self) -> Public:
+        services = self.services
+        return Public(
+            services.settings, services.database, services.exchange, Words(), services.clock()
+        )
+
+    @staticmethod
+    @contextmanager
+    def failing_apart() -> Iterator[None]:
+        """A fault in one user's notice must not keep the others from theirs."""
+        try:
+            yield
+        except OperationalError:
+            raise  # the whole round must be tried again
+        except Exception:
+            log.exception("a notice could not be written")
+
+    @asynccontextmanager
+    async def unhurried(self) -> AsyncIterator[None]:
+        """For one user's part of a long round. It fails apart, and then rests as long as it took.
+
+        So a round leaves half of the time to the people who are waiting for an answer.
+        """
+        began = time.monotonic()
+        with self.failing_apart():
+            yield
+        await asyncio.sleep(min(time.monotonic() - began, _LONGEST_REST_SECONDS))
+
+    @asynccontextmanager
+    async def addressing(self, user: str, chat: Address | None = None) -> AsyncIterator[Personal]:
+        """What is said in the block is queued in the transaction of the block's own changes.
+
+        So whatever marks a notice as sent is stored with the notice, or not at all.
+        """
+        services, direct = self.services, Address.direct(user)
+        person = await people.find(services.database, user)
+        conversation = Conversation(address=chat or direct, user=user)
+        async with UnitOfWork.on(services.database) as work:
+            language = person.pinned_language or person.language
+            turn = self._router.new_turn(conversation, work, language)
+            public = (services.settings, services.database, services.exchange, turn.words)
+            context = Personal(*public, services.clock(), turn)
+            yield context
+            # Slack vouches for its own members, and stops delivering to those who leave.
+            uninvited = services.settings.access == "private" and direct.platform == "telegram"
+            if person.role == "blocked" or (person.role is None and uninvited):
+                return
+            queued = await self._queue(context, await work.begin()) if turn.replies else []
+        self._wake(queued)
+
+    async def _queue(self, context: Personal, tx: Transaction) -> list[Outgoing]:
+        turn, now = context.turn, context.now
+        if turn.shared:
+            return await _put(tx, turn.replies, now, now)
+        chosen = await preferences.read(tx, context.user)
+        if chosen.muted:
+            return []
+        copies, conversation = [], turn.conversation
+        if conversation.address.platform == LOCAL:
+            terminal = Address(platform=TERMINAL, chat=TERMINAL)
+            conversation = Conversation(address=terminal, user=context.user)
+        for reply in turn.replies:
+            note = {"you_spoke_first": True, "result": reply.post.body.text[:_NOTE_LENGTH]}
+            await notes.add(tx, conversation, note, now)
+            if chosen.by_email and context.settings.smtp_host:
+                copies += await _by_email(context, tx, reply)
+        return await _put(tx, turn.replies + copies, chosen.first_chance(now), now)
+
+
+async def _by_email(context: Personal, tx: Transaction, reply: Outgoing) -> list[Outgoing]:
+    address = await mailboxes.address_of(tx, context.user)
+    allowance = email_allowance(context, context.user)
+    if address is None or await limits.take(context.database, tx, allowance, context.now):
+        return []
+    return [reply.model_copy(update={"address": Address(platform=EMAIL, chat=address)})]
+
+
+async def _put(
+    tx: Transaction, replies: list[Outgoing], due_at: datetime, now: datetime
+) -> list[Outgoing]:
+    broadcasts = [reply.model_copy(update={"due_at": due_at}) for reply in replies]
+    await outbox.put(tx, broadcasts, now)
+    return broadcasts

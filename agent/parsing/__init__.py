@@ -1,0 +1,1 @@
+"""Reads names, figures and dates out of what people type."""

@@ -1,0 +1,71 @@
+"""Files that users send. Code reads them, and the model never sees them."""
+
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import PurePath
+from typing import TypeAlias
+
+import structlog
+
+from agent.commands.invocation import Invocation
+from agent.intake.albums import account_for_album
+from agent.parsing.command_values import take_account
+from messaging.channel import Unreachable
+from messaging.events import Attachment
+from tools.families.portfolio.imports import arguments_for
+from tools.results import Json, Refusal
+
+log = structlog.get_logger()
+
+Download: TypeAlias = Callable[[Attachment, int], Awaitable[bytes]]
+
+_NEVER_AN_EXPORT = {".pdf", ".jpg", ".jpeg", ".png", ".webp", ".mp4", ".mp3", ".m4a"}
+
+
+async def receive_files(
+    command: Invocation, attachments: Sequence[Attachment], download: Download
+) -> None:
+    """The text that came with them can name the account."""
+    if not any(attachment.name for attachment in attachments):
+        raise Refusal("only_text")  # a photo, a voice note or a sticker
+    if command.turn.shared:
+        raise Refusal("only_in_direct_chat")
+    account, _ = take_account(command.argument)
+    if album := attachments[0].album:
+        account = await account_for_album(command, album, account)
+    # All are read first: a card opens the turn's transaction, and other users wait for that.
+    exports: list[tuple[Attachment, Json]] = []
+    for attachment in attachments:
+        with _saying_refusal(command, attachment):
+            content = await _fetch(
+                attachment, download, command.services.settings.limits.file_bytes
+            )
+            exports.append((attachment, await arguments_for(content, command.today)))
+    for attachment, arguments in exports:
+        with _saying_refusal(command, attachment):
+            await command.call("import_file", **arguments, account=account)
+
+
+@contextmanager
+def _saying_refusal(command: Invocation, attachment: Attachment) -> Iterator[None]:
+    """One file's refusal is said under its name, and does not stop the others."""
+    try:
+        yield
+    except Refusal as refusal:
+        card = refusal.card(command.turn.words)
+        command.turn.say(card.model_copy(update={"title": attachment.name[:80]}))
+
+
+async def _fetch(attachment: Attachment, download: Download, cap: int) -> bytes:
+    if PurePath(attachment.name).suffix.casefold() in _NEVER_AN_EXPORT:
+        raise Refusal("file_not_an_export")
+    if attachment.size > cap:
+        raise Refusal("limit_file_size", cap=cap)
+    try:
+        content = await download(attachment, cap + 1)
+    except Unreachable as error:
+        log.warning("a file could not be downloaded", reason=str(error))
+        raise Refusal("file_not_downloaded") from error
+    if len(content) > cap:
+        raise Refusal("limit_file_size", cap=cap)
+    return content

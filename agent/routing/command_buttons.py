@@ -1,0 +1,39 @@
+"""Buttons that stand for a command: the likely next steps, and what a tap on one may run."""
+
+from agent.commands import COMMANDS
+from agent.commands.invocation import Invocation
+from messaging.events import Tap
+from messaging.replies import REFRESH
+from messaging.text.compose import split
+from messaging.turn import Turn
+from tools.context import Caller, Services
+from tools.runtime.runner import Runner
+
+_READ_ONLY = frozenset(
+    ["price", "company", "index", "market", "history", "chart", "heatmap", "screen", "news",
+     "dividends", "ipo", "calendar", "portfolio", "allocation", "cost"]
+)  # fmt: skip
+
+
+def is_tappable(name: str) -> bool:
+    """A client can send any data as a button's, so no other command may be run by one."""
+    return name in COMMANDS and (COMMANDS[name].tappable or name in _READ_ONLY)
+
+
+async def take_step(caller: Caller, tap: Tap, runner: Runner, services: Services) -> None:
+    name, _, argument = tap.action.partition(":")[2].partition(" ")
+    if not is_tappable(name):
+        caller.turn.notice = caller.turn.words("cards.gone")
+        return
+    await COMMANDS[name].run(Invocation(name, argument.strip(), caller, runner, services))
+    if tap.action.startswith(f"{REFRESH}:") and tap.genuine:
+        _in_place(caller.turn, tap)
+
+
+def _in_place(turn: Turn, tap: Tap) -> None:
+    """Only the same card may replace the old one. A refusal goes under it."""
+    for position, reply in enumerate(turn.replies):
+        same = any(button.action == tap.action for button in reply.post.buttons)
+        if same and reply.address == turn.conversation.address and len(split(reply.post)) == 1:
+            turn.replies[position] = reply.model_copy(update={"replaces": tap.message_id})
+            turn.notice = turn.words("steps.refreshed")  # it may look just as it did

@@ -1,0 +1,1 @@
+"""What companies have announced, and what is known about each."""

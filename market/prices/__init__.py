@@ -1,0 +1,1 @@
+"""Past prices: stored, adjusted for book closes, and summed up."""

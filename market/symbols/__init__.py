@@ -1,0 +1,1 @@
+"""Finds the security or index that a name means."""

@@ -1,0 +1,1 @@
+"""Keeps the board and the store up to date from the feeds and data sets."""

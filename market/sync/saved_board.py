@@ -1,0 +1,79 @@
+"""The board in the store, so that a restart or an outage leaves the last known figures."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, fields
+from datetime import date, timedelta
+from typing import Any
+
+from sqlalchemy import Row, delete, select
+
+from market.board import Board
+from market.prices import daily_bars
+from market.values import Bar, Quote, Security, Source
+from store import tables
+from store.database import Database, Transaction
+from store.upsert import insert_missing, upsert
+
+_BESIDE_THE_BAR = [field.name for field in fields(Quote) if field.name != "bar"]
+
+
+async def load_board(database: Database, board: Board) -> None:
+    securities = await database.rows(select(tables.securities))
+    quotes = await database.rows(select(tables.quotes))
+    holidays = await database.rows(select(tables.holidays))
+    board.list_securities(Security(**row._asdict()) for row in securities)
+    board.post(map(_quote, quotes))
+    board.set_holidays({row.day: row.name for row in holidays})
+
+
+async def load_quote(database: Database, board: Board, symbol: str) -> None:
+    query = select(tables.quotes).where(tables.quotes.c.symbol == symbol)
+    board.post(map(_quote, await database.rows(query)))
+
+
+def _quote(row: Row[*tuple[Any, ...]]) -> Quote:
+    bar = Bar(*(getattr(row, name) for name in Bar._fields))
+    return Quote(bar=bar, **{name: getattr(row, name) for name in _BESIDE_THE_BAR})
+
+
+async def save_securities(tx: Transaction, securities: Iterable[Security]) -> int:
+    return await upsert(tx, tables.securities, [asdict(security) for security in securities])
+
+
+async def add_securities(tx: Transaction, securities: Iterable[Security]) -> int:
+    """For those known only from their prices, which must not replace a full listing."""
+    rows = [asdict(security) for security in securities]
+    return await insert_missing(tx, tables.securities, rows)
+
+
+async def save_holidays(tx: Transaction, holidays: Mapping[date, str]) -> int:
+    rows = [{"day": day, "name": name} for day, name in holidays.items()]
+    return await upsert(tx, tables.holidays, rows)
+
+
+async def replace_holidays(tx: Transaction, year: int, holidays: Mapping[date, str]) -> None:
+    """The exchange's list is the whole truth for its year, since holidays get called off too."""
+    in_year = tables.holidays.c.day.between(date(year, 1, 1), date(year, 12, 31))
+    await tx.execute(delete(tables.holidays).where(in_year))
+    await save_holidays(tx, holidays)
+
+
+async def save_quotes(tx: Transaction, quotes: Sequence[Quote]) -> int:
+    """Keeps those that are newer than the stored ones. A final close also joins the history."""
+    query = select(tables.quotes).where(tables.quotes.c.symbol.in_([q.symbol for q in quotes]))
+    stored = {row.symbol: _quote(row) for row in await tx.execute(query)}
+    news = [q for q in quotes if q.symbol not in stored or q.supersedes(stored[q.symbol])]
+    await daily_bars.save(tx, ((q.symbol, q.bar) for q in news if q.live_at is None))
+    rows = [{name: getattr(q, name) for name in _BESIDE_THE_BAR} | q.bar._asdict() for q in news]
+    return await upsert(tx, tables.quotes, rows)
+
+
+async def save_days(tx: Transaction, symbol: str, bars: Sequence[Bar], source: Source) -> int:
+    """Stores a history, oldest first, and its last day as the quote if nothing newer is known."""
+    changed = await daily_bars.save(tx, ((symbol, bar) for bar in bars))
+    year = [bar for bar in bars if bars[-1].day - bar.day < timedelta(weeks=52)]
+    low, high = min(b.low or b.close for b in year), max(b.high or b.close for b in year)
+    known = select(tables.quotes).where(tables.quotes.c.symbol == symbol)
+    if not any(row.day >= bars[-1].day and row.market_cap for row in await tx.execute(known)):
+        await save_quotes(tx, [Quote(symbol, bars[-1], source, year_low=low, year_high=high)])
+    return changed

@@ -1,0 +1,1 @@
+"""The inbox and the outbox, and how each is worked through."""

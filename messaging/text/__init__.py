@@ -1,0 +1,1 @@
+"""Turns replies into text that every platform can show safely."""

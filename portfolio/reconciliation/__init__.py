@@ -1,0 +1,1 @@
+"""Makes one timeline for each security out of records that overlap."""

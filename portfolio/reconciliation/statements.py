@@ -1,0 +1,120 @@
+"""What an account's records say of each security, once repeats are set aside."""
+
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date
+from decimal import Decimal
+
+from portfolio.entries import UNREAD_SYMBOL, Entry, Source
+from portfolio.reconciliation.repeats import fills_once, movements_once
+
+_UNDATED: tuple[Source, ...] = ("values", "shares", "wacc")
+_NEVER = sys.maxsize
+_FILES_WEIGHED = 8
+"""Lists from further back add nothing to the last few, and each costs a pass over the ledger."""
+
+
+@dataclass
+class Evidence:
+    symbol: str
+    typed: list[Entry] = field(default_factory=list)
+    fills: list[Entry] = field(default_factory=list)
+    history: list[Entry] = field(default_factory=list)
+    stated: list[Entry] = field(default_factory=list)
+    """By the lists of holdings, the one that counts last."""
+    unread_on: date | None = None
+    """The latest list's day, if its row for this may be one that could not be read."""
+    report: Entry | None = None
+    replaced_reports: list[Entry] = field(default_factory=list)
+    first_statement: int = _NEVER
+    """The change that first gave the depository's quantity: a list, or the history."""
+    first_file: int = _NEVER
+    """The same, or the trade book's if that came earlier."""
+
+
+class _Upload:
+    """An undated export."""
+
+    def __init__(self, rows: Sequence[Entry]) -> None:
+        self.first = rows[0]
+        self.rows = {row.symbol: row for row in sorted(rows, key=lambda row: row.day)}
+
+    def is_unclear_on(self, symbol: str) -> bool:
+        row = self.rows.get(symbol) or self.rows.get(UNREAD_SYMBOL)
+        return row is not None and row.kind == "unreadable"
+
+    def holding(self, symbol: str) -> Entry:
+        """To leave a security out of a list is to say that none is held."""
+        none = replace(self.first, symbol=symbol, kind="holding", quantity=Decimal(0))
+        return self.rows.get(symbol, none)
+
+
+def evidence_in(entries: Sequence[Entry]) -> list[Evidence]:
+    """`entries` are one account's."""
+    found = {s: Evidence(s) for s in sorted({e.symbol for e in entries} - {UNREAD_SYMBOL})}
+    for row in _each_once(entries, "trades"):
+        found[row.symbol].fills.append(row)
+    for row in _each_once(entries, "history"):
+        found[row.symbol].history.append(row)
+    lists = [_Upload(f) for source in ("shares", "values") for f in _files(entries, source)]
+    # Of two lists the later counts, and on the same day the one with values.
+    lists.sort(key=lambda upload: upload.first.day)
+    first_list = min((upload.first.change for upload in lists), default=_NEVER)
+    reports = [_Upload(file) for file in _files(entries, "wacc")[-_FILES_WEIGHED:]]
+
+    for evidence in found.values():
+        evidence.first_statement = evidence.first_file = first_list
+        _take_uploads(evidence, lists[-_FILES_WEIGHED:], reports)
+    for entry in sorted(entries, key=lambda entry: entry.change):
+        if entry.symbol != UNREAD_SYMBOL:
+            _take_entry(found[entry.symbol], entry)
+    return list(found.values())
+
+
+def _take_uploads(evidence: Evidence, lists: Sequence[_Upload], reports: Sequence[_Upload]) -> None:
+    """Where a file's row could not be read, the file before it stands."""
+    symbol = evidence.symbol
+    evidence.stated = [each.holding(symbol) for each in lists if not each.is_unclear_on(symbol)]
+    if lists and lists[-1].is_unclear_on(symbol):
+        evidence.unread_on = lists[-1].first.day
+    if clear := [each for each in reports if not each.is_unclear_on(symbol)]:
+        evidence.report = clear[-1].rows.get(symbol)
+
+
+def _take_entry(evidence: Evidence, entry: Entry) -> None:
+    if entry.source == "typed":
+        evidence.typed.append(entry)
+    elif entry.kind == "wacc" and entry is not evidence.report:
+        evidence.replaced_reports.append(entry)
+    if entry.source == "history":
+        evidence.first_statement = min(evidence.first_statement, entry.change)
+    if entry.source in ("history", "trades"):
+        evidence.first_file = min(evidence.first_file, entry.change)
+
+
+def adds_nothing(file: Sequence[Entry], entries: Sequence[Entry]) -> bool:
+    source, offered = file[0].source, Counter(map(_fact, file))
+    if source in _UNDATED:
+        return any(offered == Counter(map(_fact, last)) for last in _files(entries, source)[-1:])
+    with_it = [*entries, *(replace(row, change=_NEVER) for row in file)]
+    return Counter(_each_once(with_it, source)) == Counter(_each_once(entries, source))
+
+
+def _fact(entry: Entry) -> Entry:
+    return replace(entry, change=0)
+
+
+def _files(entries: Iterable[Entry], source: str) -> list[list[Entry]]:
+    """In the order of their upload."""
+    files: defaultdict[int, list[Entry]] = defaultdict(list)
+    for entry in entries:
+        if entry.source == source:
+            files[entry.change].append(entry)
+    return [files[change] for change in sorted(files)]
+
+
+def _each_once(entries: Iterable[Entry], source: Source) -> list[Entry]:
+    files = [[*map(_fact, file)] for file in _files(entries, source)]
+    return fills_once(files) if source == "trades" else movements_once(files)

@@ -1,0 +1,1 @@
+"""Fiscal-year figures, and spreadsheets."""

@@ -1,0 +1,68 @@
+"""Bonus shares that a holder has earned, and that the ledger does not show."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+from decimal import Decimal
+from typing import Literal
+
+from market.companies.announcements import Dividend
+from portfolio.reconciliation.timeline import Timeline
+
+_LISTED_WITHIN = timedelta(days=180)
+"""With no listing date, a bonus is taken to be listed by then, as 95% were from 2022 to 2026."""
+_TOO_SOON = timedelta(days=21)
+"""The general meeting and SEBON must both approve a bonus after its book close."""
+
+
+@dataclass
+class Bonuses:
+    pending: int = 0
+    """Earned at a book close and not yet listed. The price has already fallen for them."""
+    unrecorded: bool = False
+    """One should have arrived, and the ledger lacks it."""
+    perhaps_in_file: bool = False
+    """One is not counted as pending, because the list of holdings may include it."""
+
+
+def bonuses_due(
+    timeline: Timeline, dividends: Sequence[Dividend], priced_on: date, today: date
+) -> Bonuses:
+    due = Bonuses()
+    recorded = max((e.day for e in timeline.entries if e.kind == "bonus"), default=date.min)
+    for dividend in dividends:
+        closed = dividend.book_close
+        if not (closed and dividend.bonus_percent and recorded < closed <= priced_on):
+            continue
+        held, share = timeline.held_on(closed - timedelta(days=1)), dividend.bonus_percent / 100
+        units, listed = int(held * share), dividend.bonus_listed_on or closed + _LISTED_WITHIN
+        if not units or listed <= min(today, timeline.stated_on):
+            continue
+        included = _in_the_list(timeline, closed, held, share)
+        due.perhaps_in_file |= included == "perhaps"
+        if included == "no" and today < listed:
+            due.pending += units
+        elif included == "no":
+            due.unrecorded = True
+    return due
+
+
+def _in_the_list(
+    timeline: Timeline, closed: date, held: Decimal, share: Decimal
+) -> Literal["yes", "no", "perhaps"]:
+    """Units reach the demat account before they are listed, and a list does not say how."""
+    extra = timeline.unexplained or 0
+    if extra <= 0 or timeline.unexplained_since <= closed + _TOO_SOON:
+        return "no"
+    reported = [e.quantity for e in timeline.entries if e.kind == "wacc" and e.day < closed]
+    if held in reported:
+        return "no"
+    explained = held - sum(
+        e.quantity for e in timeline.entries if e.kind == "added" and e.day < closed
+    )
+    # A fraction of a unit may have been carried over from an earlier bonus.
+    if explained > 0 and abs(explained * share - extra) <= 1:
+        return "yes"
+    if any(abs(units * (1 + share) - held) <= 1 for units in reported):
+        return "yes"
+    return "no" if extra < explained * share else "perhaps"

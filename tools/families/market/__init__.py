@@ -1,0 +1,1 @@
+"""Tools about prices, companies and the calendar."""

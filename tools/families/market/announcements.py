@@ -1,0 +1,193 @@
+"""Disclosures, dividends and share offerings."""
+
+import datetime as dt
+import textwrap
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, Field, computed_field
+
+from market import costs, facts
+from market.board import Stamp
+from market.calendar import Calendar
+from market.companies import announcements, profiles
+from market.companies.announcements import Dividend, Offering
+from market.sync import sources
+from messaging.replies import Card
+from messaging.words import Phrase, Words
+from tools.arguments import Symbol, find_security
+from tools.context import Public
+from tools.dated import footer
+from tools.definition import Risk, tool
+from tools.results import PublicRefusal, Result
+
+_SHOWN = 8
+
+
+class DividendRow(BaseModel):
+    symbol: str
+    fiscal_year: str
+    bonus_percent: Annotated[Decimal | None, facts.percent("bonus")]
+    cash_percent: Annotated[Decimal | None, facts.percent("cash")]
+    book_close: Annotated[dt.date | None, facts.day("book_close")]
+    last_day_to_buy: Annotated[dt.date | None, facts.day("last_day_to_buy")]
+    total_percent: Annotated[Decimal | None, facts.percent("dividend")] = None
+    cash_per_unit: Annotated[Decimal | None, facts.money("dividend")] = None
+    """In rupees, before tax."""
+
+    @classmethod
+    def of(cls, dividend: Dividend, calendar: Calendar, par: Decimal | None = None) -> Self:
+        closes = dividend.book_close
+        known = closes and calendar.knows_holidays_of(closes)
+        last_day = calendar.previous_trading_day(closes) if closes and known else None
+        declared = (dividend.bonus_percent, dividend.cash_percent) != (None, None)
+        worked_out = {
+            "last_day_to_buy": last_day,
+            "total_percent": dividend.total_percent if declared else None,
+            "cash_per_unit": dividend.cash_per_unit(par) if par else None,
+        }
+        return cls.model_validate(vars(dividend) | worked_out)
+
+    def summary(self, words: Words) -> str:
+        parts = [
+            words(f"dividend.{name}", percent=words.units(percent))
+            for name, percent in (("bonus", self.bonus_percent), ("cash", self.cash_percent))
+            if percent
+        ]
+        return f"{self.fiscal_year[:5]}{self.fiscal_year[-2:]}: {words.show(parts)}"
+
+
+async def par_of(context: Public, symbol: str) -> Decimal:
+    """The exchange's own figure if it has been fetched, or else the usual one for its kind."""
+    board = context.exchange.last_known
+    security, quote = board.securities.get(symbol), board.quotes.get(symbol)
+    kind = costs.instrument_at(
+        quote.bar.close if quote else None, security.instrument if security else None
+    )
+    fetched = (await profiles.read(context.database, symbol)).par_value
+    return fetched or context.exchange.rules.par_of(symbol, kind)
+
+
+class OfferingRow(BaseModel):
+    company: str
+    kind: str
+    who_may_apply: str
+    units: Annotated[int | None, facts.units("quantity")]
+    opens_on: Annotated[dt.date | None, facts.day()]
+    closes_on: Annotated[dt.date | None, facts.day()]
+    dates_in_both_calendars: str
+
+    @classmethod
+    def of(cls, offering: Offering, words: Words) -> Self:
+        dates = words("offering.dates", opens=offering.opens_on, closes=offering.closes_on)
+        who = words(f"applicants.{offering.open_to}")
+        return cls.model_validate(
+            vars(offering) | {"who_may_apply": who, "dates_in_both_calendars": dates}
+        )
+
+
+class DisclosureRow(BaseModel):
+    symbol: str | None
+    date: dt.date | None
+    untrusted_headline: str
+    untrusted_text: str
+
+
+class Announcements(Result):
+    kind: Literal["disclosures", "dividends", "offerings"]
+    known_up_to: dt.date
+    stale: bool
+    warnings: list[str]
+    announcements: Sequence[DividendRow | OfferingRow | DisclosureRow]
+    stamp: Stamp = Field(exclude=True)
+
+    @computed_field
+    def count(self) -> int | None:
+        """Of those listed. An empty list from stale data does not show that there are none."""
+        return None if self.stale and not self.announcements else len(self.announcements)
+
+    def stamps(self) -> Sequence[Stamp]:
+        return (self.stamp,)
+
+    def card(self, words: Words) -> Card:
+        lines = [line for row in self.announcements for line in ("", *_lines(row, words))]
+        none = words("announcements.none", day=self.known_up_to)
+        return Card(
+            title=words(f"announcements.{self.kind}"),
+            lines=(*(lines or [none]), *self.warnings),
+            footer=footer(words, self.stamps()),
+        )
+
+
+def _lines(row: DividendRow | OfferingRow | DisclosureRow, words: Words) -> Iterator[str]:
+    match row:
+        case DividendRow():
+            yield f"{row.symbol} {row.summary(words)}"
+            yield words("dividend.book_close", day=row.book_close)
+            if row.last_day_to_buy:
+                yield words("dividend.last_day", day=row.last_day_to_buy)
+        case OfferingRow():
+            yield words(
+                "offering.heading", company=row.company, kind=Phrase(f"offering.{row.kind}")
+            )
+            yield words("offering.who", who=row.who_may_apply, units=row.units)
+            yield row.dates_in_both_calendars
+        case DisclosureRow():
+            yield f"{words.show(row.date)}: {row.untrusted_headline}"
+            yield textwrap.shorten(row.untrusted_text, 160, placeholder="…")
+
+
+@tool(Risk.LOW)
+async def get_announcements(
+    context: Public,
+    kind: Literal["disclosures", "dividends", "offerings"],
+    symbol: Symbol | None = None,
+) -> Announcements:
+    """Disclosures, dividends with their book close, or open and coming IPO and rights issues.
+
+    Use it for news, "when is the book close", the last day to buy for a dividend, and which IPOs
+    are open. Do not use it for prices, or for whether someone was allotted shares. It needs the
+    kind; with a symbol it gives that company's. Always say who may apply to an offering, as most
+    are reserved. If the result is stale, an empty list does not mean that there are none.
+    """
+    security = await find_security(context, symbol) if symbol and kind != "offerings" else None
+    calendar, database = (await context.exchange.board()).calendar, context.database
+    await context.exchange.fetch_announcements(kind)
+    stamp, health = await context.exchange.stamp_of(kind), await sources.health_of(database, kind)
+    if stamp is None:
+        raise PublicRefusal("source_failed" if health.error else "no_announcement_data")
+    rows: Sequence[DividendRow | OfferingRow | DisclosureRow]
+    if kind == "offerings":
+        offerings = await announcements.coming_offerings(database, context.today)
+        named = [o for o in offerings if (symbol or "").casefold() in o.company.casefold()]
+        rows = [OfferingRow.of(offering, context.words) for offering in named or offerings]
+    elif kind == "dividends":
+        dividends = (
+            (await announcements.dividends_of(database, security.symbol))[:_SHOWN]
+            if security
+            else await announcements.coming_dividends(database, context.today)
+        )
+        pars = {s: await par_of(context, s) for s in {dividend.symbol for dividend in dividends}}
+        rows = [DividendRow.of(dividend, calendar, pars[dividend.symbol]) for dividend in dividends]
+    else:
+        news = await announcements.disclosures(
+            database, security.symbol if security else None, _SHOWN
+        )
+        rows = [
+            DisclosureRow(
+                symbol=n.symbol,
+                date=n.day,
+                untrusted_headline=n.headline,
+                untrusted_text=n.body[:300],
+            )
+            for n in news
+        ]
+    return Announcements(
+        kind=kind,
+        known_up_to=stamp.day,
+        stale=stamp.stale,
+        warnings=[context.words("announcements.failing")] if health.error else [],
+        announcements=rows,
+        stamp=stamp,
+    )

@@ -1,0 +1,163 @@
+"""The latest price of a security, and the latest value of an index."""
+
+import datetime as dt
+from decimal import Decimal
+from typing import Annotated
+
+from pydantic import BeforeValidator, Field
+
+from market import facts
+from market.companies.untraded import no_longer_traded
+from market.symbols.indices import INDICES, IndexName, index_named
+from market.values import State, Status
+from messaging.replies import Card
+from messaging.words import Words, signed
+from tools.arguments import Symbol, find_security, known_board
+from tools.context import Public
+from tools.dated import Dated, footer
+from tools.definition import Risk, tool
+from tools.families.market.year_range import YearRange, year_range
+from tools.results import PublicRefusal
+
+
+def movement(words: Words, change: Decimal | None, percent: Decimal | None) -> str:
+    if change is None or percent is None:
+        return words("price.change_unknown")
+    arrow = "▲" if change > 0 else "▼" if change < 0 else "="
+    return f"{arrow} {signed(change)} ({signed(percent)}%)"
+
+
+def status_lines(words: Words, status: Status | None) -> list[str]:
+    return [words(f"status.{status}")] if status in ("suspended", "delisted") else []
+
+
+def untraded_line(words: Words, symbol: str, last_trade: dt.date | None) -> str:
+    """For a security that is among `no_longer_traded`."""
+    return words("untraded.warning", symbol=symbol, day=last_trade)
+
+
+class StockPrice(YearRange, Dated):
+    symbol: str
+    name: str
+    price: Annotated[Decimal, facts.money("price")]
+    change: Annotated[Decimal | None, facts.money("change", "signed")]
+    change_percent: Annotated[Decimal | None, facts.percent("change", "signed")]
+    previous_close: Annotated[Decimal | None, facts.money("previous_close")]
+    high: Annotated[Decimal | None, facts.money("high", period="day")]
+    low: Annotated[Decimal | None, facts.money("low", period="day")]
+    volume: Annotated[int | None, facts.units("volume")]
+    listing_status: Status | None
+    no_longer_traded: bool = False
+    """If so, the figures are those of its last day, and it has no current price."""
+    market: State
+
+    def card(self, words: Words) -> Card:
+        if self.no_longer_traded:
+            lines = [
+                untraded_line(words, self.symbol, self.stamp.day),
+                words("untraded.last_price", price=words.rupees(self.price)),
+            ]
+        else:
+            lines = [
+                f"{words.rupees(self.price)}  {movement(words, self.change, self.change_percent)}",
+                words("price.range", low=self.low, high=self.high),
+                words("price.volume", volume=self.volume),
+            ]
+        lines += status_lines(words, self.listing_status)
+        return Card(
+            title=title(self.symbol, self.name),
+            lines=tuple(lines),
+            footer=footer(words, self.stamps()),
+        )
+
+
+def title(symbol: str, name: str) -> str:
+    return symbol if name == symbol else f"{symbol} · {name}"
+
+
+@tool(Risk.LOW)
+async def get_stock_price(context: Public, symbol: Symbol) -> StockPrice:
+    """The latest price of one security listed on NEPSE, with the day's change, range and volume.
+
+    Use it for today's, the current or the last closing price, and its distance from the 52-week
+    high and low. Do not use it for an index, for a price on an earlier date, for what a company
+    does, or before a tool that finds the latest price itself. It needs a symbol or a company's
+    name; if that is unknown or fits several, the error lists candidates to ask the user about.
+    """
+    security = await find_security(context, symbol)
+    quote = await context.exchange.quote(security)
+    if quote is None:
+        gone = security.status == "delisted"
+        raise PublicRefusal("delisted" if gone else "no_price", symbol=security.symbol)
+    board, bar = context.exchange.last_known, quote.bar
+    return StockPrice(
+        symbol=security.symbol,
+        name=security.name,
+        price=bar.close,
+        change=bar.change,
+        change_percent=bar.change_percent,
+        previous_close=bar.previous_close,
+        high=bar.high,
+        low=bar.low,
+        volume=bar.volume,
+        listing_status=security.status,
+        no_longer_traded=security.symbol in no_longer_traded(board),
+        **dict(year_range(quote)),
+        market=board.state(context.now),
+        stamp=board.stamp(quote, context.now),
+    )
+
+
+class IndexValue(Dated):
+    index: IndexName
+    value: Annotated[Decimal, facts.money("price")]
+    change: Annotated[Decimal | None, facts.money("change", "signed")]
+    change_percent: Annotated[Decimal | None, facts.percent("change", "signed")]
+    market: State
+
+    def card(self, words: Words) -> Card:
+        line = f"{words.show(self.value)}  {movement(words, self.change, self.change_percent)}"
+        return Card(
+            title=words(f"indices.{self.index}"),
+            lines=(line,),
+            footer=footer(words, self.stamps(), of_index=True),
+        )
+
+
+def _however_spelled(name: object) -> object:
+    if not isinstance(name, str):
+        return name
+    if index := index_named(name):
+        return index.name
+    if "".join(filter(str.isdigit, name)) in ("30", "50") and "nepse" in name.casefold():
+        raise PublicRefusal("index_only_proposed")
+    raise PublicRefusal("unknown_index", asked=name[:80], indices=list(INDICES))
+
+
+@tool(Risk.LOW)
+async def get_index_value(
+    context: Public,
+    index: Annotated[
+        IndexName,
+        BeforeValidator(_however_spelled),
+        Field(description="Leave it out for the main NEPSE index"),
+    ] = "nepse",
+) -> IndexValue:
+    """The latest value and day's change of one of NEPSE's 17 indices.
+
+    Use it for the NEPSE index or a sector's. Do not use it for a company, or for a foreign index.
+    It needs nothing for the main index. NEPSE-50 and NEPSE-30 were only proposed and do not exist:
+    say so, and offer the sensitive index, which is the nearest.
+    """
+    board = await known_board(context)
+    quote = board.quotes.get(INDICES[index].symbol)
+    if quote is None:
+        raise PublicRefusal("no_price", symbol=INDICES[index].code)
+    return IndexValue(
+        index=index,
+        value=quote.bar.close,
+        change=quote.bar.change,
+        change_percent=quote.bar.change_percent,
+        market=board.state(context.now),
+        stamp=board.stamp(quote, context.now),
+    )

@@ -1,0 +1,53 @@
+"""Where each kind of market figure comes from, and how new it is."""
+
+from pydantic import Field, computed_field
+
+from market.board import Stamp
+from market.symbols.indices import INDICES
+from market.sync import sources
+from messaging.replies import Card
+from messaging.words import Words
+from tools.context import Public
+from tools.dated import footer
+from tools.definition import Risk, tool
+from tools.results import Json, Result
+
+
+class Sources(Result):
+    newest: dict[str, Stamp | None] = Field(exclude=True)
+    made_up: bool
+    failing: list[str] = Field(default_factory=list)
+    """The kinds whose source could not be read when it was last tried."""
+
+    @computed_field
+    def sources(self) -> dict[str, Json | None]:
+        return {
+            kind: {"source": stamp.source, "date": stamp.day, "stale": stamp.stale}
+            if stamp
+            else None
+            for kind, stamp in self.newest.items()
+        }
+
+    def card(self, words: Words) -> Card:
+        lines: list[str] = []
+        for kind, stamp in self.newest.items():
+            [known] = footer(words, [stamp]) if stamp else [words("origins.nothing")]
+            warning = [words("announcements.failing")] if kind in self.failing else []
+            lines += (words(f"origins.{kind}"), known, *warning, "")
+        caveat = () if self.made_up else (words("origins.caveat"),)
+        return Card(title=words("origins.title"), lines=tuple(lines[:-1]), footer=caveat)
+
+
+@tool(Risk.LOW, offered=False)
+async def get_sources(context: Public) -> Sources:
+    """The source and the date of the newest prices, disclosures, dividends and offerings."""
+    board = await context.exchange.board()
+    indices = {index.symbol for index in INDICES.values()}
+    shares = (quote for symbol, quote in board.quotes.items() if symbol not in indices)
+    quote = max(shares, key=lambda q: (q.bar.day, q.live_at or context.now), default=None)
+    newest = {"prices": board.stamp(quote, context.now) if quote else None}
+    for kind in ("disclosures", "dividends", "offerings"):
+        newest[kind] = await context.exchange.stamp_of(kind)
+    health = await sources.read(context.database, list(newest))
+    failing = [kind for kind in newest if kind in health and health[kind].error]
+    return Sources(newest=newest, made_up=context.settings.market == "demo", failing=failing)

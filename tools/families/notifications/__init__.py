@@ -1,0 +1,1 @@
+"""Tools that choose what the bot sends unasked, and when."""

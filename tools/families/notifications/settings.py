@@ -1,0 +1,129 @@
+"""Showing and changing when the bot speaks first."""
+
+import asyncio
+from datetime import time
+from functools import cache
+from typing import Annotated
+from zoneinfo import available_timezones
+
+from pydantic import Field
+from sqlalchemy import delete
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from messaging.events import Address
+from messaging.replies import Card
+from messaging.words import Phrase, Words
+from store.database import Transaction
+from store.tables import outbox
+from tools.context import Personal
+from tools.definition import Risk, tool
+from tools.results import Plan, PublicRefusal, Refusal, Result
+from users import digests, mailboxes, preferences
+from users.preferences import Applicant, Preferences
+
+_PLACES = {
+    place: zone
+    for zone, places in {
+        "Asia/Kathmandu": "nepal pokhara नेपाल काठमाडौं काठमाडौँ काठमाण्डौ पोखरा",
+        "Asia/Kolkata": "india delhi भारत दिल्ली",
+        "Asia/Qatar": "doha दोहा कतार",
+        "Asia/Dubai": "uae abu_dhabi युएई दुबई",
+        "Asia/Riyadh": "saudi saudi_arabia साउदी",
+        "Asia/Kuwait": "कुवेत",
+        "Asia/Kuala_Lumpur": "malaysia मलेसिया",
+        "Asia/Seoul": "korea कोरिया",
+        "Asia/Tokyo": "japan जापान",
+        "Europe/London": "uk बेलायत लन्डन",
+        "Australia/Sydney": "सिड्नी",
+    }.items()
+    for place in places.split()
+}
+
+
+class Chosen(Result):
+    chosen: Preferences = Field(exclude=True)
+    digest: bool
+    can_email: bool
+    address: str | None = Field(exclude=True)
+
+    def card(self, words: Words) -> Card:
+        def switch(on: bool) -> Phrase:
+            return Phrase("settings.on" if on else "settings.off")
+
+        chosen, none = self.chosen, Phrase("settings.none")
+        hours = "–".join(f"{edge:%H:%M}" for edge in chosen.quiet_hours)
+        kinds = [Phrase(f"settings.{kind}") for kind in chosen.ipo_kinds]
+        lines = [
+            words("settings.muted" if chosen.muted else "settings.speaking"),
+            "",
+            words("settings.digest", state=switch(self.digest)),
+            words("settings.deadlines", state=switch(chosen.deadlines)),
+            words("settings.ipo_kinds", kinds=kinds or none),
+            words("settings.quiet", hours=hours or none),
+            words("settings.zone", zone=chosen.zone),
+        ]
+        if self.can_email:
+            lines.append(words("settings.address", address=self.address or none))
+            lines.append(words("settings.by_email", state=switch(chosen.by_email)))
+        return Card(title=words("settings.title"), lines=tuple(lines))
+
+
+async def _chosen(context: Personal, connection: AsyncConnection) -> Chosen:
+    return Chosen(
+        chosen=await preferences.read(connection, context.user),
+        digest=await digests.is_subscribed(connection, Address.direct(context.user)),
+        can_email=bool(context.settings.smtp_host),
+        address=await mailboxes.address_of(connection, context.user),
+    )
+
+
+@tool(Risk.MEDIUM, offered=False)
+async def get_settings(context: Personal) -> Chosen:
+    """What the user has chosen about alerts, reminders and the digest."""
+    async with context.database.read() as connection:
+        return await _chosen(context, connection)
+
+
+@cache
+def _zones() -> dict[str, str]:
+    known = sorted(available_timezones(), key=lambda zone: ("/" in zone, zone))
+    names = {name: zone for zone in known for name in (zone, zone.rpartition("/")[2])}
+    # Etc/GMT+5 is five hours behind GMT, which nobody who types it expects.
+    return {name.casefold(): zone for name, zone in names.items() if "GMT" not in zone} | _PLACES
+
+
+@tool(Risk.HIGH, offered=False)
+async def change_settings(
+    context: Personal,
+    muted: bool | None = None,
+    zone: Annotated[str | None, Field(max_length=60)] = None,
+    quiet_hours: tuple[time, time] | tuple[()] | None = None,
+    deadlines: bool | None = None,
+    ipo_kinds: tuple[Applicant, ...] | None = None,
+    by_email: bool | None = None,
+) -> Plan:
+    """Changes the settings that are given, and leaves the others."""
+    named = (
+        (await asyncio.to_thread(_zones)).get("_".join(zone.casefold().split())) if zone else None
+    )
+    if zone and not named:
+        raise PublicRefusal("unknown_zone", asked=zone)
+    given: dict[str, object] = {
+        "muted": muted,
+        "zone": named,
+        "quiet_hours": quiet_hours,
+        "deadlines": deadlines,
+    }
+    given |= {"ipo_kinds": ipo_kinds, "by_email": by_email}
+    changes = {name: value for name, value in given.items() if value is not None}
+
+    async def apply(tx: Transaction) -> Chosen:
+        if by_email and not await mailboxes.address_of(tx, context.user):
+            raise Refusal("no_address")
+        await preferences.change(tx, context.user, **changes)
+        if muted:  # with what was being held for the end of their quiet hours
+            held = (outbox.c.user_id == context.user) & outbox.c.due_at.is_not(None)
+            await tx.execute(delete(outbox).where(held))
+        return await _chosen(context, tx)
+
+    return Plan({}, Card(), apply)

@@ -1,0 +1,1 @@
+"""Tools about the user's real and practice holdings."""

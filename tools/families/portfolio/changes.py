@@ -1,0 +1,97 @@
+"""Looking back over what was recorded or imported, and taking some of it back."""
+
+from itertools import islice
+from typing import Annotated
+
+from pydantic import Field
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from messaging.replies import Card
+from messaging.words import Phrase, Words
+from portfolio import ledger, previews
+from portfolio.entries import Entry
+from portfolio.ledger import Upload
+from store.database import Transaction
+from tools.accounts import Basis
+from tools.context import Personal
+from tools.definition import Risk, tool
+from tools.families.portfolio.trades import describe
+from tools.results import Plan, PublicRefusal, Refusal, Result
+
+_LISTED = 15
+
+
+async def _read_changes(context: Personal) -> dict[int, Upload | list[Entry]]:
+    async with context.database.read() as connection:
+        return await ledger.changes(connection, context.user)
+
+
+def _described(words: Words, change: Upload | list[Entry]) -> str:
+    if isinstance(change, Upload):
+        what = words("entry.file", export=Phrase(f"exports.{change.source}"), count=change.rows)
+        return f"{what} [{change.account}]"
+    return f"{words.show([describe(words, entry) for entry in change])} [{change[0].account}]"
+
+
+class Changes(Result):
+    changes: dict[int, str]
+
+    def card(self, words: Words) -> Card:
+        lines = [f"{number}. {what}" for number, what in self.changes.items()]
+        return Card(title=words("undo.title"), lines=(*lines, "", words("undo.how")))
+
+
+@tool(Risk.MEDIUM, offered=False)
+async def list_changes(
+    context: Personal, containing: Annotated[str, Field(max_length=80)] = ""
+) -> Changes:
+    """The latest things that the user recorded or imported."""
+    latest_first = reversed((await _read_changes(context)).items())
+    described = ((number, _described(context.words, change)) for number, change in latest_first)
+    matching = (item for item in described if containing.casefold() in item[1].casefold())
+    if not (found := list(islice(matching, _LISTED))):
+        raise Refusal("nothing_recorded")
+    return Changes(changes=dict(reversed(found)))
+
+
+class Undone(Result):
+    undone: str
+
+    def card(self, words: Words) -> Card:
+        return Card(lines=(words("undo.done"),))
+
+
+@tool(Risk.HIGH, offered=False, always_asks=True)
+async def undo_change(
+    context: Personal,
+    number: Annotated[int, Field(ge=1, le=10**9)] | None = None,
+    shown_as: str | None = None,
+) -> Plan:
+    """Takes back one entry or one imported file; by default, the last."""
+    if context.turn.shared:
+        raise PublicRefusal("only_in_direct_chat")
+    async with context.database.read() as connection:
+        version = await ledger.version(connection, context.user)
+    changes = await _read_changes(context)
+    number = number or max(changes, default=0)
+    if (change := changes.get(number)) is None:
+        raise Refusal("nothing_recorded")
+    # Part of the arguments, so that a card cannot undo a later change that was given its number.
+    what = _described(Words(), change)
+    if isinstance(change, Upload):
+        account, symbols = change.account, None
+    else:
+        account, symbols = change[0].account, {entry.symbol for entry in change}
+    basis = await Basis.read(context, account, symbols)
+    if over := await basis.preview(previews.oversold_without, account, basis.symbols, number):
+        raise Refusal("undo_would_oversell", symbol=over[0], quantity=context.words.units(over[1]))
+
+    async def is_current(connection: AsyncConnection) -> bool:
+        return await ledger.version(connection, context.user) == version
+
+    async def apply(tx: Transaction) -> Undone:
+        await ledger.remove(tx, context.user, number)
+        return Undone(undone=what)
+
+    card = Card(title=context.words("undo.ask"), lines=(_described(context.words, change),))
+    return Plan({"number": number, "shown_as": what}, card, apply, is_current=is_current)

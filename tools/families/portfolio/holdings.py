@@ -1,0 +1,324 @@
+"""Shows the user what they hold, what it cost, and what it is worth."""
+
+import asyncio
+import datetime as dt
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import suppress
+from decimal import Decimal
+from functools import partial
+from typing import Annotated, ClassVar, TypeAlias
+
+from pydantic import Field
+
+from market import facts
+from market.board import Stamp
+from market.companies import announcements
+from market.companies.untraded import no_longer_traded
+from market.values import Quote
+from messaging import charts
+from messaging.charts.shapes import Bars, Frame, Share
+from messaging.replies import Card, File
+from messaging.words import Words, signed
+from portfolio.books import Book, Reference
+from portfolio.valuing.appraisal import Appraisal, Prices, appraise, appraise_rows
+from portfolio.valuing.holdings import Holding, holdings_of, percent_of, sum_of_known
+from portfolio.valuing.valuation import Valued
+from tools.accounts import compute, doubt_lines, rows_of
+from tools.arguments import Account
+from tools.context import Personal
+from tools.dated import footer
+from tools.definition import Risk, tool
+from tools.families.sums.calculators import tax_warnings
+from tools.results import Result
+
+_Appraiser: TypeAlias = Callable[[Prices], Awaitable[Appraisal]]
+
+_BARS = 11
+_PATIENCE_SECONDS = 10
+
+
+class Portfolio(Result):
+    """Each total covers the holdings for which it is known, and the warnings name the others."""
+
+    subject: ClassVar[str] = facts.PORTFOLIO
+
+    account: str | None
+    market_value: Annotated[Decimal | None, facts.money("value")]
+    pending_bonus_value: Annotated[Decimal | None, facts.money("value")]
+    value_with_pending_bonus: Annotated[Decimal | None, facts.money("value")] = None
+    """The sum of those two. The unrealised gain is measured from it."""
+    invested: Annotated[Decimal | None, facts.money("invested")]
+    """In the holdings that have a price, so that it can be set against their value."""
+    invested_in_unpriced: Annotated[Decimal | None, facts.money("invested")]
+    value_of_unknown_cost: Annotated[Decimal | None, facts.money("value")]
+    """The part of the value, with its pending bonus, that is left out of the gain."""
+    unrealised_gain: Annotated[Decimal | None, facts.money("gain", "signed")]
+    unrealised_gain_percent: Annotated[Decimal | None, facts.percent("gain", "signed")] = None
+    todays_gain: Annotated[Decimal | None, facts.money("todays_gain", "signed")]
+    todays_gain_percent: Annotated[Decimal | None, facts.percent("todays_gain", "signed")] = None
+    realised_gain: Annotated[Decimal | None, facts.money("realised_gain", "signed")]
+    """Of all years, after tax, against the cash paid."""
+    realised_taxable_gain: Annotated[Decimal | None, facts.money("realised_gain", "signed")] = None
+    """Of the same sales, before tax and against WACC, as in the tax report."""
+    taxable_gain_by_fiscal_year: Annotated[
+        dict[str, Decimal | None], facts.money("realised_gain", "signed")
+    ] = Field(default_factory=dict)
+    tax_on_sales: Annotated[Decimal | None, facts.money("tax")] = None
+    dividends_before_tax: Annotated[Decimal, facts.money("dividend")]
+    sale_would_net: Annotated[Decimal | None, facts.money("net")]
+    value_by_account: Annotated[dict[str, Decimal | None], facts.money("value")]
+    holdings_count: Annotated[int | None, facts.number()] = None
+    holdings_in_gain: Annotated[int | None, facts.number()] = None
+    holdings_in_loss: Annotated[int | None, facts.number()] = None
+    """These two leave out a holding whose gain is unknown."""
+    bonuses_known_up_to: dt.date | None = None
+    """A bonus that was announced later, or any if this is null, is not counted as pending."""
+    unpriced: list[str]
+    no_longer_traded: list[str] = Field(default_factory=list)
+    """They are among the unpriced, since an old price is not what they are worth."""
+    warnings: list[str]
+    holdings: list[Holding]
+    dated: list[Stamp] = Field(exclude=True)
+    png: bytes | None = Field(None, exclude=True)
+
+    def stamps(self) -> Sequence[Stamp]:
+        return self.dated
+
+    def card(self, words: Words) -> Card:
+        if not (self.holdings or self.realised_gain or self.warnings):
+            return Card(lines=(words("portfolio.empty"),))
+        lines = [
+            words("portfolio.total", amount=words.rupees(self.market_value)),
+            *self._if_any(words, "pending_bonus_value"),
+            *(self._if_any(words, "value_with_pending_bonus") if self.pending_bonus_value else ()),
+            *self._if_any(words, "value_of_unknown_cost"),
+            words("portfolio.invested", amount=words.rupees(self.invested)),
+            *self._if_any(words, "invested_in_unpriced"),
+            words(
+                "portfolio.gains",
+                gain=_gain(words, self.unrealised_gain),
+                today=_gain(words, self.todays_gain),
+            ),
+            words("portfolio.sale", amount=words.rupees(self.sale_would_net)),
+        ]
+        if self.realised_gain != 0:
+            lines.append(words("portfolio.realised", gain=_gain(words, self.realised_gain)))
+            lines += self._against_the_tax_report(words)
+        if self.dividends_before_tax:
+            lines.append(words("portfolio.dividends", amount=self.dividends_before_tax))
+        if len(self.value_by_account) > 1:
+            lines += ("", *(f"{n}: {words.rupees(v)}" for n, v in self.value_by_account.items()))
+        if not self.png:
+            lines += (line for holding in self.holdings for line in ("", *_lines(words, holding)))
+        return Card(
+            title=" · ".join(filter(None, (words("portfolio.title"), self.account))),
+            lines=(*lines, *[""] * bool(self.warnings), *self.warnings),
+            footer=footer(words, self.stamps()),
+            file=File(name="allocation.png", content=self.png) if self.png else None,
+        )
+
+    def _against_the_tax_report(self, words: Words) -> Iterator[str]:
+        """The steps from the report's gain to the realised gain, if they differ."""
+        real, taxable, tax = self.realised_gain, self.realised_taxable_gain, self.tax_on_sales
+        years = self.taxable_gain_by_fiscal_year
+        if real is None or taxable is None or tax is None or (real == taxable and len(years) < 2):
+            return
+        yield words("portfolio.realised_before_tax", gain=signed(taxable), tax=tax)
+        yield from (f"• {year}: {_gain(words, gain)}" for year, gain in years.items())
+        if abs(unpaid := real - taxable + tax) >= 1:  # less is the rounding of the bills
+            yield words("portfolio.realised_unpaid", amount=signed(unpaid))
+
+    def _if_any(self, words: Words, *names: str) -> Iterator[str]:
+        """The amounts without which the headline figures would not add up."""
+        for name in names:
+            if amount := getattr(self, name):
+                yield words(f"portfolio.{name}", amount=words.rupees(amount))
+
+
+def _gain(words: Words, amount: Decimal | None) -> str:
+    return words.show(None) if amount is None else signed(amount)
+
+
+def _lines(words: Words, holding: Holding) -> Iterator[str]:
+    units = f"{holding.symbol}: {words.units(holding.quantity)}"
+    worth = f"{words.show(holding.price)} = {words.rupees(holding.market_value)}"
+    yield f"{units} × {worth}" if holding.price else units
+    yield words("portfolio.cost", wacc=holding.wacc, invested=holding.invested)
+    if holding.units_of_unknown_cost and holding.invested is not None:
+        yield words("portfolio.units_left_out", units=words.units(holding.units_of_unknown_cost))
+    if holding.price:
+        yield words(
+            "portfolio.gain_and_net",
+            gain=_gain(words, holding.unrealised_gain),
+            net=holding.sale_would_net,
+        )
+    if holding.pending_bonus_units:
+        yield words("portfolio.pending", units=holding.pending_bonus_units)
+    if holding.days_to_long_term is not None:
+        yield words("portfolio.long_term", days=holding.days_to_long_term)
+
+
+@tool(Risk.MEDIUM)
+async def get_portfolio(
+    context: Personal,
+    account: Account | None = None,
+    chart: Annotated[
+        bool, Field(description="Also send the user a chart of the allocation")
+    ] = False,
+) -> Portfolio:
+    """The user's own holdings: quantity, WACC, cash invested, value, gains, and what a sale nets.
+
+    Use it for "my portfolio", their real profit, what selling a whole holding today would bring
+    after fees and tax, and the days until a lot is long-term. Do not use it for a price alone, and
+    it cannot read anyone else's. It needs nothing; without an account it adds up all. Gains are
+    against cash invested, and count pending bonus shares. Pass on its warnings.
+    """
+    rows = await rows_of(context, account)
+    reference = await Reference.read(context.database, await context.exchange.board())
+    at_prices = partial(compute, len(rows), appraise_rows, rows, reference)
+    return await _portfolio(context, {row[0] for row in rows}, at_prices, account, chart)
+
+
+async def portfolio_of(
+    context: Personal, books: Sequence[Book], account: str | None = None, *, chart: bool = False
+) -> Portfolio:
+    """For a caller that has worked out the user's books already."""
+    symbols = {symbol for book in books for symbol in book.positions}
+
+    async def at_prices(prices: Prices) -> Appraisal:
+        return await asyncio.to_thread(appraise, books, prices)
+
+    return await _portfolio(context, symbols, at_prices, account, chart)
+
+
+async def _portfolio(
+    context: Personal, symbols: set[str], at_prices: _Appraiser, account: str | None, chart: bool
+) -> Portfolio:
+    appraisal, quotes = await _appraised(context, symbols, at_prices)
+    stopped = no_longer_traded(context.exchange.last_known)
+    valued, parts = appraisal.valued, appraisal.parts
+    holdings = holdings_of(parts, quotes, context.today)
+    total = sum_of_known(holding.market_value for holding in holdings)
+
+    board = context.exchange.last_known
+    stamps = [board.stamp(quotes[h.symbol], context.now) for h in holdings if h.symbol in quotes]
+    latest = max((stamp.day for stamp in stamps), default=None)
+    gains = [h.unrealised_gain for h in holdings if h.unrealised_gain is not None]
+    gain = sum_of_known(holding.unrealised_gain for holding in holdings)
+    at_stake = sum_of_known(h.invested for h in holdings if h.unrealised_gain is not None)
+    current = [holding for holding in holdings if holding.date in (latest, None)]
+    todays_gain = sum_of_known(holding.todays_gain for holding in current)
+    before_today = sum_of_known(
+        (h.quantity + h.pending_bonus_units) * h.price - h.todays_gain
+        for h in current
+        if h.price and h.todays_gain is not None
+    )
+    dividends_stamp = await context.exchange.stamp_of("dividends")
+    return Portfolio(
+        account=next(iter(valued), None) if account else None,
+        market_value=total,
+        pending_bonus_value=sum_of_known(part.pending_value for part in parts),
+        value_with_pending_bonus=sum_of_known(h.value_with_pending_bonus for h in holdings),
+        invested=sum_of_known(h.invested if h.price else None for h in holdings),
+        invested_in_unpriced=sum_of_known(h.invested for h in holdings if not h.price),
+        value_of_unknown_cost=sum_of_known(h.value_of_unknown_cost for h in holdings if h.price),
+        unrealised_gain=gain,
+        unrealised_gain_percent=percent_of(gain, at_stake),
+        todays_gain=todays_gain,
+        todays_gain_percent=percent_of(todays_gain, before_today),
+        realised_gain=appraisal.realised_gain,
+        realised_taxable_gain=appraisal.taxable_gain,
+        taxable_gain_by_fiscal_year=appraisal.taxable_gain_by_fiscal_year,
+        tax_on_sales=appraisal.tax,
+        dividends_before_tax=appraisal.dividends,
+        sale_would_net=sum_of_known(holding.sale_would_net for holding in holdings),
+        value_by_account={name: sum_of_known(v.value for v in vs) for name, vs in valued.items()},
+        holdings_count=len(holdings),
+        holdings_in_gain=sum(one > 0 for one in gains) if gain is not None else None,
+        holdings_in_loss=sum(one < 0 for one in gains) if gain is not None else None,
+        bonuses_known_up_to=dividends_stamp.day if dividends_stamp else None,
+        unpriced=[holding.symbol for holding in holdings if holding.price is None],
+        no_longer_traded=[holding.symbol for holding in holdings if holding.symbol in stopped],
+        warnings=_warnings(context, appraisal),
+        holdings=holdings,
+        dated=stamps,
+        png=await _allocation(context.words, holdings, stamps) if chart and total else None,
+    )
+
+
+async def _appraised(
+    context: Personal, symbols: set[str], at_prices: _Appraiser
+) -> tuple[Appraisal, dict[str, Quote]]:
+    """With the quotes that it used. Only the first pass shows which are held and lack one."""
+    board = context.exchange.last_known
+    dividends = await announcements.dividends_of(context.database, *symbols)
+
+    def usable() -> dict[str, Quote]:
+        trading = symbols - no_longer_traded(board).keys()
+        return {symbol: board.quotes[symbol] for symbol in trading if symbol in board.quotes}
+
+    def prices(quotes: dict[str, Quote]) -> Prices:
+        bars = {symbol: quote.bar for symbol, quote in quotes.items()}
+        return Prices(bars, dividends, context.exchange.rules, context.today)
+
+    appraisal = await at_prices(prices(quotes := usable()))
+    await _fetch_quotes(
+        context, {p.position.symbol for p in appraisal.parts if p.position.quantity}
+    )
+    if (fetched := usable()).keys() == quotes.keys():
+        return appraisal, quotes
+    return await at_prices(prices(fetched)), fetched
+
+
+async def _fetch_quotes(context: Personal, symbols: set[str]) -> None:
+    """One that did not trade today may have to be asked after, but not for ever."""
+    board = context.exchange.last_known
+    missing = [
+        board.securities[s] for s in symbols if s in board.securities and s not in board.quotes
+    ]
+    with suppress(TimeoutError):
+        async with asyncio.timeout(_PATIENCE_SECONDS):
+            await asyncio.gather(*map(context.exchange.quote, missing))
+
+
+def _warnings(context: Personal, appraisal: Appraisal) -> list[str]:
+    words, rules, parts = context.words, context.exchange.rules, appraisal.parts
+    lines = [*_about_prices(context, parts), *doubt_lines(words, appraisal.doubts)]
+    if unrecorded := sorted({part.position.symbol for part in parts if part.bonuses.unrecorded}):
+        lines.append(words("portfolio.unrecorded_bonus", symbols=unrecorded))
+    if unsure := sorted({part.position.symbol for part in parts if part.bonuses.perhaps_in_file}):
+        lines.append(words("portfolio.bonus_perhaps_in_file", symbols=unsure))
+    if appraisal.unknown_sales:
+        lines.append(words("portfolio.unknown_sales", count=appraisal.unknown_sales))
+    return lines + sorted(
+        {w for age in appraisal.ages for w in tax_warnings(words, rules, context.today, age)}
+    )
+
+
+def _about_prices(context: Personal, parts: Sequence[Valued]) -> Iterator[str]:
+    words, board = context.words, context.exchange.last_known
+    stopped = no_longer_traded(board)
+    unvalued = {part.position.symbol for part in parts if part.value is None}
+    if unpriced := sorted(unvalued - stopped.keys()):
+        yield words("portfolio.unpriced", symbols=unpriced)
+    if gone := sorted(unvalued & stopped.keys()):
+        named = [
+            words("portfolio.last_traded", symbol=s, day=stopped[s]) if stopped[s] else s
+            for s in gone
+        ]
+        yield words("portfolio.no_longer_traded", symbols=named)
+    counted = sorted({part.position.symbol for part in parts} - unvalued)
+    listed = [board.securities[symbol] for symbol in counted if symbol in board.securities]
+    if suspended := [security.symbol for security in listed if security.status == "suspended"]:
+        yield words("portfolio.suspended", symbols=suspended)
+
+
+async def _allocation(words: Words, holdings: Sequence[Holding], stamps: Sequence[Stamp]) -> bytes:
+    shares = [(h.symbol, h.allocation_percent) for h in holdings if h.allocation_percent]
+    if len(shares) > _BARS + 1:
+        shares[_BARS:] = [
+            (words("sectors.others"), sum((p for _, p in shares[_BARS:]), Decimal(0)))
+        ]
+    bars = tuple(Share(name, float(percent), words.rate(percent)) for name, percent in shares)
+    frame = Frame(words("portfolio.title"), words("portfolio.allocation"), *footer(words, stamps))
+    return await charts.draw(Bars(frame, bars))

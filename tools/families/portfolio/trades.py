@@ -1,0 +1,247 @@
+"""Recording what happened in the user's accounts."""
+
+import datetime as dt
+from collections.abc import Sequence
+from dataclasses import replace
+from decimal import Decimal
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from market.companies.untraded import no_longer_traded
+from market.prices import series
+from market.rules import in_force
+from market.values import Security
+from messaging.replies import Card
+from messaging.words import Words
+from portfolio import ledger, previews
+from portfolio.entries import Entry
+from store.database import Transaction
+from tools.accounts import Basis, choose_account, doubt_lines, find_recordable
+from tools.arguments import (
+    Account,
+    Amount,
+    Day,
+    Price,
+    Quantity,
+    Side,
+    Symbol,
+    label,
+)
+from tools.context import Personal
+from tools.definition import Risk, tool
+from tools.families.market.quotes import untraded_line
+from tools.results import Json, Plan, PublicRefusal, Refusal, Result
+
+_COMPARABLE = dt.timedelta(days=30)
+"""Against a price that is older than this, only a wild difference is odd."""
+
+When = Annotated[Day | None, Field(description="The Gregorian date, if not today")]
+FundUnits = Annotated[
+    Decimal,
+    Field(gt=0, le=100_000_000, decimal_places=4, description="Of an open-ended fund"),
+]
+
+
+def describe(words: Words, entry: Entry) -> str:
+    units = words.units(entry.quantity)
+    return words(
+        f"entry.{entry.kind}", quantity=units, symbol=entry.symbol, price=entry.price, day=entry.day
+    )
+
+
+class Recorded(Result):
+    recorded: str
+    symbol: str
+    account: str
+    now_held: Decimal
+    wacc: Decimal | None
+    warnings: list[str]
+
+    def card(self, words: Words) -> Card:
+        held = words("trade.now_held", quantity=words.units(self.now_held), account=self.account)
+        wacc = [words("trade.wacc", wacc=self.wacc)] if self.wacc else []
+        lines = (words("trade.recorded", what=self.recorded), held, *wacc, *self.warnings)
+        return Card(lines=lines)
+
+
+def _plainly(units: Decimal) -> int | Decimal:
+    return units if units % 1 else int(units)
+
+
+def _units(context: Personal, security: Security, quantity: int | Decimal | None) -> Decimal:
+    """NEPSE trades whole units. A fund's manager also sells parts of one."""
+    units = Decimal(quantity or 0)
+    if units % 1 and security.symbol in context.exchange.last_known.securities:
+        raise PublicRefusal("bad_quantity", typed=str(units))
+    return units
+
+
+async def _plan(
+    context: Personal,
+    entries: Sequence[Entry],
+    arguments: Json,
+    title: str,
+    lines: Sequence[str],
+    warnings: Sequence[str] = (),
+) -> Plan:
+    words, first, last = context.words, entries[0], entries[-1]
+    basis = await Basis.read(context, last.account, {entry.symbol for entry in entries})
+    basis.check_room(len(entries))
+    number = basis.state.next_change
+    added = [replace(e, change=number, undated=e.day == context.today) for e in entries]
+    preview = await basis.preview(previews.of_typed, basis.symbols, added)
+    if preview.lacking:
+        raise Refusal(
+            "oversold",
+            held=_plainly(max(first.quantity - preview.lacking, Decimal(0))),
+            quantity=_plainly(first.quantity),
+            symbol=first.symbol,
+            day=first.day,
+            account=first.account,
+        )
+    if preview.still_listed_on:
+        raise Refusal("still_in_the_list", symbol=first.symbol, day=preview.still_listed_on)
+
+    async def apply(tx: Transaction) -> Recorded:
+        await ledger.add(tx, context.user, added, context.now)
+        return Recorded(
+            recorded=words.show([describe(words, entry) for entry in added]),
+            symbol=last.symbol,
+            account=last.account,
+            now_held=preview.held,
+            wacc=preview.wacc,
+            warnings=[*warnings, *doubt_lines(words, preview.doubts)],
+        )
+
+    where = (words("trade.date", day=last.day), words("trade.account", account=last.account))
+    card = Card(title=title, lines=(*lines, *where, *warnings))
+    filled_in = arguments | {"date": last.day, "account": last.account}
+    return Plan(filled_in, card, apply, is_current=basis.is_current)
+
+
+@tool(Risk.HIGH)
+async def record_trade(
+    context: Personal,
+    side: Side,
+    symbol: Symbol,
+    quantity: Quantity | FundUnits,
+    price: Price,
+    date: When = None,
+    account: Account | None = None,
+) -> Plan:
+    """Records in the user's portfolio a purchase or sale that they have already made.
+
+    Use it when they say that they bought or sold. Do not use it for a plan, a question or a request
+    to trade: it places no order. It needs the side, symbol, quantity and price; ask for any that
+    the user did not give, and never fill in a price yourself. The user must approve it on a card.
+    """
+    security, symbol = await find_recordable(context, symbol)
+    words, units = context.words, _units(context, security, quantity)
+    day, name = date or context.today, await choose_account(context, account)
+    entry = Entry(security.symbol, side, day, units, price, account=name)
+    arguments = {"side": side, "symbol": symbol, "quantity": quantity, "price": price}
+    lines = (
+        label(security),
+        words("trade.units_at", quantity=words.units(units), price=price, amount=price * quantity),
+    )
+    warnings = [*_oddities(context, entry), *await _odd_price(context, entry, price)]
+    return await _plan(context, [entry], arguments, words(f"trade.ask_{side}"), lines, warnings)
+
+
+@tool(Risk.HIGH)
+async def record_event(
+    context: Personal,
+    kind: Literal["ipo", "bonus", "rights", "dividend", "merger"],
+    symbol: Symbol,
+    quantity: Annotated[
+        Quantity | FundUnits | None, Field(description="Units received; in a merger, given up")
+    ] = None,
+    price: Annotated[Price | None, Field(description="Paid for one IPO or rights unit")] = None,
+    amount: Annotated[Amount | None, Field(description="A dividend's rupees, before tax")] = None,
+    new_symbol: Symbol | None = None,
+    new_quantity: Quantity | None = None,
+    date: When = None,
+    account: Account | None = None,
+) -> Plan:
+    """Records an IPO allotment, bonus or rights shares, a cash dividend or a merger.
+
+    Use it when the user says that they received one. Do not use it for a purchase or sale, or for
+    what is only announced. It needs the kind and symbol, and: quantity for a bonus; quantity and
+    price for an IPO or rights; amount for a dividend; quantity, new_symbol and new_quantity for a
+    merger. The user must approve it on a card.
+    """
+    given = {"quantity": quantity, "price": price, "amount": amount}
+    given_too = {"new_symbol": new_symbol, "new_quantity": new_quantity}
+    needs = {
+        "bonus": ["quantity"],
+        "dividend": ["amount"],
+        "merger": ["quantity", "new_symbol", "new_quantity"],
+    }.get(kind, ["quantity", "price"])
+    arguments: Json = {
+        name: value for name, value in (given | given_too).items() if value is not None
+    }
+    if list(arguments) != needs:
+        raise PublicRefusal("bad_arguments", problem=f"{kind} takes exactly: {', '.join(needs)}")
+    security, symbol = await find_recordable(context, symbol)
+    held, words, units = security.symbol, context.words, _units(context, security, quantity)
+    day, name = date or context.today, await choose_account(context, account)
+    if kind == "merger":
+        successor, arguments["new_symbol"] = await find_recordable(context, new_symbol or "")
+        new = successor.symbol
+        shared = f"{held} {new} {day}"
+        entries = [
+            Entry(held, "merger_out", day, units, reference=shared, account=name),
+            Entry(
+                new, "merger_in", day, Decimal(new_quantity or 0), reference=shared, account=name
+            ),
+        ]
+    else:
+        entries = [Entry(held, kind, day, units, price or amount, account=name)]
+    lines = [describe(words, entry) for entry in entries]
+    warnings = [words("trade.odd_future")] if day > context.today else []
+    if kind == "merger" and entries[-1].symbol == held:
+        warnings.append(words("trade.odd_same_security", symbol=held))
+    return await _plan(
+        context,
+        entries,
+        {"kind": kind, "symbol": symbol} | arguments,
+        words("trade.ask_event"),
+        lines,
+        warnings,
+    )
+
+
+def _oddities(context: Personal, entry: Entry) -> list[str]:
+    """They are warnings only: the user has the contract note, and our data may be wrong."""
+    words, board = context.words, context.exchange.last_known
+    warnings = []
+    if entry.day > context.today:
+        warnings.append(words("trade.odd_future"))
+    elif not board.calendar.is_trading_day(entry.day):
+        warnings.append(words("trade.odd_closed_day"))
+    if board.securities and entry.symbol not in board.securities:
+        warnings.append(words("trade.odd_unlisted", symbol=entry.symbol))
+    if (last_trade := no_longer_traded(board).get(entry.symbol)) and last_trade < entry.day:
+        warnings.append(untraded_line(words, entry.symbol, last_trade))
+    if entry.day < (first := board.calendar.rules.fees[0].since):
+        warnings.append(words("trade.odd_before_rates", day=first))
+    return warnings
+
+
+async def _odd_price(context: Personal, entry: Entry, price: Decimal) -> list[str]:
+    words, board = context.words, context.exchange.last_known
+    warnings: list[str] = []
+    bar = await series.last_bar(context.database, board, entry.symbol, entry.day)
+    if bar is None:
+        return warnings
+    if bar.day == entry.day and bar.low and bar.high:
+        if not bar.low <= price <= bar.high:
+            warnings.append(words("trade.odd_outside_range", low=bar.low, high=bar.high))
+        return warnings
+    limit = in_force(board.calendar.rules.daily_limit, entry.day).percent / 100
+    if entry.day - bar.day > _COMPARABLE:
+        limit = Decimal("0.5")
+    if abs(price - bar.close) > bar.close * limit:
+        warnings.append(words("trade.odd_far_from_close", close=bar.close, day=bar.day))
+    return warnings

@@ -1,0 +1,1 @@
+"""Tools that work out costs, payouts and targets."""

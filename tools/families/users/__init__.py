@@ -1,0 +1,1 @@
+"""Tools about access, conversations and the user's own data."""

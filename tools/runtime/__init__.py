@@ -1,0 +1,1 @@
+"""What happens around every tool call: the runner, approvals, limits and the log."""

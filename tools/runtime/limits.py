@@ -1,0 +1,108 @@
+"""Counts over a rolling window. Each count is one conditional statement, so none can race."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from sqlalchemy import BigInteger, Text, bindparam, func, insert, select
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from store.columns import Moment
+from store.database import Database, Transaction
+from store.tables import limit_counts
+from tools.context import Public
+from tools.results import PublicRefusal, Refusal
+
+MINUTE = timedelta(minutes=1)
+HOUR = timedelta(hours=1)
+DAY = timedelta(days=1)
+
+_SUBJECT, _AMOUNT = bindparam("whose", type_=Text), bindparam("more", type_=BigInteger)
+_COUNTED = select(func.coalesce(func.sum(limit_counts.c.amount), 0)).where(
+    limit_counts.c.subject == _SUBJECT,
+    limit_counts.c.lapses_at > bindparam("now"),
+    limit_counts.c.lapses_at <= bindparam("horizon"),
+)
+_TAKE = insert(limit_counts).from_select(
+    ["subject", "amount", "lapses_at"],
+    select(_SUBJECT, _AMOUNT, bindparam("until", type_=Moment)).where(
+        _COUNTED.scalar_subquery() <= bindparam("room", type_=BigInteger)
+    ),
+)
+
+
+class LimitReached(Refusal):
+    """The user is always told of one, whatever the model makes of it."""
+
+
+class RateReached(LimitReached, PublicRefusal):
+    """A limit on how fast someone asks, which gives away nothing that is stored about them."""
+
+
+class _DoesNotFit(Exception):
+    """Undoes a write. A rollback would also undo the rest of a transaction that is on loan."""
+
+
+@dataclass(frozen=True)
+class Window:
+    name: str
+    subject: str
+    cap: int
+    span: timedelta
+
+    def horizon(self, now: datetime) -> datetime:
+        """A count that lapses after this was made before the clock was set back, and is ignored.
+
+        The extra tenth is for counts made since `now` was read, by those who wrote first.
+        """
+        return now + self.span * 1.1
+
+
+async def take(
+    database: Database, tx: Transaction, window: Window, now: datetime, amount: int = 1
+) -> datetime | None:
+    """Counts so much more. If that does not fit it does not, and returns when it will."""
+    if (await tx.execute(_TAKE, _taking(database, window, now, amount))).rowcount:
+        return None
+    return await full_until(database, tx, window, now, amount) or now + window.span
+
+
+async def take_from_each(database: Database, windows: Sequence[Window], now: datetime) -> None:
+    """Counts one in every window, or else in none and raises RateReached."""
+    with suppress(_DoesNotFit):
+        async with database.write() as tx:
+            rows = [_taking(database, window, now, 1) for window in windows]
+            if (await tx.execute(_TAKE, rows)).rowcount != len(windows):
+                raise _DoesNotFit
+        return
+    async with database.read() as connection:
+        lifts = [(await full_until(database, connection, w, now) or now, w) for w in windows]
+    lifts_at, window = max(lifts, key=lambda lift: lift[0])
+    raise RateReached(window.name, cap=window.cap, lifts_at=lifts_at)
+
+
+def _taking(database: Database, window: Window, now: datetime, amount: int) -> dict[str, object]:
+    subject = database.pseudonym(window.name, window.subject)
+    times = {"now": now, "until": now + window.span, "horizon": window.horizon(now)}
+    return {"whose": subject, "more": amount, "room": window.cap - amount, **times}
+
+
+async def full_until(
+    database: Database, connection: AsyncConnection, window: Window, now: datetime, amount: int = 1
+) -> datetime | None:
+    """None if so much more would fit now. It counts nothing."""
+    column, subject = limit_counts.c, database.pseudonym(window.name, window.subject)
+    query = select(column.amount, column.lapses_at).where(
+        column.subject == subject, column.lapses_at > now, column.lapses_at <= window.horizon(now)
+    )
+    room = window.cap - amount
+    for row in await connection.execute(query.order_by(column.lapses_at.desc())):
+        if (room := room - row.amount) < 0:
+            lapses_at: datetime = row.lapses_at
+            return lapses_at
+    return None
+
+
+def email_allowance(context: Public, user: str) -> Window:
+    return Window("limit_emails", user, context.settings.limits.emails_per_day, DAY)

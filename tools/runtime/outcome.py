@@ -1,0 +1,63 @@
+"""How a call ended, in a form for the model and a form for people."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+from market.board import Stamp
+from messaging.replies import Button, Card, is_a_step, plain
+from messaging.turn import Turn
+from messaging.words import Words
+from tools.results import Json, PublicRefusal, Refusal, Result, as_json
+from tools.runtime.limits import LimitReached
+
+
+@dataclass(frozen=True)
+class Outcome:
+    payload: Json
+    """Always has a `status`."""
+    card: Card | None = None
+    stamps: Sequence[Stamp] = ()
+    private: bool = False
+    is_limit: bool = False
+    labels: tuple[str, ...] = ()
+
+    @property
+    def status(self) -> str:
+        return str(self.payload["status"])
+
+    @property
+    def must_be_seen(self) -> bool:
+        """The model may not mention a limit, and cannot send a file or a question's buttons."""
+        if self.is_limit or self.card is None:
+            return self.is_limit
+        return bool(self.card.file) or not all(is_a_step(b.action) for b in self.card.buttons)
+
+    def with_buttons(self, buttons: tuple[Button, ...]) -> "Outcome":
+        return replace(self, card=self.card and self.card.model_copy(update={"buttons": buttons}))
+
+    @classmethod
+    def of(cls, result: Result, words: Words, *, private: bool) -> Self:
+        payload = {"status": "ok"} | as_json(result.model_dump())
+        return cls(
+            payload, result.card(words), result.stamps(), private, labels=result.labels(words)
+        )
+
+    @classmethod
+    def refused(cls, refusal: Refusal, words: Words) -> Self:
+        return cls(
+            refusal.payload(),
+            refusal.card(words),
+            private=not isinstance(refusal, PublicRefusal),
+            is_limit=isinstance(refusal, LimitReached),
+        )
+
+    def fit_for(self, turn: Turn, *, changed: bool) -> "Outcome":
+        """In a shared chat, sends what is private to the user, and leaves only a pointer to it."""
+        if not (self.private and turn.shared and self.card):
+            return self
+        turn.say_privately(self.card)
+        done = changed and self.status == "ok"
+        key = "privacy.done" if done else "privacy.see_direct_chat"
+        payload = {"status": "ok" if done else "sent_privately", "message": Words()(key)}
+        return Outcome(payload, plain(turn.words(key)))

@@ -1,0 +1,124 @@
+"""Reads the facts out of a result's JSON, by what the fields of its type declare.
+
+A row's `symbol` (or `index`) is the subject of its figures and of the rows inside it. A type with
+no such field may name its subject in a class variable, `subject`. In a dictionary, a key that names
+an index is the subject of its value. A `fiscal_year` is the period of its row's figures.
+"""
+
+import inspect
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from datetime import date
+from decimal import Decimal
+from functools import cache
+from typing import NamedTuple, get_args
+
+from pydantic import BaseModel
+
+from market.facts import UNDECLARED, Fact, Measure
+from market.symbols.indices import index_named
+from tools.definition import Tool
+from tools.results import Json
+
+Models = tuple[type[BaseModel], ...]
+
+
+class Text(NamedTuple):
+    """Words in a result, such as a warning or a headline. They may have figures in them."""
+
+    words: str
+    about: Fact
+    """What any figure in them is about."""
+
+
+class Declared(NamedTuple):
+    """What a type says of one of its fields."""
+
+    measure: Measure
+    rows: Models
+
+
+def facts_in(result: Json, tool: Tool | None, source: str) -> Iterator[Fact | Text]:
+    """The figures of an undeclared field, or of an unknown tool, have no measure."""
+    about = Fact(Decimal(0), source=source)
+    return _of_row(result, result_types(tool) if tool else (), about)
+
+
+def result_types(tool: Tool) -> Models:
+    return _models_in(inspect.get_annotations(tool.function).get("return"))
+
+
+@cache
+def declarations(models: Models) -> dict[str, Declared]:
+    """By the name of the field, for all the types that a row may have."""
+    return {
+        name: Declared(
+            next((mark for mark in field.metadata if isinstance(mark, Measure)), UNDECLARED),
+            _models_in(field.annotation),
+        )
+        for model in models
+        for name, field in model.model_fields.items()
+        if not field.exclude
+    }
+
+
+def subject_named(name: str) -> str:
+    """Results name an index in the user's language, or by its code."""
+    could_be_index = not name.isupper() or name == "NEPSE" or name.startswith("^")
+    index = index_named(name) if could_be_index else None
+    return index.name if index else name.upper()
+
+
+def _models_in(annotation: object) -> Models:
+    if inspect.isclass(annotation) and issubclass(annotation, BaseModel):
+        return (annotation,)
+    return tuple(model for part in get_args(annotation) for model in _models_in(part))
+
+
+def _of_row(row: Json, models: Models, outer: Fact) -> Iterator[Fact | Text]:
+    named = next((row[key] for key in ("symbol", "index") if isinstance(row.get(key), str)), "")
+    of_the_type = next((getattr(model, "subject", "") for model in models), "")
+    year = str(row.get("fiscal_year") or "")
+    about = replace(
+        outer,
+        subject=subject_named(named) if named else of_the_type or outer.subject,
+        period=f"{year[:4]}/{year[-2:]}" if year else outer.period,
+        day=_date_in(row.get("date")) if "stale" in row or "price" in row else outer.day,
+        stale=row.get("stale", outer.stale) is True,
+    )
+    declared = declarations(models)
+    for name, value in row.items():
+        measure, rows = declared.get(name, Declared(UNDECLARED, ()))
+        field = replace(about, measure=measure, period=measure.period or about.period)
+        yield from _of_value(name, (), about) if _date_in(name) else ()
+        yield from _of_value(value, rows, field)
+
+
+def _of_value(value: object, rows: Models, about: Fact) -> Iterator[Fact | Text]:
+    match value:
+        case bool() | None:
+            pass
+        case int() | float():
+            yield replace(about, value=Decimal(str(value)))
+        case str():
+            day = _date_in(value)
+            yield replace(about, value=day) if day else Text(value, about)
+        case list():
+            for item in value:
+                yield from _of_value(item, rows, about)
+        case dict() if rows or about.measure is UNDECLARED:
+            yield from _of_row(value, rows, about)
+        case dict():
+            for key, item in value.items():
+                index = index_named(key)
+                subject = index.name if index else about.subject
+                yield from _of_value(item, (), replace(about, subject=subject))
+
+
+def _date_in(value: object) -> date | None:
+    """A Bikram Sambat date looks the same, but is decades ahead, and is left as text."""
+    if isinstance(value, str) and len(value) == len("2026-08-21") and value < "2050":
+        with suppress(ValueError):
+            return date.fromisoformat(value)
+    return None

@@ -1,0 +1,1 @@
+"""Who is admitted, and their preferences, e-mail addresses and digests."""
