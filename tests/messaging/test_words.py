@@ -33,7 +33,7 @@ def test_latin_nepali_has_no_devanagari():
 
 def keys_in_the_source():
     sections = "|".join({key.partition(".")[0] for key in ENGLISH})
-    for layer in ("agent", "bots", "messaging", "portfolio", "tools"):
+    for layer in ("agent", "bots", "messaging", "portfolio", "tools", "users"):
         for path in (ROOT / layer).rglob("*.py"):
             for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
                 match node:

@@ -18,7 +18,17 @@ from tests.portfolio.exports import VALUES, as_xlsx
 ROOT = str(Path(__file__).parents[2])
 OURS = tuple(
     f"{ROOT}/{layer}/"
-    for layer in ("agent", "bots", "config", "market", "messaging", "portfolio", "store", "tools")
+    for layer in (
+        "agent",
+        "bots",
+        "config",
+        "market",
+        "messaging",
+        "portfolio",
+        "store",
+        "tools",
+        "users",
+    )
 )
 WAITING = {"open", "open_code", "sleep", "getaddrinfo", "fsync", "listdir", "scandir"}
 WAITING |= {"load_verify_locations", "set_default_verify_paths"}
