@@ -8,23 +8,19 @@ from typing import NoReturn
 import structlog
 
 from agent.routing.router import Router
-from config.clock import nepal_day
+from agent.turns import keep_log, new_turn
 from messaging.events import TERMINAL
 from messaging.queues import outbox
 from messaging.queues.dispatcher import Dispatcher
 from messaging.replies import Outgoing
-from store import tables
-from store.batches import delete_in_batches
 from store.faults import log_failure
+from store.retention import delete_expired
 from store.unit_of_work import UnitOfWork
 from tools.context import Caller, Role, Services
 from tools.runtime import approvals
 from tools.runtime.approvals import Approval
 
 log = structlog.get_logger()
-
-_DUPLICATES_POSSIBLE_FOR = timedelta(days=3)
-"""Telegram keeps an update for a day, and Slack retries for less."""
 
 
 async def every(
@@ -55,10 +51,10 @@ async def close_lost_terminal_calls(router: Router) -> None:
 
 async def _close(router: Router, approval: Approval) -> list[Outgoing]:
     async with UnitOfWork.on(router.services.database) as work:
-        turn = router.new_turn(approval.conversation, work, approval.language)
+        turn = new_turn(router.services.settings, approval.conversation, work, approval.language)
         caller = Caller(turn, Role.MEMBER)
         closed = await router.taps.expire(caller, approval)
-        router.keep_log(caller)
+        keep_log(caller)
         if approval.address.platform != TERMINAL:
             await outbox.put(await work.begin(), turn.replies, router.services.clock())
         elif closed and approval.status == "begun":  # its card is gone with its terminal
@@ -67,18 +63,6 @@ async def _close(router: Router, approval: Approval) -> list[Outgoing]:
 
 
 async def forget_the_old(services: Services) -> None:
-    now = services.clock()
-    cutoff = now - timedelta(days=services.settings.retention_days)
-    aged = (tables.tool_calls, tables.conversations, tables.notes, tables.tagged_messages)
-    inbox = tables.inbox.c
-    for table, old in (
-        *((table, table.c.at < cutoff) for table in aged),
-        (tables.choices, tables.choices.c.at < now - timedelta(days=1)),
-        (tables.approvals, tables.approvals.c.expires_at < cutoff),
-        (tables.inbox, inbox.lane.is_(None) & (inbox.received_at < cutoff)),
-        (tables.outbox, tables.outbox.c.due_at < cutoff),  # never collected
-        (tables.spend, tables.spend.c.day < nepal_day(cutoff)),
-        (tables.limit_counts, tables.limit_counts.c.lapses_at <= now),
-        (tables.seen_events, tables.seen_events.c.at < now - _DUPLICATES_POSSIBLE_FOR),
-    ):
-        await delete_in_batches(services.database, table, old)
+    """Deletes the rows that have expired, in every table that declares an expiry."""
+    retention = timedelta(days=services.settings.retention_days)
+    await delete_expired(services.database, services.clock(), retention)

@@ -1,9 +1,11 @@
 """Every table.
 
 Each says whose data it holds, so that export and deletion need no list: `owned_by` a column of
-user ids, `HASHED` if it knows people only by a keyed hash, or `PUBLIC`.
+user ids, `HASHED` if it knows people only by a keyed hash, or `PUBLIC`. One whose rows are
+deleted with age says that too, with `expires`. Any other keeps its rows.
 """
 
+from datetime import timedelta
 from typing import Any
 
 from sqlalchemy import (
@@ -21,6 +23,7 @@ from sqlalchemy import (
 )
 
 from store.columns import Exact, Moment
+from store.expiry import Expiry
 
 metadata = MetaData(naming_convention={"ix": "%(table_name)s_by_%(column_0_N_name)s"})
 
@@ -30,6 +33,13 @@ HASHED = {"holds": "hashed"}
 
 def owned_by(column: str) -> dict[str, str]:
     return {"holds": "personal", "owner": column}
+
+
+def expires(
+    column: str, *, after: timedelta | None = None, unless_set: str | None = None
+) -> dict[str, Expiry]:
+    """Rows go once the column is older than `after`, or else than the retention period."""
+    return {"expiry": Expiry(column, after, unless_set)}
 
 
 def _serial() -> Column[int]:
@@ -80,7 +90,8 @@ inbox = Table(
     Column("attempts", Integer, nullable=False),
     Column("failures", Integer, nullable=False),
     Column("received_at", Moment, nullable=False),
-    info=owned_by("user_id"),
+    # Only a message that was set aside has no lane.
+    info=owned_by("user_id") | expires("received_at", unless_set="lane"),
     sqlite_autoincrement=True,
 )
 
@@ -89,7 +100,8 @@ seen_events = Table(
     metadata,
     Column("key", Text, primary_key=True),
     Column("at", Moment, nullable=False, index=True),
-    info=HASHED,
+    # Telegram keeps an update for a day, and Slack retries for less.
+    info=HASHED | expires("at", after=timedelta(days=3)),
 )
 
 outbox = Table(
@@ -104,7 +116,8 @@ outbox = Table(
     Column("queued_at", Moment, nullable=False),
     Column("due_at", Moment, index=True),
     Index(None, "platform", "chat"),
-    info=owned_by("user_id"),
+    # Only a notice has a due time. An old one was never collected.
+    info=owned_by("user_id") | expires("due_at"),
     sqlite_autoincrement=True,
 )
 
@@ -116,7 +129,7 @@ tagged_messages = Table(
     Column("chat", Text, nullable=False),
     Column("message_id", Text, nullable=False),
     Column("at", Moment, nullable=False, index=True),
-    info=owned_by("user_id"),
+    info=owned_by("user_id") | expires("at"),
 )
 
 # Conversations and tools
@@ -129,7 +142,7 @@ conversations = Table(
     Column("fingerprint", Text, nullable=False),
     Column("turns", JSON, nullable=False),
     Column("at", Moment, nullable=False, index=True),
-    info=owned_by("user_id"),
+    info=owned_by("user_id") | expires("at"),
 )
 
 notes = Table(
@@ -140,7 +153,7 @@ notes = Table(
     Column("conversation", Text, nullable=False, index=True),
     Column("note", JSON, nullable=False),
     Column("at", Moment, nullable=False, index=True),
-    info=owned_by("user_id"),
+    info=owned_by("user_id") | expires("at"),
     sqlite_autoincrement=True,
 )
 
@@ -157,7 +170,7 @@ approvals = Table(
     Column("status", Text, nullable=False),
     Column("expires_at", Moment, nullable=False),
     Index(None, "status", "expires_at"),
-    info=owned_by("user_id"),
+    info=owned_by("user_id") | expires("expires_at"),
 )
 
 choices = Table(
@@ -172,7 +185,7 @@ choices = Table(
     Column("options", JSON, nullable=False),
     Column("shared", Boolean, nullable=False),
     Column("at", Moment, nullable=False, index=True),
-    info=owned_by("user_id"),
+    info=owned_by("user_id") | expires("at", after=timedelta(days=1)),
 )
 
 tool_calls = Table(
@@ -188,7 +201,7 @@ tool_calls = Table(
     Column("outcome", Text, nullable=False),
     Column("duration_ms", Integer, nullable=False),
     Column("microdollars", BigInteger, nullable=False),
-    info=owned_by("user_id"),
+    info=owned_by("user_id") | expires("at"),
 )
 
 limit_counts = Table(
@@ -199,7 +212,7 @@ limit_counts = Table(
     Column("amount", BigInteger, nullable=False),
     Column("lapses_at", Moment, nullable=False, index=True),
     Index(None, "subject", "lapses_at"),
-    info=HASHED,
+    info=HASHED | expires("lapses_at", after=timedelta(0)),
 )
 
 spend = Table(
@@ -208,7 +221,7 @@ spend = Table(
     Column("day", Date, primary_key=True),
     Column("subject", Text, primary_key=True),
     Column("microdollars", BigInteger, nullable=False),
-    info=HASHED,
+    info=HASHED | expires("day"),
 )
 
 outside_tools = Table(
@@ -276,7 +289,7 @@ paper_orders = Table(
     sqlite_autoincrement=True,
 )
 
-# Speaking first
+# Notifications
 
 alerts = Table(
     "alerts",

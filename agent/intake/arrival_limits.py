@@ -4,18 +4,29 @@ from collections.abc import Sequence
 
 from agent import metrics
 from agent.commands.general import asks_to_stop
-from agent.routing.router import oversize
 from messaging.channel import TryLater
 from messaging.events import Event, Flood, Message, Tap
 from messaging.queues import inbox, outbox
 from store.database import Transaction
 from tools.context import Services
+from tools.results import Refusal
 from tools.runtime import limits
 from tools.runtime.limits import MINUTE, Window
 
 _ROOM_FOR_NOTICES, _ROOM_FOR_TAPS = 2, 3
 """Times the limit on waiting messages. Saying "busy" is work too, so it has a bound of its own."""
 _RETRY_SECONDS = 0.2
+
+
+def oversize(message: Message, services: Services) -> Refusal | None:
+    """The refusal for a message whose text or files are past the size limits, if they are."""
+    limits = services.settings.limits
+    if len(message.text) > limits.message_characters:
+        return Refusal("limit_message_length", cap=limits.message_characters)
+    sizes = [attachment.size for attachment in message.attachments]
+    if sizes and min(sizes) > limits.file_bytes:  # if any fits, each file gets its own answer
+        return Refusal("limit_file_size", cap=limits.file_bytes)
+    return None
 
 
 def no_room() -> TryLater:

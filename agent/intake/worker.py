@@ -12,7 +12,9 @@ import structlog
 from agent import metrics
 from agent.commands.general import asks_to_stop
 from agent.intake.arrival_limits import ArrivalLimiter, lane_of, no_room, turns_to_stop
+from agent.routing.callers import identify
 from agent.routing.router import Router
+from agent.turns import new_turn
 from messaging.cancellation import cancel
 from messaging.channel import Channel, ChatAdmins, TryLater
 from messaging.drafts import Draft
@@ -60,7 +62,7 @@ class Worker:
         self._dispatcher = dispatcher
         self._services = router.services
         self._database = router.services.database
-        self._door = ArrivalLimiter(router.services)
+        self._limiter = ArrivalLimiter(router.services)
         self._arriving = 0
         self._lanes = Lanes(self._take_next)
         self._just_stored: dict[str, Waiting | None] = {}
@@ -80,7 +82,7 @@ class Worker:
         self._arriving += len(arrivals)
         try:
             async with self._database.write(urgent=True) as tx:
-                await self._door.require_room(tx, [event for _, event in arrivals])
+                await self._limiter.require_room(tx, [event for _, event in arrivals])
                 stored = [await self._store(tx, key, event) for key, event in arrivals]
         finally:
             self._arriving -= len(arrivals)
@@ -97,7 +99,7 @@ class Worker:
         stops = await turns_to_stop(tx, event, self._services)
         # No limit may keep a user from stopping a turn, and each turn lets only one stop past them.
         exempt = any(not self._brakes[inbox_id].pulled for inbox_id in stops)
-        if (admitted := event if exempt else await self._door.admit(tx, event)) is None:
+        if (admitted := event if exempt else await self._limiter.admit(tx, event)) is None:
             return None
         lane = lane_of(admitted, key, self._services)
         return _Stored(lane, await inbox.put(tx, admitted, lane, now), stops)
@@ -176,7 +178,7 @@ class Worker:
         channel = self._channels[event.conversation.address.platform]
         async with UnitOfWork.on(self._database, urgent=isinstance(event, Tap)) as work:
             work.defer(partial(inbox.finish, waiting=waiting))
-            caller = await self._router.identify(event, work, channel.vouches_for)
+            caller = await identify(self._services, event, work, channel.vouches_for)
             if self._may_have_begun(waiting):
                 async with self._database.write() as tx:
                     await inbox.count_attempt(tx, waiting)
@@ -193,10 +195,9 @@ class Worker:
         log.error("a message keeps failing and is set aside", inbox_id=waiting.id)
         conversation = waiting.event.conversation
         person = await people.find(self._database, conversation.user)
+        language = person.pinned_language or person.language
         async with UnitOfWork.on(self._database) as work:
-            turn = self._router.new_turn(
-                conversation, work, person.pinned_language or person.language
-            )
+            turn = new_turn(self._services.settings, conversation, work, language)
             turn.say(plain(turn.words("errors.set_aside")))
             work.defer(partial(inbox.set_aside, waiting=waiting))
             await self._queue_replies(turn, draft)

@@ -1,43 +1,34 @@
-"""Decides who is asking and what answers: a command, a card, a quick answer or the model."""
-
-from collections.abc import Awaitable, Callable
-from functools import partial
-from typing import TypeAlias
+"""Decides what answers an event: a command, a card, a quick answer or the model."""
 
 from agent import commands
 from agent.commands.general import asks_to_stop
 from agent.commands.guide import examples
 from agent.commands.invocation import Invocation
+from agent.intake.arrival_limits import oversize
 from agent.llm import conversation_history
 from agent.llm.loop import ModelLoop
 from agent.llm.model import Model
-from agent.parsing.language import detect_language
 from agent.parsing.quick_questions import QuickQuestion, may_ask_for_a_price, read_question
 from agent.routing.attachments import Download, receive_files
 from agent.routing.card_taps import CardTaps
 from agent.routing.command_buttons import take_step
 from agent.routing.direct_calls import call_and_show
 from agent.routing.home_page import show_home
-from messaging.events import HOME, TERMINAL, Conversation, Event, Flood, Message, Tap
+from agent.turns import keep_log, new_turn
+from messaging.events import HOME, Conversation, Event, Flood, Message, Tap
 from messaging.processes import on_behalf_of
 from messaging.replies import Card, is_a_step, plain
 from messaging.turn import Turn
-from messaging.words import LANGUAGES, Language, Words, catalogue
+from messaging.words import LANGUAGES, Language, catalogue
 from store.unit_of_work import UnitOfWork
 from tools.context import Caller, Role, Services
 from tools.results import Refusal
-from tools.runtime import log
 from tools.runtime.runner import Runner
-from users import people
-from users.people import Person
-
-Vouch: TypeAlias = Callable[[str], Awaitable[bool]]
-
-_SLASHES = {"slack": "/mitra "}
-"""Slack keeps any other slash command for itself."""
 
 
 class Router:
+    """Hands each event to a command, a card, a quick answer or the model loop."""
+
     def __init__(self, services: Services, runner: Runner, model: Model | None) -> None:
         self.services = services
         self.runner = runner
@@ -49,21 +40,7 @@ class Router:
     def new_turn(
         self, conversation: Conversation, work: UnitOfWork, language: Language | None
     ) -> Turn:
-        words = Words(language or "en", _SLASHES.get(conversation.address.platform, "/"))
-        return Turn(conversation, words, work, self.services.settings)
-
-    async def identify(self, event: Event, work: UnitOfWork, vouch: Vouch | None = None) -> Caller:
-        person = await people.find(self.services.database, event.conversation.user)
-        role = await self._role(person, event, vouch)
-        shown = detect_language(_own_words(event))
-        language = person.pinned_language or shown or person.language
-        turn = self.new_turn(event.conversation, work, language)
-        if isinstance(event, Message):
-            turn.reply_to = event.message_id
-        turn.language_pinned = person.pinned_language is not None
-        if shown and shown != (person.language or "en") and role >= Role.MEMBER:
-            work.defer(lambda tx: people.remember_language(tx, person.id, shown))
-        return Caller(turn, role, blocked=person.role == "blocked")
+        return new_turn(self.services.settings, conversation, work, language)
 
     async def handle(self, caller: Caller, event: Event, download: Download) -> None:
         with on_behalf_of(caller.turn.user):
@@ -84,26 +61,7 @@ class Router:
                 await self._answer(caller, event, download)
         except Refusal as refusal:
             turn.say(refusal.card(turn.words))
-        self.keep_log(caller)
-
-    def keep_log(self, caller: Caller) -> None:
-        user = None if caller.turn.erased else caller.turn.user
-        caller.turn.work.defer(
-            partial(log.save, user=user, calls=caller.calls, microdollars=caller.microdollars)
-        )
-
-    async def _role(self, person: Person, event: Event, vouch: Vouch | None) -> Role:
-        if event.conversation.address.platform == TERMINAL:  # whoever has the shell is the operator
-            local = person.id.startswith("local:")
-            return Role.ADMIN if local or person.role == "admin" else Role.MEMBER
-        if person.role == "blocked":
-            return Role.OUTSIDER
-        open_to_all = self.services.settings.access == "open"
-        if not (person.role or open_to_all or (vouch and await vouch(person.id))):
-            return Role.OUTSIDER
-        if isinstance(event, Message) and event.anonymous:
-            return Role.VISITOR
-        return Role.ADMIN if person.role == "admin" else Role.MEMBER
+        keep_log(caller)
 
     async def _tapped(self, caller: Caller, tap: Tap) -> None:
         if tap.conversation.address.thread == HOME:
@@ -160,16 +118,6 @@ class Router:
         return quick
 
 
-def oversize(message: Message, services: Services) -> Refusal | None:
-    limits = services.settings.limits
-    if len(message.text) > limits.message_characters:
-        return Refusal("limit_message_length", cap=limits.message_characters)
-    sizes = [attachment.size for attachment in message.attachments]
-    if sizes and min(sizes) > limits.file_bytes:  # if any fits, each file gets its own answer
-        return Refusal("limit_file_size", cap=limits.file_bytes)
-    return None
-
-
 def _command_in(message: Message) -> tuple[str, str]:
     """Its name and argument, which are empty if the message is no command."""
     if not message.text.strip():
@@ -177,13 +125,6 @@ def _command_in(message: Message) -> tuple[str, str]:
     if asks_to_stop(message):
         return "stop", ""
     return commands.parse(message) or ("", "")
-
-
-def _own_words(event: Event) -> str:
-    """A command's Latin arguments, such as MERO or "at", say nothing about the language."""
-    if not isinstance(event, Message):
-        return ""
-    return "" if commands.parse(event) and event.text.isascii() else event.text
 
 
 def _is_for_another_bot(message: Message) -> bool:

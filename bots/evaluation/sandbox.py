@@ -62,7 +62,7 @@ async def copy_market(operators: Settings, into: Settings) -> date:
     async with Database.open(into.database) as database:
         async with database.write() as tx:
             for table in reversed(tables.metadata.sorted_tables):
-                if table.info != tables.PUBLIC:
+                if table.info["holds"] != "public":
                     await tx.execute(delete(table))
         return await _last_day(database, "The stored market data")
 

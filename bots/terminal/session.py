@@ -12,7 +12,9 @@ from pathlib import Path
 
 import structlog
 
+from agent.routing.callers import identify
 from agent.routing.router import Router
+from agent.turns import keep_log
 from bots.wiring import mailer_for
 from config.problems import OperatorError
 from messaging.channel import TryLater, Unreachable
@@ -79,7 +81,7 @@ class Session:
         """As if the model had made the call."""
         async with self._turn(Message(conversation=self._conversation, text="")) as caller:
             outcome = await self._router.runner.call(caller, "model", name, arguments)
-            self._router.keep_log(caller)
+            keep_log(caller)
         return outcome, caller.turn
 
     async def ask_the_model(self, text: str, quoted: str = "") -> Caller:
@@ -97,7 +99,7 @@ class Session:
         tap = Tap(conversation=self._conversation, action=action)
         async with self._turn(tap) as caller:
             outcome = await self._router.taps.handle(caller, tap)
-            self._router.keep_log(caller)
+            keep_log(caller)
         return outcome
 
     async def _handle(self, event: Event) -> Turn:
@@ -109,7 +111,7 @@ class Session:
     async def _turn(self, event: Event) -> AsyncIterator[Caller]:
         database = self._router.services.database
         async with UnitOfWork.on(database) as work:
-            caller = await self._router.identify(event, work)
+            caller = await identify(self._router.services, event, work)
             yield caller
         if caller.turn.erased:
             await database.scrub()

@@ -5,7 +5,6 @@ import asyncio
 import pytest
 
 from agent.answer_check.check import AnswerCheck
-from agent.routing.router import Router
 from messaging import drafts
 from tests.fakes import slack, telegram
 from tests.fakes.anthropic import Reply, calls, says
@@ -143,10 +142,10 @@ async def test_a_turn_cut_off_by_a_restart_ends_in_the_same_message(bot, chat, m
 
 
 async def test_a_turn_that_is_set_aside_takes_its_draft_back(bot, model, monkeypatch):
-    def fail(router, caller):
+    def fail(caller):
         raise RuntimeError("after the answer was written")
 
-    monkeypatch.setattr(Router, "keep_log", fail)
+    monkeypatch.setattr("agent.routing.router.keep_log", fail)
     monkeypatch.setattr("messaging.queues.lanes.backoff", lambda failures: 0)
     model.brain = says("Banks lend money. They do.")
 

@@ -4,6 +4,7 @@ import asyncio
 
 import pytest
 
+from agent.routing.callers import identify
 from messaging.events import Message
 from portfolio import ledger
 from store.unit_of_work import UnitOfWork
@@ -69,7 +70,7 @@ async def test_calls_after_a_write_in_the_same_command_see_it(program):
     async with program.terminal() as session:
         router, message = session._router, Message(conversation=session._conversation, text="")
         async with UnitOfWork.on(router.services.database) as work:
-            caller = await router.identify(message, work)
+            caller = await identify(router.services, message, work)
             for side, units in (("buy", 10), ("sell", 4)):
                 trade = TRADE | {"side": side, "quantity": units}
                 await router.runner.call(caller, "command", "record_trade", trade)

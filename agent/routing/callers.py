@@ -1,0 +1,55 @@
+"""Works out who sent an event: their role, and the language to answer them in."""
+
+from collections.abc import Awaitable, Callable
+from typing import TypeAlias
+
+from agent import commands
+from agent.parsing.language import detect_language
+from agent.turns import new_turn
+from config.settings import Settings
+from messaging.events import TERMINAL, Event, Message
+from store.unit_of_work import UnitOfWork
+from tools.context import Caller, Role, Services
+from users import people
+from users.people import Person
+
+Vouch: TypeAlias = Callable[[str], Awaitable[bool]]
+"""Asks the platform whether it admits a user, as Slack does a workspace's members."""
+
+
+async def identify(
+    services: Services, event: Event, work: UnitOfWork, vouch: Vouch | None = None
+) -> Caller:
+    """Starts the event's turn, in its sender's language and with their role."""
+    person = await people.find(services.database, event.conversation.user)
+    role = await _role(services.settings, person, event, vouch)
+    shown = detect_language(_own_words(event))
+    language = person.pinned_language or shown or person.language
+    turn = new_turn(services.settings, event.conversation, work, language)
+    if isinstance(event, Message):
+        turn.reply_to = event.message_id
+    turn.language_pinned = person.pinned_language is not None
+    if shown and shown != (person.language or "en") and role >= Role.MEMBER:
+        work.defer(lambda tx: people.remember_language(tx, person.id, shown))
+    return Caller(turn, role, blocked=person.role == "blocked")
+
+
+async def _role(settings: Settings, person: Person, event: Event, vouch: Vouch | None) -> Role:
+    if event.conversation.address.platform == TERMINAL:  # whoever has the shell is the operator
+        local = person.id.startswith("local:")
+        return Role.ADMIN if local or person.role == "admin" else Role.MEMBER
+    if person.role == "blocked":
+        return Role.OUTSIDER
+    open_to_all = settings.access == "open"
+    if not (person.role or open_to_all or (vouch and await vouch(person.id))):
+        return Role.OUTSIDER
+    if isinstance(event, Message) and event.anonymous:
+        return Role.VISITOR
+    return Role.ADMIN if person.role == "admin" else Role.MEMBER
+
+
+def _own_words(event: Event) -> str:
+    """A command's Latin arguments, such as MERO or "at", say nothing about the language."""
+    if not isinstance(event, Message):
+        return ""
+    return "" if commands.parse(event) and event.text.isascii() else event.text
