@@ -6,6 +6,8 @@ from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveFloat
 
 
 class Limits(BaseModel):
+    """The limits that an operator can set with `MITRA_LIMITS__NAME`."""
+
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     messages_per_minute: PositiveInt = 20

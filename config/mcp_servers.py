@@ -18,6 +18,8 @@ def offered_name(server: str, tool: str) -> str:
 
 
 class OutsideServer(BaseModel):
+    """How to reach an attached MCP server, and which of its tools may be offered."""
+
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     command: tuple[str, ...] = ()

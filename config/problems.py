@@ -4,7 +4,7 @@ from pydantic import ValidationError
 
 
 class OperatorError(Exception):
-    """Shown as one line, without a traceback."""
+    """A fault that the operator must mend. It is shown as one line, with no traceback."""
 
 
 def describe(error: ValidationError) -> str:

@@ -29,6 +29,8 @@ class Stamp:
 
 
 class Board:
+    """The latest known listings, quotes and session state, held in memory."""
+
     def __init__(self, rules: Rules) -> None:
         self.securities: dict[str, Security] = {}
         self.quotes: dict[str, Quote] = {}
@@ -49,7 +51,7 @@ class Board:
         ]
 
     def sector_changes(self) -> dict[IndexName, Decimal | None]:
-        """In percent, on the NEPSE index's latest day, best first."""
+        """Each sector's change in percent on the NEPSE index's latest day, best first."""
         main = self.quotes.get(INDICES["nepse"].symbol)
         changes = {
             index.name: quote.bar.change_percent
@@ -67,7 +69,7 @@ class Board:
                 self._names = None
 
     def post(self, quotes: Iterable[Quote]) -> list[Quote]:
-        """Keeps the quotes that are news, and returns them."""
+        """Keeps the quotes that update what the board has, and returns those."""
         news = [
             quote
             for quote in quotes
@@ -83,7 +85,7 @@ class Board:
         self.calendar = Calendar(self.calendar.rules, holidays)
 
     def state(self, now: datetime) -> State:
-        """The exchange's own word while it is fresh, which covers halts; else the timetable's."""
+        """The state that NEPSE reports, if recent, since it shows halts; else the timetable's."""
         if self.session and abs(now - self.session.as_of) <= LIVE_FOR:
             return self.session.state
         return self.calendar.scheduled_state(now)

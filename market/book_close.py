@@ -11,7 +11,7 @@ _RESTATING_CASH = Decimal("0.1")
 
 @dataclass(frozen=True)
 class Declared:
-    """Percentages of par value."""
+    """What a company has declared for its holders, in percentages of par value."""
 
     par: Decimal
     cash_percent: Decimal = Decimal(0)

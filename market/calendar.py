@@ -14,6 +14,8 @@ _DAY = timedelta(days=1)
 
 @dataclass(frozen=True)
 class Calendar:
+    """Trading days, hours and settlement days, from the rules and NEPSE's holiday list."""
+
     rules: Rules
     holidays: Mapping[date, str]
 

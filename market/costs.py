@@ -15,6 +15,8 @@ _MOST_A_FUND_COSTS = 30
 
 @dataclass(frozen=True)
 class Fill:
+    """A purchase or sale at one price, as needed to work out its fees."""
+
     side: Literal["buy", "sell"]
     quantity: Decimal
     price: Decimal
@@ -26,6 +28,8 @@ class Fill:
 
 @dataclass(frozen=True)
 class Bill:
+    """A trade's amount and its itemised fees."""
+
     amount: Decimal
     commission: Decimal
     commission_percent: Decimal
@@ -38,7 +42,7 @@ class Bill:
 
 
 def instrument_at(price: Decimal | None, listed_as: Instrument | None) -> Instrument:
-    """For one that is not on the list, the price tells: a fund's par is Rs 10, a share's 100."""
+    """Guesses an unlisted security's kind by price: a fund's par is Rs 10, a share's 100."""
     return listed_as or ("mutual_fund" if price and price < _MOST_A_FUND_COSTS else "equity")
 
 
@@ -72,7 +76,7 @@ def tax_percent(rules: Rules, sold_on: date, held_days: int | None) -> Decimal:
 
 
 def tax_on(gain: Decimal, percent: Decimal) -> Decimal:
-    """A loss pays none, and offsets nothing."""
+    """The capital gains tax. A loss pays none, and does not offset other gains."""
     return max(gain, Decimal(0)) * percent / 100
 
 

@@ -59,7 +59,7 @@ def _sounds(name: str) -> list[str]:
 
 
 def _with_pairs(words: list[str]) -> set[str]:
-    """A name may be written as one word or as two."""
+    """Adds neighbouring words joined together, as a name may be one word or two."""
     return {*words, *(sound(first + second) for first, second in pairwise(words))}
 
 

@@ -29,30 +29,42 @@ Percent = Annotated[Decimal, Field(ge=0, le=40)]
 
 
 class Dated(BaseModel):
+    """A rule that applies from a given day until the next rule of its kind."""
+
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     since: date = Field(alias="from")
 
 
 class Week(Dated):
+    """The weekdays on which the exchange trades."""
+
     days: frozenset[Literal["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"]] = Field(min_length=1)
 
 
 class Hours(Dated):
+    """The times of the pre-open session, the open and the close."""
+
     pre_open: time
     open: time
     close: time
 
 
 class DailyLimit(Dated):
+    """How far a price may move in one day, in percent."""
+
     percent: Decimal = Field(gt=0, lt=100)
 
 
 class Settlement(Dated):
+    """How many trading days a trade takes to settle."""
+
     trading_days: NonNegativeInt
 
 
 class Tick(Dated):
+    """The smallest step in an order's price."""
+
     usual: Decimal = Field(gt=0)
     mutual_fund: Decimal = Field(gt=0)
 
@@ -68,10 +80,14 @@ class Lot(Dated):
 
 
 class Holiday(Dated):
+    """A closed day that the rules add to NEPSE's own list."""
+
     name: str
 
 
 class Par(Dated):
+    """The par value of each kind of security, and the exceptions."""
+
     usual: Decimal = Field(gt=0)
     mutual_fund: Decimal = Field(gt=0)
     debenture: Decimal = Field(gt=0)
@@ -79,6 +95,8 @@ class Par(Dated):
 
 
 class Scale(BaseModel):
+    """The broker's commission slabs and SEBON's fee for one kind of security."""
+
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     up_to: tuple[Decimal, ...]
@@ -94,6 +112,8 @@ class Scale(BaseModel):
 
 
 class Fees(Dated):
+    """The DP charge, and the fee scale for each kind of security."""
+
     dp_charge: Decimal = Field(ge=0)
     equity: Scale
     mutual_fund: Scale
@@ -101,6 +121,8 @@ class Fees(Dated):
 
 
 class GainsTax(Dated):
+    """The capital gains tax rates, and the longest holding that counts as short-term."""
+
     short_percent: Percent
     long_percent: Percent
     institution_percent: Percent = Decimal(10)
@@ -109,10 +131,14 @@ class GainsTax(Dated):
 
 
 class DividendTax(Dated):
+    """The tax on dividends, in percent."""
+
     percent: Percent
 
 
 class Rules(BaseModel):
+    """Every dated rule, by kind."""
+
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     week: tuple[Week, ...]

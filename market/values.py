@@ -27,7 +27,7 @@ def percent_change(before: Decimal, after: Decimal) -> Decimal:
 
 @dataclass(frozen=True, slots=True)
 class Security:
-    """All but the symbol may be unknown, since a new listing can trade before it is on the list."""
+    """A security's listing. Only the symbol is certain: a new one can trade before it is listed."""
 
     symbol: str
     name: str
@@ -82,7 +82,7 @@ class Quote:
 
 @dataclass(frozen=True, slots=True)
 class Session:
-    """What the exchange says of itself."""
+    """The market's state as NEPSE reports it."""
 
     state: State
     as_of: datetime
@@ -90,6 +90,8 @@ class Session:
 
 @dataclass(frozen=True, slots=True)
 class Profile:
+    """A company's description, capital and latest reported figures."""
+
     description: str | None = None
     address: str | None = None
     listed_on: date | None = None
@@ -102,11 +104,13 @@ class Profile:
     """The financial report that the two above are from, such as "2082/83 Q3"."""
 
     def price_to_earnings(self, price: Decimal) -> Decimal | None:
-        """A company that makes a loss has none."""
+        """The P/E ratio. None for a company that makes a loss."""
         return two_places(price / self.eps) if self.eps and self.eps > 0 else None
 
 
 class Level(NamedTuple):
+    """The units wanted or offered at one price in the order book."""
+
     price: Decimal
     quantity: int
 
@@ -122,7 +126,7 @@ class Depth:
 
 @dataclass(frozen=True, slots=True)
 class Disclosure:
-    """Its text was written by outsiders."""
+    """A notice from a company or the exchange. Its text is untrusted."""
 
     id: str
     symbol: str | None

@@ -20,10 +20,14 @@ Typed = Annotated[str, BeforeValidator(storable)]
 
 
 class Value(BaseModel):
+    """An immutable model that can be stored as JSON."""
+
     model_config = ConfigDict(frozen=True)
 
 
 class Address(Value):
+    """A chat or thread on a platform, and whether other people can read it."""
+
     platform: str
     chat: str
     thread: str = ""
@@ -37,6 +41,8 @@ class Address(Value):
 
 
 class Conversation(Value):
+    """One user at one address. Its messages are handled in order."""
+
     address: Address
     user: str
     """Such as `telegram:42`, `slack:T1:U2` or `local:me`."""
@@ -50,6 +56,8 @@ AttachmentKind: TypeAlias = Literal["file", "picture", "voice", "other"]
 
 
 class Attachment(Value):
+    """A file that a user sent, not yet downloaded."""
+
     reference: str
     name: Typed
     size: int
@@ -59,6 +67,8 @@ class Attachment(Value):
 
 
 class Message(Value):
+    """Text or files that a user sent."""
+
     kind: Literal["message"] = "message"
     conversation: Conversation
     text: Typed
@@ -75,6 +85,8 @@ class Message(Value):
 
 
 class Tap(Value):
+    """A press of a button."""
+
     kind: Literal["tap"] = "tap"
     conversation: Conversation
     action: Typed

@@ -15,27 +15,31 @@ MAX_ACTION_BYTES = 64
 
 
 def is_a_step(action: str) -> bool:
-    """Whether it stands for a command, and so answers no question that its card asks."""
+    """Whether the button runs a command, rather than answering its card's question."""
     return action.startswith((f"{RUN}:", f"{REFRESH}:"))
 
 
 class Button(Value):
+    """A button under a message. Its `action` comes back in the tap."""
+
     label: str
     action: str
     style: Literal["plain", "positive", "negative"] = "plain"
 
     @classmethod
     def running(cls, label: str, command: str) -> Self:
-        """Stands for typing a command, such as `chart NABIL`, so it runs as whoever taps it."""
+        """A button that runs a command line, such as `chart NABIL`, as whoever taps it."""
         return cls(label=label, action=f"{RUN}:{command}")
 
     @classmethod
     def refreshing(cls, label: str, command: str) -> Self:
-        """Runs the command that made its card, whose new card then takes the old one's place."""
+        """A button that runs its card's command again, and replaces the card with the result."""
         return cls(label=label, action=f"{REFRESH}:{command}")
 
 
 class File(Value):
+    """A picture or document to send."""
+
     name: str
     content: bytes
 
@@ -45,7 +49,7 @@ class File(Value):
 
 
 class Card(Value):
-    """Written by code. Its text is never read as markup."""
+    """A reply that code wrote. Its text is never read as markup."""
 
     title: str = ""
     lines: tuple[str, ...] = ()
@@ -55,7 +59,7 @@ class Card(Value):
 
 
 class Prose(Value):
-    """Written by the model."""
+    """A reply that the model wrote, in Markdown."""
 
     markdown: str
     footer: tuple[str, ...] = ()
@@ -94,6 +98,8 @@ class DraftPost(Value):
 
 
 class Outgoing(Value):
+    """A post, with where it goes and which message it answers or replaces."""
+
     address: Address
     user: str | None
     """Whose data this is. None for the farewell to someone whose data has been deleted."""

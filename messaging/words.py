@@ -52,6 +52,8 @@ class Phrase:
 
 @dataclass(frozen=True)
 class Words:
+    """Gives sentences, numbers and dates in one reader's language."""
+
     language: Language = "en"
     slash: str = "/"
     """What a command begins with on the reader's platform."""

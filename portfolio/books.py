@@ -20,7 +20,7 @@ from store.database import Database
 
 @dataclass(frozen=True)
 class Book:
-    """One account."""
+    """One account's timelines and positions, worked out from its ledger rows."""
 
     account: str
     timelines: dict[str, Timeline]
@@ -52,7 +52,7 @@ class Book:
 
 
 def gathered(doubts: Sequence[LedgerWarning]) -> list[LedgerWarning]:
-    """With one for all the unknown costs, which after a first import is every holding's."""
+    """The warnings, with all those about an unknown cost merged into one."""
     unknown = sorted({doubt.symbol for doubt in doubts if doubt.code == "cost_unknown"})
     others = [doubt for doubt in doubts if doubt.code != "cost_unknown"]
     return [LedgerWarning("cost_unknown", ", ".join(unknown)), *others] if unknown else others
@@ -83,7 +83,7 @@ class Reference:
     def book(
         self, account: str, entries: Iterable[Entry], symbols: Collection[str] | None = None
     ) -> Book:
-        """Of those securities, or else of all."""
+        """An account's book for the given securities, or for all if none are given."""
         book = work_out(account, entries, self.board, self.pars)
         wanted = [symbol for symbol in book.timelines if symbols is None or symbol in symbols]
         return Book(

@@ -36,6 +36,8 @@ _NEXT_TO = 20
 
 @dataclass(frozen=True)
 class Deadline:
+    """Something that an investor must do by a date, and when to remind them."""
+
     kind: Kind
     about: str
     """Tells it from the others of its kind."""
@@ -62,6 +64,8 @@ class Deadline:
 
 @dataclass(frozen=True)
 class Rights:
+    """A rights issue, with the new units offered for each unit held."""
+
     offering: Offering
     symbol: str
     for_each_unit: Fraction | None
@@ -79,7 +83,7 @@ def rights_ratio(notice: str, units: int | None, listed_shares: int | None) -> F
 
 
 def latest_stage(stages: Sequence[date], today: date) -> date | None:
-    """Only the latest that has come, so that an outage does not end in a volley."""
+    """The latest stage that is due. Earlier ones are skipped, so an outage sends no burst."""
     return max((day for day in stages if day <= today), default=None)
 
 
@@ -96,7 +100,7 @@ def days_turning_long_term(calendar: Calendar, today: date) -> dict[date, date]:
 
 
 def book_close_stages(dividend: Dividend, calendar: Calendar) -> tuple[date, ...]:
-    """They end with the last day to qualify. There are none until a book close is set."""
+    """The reminder days, up to the last day to qualify. Empty if no book close is set."""
     if dividend.book_close is None:
         return ()
     last_day = calendar.previous_trading_day(dividend.book_close)
@@ -104,7 +108,7 @@ def book_close_stages(dividend: Dividend, calendar: Calendar) -> tuple[date, ...
 
 
 def rights_stages(rights: Rights) -> tuple[date, ...]:
-    """They end with the closing day. There are none until that is known."""
+    """The reminder days, up to the closing day. Empty until that is known."""
     offering, closes = rights.offering, rights.offering.closes_on
     if closes is None:
         return ()
@@ -112,7 +116,7 @@ def rights_stages(rights: Rights) -> tuple[date, ...]:
 
 
 def of_trades(book: Book, calendar: Calendar, today: date) -> Iterator[Deadline]:
-    """Those whose units the transaction history does not yet show as moved."""
+    """Deadlines for the trades whose units the transaction history does not show as moved."""
     days: defaultdict[tuple[str, date], list[Entry]] = defaultdict(list)
     for timeline in book.timelines.values():
         for entry in timeline.entries:

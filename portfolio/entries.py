@@ -28,6 +28,8 @@ _SIGNS |= dict.fromkeys(("sell", "merger_out", "removed"), -1)
 
 @dataclass(frozen=True, slots=True)
 class Entry:
+    """One event or stated balance of one security, typed or imported."""
+
     symbol: str
     kind: Kind
     day: date

@@ -110,7 +110,7 @@ async def changes(connection: AsyncConnection, user: str) -> dict[int, Upload | 
 
 
 async def rows_of(connection: AsyncConnection, user: str, account: str | None = None) -> list[Row]:
-    """One account's, or else all."""
+    """The rows of one account, or of all if none is given."""
     return await _rows(
         connection, user, *([] if account is None else [ledger.c.account == account])
     )
@@ -171,7 +171,7 @@ def as_next_change(entries: Sequence[Entry], existing: Sequence[Entry]) -> list[
 
 
 async def add(tx: Transaction, user: str, entries: Sequence[Entry], now: datetime) -> None:
-    """Each as a row of its own."""
+    """Stores each entry as a row of its own."""
     for change, same in groupby(entries, lambda entry: entry.change):
         await write(tx, user, Edit(change, [*map(fact_of, same)]), now)
 
@@ -196,7 +196,7 @@ def _among(ids: Sequence[int]) -> Iterator[ColumnElement[bool]]:
 
 
 async def remove(tx: Transaction, user: str, change: int) -> None:
-    """A row that another file also had stays, as that file's."""
+    """Removes a change's rows. A row that another file also has is kept for that file."""
     for first, later in await _groups(tx, user):
         if change in (numbers := changes_in(first, later)):
             group = (

@@ -1,4 +1,4 @@
-"""Plays an account's entries through, to its holdings, their cost, and the gain on each sale."""
+"""Replays an account's entries to find its holdings, their cost, and the gain on each sale."""
 
 from collections import defaultdict, deque
 from collections.abc import Iterator, Mapping
@@ -21,6 +21,8 @@ _CLOSE_ENOUGH = Decimal("0.01")
 
 
 class Lot(NamedTuple):
+    """Units that were acquired together, and since when they have been held."""
+
     quantity: Decimal
     since: date | None
     """None if no record says when it came."""
@@ -28,6 +30,8 @@ class Lot(NamedTuple):
 
 @dataclass(frozen=True)
 class Sale:
+    """One sale's proceeds, gain and tax."""
+
     symbol: str
     day: date
     quantity: Decimal
@@ -71,7 +75,7 @@ class Position:
 
     @property
     def known_part(self) -> PricedPart | None:
-        """The units whose cost is known, be they all or some. None if there are no such units."""
+        """The part of the holding whose cost is known. None if no unit's cost is."""
         if self.tax_cost is not None and self.invested is not None:
             whole = PricedPart()
             whole.add(self.quantity, self.tax_cost, self.invested)
@@ -110,7 +114,7 @@ class Position:
             quantity -= lot.quantity
 
     def take(self, quantity: Decimal) -> None:
-        """WACC stays as it is, until nothing is left."""
+        """Removes units. The WACC does not change unless none are left."""
         for taken in list(self.oldest(quantity)):
             lot = self.lots.popleft()
             if lot.quantity > taken.quantity:
@@ -147,6 +151,8 @@ class Position:
 
 
 class Replay:
+    """Applies an account's timelines in order, to get the position in each security."""
+
     def __init__(
         self,
         timelines: Mapping[str, Timeline],

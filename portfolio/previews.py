@@ -59,7 +59,7 @@ class Change:
 
 @dataclass(frozen=True)
 class TypedPreview:
-    """Of a trade or an event. A merger is two entries, and the first takes units out."""
+    """What a typed trade or event would do. Of a merger's two entries, the first takes units out."""
 
     lacking: Decimal
     still_listed_on: date | None
@@ -113,7 +113,7 @@ class Difference(NamedTuple):
 
 @dataclass(frozen=True)
 class FilePreview:
-    """Of an import."""
+    """What importing a file would change."""
 
     edit: Edit
     differences: list[Difference]
@@ -128,7 +128,7 @@ def of_file(
     account: str,
     number: int,
 ) -> FilePreview | None:
-    """None if the account already has all that is in it."""
+    """Previews an import. None if the account already has everything in the file."""
     entries = entries_that_count(rows)
     file = [Entry(*line, source=source, account=account) for line in lines]
     if adds_nothing(file, entries):

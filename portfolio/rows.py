@@ -40,7 +40,7 @@ def changes_in(first: int, repeated_in: str) -> list[int]:
 
 
 def as_columns(changes: Sequence[int]) -> tuple[int, str]:
-    """`change` and `repeated_in`."""
+    """The values for a row's `change` and `repeated_in` columns."""
     return changes[0], " ".join(map(str, changes[1:]))
 
 
@@ -52,12 +52,12 @@ def without(rows: Iterable[Row], change: int) -> Iterator[Row]:
 
 
 def every_entry(rows: Iterable[Row]) -> list[Entry]:
-    """Each file whole, in the order of their upload."""
+    """The entries of every file, repeats included, in the order of upload."""
     return _in_order(_entry(row, change) for row in rows for change in changes_in(*row[9:11]))
 
 
 def entries_that_count(rows: Sequence[Row]) -> list[Entry]:
-    """They give the same books as `every_entry`, at a cost that does not grow with re-sends.
+    """Fewer entries that give the same books as `every_entry`, however often a file came.
 
     Of a file that the next one has whole, only the rows that it was the first to have are kept,
     and one exact trade id if it has any, since that shows that none of its ids were rounded.

@@ -17,6 +17,8 @@ BUSY_SECONDS = 30
 
 
 class Backend(Protocol):
+    """The operations that SQLite and PostgreSQL each implement in their own way."""
+
     name: str
     """For messages. It never holds a password."""
     readers: AsyncEngine
@@ -32,7 +34,7 @@ class Backend(Protocol):
         """From now on the connection sees no more changes. It holds up no writer."""
 
     def run_lock(self, *, stand_by: bool) -> AbstractAsyncContextManager[RunLock]:
-        """Raises InUse if another has it, unless asked and able to stand by."""
+        """Takes the run lock. Raises InUse if it is held, unless this can wait as a standby."""
 
     async def scrub(self) -> None: ...
 

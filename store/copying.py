@@ -28,7 +28,7 @@ _BATCH = 2000
 
 
 async def has_data(database: Database) -> bool:
-    """The hash key does not count: every new database has one."""
+    """Whether any table has rows, apart from the hash key that every new database has."""
     for each in metadata.sorted_tables:
         any_row = select(literal(1)).select_from(each).limit(1)
         if each is not installation and await database.rows(any_row):

@@ -53,6 +53,8 @@ class _Lender:
 
 
 class Database:
+    """The open database. All reads and write transactions go through it."""
+
     def __init__(self, backend: Backend) -> None:
         self.backend = backend
         self._readers, self._writer = _Lender(backend.readers), _Lender(backend.writer)
@@ -76,7 +78,7 @@ class Database:
             await database._writer.close()
 
     async def prepare(self) -> None:
-        """Do it again after a long wait, in which there may have been an upgrade or a restore."""
+        """Creates or upgrades the tables. Repeat it after a long wait, in case of a restore."""
         try:
             await self.backend.prepare()
             async with self.write() as tx:
@@ -113,7 +115,7 @@ class Database:
                 yield connection
 
     async def rows(self, query: Executable, **values: object) -> Sequence[Row[*tuple[Any, ...]]]:
-        """Building a statement costs as much as running it, so frequent ones take `values`."""
+        """Runs a query. Build a frequent one once and pass `values`, as building is slow."""
         if loan := self._open_loan():
             async with loan.borrow("read") as tx:
                 return (await tx.execute(query, values)).all()

@@ -56,7 +56,7 @@ def log_failure(event: str, error: Exception, **details: object) -> None:
 
 
 class FaultReporter:
-    """Hears every error of a database's engines, and logs each fault once a minute."""
+    """Listens to a database's errors, and logs each fault at most once a minute."""
 
     def __init__(self, database_name: str) -> None:
         self._name = database_name

@@ -1,4 +1,4 @@
-"""The right to be the one running bot. Two would each answer the inbox and deliver the outbox."""
+"""The lock that allows only one running bot. Two would both answer every message."""
 
 import asyncio
 from typing import NoReturn
@@ -7,17 +7,21 @@ from config.problems import OperatorError
 
 
 class InUse(OperatorError):
+    """Another process holds the run lock."""
+
     def __init__(self, database: str) -> None:
         super().__init__(f"A `nepse-mitra run` is already using {database}. Stop it first.")
 
 
 class LockLost(OperatorError):
+    """This process has lost the run lock, and must stop."""
+
     def __init__(self, cause: str) -> None:
         super().__init__(f"Stopped, because the connection that holds the run lock ended: {cause}")
 
 
 class RunLock:
-    """It is waited for, then held, and then perhaps lost, which is for good."""
+    """A lock to wait for and then hold. Once lost, it is never regained."""
 
     def __init__(self) -> None:
         self._taken = asyncio.Event()

@@ -23,6 +23,8 @@ _PRAGMAS = (
 
 
 class Sqlite:
+    """The `Backend` for SQLite."""
+
     def __init__(self, path: Path) -> None:
         self._path = path
         self.name = str(path)
@@ -33,7 +35,7 @@ class Sqlite:
         create_private(self._path)
 
     async def begin_write(self, tx: AsyncConnection) -> None:
-        """The driver does that along with the first statement."""
+        """Does nothing, since the connection takes the lock with its first statement."""
 
     async def begin_snapshot(self, connection: AsyncConnection) -> None:
         await connection.exec_driver_sql("BEGIN")
@@ -68,7 +70,7 @@ class Sqlite:
 
 
 def create_private(path: Path) -> None:
-    """SQLite would make a missing file readable by everyone."""
+    """Creates the file for its owner alone. SQLite would let everyone read it."""
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     if not path.exists():
         path.touch(mode=0o600)

@@ -38,7 +38,7 @@ class UnitOfWork:
         self._steps.append(step)
 
     async def begin(self) -> Transaction:
-        """Opens the transaction, for a change whose result the reply needs, and catches up.
+        """Opens the transaction now and runs the steps so far, for a reply that needs a result.
 
         It stays open until the work ends, so nothing after this may wait on the network.
         """

@@ -14,6 +14,8 @@ from store.upsert import upsert
 
 @dataclass(frozen=True)
 class Subscription:
+    """A chat that gets the daily digest, and the user who asked for it."""
+
     address: Address
     user: str
     """Who asked for it. It is in their language, and ends if they delete their data."""

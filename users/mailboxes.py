@@ -23,7 +23,7 @@ async def address_of(connection: AsyncConnection, user: str) -> str | None:
 async def await_code(
     database: Database, tx: Transaction, user: str, address: str, code: str, now: datetime
 ) -> None:
-    """An address that was proved earlier stays until this one is."""
+    """Stores an address awaiting its code. An earlier, proved one stays in use till then."""
     row = {
         "user_id": user,
         "unproved_address": address,
@@ -51,6 +51,6 @@ async def prove(database: Database, tx: Transaction, user: str, code: str) -> bo
 
 
 async def forget(tx: Transaction, user: str) -> None:
-    """With whatever was still waiting to go there."""
+    """Deletes the user's address, and any mail still queued for it."""
     await tx.execute(delete(mailboxes).where(mailboxes.c.user_id == user))
     await tx.execute(delete(outbox).where(outbox.c.user_id == user, outbox.c.platform == EMAIL))

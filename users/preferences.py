@@ -1,4 +1,4 @@
-"""When and how each user wants the bot to speak first."""
+"""When and how each user wants to be notified."""
 
 from datetime import UTC, datetime, time, timedelta
 from typing import Literal, TypeAlias
@@ -18,6 +18,8 @@ Applicant: TypeAlias = Literal["public", "workers_abroad", "local_residents"]
 
 
 class Preferences(Value):
+    """One user's notification settings."""
+
     muted: bool = False
     zone: str = NEPAL.key
     quiet_hours: tuple[time, ...] = ()
@@ -33,7 +35,7 @@ class Preferences(Value):
         return ("public", *kinds) if kinds and "public" not in kinds else kinds
 
     def first_chance(self, now: datetime) -> datetime:
-        """Now, or else the end of the quiet hours."""
+        """The earliest time to notify: now, or else the end of the quiet hours."""
         if not self.quiet_hours:
             return now
         (begin, end), local = self.quiet_hours, now.astimezone(ZoneInfo(self.zone))

@@ -18,7 +18,7 @@ _RECENT = timedelta(days=60)
 
 @dataclass(frozen=True)
 class Dividend:
-    """Both percentages are of par value."""
+    """A declared bonus and cash dividend. Both percentages are of par value."""
 
     symbol: str
     fiscal_year: str
@@ -39,6 +39,8 @@ class Dividend:
 
 @dataclass(frozen=True)
 class Offering:
+    """An issue that investors can apply for, such as an IPO or a rights issue."""
+
     company: str
     kind: Literal["ipo", "fpo", "rights", "mutual_fund", "debenture"]
     open_to: Literal["public", "workers_abroad", "local_residents", "shareholders", "unknown"]
@@ -98,6 +100,6 @@ async def disclosures(database: Database, symbol: str | None, count: int) -> lis
 
 
 async def save_disclosures(tx: Transaction, news: Iterable[Disclosure], today: date) -> None:
-    """One with no date of its own is dated when it is first seen."""
+    """Stores disclosures. One with no date gets the day on which it is first seen."""
     rows = [asdict(disclosure) | {"day": disclosure.day or today} for disclosure in news]
     await insert_missing(tx, tables.disclosures, rows)

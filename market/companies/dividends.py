@@ -70,7 +70,7 @@ class Declared:
 
 
 def counted_once(versions: Iterable[Declared]) -> list[Declared]:
-    """The best version of each dividend. Of equals the first wins: the file has newest first."""
+    """The best version of each dividend. In a tie the first wins, as it is the newest."""
     kept: defaultdict[str, list[Declared]] = defaultdict(list)
     for version in sorted(versions, key=_preference, reverse=True):
         of_company = kept[version.symbol]
@@ -84,7 +84,7 @@ def counted_once(versions: Iterable[Declared]) -> list[Declared]:
 
 
 def _preference(version: Declared) -> tuple[bool, int, date, date]:
-    """The latest fiscal year that was over, then the latest notice and book close."""
+    """Ranks versions by the latest fiscal year that was over, then notice and book close."""
     ends_in = int(version.fiscal_year[-4:]) - _YEARS_AHEAD
     since = version.known_since
     year_was_over = since == date.min or (since.year, since.month) >= (ends_in, 7)

@@ -1,4 +1,4 @@
-"""What the exchange says about each company, kept in the store between askings."""
+"""Stores each company's profile from NEPSE, so that it need not be fetched every time."""
 
 from dataclasses import asdict, fields
 from decimal import Decimal
@@ -14,7 +14,7 @@ _PROFILES = select(profiles.c.symbol, *(profiles.c[field.name] for field in fiel
 
 
 async def read(database: Database, symbol: str) -> Profile:
-    """One that was never fetched has nothing in it."""
+    """A company's stored profile, which is empty if it was never fetched."""
     rows = await database.rows(_PROFILES.where(profiles.c.symbol == symbol))
     return Profile(*rows[0][1:]) if rows else Profile()
 

@@ -14,6 +14,8 @@ COMING_OFFERINGS, PAST_OFFERINGS = "ipo/upcoming.json", "ipo/old.json"
 
 
 class OpenData:
+    """An HTTP client for the open data sets of prices and notices."""
+
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._turnstile = asyncio.Lock()

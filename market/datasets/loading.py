@@ -27,6 +27,8 @@ Load: TypeAlias = Callable[[bytes, Tally], Awaitable[int]]
 
 
 class Loader:
+    """Loads each kind of data set file into the store."""
+
     def __init__(self, database: Database, clock: Clock) -> None:
         self._database = database
         self._clock = clock

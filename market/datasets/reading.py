@@ -22,6 +22,8 @@ class BadShape(Exception):
 
 @dataclass
 class Tally:
+    """Counts the rows that an import read, changed, dropped and mended."""
+
     read: int = 0
     changed: int = 0
     dropped: Counter[str] = field(default_factory=Counter)

@@ -35,6 +35,8 @@ _FOR_A_FUND = Decimal("0.91")  # only cash of over a tenth of its price restates
 
 
 class Restatement(NamedTuple):
+    """A day on which NEPSE restated the previous close, and the factor that it applied."""
+
     day: date
     factor: Decimal
 
@@ -68,7 +70,7 @@ class _Step:
         return bool(self.missing) or self.is_long
 
     def is_undone_by(self, following: "_Step | None") -> bool:
-        """As a wrong close is, the day after."""
+        """Whether the next move reverses this one, as happens after a wrong close."""
         return following is not None and abs(self.ratio * following.ratio - 1) < _ROUNDING
 
 

@@ -20,6 +20,8 @@ _WARM_UP = timedelta(days=400)
 
 @dataclass(frozen=True)
 class Series:
+    """A period's adjusted prices, with the restatements and gaps found in them."""
+
     of: Security | Index
     days: list[Adjusted]
     """From the last close on or before the period's start."""
@@ -30,7 +32,7 @@ class Series:
 
     @property
     def return_percent(self) -> Decimal | None:
-        """A single day's is its change from the day before."""
+        """The return over the period. For a single day, its change from the day before."""
         return percent_change(*self.ends) if self.ends else None
 
     @property

@@ -15,6 +15,8 @@ IndexName: TypeAlias = Literal["nepse", "sensitive", "float", "sensitive_float",
 
 
 class Index(NamedTuple):
+    """One of NEPSE's indices, with its sector if it has one."""
+
     name: IndexName
     nepse_id: int
     code: str
@@ -23,7 +25,7 @@ class Index(NamedTuple):
 
     @property
     def symbol(self) -> str:
-        """The caret keeps it apart from securities on the board and in the history."""
+        """The index's key in the board and history. Its caret prevents a clash with a security."""
         return f"^{self.code}"
 
 
@@ -78,7 +80,7 @@ _INSURANCE = {*map(_spelling, _ALIASES["insurance"])}
 
 
 def sector_named(name: str) -> SectorName | Literal["insurance"] | None:
-    """Insurance is two sectors, and so has no index."""
+    """The index of the sector with this name. "Insurance" has none: it is two sectors."""
     if _spelling(name) in _INSURANCE:
         return "insurance"
     index = index_named(name)

@@ -9,21 +9,21 @@ MAX_CANDIDATES = 10
 
 @dataclass(frozen=True)
 class Ambiguous:
-    """Several fit, and the user must choose."""
+    """Several securities fit the name, and the user must choose."""
 
     candidates: tuple[Security, ...]
 
 
 @dataclass(frozen=True)
 class Unknown:
-    """None fits."""
+    """No security fits the name."""
 
     nearest: tuple[Security, ...]
 
 
 @dataclass(frozen=True)
 class Stray(Unknown):
-    """One security, which is all of `nearest`, beside words that are no part of its name."""
+    """The text names one security, given in `nearest`, but also has unrelated words."""
 
     words: str
 

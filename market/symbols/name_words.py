@@ -41,7 +41,7 @@ def without_postposition(word: str) -> str:
 
 
 def is_ordinary(word: str) -> bool:
-    """Whether it is in a symbol or a name but, by itself, more likely means something else."""
+    """Whether a word of a symbol or name, typed alone, more likely means something else."""
     return word.casefold() in _ORDINARY or word.casefold() in GENERIC
 
 

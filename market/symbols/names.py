@@ -45,7 +45,7 @@ _LONGEST_TEXT = 300
 
 
 def _prominence(security: Security) -> tuple[bool, bool]:
-    """A name means the company's shares, even merged ones, before its debentures and funds."""
+    """Ranks a company's shares, even merged ones, before its debentures and funds."""
     return security.instrument in ("equity", None), security.status != "delisted"
 
 
@@ -62,6 +62,8 @@ def _as_symbol(word: str) -> str:
 
 
 class Names:
+    """An index of the listed securities, searched by symbol, name or nickname."""
+
     def __init__(self, securities: Iterable[Security]) -> None:
         self._foreign = {words_of(name) for name in ALIASES["foreign"]}
         self._by_symbol = {security.symbol: security for security in securities}
@@ -187,7 +189,7 @@ class Names:
     def _beside_a_symbol(
         self, security: Security, typed: Sequence[str], whole: Security | Ambiguous | None
     ) -> Security | Ambiguous | Stray:
-        """It stays, unless the words plainly name another, as "Sanima GIC" or "NMB bond" do."""
+        """Keeps a typed symbol unless the other words name another, as in "Sanima GIC"."""
         others = [word for word in typed if _as_symbol(word) != security.symbol]
         unknown = [word for word in others if not self._is_in_name(word, security)]
         said = words_of(" ".join(others))
@@ -223,7 +225,7 @@ class Names:
         return None
 
     def recognise(self, words: Sequence[str]) -> Security | Ambiguous | None:
-        """For words that may be no name at all. They must begin one, and not be everyday words."""
+        """A strict search for text that may be no name: it must begin one, in uncommon words."""
         asked = tuple(word for word in words if word not in LEGAL)
         bare = [without_postposition(word) for word in asked]
         if any(word.isdigit() for word in bare[:1]):
@@ -383,7 +385,7 @@ class Names:
 
 
 def _readings(asked: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
-    """As it is, without a postposition, and with two of its words run together."""
+    """The text as typed, without a postposition, and with two of its words joined."""
     bare = (*asked[:-1], *map(without_postposition, asked[-1:]))
     forms = list(dict.fromkeys((asked, tuple(word for word in bare if word not in LEGAL))))
     yield from forms

@@ -70,14 +70,14 @@ def transliterate(word: str) -> str:
 
 
 def initials(word: str) -> str | None:
-    """एनटीसी is NTC."""
+    """Reads letters spelt out in Devanagari: एनटीसी is NTC."""
     match = _INITIALS.fullmatch(word.translate(_SHORT_VOWELS).replace("्ए", "ए").removesuffix("्"))
     return "".join(_LETTERS[name] for name in match.captures("letter")) if match else None
 
 
 @lru_cache(maxsize=10_000)
 def sound(word: str) -> str:
-    """The same for spellings that Nepali ears do not tell apart, such as bikash and vikas."""
+    """A key that spellings which sound alike in Nepali share, such as bikash and vikas."""
     spoken = transliterate(word) if is_devanagari(word) else word
     for spelling, replacement in _SOUNDS:
         spoken = spelling.sub(replacement, spoken)

@@ -19,11 +19,13 @@ _SYNONYMS = {
 
 
 def synonyms_of(word: str) -> Sequence[str]:
-    """Itself among them."""
+    """The word's synonyms, including the word itself."""
     return _SYNONYMS.get(word, (word,))
 
 
 class Vocabulary:
+    """The words of all listed names, indexed by spelling and by sound."""
+
     def __init__(self, known: Iterable[str], whole: Collection[str]) -> None:
         """Beside the whole words, their synonyms and their neighbours run together are known."""
         self._in_order = list(dict.fromkeys(known))  # so that ties always fall the same way

@@ -1,6 +1,6 @@
 """Fetches all that is not on the board: histories, missed days, companies and announcements.
 
-Each piece is an `SyncJob` whose outcome is stored under its name. So an answer, the running bot and
+Each piece is a `SyncJob` whose outcome is stored under its name. So an answer, the running bot and
 `market sync` can all ask for the same piece, and whichever comes first does it for the others.
 """
 
@@ -36,6 +36,8 @@ _REPORTS_CHANGE_WITHIN = timedelta(days=7)
 
 @dataclass(frozen=True)
 class SyncJob:
+    """One named piece of fetching, and how long its result stays fresh."""
+
     name: str
     life: timedelta
     """How long its result is good for."""
@@ -43,6 +45,8 @@ class SyncJob:
 
 
 class Backfill:
+    """Builds the sync jobs, and runs those that are due."""
+
     def __init__(
         self,
         database: Database,
@@ -60,7 +64,7 @@ class Backfill:
         self._source: Source = "nepse" if open_data else "demo"
 
     async def run(self, job: SyncJob) -> None:
-        """Does it if it is due. A failure is recorded, not raised."""
+        """Runs the job if it is due. A failure is recorded, not raised."""
         health = await sources.health_of(self._database, job.name)
         if not health.is_due(self._clock(), job.life):
             return
@@ -74,7 +78,7 @@ class Backfill:
         await sources.record(self._database, job.name, self._clock(), failure)
 
     async def upkeep(self) -> list[SyncJob]:
-        """What keeps a running bot whole, most urgent first."""
+        """The jobs that keep a running bot's data complete, most urgent first."""
         gaps = await self.gaps()
         shares = [
             s for s, _ in self._board.quoted() if s.instrument == "equity" and s.status == "active"

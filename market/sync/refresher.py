@@ -1,4 +1,4 @@
-"""Fills the board from the feed. It alone asks, so the load on NEPSE does not grow with users."""
+"""Fills the board from the feed for everyone, so the load on NEPSE does not grow with users."""
 
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import replace
@@ -24,6 +24,8 @@ _WATCHED = ("session", "prices", "indices", "securities", "holidays", "import", 
 
 
 class Refresher:
+    """Polls the feed, updates the board and the store, and tracks the feed's failures."""
+
     def __init__(self, database: Database, board: Board, feed: Feed | None, clock: Clock) -> None:
         self._database = database
         self.board = board
@@ -116,7 +118,7 @@ class Refresher:
         return self.health.get(name, sources.Health()).is_due(self._clock(), interval)
 
     async def _try(self, name: str, fetch: Callable[[], Awaitable[None]]) -> None:
-        """The parts fail apart, so that prices still arrive when the indices do not."""
+        """Runs one part of a refresh, so that its failure does not stop the other parts."""
         try:
             await fetch()
         except FeedError as error:
@@ -162,5 +164,5 @@ class Refresher:
 
 
 def _gains_id(known: Security, traded: Security) -> bool:
-    """One that came from a price file has only its symbol, until it is seen trading."""
+    """Whether a security known only from a price file now gets its NEPSE id."""
     return known.nepse_id is None and traded.nepse_id is not None

@@ -41,7 +41,7 @@ async def save_securities(tx: Transaction, securities: Iterable[Security]) -> in
 
 
 async def add_securities(tx: Transaction, securities: Iterable[Security]) -> int:
-    """For those known only from their prices, which must not replace a full listing."""
+    """Adds securities known only from their prices, without replacing a full listing."""
     rows = [asdict(security) for security in securities]
     return await insert_missing(tx, tables.securities, rows)
 
@@ -52,7 +52,7 @@ async def save_holidays(tx: Transaction, holidays: Mapping[date, str]) -> int:
 
 
 async def replace_holidays(tx: Transaction, year: int, holidays: Mapping[date, str]) -> None:
-    """The exchange's list is the whole truth for its year, since holidays get called off too."""
+    """Replaces a year's holidays with NEPSE's list, since holidays get called off too."""
     in_year = tables.holidays.c.day.between(date(year, 1, 1), date(year, 12, 31))
     await tx.execute(delete(tables.holidays).where(in_year))
     await save_holidays(tx, holidays)

@@ -1,4 +1,4 @@
-"""Lets any number of askers share one request."""
+"""Lets concurrent callers share one request."""
 
 import asyncio
 import time
@@ -10,6 +10,8 @@ from store.faults import log_failure
 
 
 class SingleFlight:
+    """Runs at most one task for each key, and lets any number of callers wait for it."""
+
     def __init__(self) -> None:
         self._running: dict[str, asyncio.Task[None]] = {}
         self._started: dict[str, float] = {}
@@ -17,12 +19,12 @@ class SingleFlight:
     async def join(
         self, name: str, start: Callable[[], Coroutine[Any, Any, None]], patience: float | None
     ) -> None:
-        """Starts the work unless it is under way, and waits a while. It outlives the wait.
+        """Starts the work unless it is running, and waits for it. It goes on after a time-out.
 
         `patience` counts from the work's start, so nobody waits for what is known to be slow.
         """
         if name not in self._running:
-            self._running[name] = asyncio.create_task(self._fly(name, start))
+            self._running[name] = asyncio.create_task(self._run(name, start))
             self._started[name] = time.monotonic()
         if patience is not None:
             patience = max(0, self._started[name] + patience - time.monotonic())
@@ -31,7 +33,7 @@ class SingleFlight:
     async def cancel(self) -> None:
         await cancel_and_wait(self._running.values())
 
-    async def _fly(self, name: str, start: Callable[[], Coroutine[Any, Any, None]]) -> None:
+    async def _run(self, name: str, start: Callable[[], Coroutine[Any, Any, None]]) -> None:
         try:
             await start()
         except Exception as error:

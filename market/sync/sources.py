@@ -18,6 +18,8 @@ AFTER_A_FAILURE = timedelta(minutes=1)
 
 @dataclass(frozen=True)
 class Health:
+    """The outcome of the latest attempts to fetch one source."""
+
     tried_at: datetime | None = None
     succeeded_at: datetime | None = None
     as_of: date | None = None

@@ -7,12 +7,16 @@ from typing import NamedTuple, TypeAlias
 
 @dataclass(frozen=True)
 class Frame:
+    """The text above and below a chart."""
+
     title: str
     subtitle: str
     footer: str
 
 
 class Candle(NamedTuple):
+    """One day's prices and volume."""
+
     day: date
     open: float
     high: float
@@ -23,6 +27,8 @@ class Candle(NamedTuple):
 
 @dataclass(frozen=True)
 class Candles:
+    """A candlestick chart with volume, and marks on chosen days."""
+
     frame: Frame
     candles: tuple[Candle, ...]
     marks: tuple[date, ...]
@@ -31,17 +37,23 @@ class Candles:
 
 
 class Line(NamedTuple):
+    """One labelled series in a comparison."""
+
     label: str
     points: tuple[tuple[date, float], ...]
 
 
 @dataclass(frozen=True)
 class Comparison:
+    """A chart of several lines."""
+
     frame: Frame
     lines: tuple[Line, ...]
 
 
 class Share(NamedTuple):
+    """A labelled percentage, drawn as a tile or a bar."""
+
     label: str
     percent: float | None
     text: str
@@ -49,12 +61,16 @@ class Share(NamedTuple):
 
 @dataclass(frozen=True)
 class HeatMap:
+    """A chart of tiles, coloured by their percentages."""
+
     frame: Frame
     tiles: tuple[Share, ...]
 
 
 @dataclass(frozen=True)
 class Bars:
+    """A bar chart of percentages."""
+
     frame: Frame
     bars: tuple[Share, ...]
 

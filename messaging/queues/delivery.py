@@ -30,6 +30,8 @@ Wait: TypeAlias = Callable[[Address], Awaitable[None]]
 
 
 class Delivery:
+    """Sends queued replies to their platform, and records each outcome in the outbox."""
+
     def __init__(self, database: Database, sender: Sender, clock: Clock, *, paced: bool) -> None:
         self._database = database
         self._sender = sender

@@ -36,6 +36,8 @@ class _ReplyFirst(Exception):
 
 
 class Dispatcher:
+    """Delivers the outbox, in order for each chat, with replies ahead of broadcasts."""
+
     def __init__(
         self, database: Database, channels: Mapping[str, Sender], clock: Clock, *, paced: bool
     ) -> None:

@@ -25,6 +25,8 @@ class Withdrawn(Exception):
 
 @dataclass(frozen=True)
 class Waiting:
+    """An event in the inbox, with the counts of its attempts and failures."""
+
     id: int
     event: Event
     attempts: int

@@ -24,12 +24,16 @@ _BROADCASTS = _NEXT_TWO.where(outbox.c.due_at.is_not(None)).order_by(
 
 
 class Chat(NamedTuple):
+    """Identifies a chat across platforms."""
+
     platform: str
     id: str
 
 
 @dataclass(frozen=True)
 class Queued:
+    """A reply in the outbox, and the earliest time at which it may be sent."""
+
     id: int
     outgoing: Outgoing
     queued_at: datetime

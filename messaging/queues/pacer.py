@@ -11,6 +11,8 @@ UNPACED = Pace(direct_chat=0, shared_chat=0, overall=0)
 
 
 class Pacer:
+    """Spaces out one platform's messages, to stay within its rate limits."""
+
     def __init__(self, pace: Pace) -> None:
         self._pace = pace
         self._next_place = self._next_redraw = self._drafts_held_until = 0.0

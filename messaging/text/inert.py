@@ -1,4 +1,4 @@
-"""Keeps untrusted text from acting: no live link, no ping, no terminal escape.
+"""Makes untrusted text harmless: no live link, no mention that notifies, no terminal escape.
 
 Chat apps make links out of bare addresses by themselves, so dropping a link's style is not
 enough. An address that is not on the operator's list is broken in the text, as `example[.]com`.

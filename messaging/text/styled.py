@@ -10,6 +10,8 @@ Style: TypeAlias = Literal["bold", "italic", "strikethrough", "code", "pre", "li
 
 
 class Mark(NamedTuple):
+    """A style or link over one range of a text."""
+
     style: Style
     start: int
     end: int
@@ -17,6 +19,8 @@ class Mark(NamedTuple):
 
 
 class Styled(Value):
+    """Plain text and the marks over it."""
+
     text: str = ""
     marks: tuple[Mark, ...] = ()
 

@@ -27,6 +27,8 @@ _ANY_READING = Decimal(-(10**9))
 
 @dataclass(frozen=True)
 class Alert:
+    """One user's condition on a symbol, and the level at which it trips."""
+
     symbol: str
     kind: Kind
     value: Decimal | None
@@ -60,12 +62,12 @@ class Alert:
         return replace(self, gauge=None, level=None)
 
     def restated(self, value: Decimal, day: date) -> "Alert":
-        """At another price, and still waiting if it was."""
+        """The alert moved to a restated price. One that was held off stays held off."""
         moved = replace(self, value=value, priced_on=day)
         return moved.held_off(day) if self.state == "waiting" else moved.armed()
 
     def held_off(self, next_session: date) -> "Alert":
-        """For one whose condition holds already, and which would otherwise fire straight away."""
+        """The alert set to wait, since its condition already holds and it would fire at once."""
         if self.kind == "above" and self.value:
             return replace(self, gauge="below", level=-self.value * (1 - _RETREAT))
         if self.kind == "below" and self.value:
@@ -74,7 +76,7 @@ class Alert:
 
 
 def readings_of(quote: Quote, instrument: Instrument | None, rules: Rules) -> Readings:
-    """A gauge that counts downwards reads as a negative number."""
+    """A quote's value on each gauge. Gauges that watch for a fall are negated."""
     bar = quote.bar
     readings: Readings = {"above": bar.close, "below": -bar.close}
     if bar.change_percent is not None:

@@ -1,4 +1,4 @@
-"""Whether an alert that tripped is news, or only the work of a book close."""
+"""Decides whether an alert tripped on a real price move, or only because of a book close."""
 
 from dataclasses import dataclass, replace
 from datetime import timedelta
@@ -15,6 +15,8 @@ YEAR = timedelta(weeks=52)
 
 @dataclass(frozen=True)
 class Ruling:
+    """Whether a tripped alert fires, and the alert as it should now be stored."""
+
     alert: Alert
     """As it now stands."""
     fires: bool = False

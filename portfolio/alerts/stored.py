@@ -27,6 +27,8 @@ _TRIP = (
 
 
 class Reading(NamedTuple):
+    """One symbol's value on one gauge, to compare with the alerts' levels."""
+
     of: str
     on: Condition
     reading: Decimal

@@ -25,6 +25,8 @@ _SPREADSHEET_EPOCH = date(1899, 12, 30)
 
 
 class Numbers:
+    """Reads a file's numbers, in the format that its cells share."""
+
     def __init__(self, cells: Iterable[str], separator: str) -> None:
         texts = {_BESIDE_A_NUMBER.sub("", cell) for cell in cells}
         self._point = any(_POINT.fullmatch(t) and not _COMMA.fullmatch(t) for t in texts)
@@ -54,6 +56,8 @@ def _kept(number: Decimal | None) -> Decimal | None:
 
 
 class Dates:
+    """Reads a file's dates, in the order of day and month that its cells share."""
+
     def __init__(self, cells: Iterable[str]) -> None:
         both = [_readings(cell) for cell in set(cells)]
         self._day_first = any(day_first and not month_first for day_first, month_first in both)

@@ -43,6 +43,8 @@ class Skipped(NamedTuple):
 
 @dataclass(frozen=True)
 class Export:
+    """What was read from one file: its kind, its entries and the rows that were skipped."""
+
     source: Source
     entries: list[Entry]
     skipped: list[Skipped]

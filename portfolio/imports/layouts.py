@@ -68,7 +68,7 @@ class Layout:
 
     @property
     def is_whole(self) -> bool:
-        """Whether it replaces the file before, so that what it lacks matters too."""
+        """Whether such a file replaces the previous one, so that a missing row has meaning."""
         return self.source in ("values", "shares", "wacc")
 
     def may_be(self, header: Sequence[str]) -> bool:

@@ -1,4 +1,4 @@
-"""Reads a user's file in a child process, where it can harm nobody."""
+"""Reads a user's file in a child process, with limits on time and memory."""
 
 from datetime import date
 

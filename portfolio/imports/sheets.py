@@ -33,7 +33,7 @@ _INVISIBLE = dict.fromkeys(map(ord, "\0\u200b\u200e\u200f\ufeff"))
 
 
 class Unreadable(Exception):
-    """The code is a key in the catalogues' `errors` section."""
+    """A file cannot be read. The code is a key in the catalogues' `errors` section."""
 
     def __init__(self, code: str, **values: object) -> None:
         super().__init__(code)

@@ -28,6 +28,8 @@ _NO_SHARE = Decimal("Infinity")
 
 @dataclass(frozen=True)
 class Order:
+    """A practice limit order, and its fill if it has one."""
+
     symbol: str
     instrument: Instrument
     side: Side
@@ -47,12 +49,12 @@ class Order:
 
     @property
     def cash_moved(self) -> Decimal:
-        """Into the account, so negative for a purchase."""
+        """The cash that the order moved into the account, so negative for a purchase."""
         amount = self.quantity * (self.fill_price or _ZERO)
         return (amount if self.side == "sell" else -amount) - (self.fees or 0) - (self.tax or 0)
 
     def as_of(self, now: datetime, calendar: Calendar) -> "Order":
-        """It expires at the close, whether or not the bot is running then."""
+        """The order at this time. It expires at the close even if the bot is not running."""
         closes = calendar.closes_at(self.session)
         over = self.status == "open" and now >= closes
         return replace(self, status="expired", closed_at=closes) if over else self
@@ -72,6 +74,8 @@ def cash_to_reserve(fill: Fill, rules: Rules) -> Decimal:
 
 @dataclass(frozen=True)
 class Account:
+    """A practice account's cash and holdings, worked out from its orders."""
+
     orders: Sequence[Order]
     calendar: Calendar
 
@@ -87,7 +91,7 @@ class Account:
 
     @property
     def cash(self) -> Decimal:
-        """With what is reserved, and what has yet to settle."""
+        """All cash, including what is reserved and what has yet to settle."""
         return sum((order.cash_moved for order in self._with("filled")), STARTING_CASH)
 
     @property
@@ -101,7 +105,7 @@ class Account:
         return max(self.cash - self.reserved - self.unsettled_cash(day), _ZERO)
 
     def free_units(self, symbol: str, day: date) -> int:
-        """Those that have settled by the day, and are not already on offer."""
+        """The units that have settled by the day, and are not already on offer."""
         offered = [order for order in self._with("open") if order.side == "sell"]
         tied = sum(o.quantity for o in offered + self._unsettled("buy", day) if o.symbol == symbol)
         return max(int(self.position(symbol).quantity) - tied, 0)

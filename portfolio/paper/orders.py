@@ -1,4 +1,4 @@
-"""Practice orders in the store. One leaves `open` through one conditional statement."""
+"""Practice orders in the store. A conditional update closes each, so it closes only once."""
 
 from dataclasses import asdict, fields
 from datetime import date, datetime
@@ -33,7 +33,7 @@ async def account_of(
 async def open_through(
     database: Database, day: date, *conditions: ColumnElement[bool]
 ) -> list[Order]:
-    """Everyone's, for that day's session or an earlier one."""
+    """All users' open orders for that day's session or an earlier one."""
     query = _ORDERS.where(_is_open_through(day), *conditions)
     return [Order(*row) for row in await database.rows(query)]
 

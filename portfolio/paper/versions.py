@@ -7,7 +7,7 @@ from store.tables import paper_orders
 
 
 async def version_of(connection: AsyncConnection, user: str) -> tuple[int | None, int]:
-    """An order is only ever added, with a new id, or closed. So these two never come back."""
+    """A value that never repeats, since orders are only added, with new ids, or closed."""
     still_open = func.count().filter(paper_orders.c.status == "open")
     query = select(func.max(paper_orders.c.id), still_open).where(paper_orders.c.user_id == user)
     newest, count = (await connection.execute(query)).one()

@@ -1,4 +1,4 @@
-"""Holds a timeline to the list of holdings, which gives a quantity and not what it is made of.
+"""Adjusts a security's timeline so that it ends at the quantity in the holdings export.
 
 The latest list decides. Earlier ones only help to tell whether a recent trade is in it yet.
 """
@@ -16,7 +16,7 @@ from portfolio.reconciliation.timeline import Timeline, total
 
 @dataclass(frozen=True)
 class _Reading:
-    """One list, set against the other records."""
+    """One holdings export, compared with the other records."""
 
     inside: list[Entry]
     """The recent entries that it includes."""
@@ -109,7 +109,7 @@ def _read(
 def _split(
     entries: Sequence[Entry], row: Entry, days: Days
 ) -> tuple[list[Entry], list[Entry], list[Entry]]:
-    """Of the movements up to its day: those surely in the list, perhaps in it, and surely not."""
+    """Splits the movements up to an export's day: surely in it, perhaps in it, surely not."""
     settled: list[Entry] = []
     recent: list[Entry] = []
     later: list[Entry] = []

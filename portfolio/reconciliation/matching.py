@@ -20,7 +20,7 @@ _FILLS_TRIED, _SUMS_TRIED = 40, 500
 
 
 class Days:
-    """The calendar's answers, remembered, since a ledger asks for the same few very often."""
+    """Caches trading-day calculations, since a ledger repeats the same few very often."""
 
     def __init__(self, calendar: Calendar) -> None:
         self._calendar = calendar
@@ -31,7 +31,7 @@ class Days:
         return self._shift(entry.day, -3), self._shift(entry.day, 3)
 
     def leading_to(self, movement: Entry) -> tuple[date, date]:
-        """When the event behind a demat movement can have been."""
+        """The days on which the event behind a demat movement can have happened."""
         if movement.is_trade:  # five, not three, for holidays that we may not know of
             return self._shift(movement.day, -5), self._shift(movement.day, 3)
         return movement.day - _SLOW_TO_ARRIVE, movement.day + _SLOW_TO_ARRIVE / 10
@@ -90,7 +90,7 @@ def _match_parts(
 
 
 def _adding_up(fills: Sequence[Entry], order: Entry) -> Group:
-    """Some that make its quantity, and of those the nearest to its price."""
+    """The offered entries that add up to the wanted quantity, at the nearest price."""
     sums: dict[Decimal, Group] = {Decimal(0): ()}
     price = order.price or Decimal(0)
     for fill in sorted(fills, key=lambda fill: abs((fill.price or price) - price)):

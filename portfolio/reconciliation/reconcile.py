@@ -17,7 +17,7 @@ from portfolio.reconciliation.wacc_reports import take_costs_from
 
 
 def reconcile(entries: Sequence[Entry], days: Days) -> dict[str, Timeline]:
-    """`entries` are one account's."""
+    """Builds each security's timeline from the entries of one account."""
     return {evidence.symbol: _timeline(evidence, days) for evidence in evidence_in(entries)}
 
 

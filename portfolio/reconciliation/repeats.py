@@ -42,12 +42,12 @@ def fills_once(files: Files) -> list[Entry]:
 
 
 def is_exact(trade_id: str) -> bool:
-    """Whether it has a digit that a spreadsheet would have lost."""
+    """Whether a trade id has a digit that a spreadsheet's rounding would have lost."""
     return bool(trade_id[SPREADSHEET_DIGITS:].strip("0"))
 
 
 def movements_once(files: Files) -> list[Entry]:
-    """An allotment that was stored with no reference is the same one that has it in a new file."""
+    """Counts each movement once. An allotment stored with no reference matches one with it."""
 
     def unmarked(row: Entry) -> Entry:
         return _bare(row) if row.kind == "ipo" else row
@@ -58,7 +58,7 @@ def movements_once(files: Files) -> list[Entry]:
 
 
 def _most_in_any(files: Iterable[Iterable[Entry]]) -> Counter[Entry]:
-    """Two equal rows in one file are two events."""
+    """Keeps each row as often as any one file has it: equal rows in a file are two events."""
     most: Counter[Entry] = Counter()
     for file in files:
         for row, count in Counter(file).items():

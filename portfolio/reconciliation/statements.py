@@ -18,6 +18,8 @@ _FILES_WEIGHED = 8
 
 @dataclass
 class Evidence:
+    """All that an account's records say of one security, grouped by source."""
+
     symbol: str
     typed: list[Entry] = field(default_factory=list)
     fills: list[Entry] = field(default_factory=list)
@@ -46,13 +48,13 @@ class _Upload:
         return row is not None and row.kind == "unreadable"
 
     def holding(self, symbol: str) -> Entry:
-        """To leave a security out of a list is to say that none is held."""
+        """What the export says is held. A security that it leaves out has no units."""
         none = replace(self.first, symbol=symbol, kind="holding", quantity=Decimal(0))
         return self.rows.get(symbol, none)
 
 
 def evidence_in(entries: Sequence[Entry]) -> list[Evidence]:
-    """`entries` are one account's."""
+    """Groups the entries of one account by security and source."""
     found = {s: Evidence(s) for s in sorted({e.symbol for e in entries} - {UNREAD_SYMBOL})}
     for row in _each_once(entries, "trades"):
         found[row.symbol].fills.append(row)
@@ -74,7 +76,7 @@ def evidence_in(entries: Sequence[Entry]) -> list[Evidence]:
 
 
 def _take_uploads(evidence: Evidence, lists: Sequence[_Upload], reports: Sequence[_Upload]) -> None:
-    """Where a file's row could not be read, the file before it stands."""
+    """Takes each export's rows. For an unreadable row, the previous file's is kept."""
     symbol = evidence.symbol
     evidence.stated = [each.holding(symbol) for each in lists if not each.is_unclear_on(symbol)]
     if lists and lists[-1].is_unclear_on(symbol):

@@ -15,6 +15,8 @@ def total(entries: Iterable[Entry]) -> Decimal:
 
 @dataclass
 class Timeline:
+    """One security's reconciled entries in order, with warnings where the records disagree."""
+
     symbol: str
     entries: list[Entry] = field(default_factory=list)
     """In order, and never taking out more than is there."""
@@ -29,7 +31,7 @@ class Timeline:
     """The day of the first list that had those units."""
 
     def held_on(self, day: date) -> Decimal:
-        """At the end of it."""
+        """The units held at the end of the day."""
         return total(entry for entry in self.entries if entry.day <= day)
 
     def units(self, *kinds: Kind) -> Decimal:

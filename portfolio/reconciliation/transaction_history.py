@@ -1,4 +1,4 @@
-"""Holds a timeline to the transaction history, which says what moved but not at what price."""
+"""Adjusts a timeline to match the transaction history, which has quantities but no prices."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ from portfolio.reconciliation.timeline import Timeline, total
 
 
 def follow_history(timeline: Timeline, rows: Sequence[Entry], days: Days) -> None:
-    """Other records only lend it their prices and trade dates."""
+    """Takes the movements from the history, and prices and trade dates from other records."""
     if not rows:
         return
     first, last = min(row.day for row in rows), max(row.day for row in rows)

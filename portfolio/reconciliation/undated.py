@@ -64,7 +64,7 @@ def _without(entries: Sequence[Entry], unwanted: Sequence[Entry]) -> list[Entry]
 
 
 def _redated(entries: Sequence[Entry], history: Sequence[Entry]) -> list[Entry]:
-    """Those that are plainly a row of the history take its date, and so lend it their price."""
+    """Gives an entry that matches a history row that row's date, so its price is used."""
     rows: defaultdict[tuple[str, Decimal], list[Entry]] = defaultdict(list)
     for row in history:
         rows[row.kind, row.quantity].append(row)

@@ -1,4 +1,4 @@
-"""Finds the moment in a timeline of which a WACC report speaks."""
+"""Finds the point in a timeline at which a WACC report's cost applies."""
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
@@ -14,7 +14,7 @@ from portfolio.reconciliation.timeline import Timeline
 def take_costs_from(
     timeline: Timeline, replaced: Sequence[Entry], current: Entry | None, days: Days
 ) -> None:
-    """A replaced report still gives the cost of what was sold while it stood."""
+    """Applies the WACC reports. A replaced one still prices the sales made in its time."""
     places = _Places(timeline.entries, days)
     by_day = {row.day: row for row in replaced if current is None or row.day < current.day}
     placed: dict[int, Entry] = {}
@@ -41,7 +41,7 @@ def take_costs_from(
 
 
 class _Places:
-    """Its answers are positions among the entries, or -1 for none."""
+    """Searches a timeline. Each method returns a position among the entries, or -1."""
 
     def __init__(self, entries: Sequence[Entry], days: Days) -> None:
         self._entries, self._days = entries, days
@@ -57,7 +57,7 @@ class _Places:
         return self._sales[count - 1] if count else -1
 
     def place(self, report: Entry, *, thoroughly: bool) -> int:
-        """Where the holding was the size that it says, or else at its date."""
+        """The position where the holding had the report's quantity, or else the report's date."""
         begun = bisect_right(self._dates, report.day)
         while begun and _typed_after(self._entries[begun - 1], report):
             begun -= 1

@@ -12,6 +12,8 @@ from portfolio.positions import Sale
 
 @dataclass(frozen=True)
 class Payout:
+    """One dividend, in cash or bonus shares, and its tax."""
+
     symbol: str
     day: date
     cash: Decimal
@@ -21,6 +23,8 @@ class Payout:
 
 @dataclass(frozen=True)
 class Year:
+    """One account's sales and dividends in a fiscal year."""
+
     account: str
     sales: list[Sale]
     payouts: list[Payout]

@@ -22,7 +22,7 @@ from portfolio.valuing.valuation import Valued, value
 
 @dataclass(frozen=True)
 class Prices:
-    """What holdings are valued by."""
+    """The market data that holdings are valued with."""
 
     bars: Mapping[str, Bar]
     dividends: Sequence[Dividend]
@@ -32,7 +32,7 @@ class Prices:
 
 @dataclass(frozen=True)
 class Appraisal:
-    """The totals of sales leave out those whose gain is unknown."""
+    """A user's valued holdings and totals. Sales whose gain is unknown are left out."""
 
     valued: dict[str, list[Valued]]
     """By account. The positions come without their lots and sales."""

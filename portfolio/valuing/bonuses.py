@@ -17,6 +17,8 @@ _TOO_SOON = timedelta(days=21)
 
 @dataclass
 class Bonuses:
+    """The bonus shares that one holding has earned and the ledger lacks, by their state."""
+
     pending: int = 0
     """Earned at a book close and not yet listed. The price has already fallen for them."""
     unrecorded: bool = False

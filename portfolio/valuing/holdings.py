@@ -14,7 +14,7 @@ from portfolio.valuing.valuation import Valued, known_total
 
 
 class Holding(BaseModel):
-    """`wacc`, `invested` and the gain leave out any units of unknown cost."""
+    """One security across accounts. Cost and gain leave out any units of unknown cost."""
 
     symbol: str
     quantity: Annotated[Decimal, facts.units("quantity")]

@@ -9,7 +9,7 @@ _ZERO = Decimal(0)
 
 @dataclass
 class PricedPart:
-    """It is kept at a moving average, as the whole holding is."""
+    """The units of known cost in a holding, kept at their own moving average."""
 
     quantity: Decimal = _ZERO
     tax_cost: Decimal = _ZERO
@@ -27,13 +27,13 @@ class PricedPart:
         self._arrivals.append((units, False))
 
     def add_bonus(self, units: Decimal, par: Decimal, held: Decimal) -> None:
-        """Only what the priced units earned joins them, or the rest would seem to be pure gain."""
+        """Adds only the bonus that these units earned. The rest would look like pure gain."""
         earned = units * self.quantity // held
         self.add(earned, earned * par, _ZERO)
         self.add_unpriced(units - earned)
 
     def take(self, units: Decimal) -> None:
-        """The oldest go first."""
+        """Removes units, oldest first."""
         while units > 0 and self._arrivals:
             size, priced = self._arrivals.popleft()
             taken = min(size, units)

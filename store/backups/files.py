@@ -1,4 +1,4 @@
-"""SQLite files as wholes. Nothing here writes to the file that it reads."""
+"""Checks, copies and moves whole SQLite files. Nothing here writes to a file that it reads."""
 
 import os
 import sqlite3
@@ -17,6 +17,8 @@ _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB")
 
 
 class Damaged(OperatorError):
+    """An SQLite file is corrupt."""
+
     def __init__(self, path: Path, cause: str) -> None:
         super().__init__(f"{path} is damaged, or is no database: {' '.join(cause.split())}")
 
@@ -37,13 +39,13 @@ def check(path: Path) -> None:
 
 
 def copy(source: Path, target: Path) -> None:
-    """One moment of it, with no trace of deleted rows and no log beside it. No writer waits."""
+    """Writes a snapshot with no deleted rows and no write-ahead log. It blocks no writer."""
     with _reading(source) as connection:
         connection.execute("VACUUM INTO ?", (str(target),))
 
 
 def move(source: Path, target: Path) -> None:
-    """With its write-ahead log, which may hold its newest rows."""
+    """Moves a database along with its write-ahead log, which may hold its newest rows."""
     for suffix in SUFFIXES:
         if (part := Path(f"{source}{suffix}")).exists():
             part.rename(f"{target}{suffix}")

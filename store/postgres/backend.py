@@ -20,6 +20,8 @@ _SEQUENCE = "pg_get_serial_sequence(quote_ident(:table), :column)"
 
 
 class Postgres:
+    """The `Backend` for PostgreSQL."""
+
     def __init__(self, url: URL) -> None:
         self.name = URL.create(
             "postgresql", None, None, url.host, url.port, url.database
@@ -47,7 +49,7 @@ class Postgres:
         return self._locks.run_lock(stand_by=stand_by)
 
     async def scrub(self) -> None:
-        """No client can: a deleted row stays in the server's files until their space is reused."""
+        """Does nothing: no client can erase deleted rows from the server's files."""
 
     async def load(
         self, tx: AsyncConnection, table: TableClause, rows: Sequence[Sequence[Any]]

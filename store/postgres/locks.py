@@ -1,4 +1,4 @@
-"""Advisory locks: one writer at a time, and one running bot whose successor it cannot disturb."""
+"""Advisory locks that allow one writer at a time, and one active bot."""
 
 import asyncio
 import secrets
@@ -28,6 +28,8 @@ _BEGIN_WRITE = (
 
 
 class Locks:
+    """Takes the write lock and the run lock. A bot that lost its run lock cannot write."""
+
     def __init__(self, url: URL, name: str) -> None:
         self._url = url
         self._name = name
