@@ -1,19 +1,20 @@
 """The day in one message, after the close, for the chats that asked for it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 
 from agent.notifications.notifier import Notifier
 from market.symbols.indices import INDICES
 from messaging.replies import Button, Card
 from messaging.words import Phrase, signed
-from tools.accounts import books_of
+from portfolio.books import Book
+from tools.accounts import MOST_ROWS_IN_PROCESS, books_of
 from tools.context import Personal
 from tools.dated import footer
 from tools.families.market.summary import MarketSummary, get_market_summary
 from tools.families.notifications.deadlines import Announced, lines_of, outstanding_in
 from tools.families.notifications.watchlist import Watchlist, get_watchlist
-from tools.families.portfolio.holdings import portfolio_of
+from tools.families.portfolio.holdings import Portfolio, get_portfolio, portfolio_of
 from users import digests, preferences
 
 _AFTER_THE_CLOSE = timedelta(minutes=15)
@@ -23,7 +24,7 @@ _MOVERS, _EVENTS = 3, 8
 
 
 async def send_digests(notifier: Notifier) -> None:
-    """It waits for the day's final figures, and without them there is no digest."""
+    """Sends the digests that are due, once the day's final figures are in and never without."""
     public = notifier.public()
     board = public.exchange.last_known
     day = board.calendar.latest_session(public.now)
@@ -69,7 +70,7 @@ async def _digest(
         )
     else:
         watchlist, books = await get_watchlist.function(context), await books_of(context, None)
-        own = await portfolio_of(context, books)
+        own = await _valued(context, books)
         assert isinstance(watchlist, Watchlist)
         if watchlist.watched:
             parts.append([words("watch.title"), *(one.line(words) for one in watchlist.watched)])
@@ -91,6 +92,16 @@ async def _digest(
         footer=footer(words, stamps),
         buttons=(Button.running(words("digest.stop"), "digest off"),),
     )
+
+
+async def _valued(context: Personal, books: Sequence[Book]) -> Portfolio:
+    """Values a short ledger from its books, and a long one in a child process like /portfolio."""
+    entries = sum(len(timeline.entries) for book in books for timeline in book.timelines.values())
+    if entries <= MOST_ROWS_IN_PROCESS:
+        return await portfolio_of(context, books)
+    portfolio = await get_portfolio.function(context)
+    assert isinstance(portfolio, Portfolio)
+    return portfolio
 
 
 def _public_events(context: Personal, announced: Announced) -> Iterator[str]:
