@@ -1,4 +1,4 @@
-"""What the running bot does by the clock, with nobody asking."""
+"""The scheduled jobs that close overdue cards and delete old rows, and the timer for all jobs."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -42,7 +42,7 @@ async def expire_cards(router: Router, dispatcher: Dispatcher) -> None:
 
 
 async def close_lost_terminal_calls(router: Router) -> None:
-    """A terminal's tap has no inbox row to run again, and there may be no bot to sweep for it."""
+    """Closes the MCP calls that a terminal began and never finished, as no bot may be running."""
     services = router.services
     for approval in await approvals.overdue(services.database, services.clock()):
         if approval.status == "begun" and approval.address.platform == TERMINAL:

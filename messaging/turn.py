@@ -17,6 +17,8 @@ TurnKind: TypeAlias = Literal["command", "quick", "model", "file", "tap", "step"
 
 @dataclass
 class Turn:
+    """Collects the replies to one event, and the changes that will be stored with them."""
+
     conversation: Conversation
     words: Words
     work: UnitOfWork
@@ -25,7 +27,7 @@ class Turn:
     language_pinned: bool = False
     draft: Draft | None = None
     """None where nothing is shown until the turn ends."""
-    brake: StopSignal = field(default_factory=StopSignal)
+    stop_signal: StopSignal = field(default_factory=StopSignal)
 
     replies: list[Outgoing] = field(default_factory=list)
     kind: TurnKind = "refused"
@@ -34,6 +36,10 @@ class Turn:
     """A few words for the person who tapped a button, which nobody else sees."""
     erased: bool = False
     """The user's data was deleted in this turn, so nothing more may be stored about them."""
+
+    @property
+    def brake(self) -> StopSignal:
+        return self.stop_signal
 
     @property
     def user(self) -> str:

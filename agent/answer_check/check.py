@@ -39,7 +39,7 @@ class AnswerCheck:
         return verdict
 
     def _indices_asked_about(self) -> frozenset[str]:
-        """The exchange comes up in many a general question, so it counts only with a measure."""
+        """The indices that the user named. "NEPSE" is common, so it counts only with a measure."""
         if not self.evidence.questions:
             return frozenset()
         text, clauses = self.evidence.questions[-1]

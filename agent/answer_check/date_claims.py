@@ -23,7 +23,7 @@ def judge_dates(
     is_real: bool,
     verdict: Verdict,
 ) -> None:
-    """`is_real` says whether the conversation is about a real subject, and is not only teaching."""
+    """Objects to dates with no source. `is_real` is false if the conversation is only teaching."""
     supposed = (fact for each in evidence.suppositions for fact in each.facts)
     facts = [fact for fact in (*evidence.facts, *supposed) if isinstance(fact.value, date)]
     before: tuple[Claim[WrittenDate], date] | None = None

@@ -37,7 +37,7 @@ class Supposition:
 
 @dataclass
 class Evidence:
-    """It is gathered from the conversation's messages, which are all that is kept between turns."""
+    """The facts and figures that an answer may rely on, from the conversation's messages."""
 
     today: date
     facts: list[Fact] = field(default_factory=list)

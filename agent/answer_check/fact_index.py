@@ -18,7 +18,10 @@ _SCALES = {"in_thousands": 10**3, "in_lakhs": 10**5, "in_crores": 10**7, "in_arb
 
 
 class FactIndex:
-    """A sum on figures that the model chose counts only if the answer says what they are."""
+    """Looks up an answer's facts by value or by meaning.
+
+    A sum on figures that the model chose counts only if the answer says what they are.
+    """
 
     def __init__(self, evidence: Evidence, stated: Iterable[Figure]) -> None:
         self._asked = evidence.asked

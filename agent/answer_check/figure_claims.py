@@ -85,7 +85,7 @@ class FigureJudge:
         return supported and not self._states_market_data(claim)
 
     def _is_the_users(self, claim: FigureClaim) -> bool:
-        """What the user says of a price is no source for it."""
+        """Whether the user gave the figure. What they say of a price is no source for it."""
         figure = claim.value
         if "price" in labels_of(claim) and self._facts.meant_by(claim):
             return False
@@ -195,7 +195,7 @@ class FigureJudge:
         return figure.is_round and self._is_a_rule_of_thumb(claim)
 
     def _is_a_rule_of_thumb(self, claim: FigureClaim) -> bool:
-        """Of a round figure with no source, in an answer that is about something real."""
+        """Whether a round figure with no source is general guidance, though the subject is real."""
         passage, clause = claim.passage, claim.passage.clause
         if "question" in passage.sentence.says:
             return True

@@ -23,7 +23,7 @@ def footnotes(
 def _source_lines(
     words: Words, verdict: Verdict, outcomes: Mapping[str, Outcome]
 ) -> tuple[str, ...]:
-    """Only of the results whose figures the answer states. Stale data is always pointed out."""
+    """Names the sources of the figures that the answer states, and always points out stale data."""
     stamps = [
         stamp
         for call, outcome in outcomes.items()

@@ -22,7 +22,7 @@ _NOT_THE_DAYS_MOVE = {
 def objections_to(
     passages: Sequence[Passage], evidence: Evidence, topic: frozenset[str]
 ) -> Iterator[Objection]:
-    """`topic` has the real subjects that the conversation is about."""
+    """Objects to the claims with no figure. `topic` has the conversation's real subjects."""
     said = frozenset(name for passage in passages for name in passage.clause.says)
     for passage in passages:
         if any(quote in passage.text for quote in _QUOTES):

@@ -9,7 +9,7 @@ from market.facts import Unit
 
 
 class Operand(NamedTuple):
-    """With no unit, it may be money, units or a plain number."""
+    """A figure in a sum. If it has no unit, it may be money, units or a plain number."""
 
     value: Decimal
     unit: Unit | None

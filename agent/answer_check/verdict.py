@@ -23,7 +23,7 @@ class Objection:
 
 @dataclass
 class Verdict:
-    """It is filled in as the claims are judged."""
+    """The check's objections to an answer, and the sources that it used. The judges fill it in."""
 
     objections: list[Objection] = field(default_factory=list)
     examples: list[str] = field(default_factory=list)

@@ -1,4 +1,4 @@
-"""What is settled as an event arrives, so that a flood or a giant never queues behind a turn."""
+"""The limits applied as an event arrives, so that one past a limit is refused without delay."""
 
 from collections.abc import Sequence
 
@@ -30,6 +30,7 @@ def oversize(message: Message, services: Services) -> Refusal | None:
 
 
 def no_room() -> TryLater:
+    """The error that leaves an event with its platform, to be sent again."""
     metrics.count_turned_away("unacknowledged")
     return TryLater("events are arriving faster than they can be answered", _RETRY_SECONDS)
 
@@ -42,6 +43,8 @@ async def turns_to_stop(tx: Transaction, event: Event, services: Services) -> li
 
 
 class ArrivalLimiter:
+    """Applies the limits on the backlog, and on each user's messages and taps a minute."""
+
     def __init__(self, services: Services) -> None:
         self._services = services
         self._limits = services.settings.limits
@@ -51,7 +54,7 @@ class ArrivalLimiter:
         self._replies: dict[outbox.Chat, int] = {}
 
     async def require_room(self, tx: Transaction, events: Sequence[Message | Tap]) -> None:
-        """Call it before admitting them, in the same transaction."""
+        """Raises TryLater if the backlog is too long. Call it before `admit`, in the same `tx`."""
         cap = self._limits.waiting_messages
         self._room -= len(events)
         if self._room >= 0:

@@ -18,7 +18,7 @@ _LONGEST_QUIET_HOURS = timedelta(days=1)
 
 
 async def correct_future_times(services: Services) -> None:
-    """Each becomes what it would be if it were set now. Limits see to their own counts."""
+    """Resets each such time to what it would be if set now. Limits correct their own counts."""
     database, now = services.database, services.clock()
     card_ends = now + timedelta(seconds=services.settings.limits.card_seconds)
     code_ends = now + CODE_LIFE

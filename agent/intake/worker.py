@@ -1,4 +1,4 @@
-"""Takes events in, and works through them: in order within a conversation, side by side across."""
+"""Stores events and runs their turns: in order within a conversation, and concurrently across."""
 
 import asyncio
 from collections import defaultdict
@@ -40,7 +40,7 @@ MAX_ARRIVING = 1000
 """Events that wait in memory for their turn to be stored."""
 _SUSPECT_AFTER = 10
 _QUARANTINE_SECONDS = 20
-_SIGNAL_SECONDS = 5
+_UNQUEUED_SECONDS = 5
 
 
 class _Stored(NamedTuple):
@@ -68,15 +68,15 @@ class Worker:
         self._just_stored: dict[str, Waiting | None] = {}
         """An idle lane's only row, which then need not be read back."""
         self._running: dict[asyncio.Task[Turn], str] = {}
-        self._brakes: defaultdict[int, StopSignal] = defaultdict(StopSignal)
+        self._stop_signals: defaultdict[int, StopSignal] = defaultdict(StopSignal)
         """By inbox id."""
-        self._signals: set[asyncio.Task[None]] = set()
+        self._unqueued: set[asyncio.Task[None]] = set()
         self._quarantine = asyncio.Lock()
         self._inherited = 0
         """The newest inbox id that an earlier process left."""
 
     async def accept(self, arrivals: Sequence[tuple[str, Message | Tap]]) -> None:
-        """All or none. Raises TryLater if they must stay with their platform for now."""
+        """Stores all the events or none. Raises TryLater if the platform must send them again."""
         if self._arriving >= MAX_ARRIVING:
             raise no_room()
         self._arriving += len(arrivals)
@@ -98,21 +98,22 @@ class Worker:
             return _Stored(lane_of(event, key, self._services))
         stops = await turns_to_stop(tx, event, self._services)
         # No limit may keep a user from stopping a turn, and each turn lets only one stop past them.
-        exempt = any(not self._brakes[inbox_id].pulled for inbox_id in stops)
+        exempt = any(not self._stop_signals[inbox_id].requested for inbox_id in stops)
         if (admitted := event if exempt else await self._limiter.admit(tx, event)) is None:
             return None
         lane = lane_of(admitted, key, self._services)
         return _Stored(lane, await inbox.put(tx, admitted, lane, now), stops)
 
     def _stop(self, inbox_ids: Sequence[int], *, asked_by: int) -> None:
-        brakes = self._brakes[asked_by].ahead = [self._brakes[number] for number in inbox_ids]
-        for brake in brakes:
-            brake.pull()
+        targets = [self._stop_signals[number] for number in inbox_ids]
+        self._stop_signals[asked_by].targets = targets
+        for target in targets:
+            target.request()
 
     async def resume(self) -> None:
         self._inherited = await inbox.newest_id(self._database)
         for number, event in (await inbox.unanswered(self._database)).items():
-            if asks_to_stop(event):  # its brakes were lost with the process that pulled them
+            if asks_to_stop(event):  # the process that acted on it has ended
                 async with self._database.read() as connection:
                     stops = await turns_to_stop(connection, event, self._services)
                 self._stop([earlier for earlier in stops if earlier < number], asked_by=number)
@@ -121,7 +122,7 @@ class Worker:
 
     async def drain(self, seconds: float) -> None:
         await self._lanes.drain(seconds)
-        await asyncio.gather(*self._signals)
+        await asyncio.gather(*self._unqueued)
 
     async def _take_next(self, lane: str) -> bool:
         waiting = self._just_stored.pop(lane, None) or await inbox.oldest(self._database, lane)
@@ -145,16 +146,16 @@ class Worker:
             async with self._database.write() as tx:
                 await inbox.count_failure(tx, waiting)
             raise
-        self._brakes.pop(waiting.id, None)
+        self._stop_signals.pop(waiting.id, None)
         self._dispatcher.wake(turn.replies if turn else ())
         if draft.is_left:
-            self._signal(draft.withdraw())
+            self._send_unqueued(draft.withdraw())
         if turn is None:
             return True
         seconds = (clock() - waiting.received_at).total_seconds()
         metrics.count_turn(channel.platform, turn.kind, seconds)
         if isinstance(waiting.event, Tap):
-            self._signal(channel.answer_tap(waiting.event, turn.notice))
+            self._send_unqueued(channel.answer_tap(waiting.event, turn.notice))
         if turn.erased:
             self._end_turns_of(turn.user)
             await self._database.scrub()
@@ -166,7 +167,10 @@ class Worker:
 
     @asynccontextmanager
     async def _alone(self) -> AsyncIterator[None]:
-        """Suspects take turns, so that one which kills the process does not condemn the others."""
+        """Runs the events that were often interrupted by a crash one at a time.
+
+        One of them may be the cause, and its crashes must not count against the others.
+        """
         async with AsyncExitStack() as stack:
             with suppress(TimeoutError):
                 async with asyncio.timeout(_QUARANTINE_SECONDS):
@@ -182,7 +186,7 @@ class Worker:
             if self._may_have_begun(waiting):
                 async with self._database.write() as tx:
                     await inbox.count_attempt(tx, waiting)
-            caller.turn.draft, caller.turn.brake = draft, self._brakes[waiting.id]
+            caller.turn.draft, caller.turn.stop_signal = draft, self._stop_signals[waiting.id]
             if isinstance(channel, ChatAdmins):
                 caller.is_chat_admin = partial(channel.is_chat_admin, event.conversation)
             unasked = caller.role is Role.OUTSIDER or getattr(event, "overheard", False)
@@ -228,14 +232,14 @@ class Worker:
             del self._running[task]
             cancel(task)
 
-    def _signal(self, signal: Awaitable[None]) -> None:
-        """For what skips the outbox, such as a tap's notice. Losing one is harmless."""
+    def _send_unqueued(self, request: Awaitable[None]) -> None:
+        """Sends what skips the outbox, such as a tap's notice. Losing one is harmless."""
 
         async def send() -> None:
             with suppress(Exception):
-                async with asyncio.timeout(_SIGNAL_SECONDS):
-                    await signal
+                async with asyncio.timeout(_UNQUEUED_SECONDS):
+                    await request
 
         task = asyncio.create_task(send())
-        self._signals.add(task)
-        task.add_done_callback(self._signals.discard)
+        self._unqueued.add(task)
+        task.add_done_callback(self._unqueued.discard)

@@ -23,7 +23,7 @@ _OPENS, _CLOSES = "<context>", "</context>"
 
 @dataclass(frozen=True)
 class Briefing:
-    """The same bytes for every user and every turn, so that the API caches them."""
+    """The system prompt and the tools: the same bytes for every turn, so the API caches them."""
 
     system: str
     tools: list[Json]
@@ -80,7 +80,7 @@ def _from_the_user(context: Json, *words: str) -> ModelMessage:
 
 
 def context_of(message: ModelMessage) -> Json | None:
-    """None for the model's messages, and for tool results."""
+    """The context that opens a user's message. None for the model's and for tool results."""
     first = message["content"][0]
     if message["role"] != "user" or first["type"] != "text":
         return None

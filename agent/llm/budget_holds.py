@@ -13,7 +13,7 @@ from store.database import Database
 
 
 class Holds:
-    """This process's part of one subject's row for one day, in microdollars."""
+    """The microdollars that this process has reserved in one daily budget."""
 
     def __init__(self, subject: str) -> None:
         self.subject = subject

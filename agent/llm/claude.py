@@ -25,6 +25,8 @@ _USAGE_FIELDS = {
 
 
 class Claude:
+    """The `Model` that streams its replies from Anthropic's Messages API."""
+
     def __init__(self, settings: Settings, api_key: str) -> None:
         self._settings = settings
         workspace = settings.anthropic_workspace_id
@@ -54,9 +56,11 @@ class Claude:
         except anthropic.APIStatusError as error:
             raise _explain(error) from error
         except anthropic.APIError as error:
-            raise ModelError(f"{type(error).__name__}: {error}", passing=assembly.begun) from error
+            raise ModelError(
+                f"{type(error).__name__}: {error}", retryable=assembly.begun
+            ) from error
         except (httpx2.HTTPError, ValueError, LookupError, TypeError) as error:
-            raise ModelError(f"the stream broke: {type(error).__name__}", passing=True) from error
+            raise ModelError(f"the stream broke: {type(error).__name__}", retryable=True) from error
 
     def _body(self, request: Request) -> bytes:
         cached = {"cache_control": {"type": "ephemeral"}}
@@ -82,7 +86,7 @@ def _explain(error: anthropic.APIStatusError) -> ModelError:
     if error.status_code == 413 or "prompt is too long" in error.message:
         return TooLong(reason)
     # The SDK retries by itself, but not an error that arrives in mid-stream, with status 200.
-    return ModelError(reason, passing=error.status_code == 200)
+    return ModelError(reason, retryable=error.status_code == 200)
 
 
 class _Assembly:
@@ -130,7 +134,7 @@ class _Assembly:
 
     def finish(self) -> Completion:
         if not self._ended or self._stop_reason is None:
-            raise ModelError("the stream ended early", passing=True)
+            raise ModelError("the stream ended early", retryable=True)
         if self._stop_reason == "tool_use":
             for index, text in self._inputs.items():
                 self._blocks[index]["input"] = json.loads(text or "{}", parse_constant=str)

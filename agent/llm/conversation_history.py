@@ -25,6 +25,8 @@ _LOAD, _SAVE = select(conversations).where(_OWN), update(conversations).where(_O
 
 @dataclass
 class History:
+    """The messages of one conversation, grouped by turn, as they are sent to the model."""
+
     conversation: Conversation
     fingerprint: str
     """Of the model, the prompt and the tools."""
@@ -45,7 +47,7 @@ class History:
         return [message for turn in self.turns for message in turn]
 
     def add(self, message: ModelMessage) -> None:
-        """To the turn in progress. A reply that was paused and resumed stays one message."""
+        """Adds to the turn in progress. A reply that was paused and resumed stays one message."""
         turn = self.turns[-1]
         if turn[-1]["role"] == message["role"]:
             message = message | {"content": turn.pop()["content"] + message["content"]}
@@ -59,7 +61,7 @@ class History:
             self.add({"role": "assistant", "content": [{"type": "text", "text": text or "…"}]})
 
     def bound(self, characters: int) -> None:
-        """Cuts to half the limit, so that the cache is lost seldom. The newest turn stays."""
+        """Drops old turns down to half the limit, so the cache is seldom lost. The newest stays."""
         if len(dumps(self.turns)) <= characters:
             return
         self.strip_thinking()
@@ -87,7 +89,7 @@ class History:
 
 
 async def last_words(database: Database, conversation: Conversation) -> str:
-    """The model's, unless a command or a quick answer has come since."""
+    """The model's last reply, or nothing if a command or a quick answer has come since."""
     rows = await database.rows(_LOAD, of=conversation.key)
     if not rows or await notes.read(database, conversation):
         return ""

@@ -20,6 +20,8 @@ log = structlog.get_logger()
 
 
 class ModelLoop:
+    """Answers a message with the model and its tools, within the turn's limits and budget."""
+
     def __init__(self, model: Model, runner: Runner, services: Services) -> None:
         self._model = model
         self._runner = runner
@@ -43,13 +45,13 @@ class ModelLoop:
             async with (
                 BudgetMeter(services, caller) as meter,
                 progress.shown(),
-                turn.brake.within(self._limits.turn_seconds),
+                turn.stop_signal.within(self._limits.turn_seconds),
             ):
                 await self._rounds(caller, meter, answer, progress)
         except Refusal as setback:
             answer.setback = setback
         except (ModelError, TimeoutError) as error:
-            answer.setback = Refusal("stopped") if turn.brake.pulled else _failure(error)
+            answer.setback = Refusal("stopped") if turn.stop_signal.requested else _failure(error)
         await answer.say(turn)
         caller.setback = answer.setback.code if answer.setback else None
 
@@ -105,7 +107,7 @@ class ModelLoop:
         raise RateReached("limit_rounds", cap=self._limits.rounds_per_turn)
 
     async def _ask(self, meter: BudgetMeter, history: History, progress: Progress) -> Completion:
-        """Tries once more, after mending what it can."""
+        """Makes a request. After a failure that can be put right, it tries once more."""
         try:
             return await self._request(meter, history, progress)
         except HistoryRefused:
@@ -113,7 +115,7 @@ class ModelLoop:
         except TooLong:
             history.keep_only_newest()
         except ModelError as error:
-            if not error.passing:
+            if not error.retryable:
                 raise
         return await self._request(meter, history, progress)
 

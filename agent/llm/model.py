@@ -10,6 +10,8 @@ ModelMessage: TypeAlias = dict[str, Any]
 
 @dataclass(frozen=True)
 class Request:
+    """All that is sent to the model to get one reply."""
+
     system: str
     tools: Sequence[dict[str, Any]]
     messages: Sequence[ModelMessage]
@@ -19,7 +21,7 @@ class Request:
 
 @dataclass
 class Usage:
-    """Tokens. It is filled in as they are reported, so a broken stream is still paid for."""
+    """A request's token counts, filled in as they arrive so that a broken stream is counted too."""
 
     input: int = 0
     output: int = 0
@@ -29,6 +31,8 @@ class Usage:
 
 @dataclass(frozen=True)
 class Completion:
+    """One whole reply from the model, and why it stopped."""
+
     blocks: list[Block]
     stop_reason: str
 
@@ -42,9 +46,11 @@ class Completion:
 
 
 class ModelError(Exception):
-    def __init__(self, reason: str, *, passing: bool = False) -> None:
+    """A request to the model failed."""
+
+    def __init__(self, reason: str, *, retryable: bool = False) -> None:
         super().__init__(reason)
-        self.passing = passing
+        self.retryable = retryable
         """Asking again may work, and the SDK has not already tried that."""
 
 
@@ -57,6 +63,8 @@ class TooLong(ModelError):
 
 
 class Model(Protocol):
+    """A language model that the loop can ask for replies."""
+
     async def complete(self, request: Request, usage: Usage) -> Completion: ...
 
     async def close(self) -> None: ...

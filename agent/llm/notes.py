@@ -23,7 +23,7 @@ async def add(tx: Transaction, conversation: Conversation, note: Json, now: date
 
 
 async def read(database: Database, conversation: Conversation) -> dict[int, Json]:
-    """The latest few by id, oldest first."""
+    """The conversation's latest notes by their ids, oldest first."""
     return {
         row.id: row.note for row in reversed(await database.rows(_NEWEST, key=conversation.key))
     }

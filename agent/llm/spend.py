@@ -120,7 +120,7 @@ class BudgetMeter:
                 await budget.holds.released.wait()
 
     async def _try_to_hold(self, amount: int, *, urgent: bool = False) -> _Budget | None:
-        """Returns the budget that is short of held money, if one is.
+        """Reserves the amount in every budget, or else returns the one that cannot cover it.
 
         `Holds` is read and changed inside the transaction, where it cannot disagree with the rows.
         """

@@ -1,1 +1,1 @@
-"""Speaking first: alerts, practice fills, reminders and the digest. None of it uses the model."""
+"""What the bot sends unasked: alerts, fills, reminders and digests. None uses the model."""

@@ -25,6 +25,8 @@ _ROUNDING = Decimal("0.9995")
 
 
 class PriceAlerts:
+    """The job that finds the alerts which new prices have tripped, and tells their owners."""
+
     def __init__(self, notifier: Notifier) -> None:
         self._notifier = notifier
         self._services = notifier.services
@@ -59,7 +61,7 @@ class PriceAlerts:
         self._quotes, self._readings = fresh, readings
 
     async def _trip_the_restated(self, fresh: Mapping[str, Quote]) -> None:
-        """A day that starts from under the last close may follow a book close."""
+        """Marks alerts for a closer look where a lowered previous close suggests a book close."""
         database, board = self._services.database, self._services.exchange.last_known
         for symbol, quote in fresh.items():
             bar, seen = quote.bar, self._quotes.get(symbol)

@@ -22,7 +22,7 @@ _NEWS_FOR = timedelta(days=3)
 
 
 async def pass_on_disclosures(notifier: Notifier) -> None:
-    """One that could not be passed to everyone is tried again, for those who have not had it."""
+    """Sends new disclosures. After a failure, one is sent again only to those who missed it."""
     database, column = notifier.services.database, disclosures.c
     since = nepal_day(notifier.services.clock()) - _NEWS_FOR
     new = select(disclosures).where(column.day >= since, column.alerted.is_(None))

@@ -1,4 +1,4 @@
-"""The jobs that speak first. Run again, or in two processes at once, they repeat nothing."""
+"""The jobs that send notifications. Run again, or in two processes at once, they repeat nothing."""
 
 from collections.abc import Awaitable, Callable
 from functools import partial
@@ -16,7 +16,7 @@ Job: TypeAlias = Callable[[], Awaitable[None]]
 
 
 def watching(router: Router, wake: Wake) -> list[tuple[float, Job]]:
-    """Each with its seconds between runs. They run apart, so that a long round delays no alert."""
+    """Each job, with its seconds between runs. They are separate, so a long one delays no alert."""
     notifier = Notifier(router, wake)
     return [
         (2, PriceAlerts(notifier).check),

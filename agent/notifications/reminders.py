@@ -89,7 +89,7 @@ async def _remind(
 
 
 async def _note_as_followed(context: Personal, candidate: Candidate, ahead: list[Deadline]) -> None:
-    """A sale stays a lead while its steps are undone, since every round brings those up."""
+    """Records which leads were checked, except a sale with steps still to be reminded of."""
     user = candidate.user
     if await ledger_versions(context.database, [user]) != {user: candidate.version}:
         return  # what was worked out is not the ledger that the leads came from

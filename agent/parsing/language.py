@@ -1,4 +1,4 @@
-"""Tells which language a message is in, when it shows."""
+"""Detects a message's language, if its script or its words give that away."""
 
 import regex
 

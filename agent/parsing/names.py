@@ -15,7 +15,7 @@ _MOST_NUMBERS = 8
 
 
 def split_names(text: str, board: Board) -> list[str]:
-    """Commas and "vs" part names. So do spaces between symbols, unless those make one name."""
+    """Splits at commas and "vs", and at spaces between symbols unless those make one name."""
     names = [name for part in _BETWEEN_NAMES.split(text) for name in _names_in(part, board)]
     return list({name.upper(): name for name in names}.values())
 

@@ -38,7 +38,10 @@ _PERIOD = regex.compile(
 
 
 class TypedPeriod(NamedTuple):
-    """One of the history tool's own periods, or else days. A return starts from the day before."""
+    """A typed period: one that the history tool names, or else a range of days.
+
+    A return over a range is measured from the day before it.
+    """
 
     start: date | None = None
     end: date | None = None

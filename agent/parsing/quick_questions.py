@@ -76,6 +76,8 @@ _KINDS |= dict.fromkeys(",/&+", "joiner") | {"%": "percent"}
 
 @dataclass(frozen=True)
 class QuickQuestion:
+    """A question that needs no model, as the tool calls that answer it."""
+
     calls: list[tuple[str, Json]]
     bare: bool = False
     """Nothing but a name, which could also be the answer to a question."""
@@ -223,7 +225,7 @@ def _asks_for_movers(kinds: set[str], *, market: bool, today: bool) -> bool:
 def _securities_in(
     spans: Sequence[list[str]], names: Names, *, trust_capitals: bool, priced: bool
 ) -> list[str]:
-    """None at all unless every span is understood."""
+    """The securities that are named, or none at all unless every name is understood."""
     found = [_securities(s, names, trust_capitals=trust_capitals, priced=priced) for s in spans]
     if len(spans) == 2 and not all(found):  # Yak and Yeti
         whole = names.recognise([token.casefold() for span in spans for token in span])

@@ -24,6 +24,8 @@ _Mark = Literal["units", "money", "percent"]
 
 
 class TradeArguments(NamedTuple):
+    """The figures and the names that were read from a typed trade or sum."""
+
     figures: dict[str, Decimal]
     names: list[str]
 
@@ -50,7 +52,7 @@ def take_keywords(text: str, keywords: Mapping[str, str]) -> tuple[set[str], str
 
 
 def read_terms(text: str, bare: Sequence[str], labels: Mapping[str, str]) -> TradeArguments | None:
-    """None unless there is one plain way to read it.
+    """Reads the figures and names, or returns None unless there is one plain way to read them.
 
     A label, as in "wacc 500" or "10% bonus", takes the number on either side. The other numbers
     are the `bare` ones in order, unless "kitta", "Rs" or the like shows that the price is first.

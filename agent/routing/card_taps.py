@@ -16,6 +16,8 @@ from tools.runtime.runner import Runner
 
 
 class CardTaps:
+    """Acts on a tap on an approval card or a choice, and closes the cards that are overdue."""
+
     def __init__(self, runner: Runner, services: Services) -> None:
         self._runner = runner
         self._services = services

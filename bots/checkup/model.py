@@ -68,7 +68,7 @@ def _failure(error: ModelError, settings: Settings) -> Finding:
     if status in (400, 403, 404) and _ABOUT_THE_WORKSPACE.search(str(error)):
         mend = _WRONG_WORKSPACE if settings.anthropic_workspace_id else _NO_WORKSPACE
         return Finding("FAIL", f"The request failed: {error}", mend, needs="anthropic_workspace_id")
-    if status and (status >= 500 or error.passing):
+    if status and (status >= 500 or error.retryable):
         mend = "The fault is Anthropic's. Try again in a few minutes."
     else:
         mend = _MENDS.get(status, "Check this machine's network, and ANTHROPIC_BASE_URL if set.")

@@ -10,6 +10,8 @@ CaseLanguage: TypeAlias = Literal["en", "ne", "ne-Latn", "hi", "hi-Latn"]
 
 
 class Case(BaseModel):
+    """A question to put to the model, and what a right answer must do."""
+
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     name: str

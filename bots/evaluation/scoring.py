@@ -17,6 +17,8 @@ _MOSTLY = 0.3
 
 @dataclass(frozen=True)
 class Run:
+    """What the bot did in one run of an evaluation case."""
+
     case: Case
     answer: str
     """The model's own words, as the user got them. Empty if it failed or they were held back."""

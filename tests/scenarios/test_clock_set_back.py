@@ -18,7 +18,7 @@ from users import mailboxes
 
 @on("telegram")
 @pytest.mark.parametrize("minutes", [5, 345, 525_600])
-async def test_who_was_past_the_doors_limit_is_answered_and_then_told_again(
+async def test_who_was_past_the_arrival_limit_is_answered_and_then_told_again(
     bot, program, clock, minutes
 ):
     program.limits["messages_per_minute"] = 1

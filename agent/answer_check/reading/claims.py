@@ -66,7 +66,7 @@ class Claim(Generic[Value]):
 
 @dataclass(frozen=True)
 class Reading:
-    """All that an answer says."""
+    """An answer, read into its passages and the claims that they make."""
 
     sentences: list[Sentence]
     passages: list[Passage]
@@ -181,7 +181,7 @@ def _touching(value: Figure | WrittenDate, clause: Clause) -> frozenset[str]:
 
 
 def _sign(*nearest_first: frozenset[str]) -> int:
-    """By the nearest words of rising or falling. With both, or a "not", there is no telling."""
+    """Rise or fall, by the nearest words for either. With both, or a "not", it is unknown."""
     for tags in nearest_first:
         if tags & {"rise", "fall"}:
             return 0 if "negation" in tags else ("rise" in tags) - ("fall" in tags)

@@ -13,7 +13,7 @@ _CELL_BREAK = regex.compile(r"\||  ")
 
 @dataclass(frozen=True)
 class Setting:
-    """What a sentence takes from those before it."""
+    """The context that a sentence inherits from earlier ones, and from its list or table."""
 
     subjects: frozenset[str] = frozenset()
     """What it is about, unless it names something else."""

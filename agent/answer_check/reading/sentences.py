@@ -95,7 +95,7 @@ class Sentence:
 
 
 def sentences_in(text: str) -> list[Sentence]:
-    """Together they cover the whole text. An empty line is a sentence with no clauses."""
+    """Splits the whole text into sentences. An empty line is a sentence with no clauses."""
     plain = text.translate(_WITHOUT_MARKUP)
     ends = [found.end() for found in _SENTENCE_END.finditer(text.translate(LATIN_DIGITS))]
     bounds = dict.fromkeys([0, *ends, len(text)])
@@ -114,7 +114,7 @@ def _starts(text: str, start: int, end: int) -> Iterator[int]:
 
 
 def whole_sentences(text: str) -> str:
-    """Of a text that is still being written. Space must follow a stop, or "5." may yet be 5.5."""
+    """The finished sentences of a partial text. Space must follow a stop: "5." may become 5.5."""
     ends = _SENTENCE_END.finditer(text.translate(LATIN_DIGITS))
     return text[: max((found.end() for found in ends), default=0)]
 
