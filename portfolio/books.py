@@ -37,9 +37,13 @@ class Book:
 
     @property
     def doubts(self) -> list[LedgerWarning]:
+        return self.warnings
+
+    @property
+    def warnings(self) -> list[LedgerWarning]:
         found: list[LedgerWarning] = []
         for symbol, position in self.positions.items():
-            found += (*self.timelines[symbol].doubts, *position.doubts)
+            found += (*self.timelines[symbol].warnings, *position.warnings)
             known = position.known_part
             if position.reported and known and (unpriced := position.quantity - known.quantity):
                 # Whoever has sent the WACC report is not asked for it again.
@@ -51,10 +55,10 @@ class Book:
         return found
 
 
-def gathered(doubts: Sequence[LedgerWarning]) -> list[LedgerWarning]:
+def gathered(warnings: Sequence[LedgerWarning]) -> list[LedgerWarning]:
     """The warnings, with all those about an unknown cost merged into one."""
-    unknown = sorted({doubt.symbol for doubt in doubts if doubt.code == "cost_unknown"})
-    others = [doubt for doubt in doubts if doubt.code != "cost_unknown"]
+    unknown = sorted({warning.symbol for warning in warnings if warning.code == "cost_unknown"})
+    others = [warning for warning in warnings if warning.code != "cost_unknown"]
     return [LedgerWarning("cost_unknown", ", ".join(unknown)), *others] if unknown else others
 
 

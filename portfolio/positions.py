@@ -62,7 +62,7 @@ class Position:
     """Every unit that came since none was held, sold or not."""
     lots: deque[Lot] = field(default_factory=deque)
     sales: list[Sale] = field(default_factory=list)
-    doubts: list[LedgerWarning] = field(default_factory=list)
+    warnings: list[LedgerWarning] = field(default_factory=list)
     open_ended: bool = False
     merged: bool = False
     """Whether some of the units came from a merger."""
@@ -295,7 +295,7 @@ def _overrule(position: Position, report: Entry, *, every_sale_known: bool) -> N
         return
     worked_out = None if position.cost_assumed or position.reported else position.wacc
     if worked_out is not None and abs(worked_out - report.price) > _CLOSE_ENOUGH:
-        position.doubts.append(
+        position.warnings.append(
             LedgerWarning("wacc_differs", position.symbol, report.price, worked_out)
         )
     paid = position.invested

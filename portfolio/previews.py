@@ -42,7 +42,7 @@ class Change:
         """
         before, after = self.before.timeline(sale.symbol), self.after.timeline(sale.symbol)
         excess = after.shortfall - before.shortfall
-        passed_over = [sum(d.code == "not_in_history" for d in s.doubts) for s in (before, after)]
+        passed_over = [sum(d.code == "not_in_history" for d in s.warnings) for s in (before, after)]
         if after.units(sale.kind) == before.units(sale.kind) and passed_over[1] <= passed_over[0]:
             return max(excess, Decimal(0))  # a file has this very sale
         return max(excess, sale.quantity - before.held_on(sale.day), Decimal(0))
@@ -52,21 +52,25 @@ class Change:
         before, after = self.before.timeline(sale.symbol), self.after.timeline(sale.symbol)
         return before.unexplained is not None and before.unexplained <= 0 < (after.unexplained or 0)
 
-    def new_doubts(self) -> list[LedgerWarning]:
-        known = set(self.before.doubts)
-        return [doubt for doubt in self.after.doubts if doubt not in known]
+    def new_warnings(self) -> list[LedgerWarning]:
+        known = set(self.before.warnings)
+        return [warning for warning in self.after.warnings if warning not in known]
 
 
 @dataclass(frozen=True)
 class TypedPreview:
-    """What a typed trade or event would do. Of a merger's two entries, the first takes units out."""
+    """What a typed entry would do. A merger is two entries, and the first takes units out."""
 
     lacking: Decimal
     still_listed_on: date | None
     """The day of a later list that still has the units that would leave."""
     held: Decimal
     wacc: Decimal | None
-    doubts: list[LedgerWarning]
+    warnings: list[LedgerWarning]
+
+    @property
+    def doubts(self) -> list[LedgerWarning]:
+        return self.warnings
 
 
 def of_typed(
@@ -83,7 +87,7 @@ def of_typed(
         still_listed_on=before.stated_on if leaves and change.contradicts_the_list(first) else None,
         held=change.after.held(last.symbol),
         wacc=change.after.positions[last.symbol].wacc,
-        doubts=[*odd, *change.new_doubts()],
+        warnings=[*odd, *change.new_warnings()],
     )
 
 
@@ -117,7 +121,11 @@ class FilePreview:
 
     edit: Edit
     differences: list[Difference]
-    doubts: list[LedgerWarning]
+    warnings: list[LedgerWarning]
+
+    @property
+    def doubts(self) -> list[LedgerWarning]:
+        return self.warnings
 
 
 def of_file(
@@ -140,4 +148,4 @@ def of_file(
         old, new = (p.wacc if (p := b.positions.get(symbol)) else None for b in (before, after))
         if before.held(symbol) != after.held(symbol) or old != new:
             differences.append(Difference(symbol, before.held(symbol), after.held(symbol), new))
-    return FilePreview(edit_for(file, number, rows), differences, gathered(after.doubts))
+    return FilePreview(edit_for(file, number, rows), differences, gathered(after.warnings))

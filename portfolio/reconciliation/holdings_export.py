@@ -38,7 +38,7 @@ def agree_with(
     holding = stated[-1]
     rivals = [row for row in stated if row.day == holding.day and row.source != holding.source]
     if rivals and rivals[-1].quantity != holding.quantity:
-        timeline.doubt("lists_differ", holding.quantity, rivals[-1].quantity)
+        timeline.warn("lists_differ", holding.quantity, rivals[-1].quantity)
     if timeline.stated_on > holding.day:
         return
 
@@ -65,13 +65,13 @@ def agree_with(
 
 def _say_what_is_unsure(timeline: Timeline, holding: Entry, reading: _Reading) -> None:
     if reading.disputed is not None:
-        timeline.doubt("portfolio_differs", holding.quantity, reading.disputed)
+        timeline.warn("portfolio_differs", holding.quantity, reading.disputed)
     for entry in reading.outside:
         if entry.source == "typed" and entry.change < holding.change:
-            timeline.doubt("not_settled", entry.quantity, entry.day)
+            timeline.warn("not_settled", entry.quantity, entry.day)
     for entry in reading.inside:
         if entry.undated and entry.change > holding.change:
-            timeline.doubt("already_in_files", entry.quantity, entry.day)
+            timeline.warn("already_in_files", entry.quantity, entry.day)
 
 
 def _read(

@@ -33,7 +33,7 @@ def _timeline(evidence: Evidence, days: Days) -> Timeline:
     timeline = tell_once(typed, _loose(typed, evidence, days), tell)
     timeline.put_in_order()
     if evidence.unread_on and (held := timeline.held_on(evidence.unread_on)):
-        timeline.doubt("row_unread", held, evidence.unread_on)
+        timeline.warn("row_unread", held, evidence.unread_on)
     if evidence.report or evidence.replaced_reports:
         take_costs_from(timeline, evidence.replaced_reports, evidence.report, days)
     return timeline

@@ -20,7 +20,7 @@ class Timeline:
     symbol: str
     entries: list[Entry] = field(default_factory=list)
     """In order, and never taking out more than is there."""
-    doubts: list[LedgerWarning] = field(default_factory=list)
+    warnings: list[LedgerWarning] = field(default_factory=list)
     shortfall: Decimal = Decimal(0)
     """Units that had to be supposed, because more were sold than any source accounts for."""
     stated_on: date = LONG_AGO
@@ -37,8 +37,8 @@ class Timeline:
     def units(self, *kinds: Kind) -> Decimal:
         return sum((entry.quantity for entry in self.entries if entry.kind in kinds), Decimal(0))
 
-    def doubt(self, code: str, first: Decimal, second: Decimal | date) -> None:
-        self.doubts.append(LedgerWarning(code, self.symbol, first, second))
+    def warn(self, code: str, first: Decimal, second: Decimal | date) -> None:
+        self.warnings.append(LedgerWarning(code, self.symbol, first, second))
 
     def correct(self, day: date, difference: Decimal) -> None:
         if difference:

@@ -35,7 +35,7 @@ def follow_history(timeline: Timeline, rows: Sequence[Entry], days: Days) -> Non
         elif entry.movement and (
             days.arrival(entry) <= last or entry.day <= unpriced.get(entry.kind, LONG_AGO)
         ):
-            timeline.doubt("not_in_history", entry.quantity, entry.day)
+            timeline.warn("not_in_history", entry.quantity, entry.day)
             continue
         timeline.entries.append(entry)
 
@@ -44,7 +44,7 @@ def follow_history(timeline: Timeline, rows: Sequence[Entry], days: Days) -> Non
     for position, day in enumerate(_days_of(rows)):
         # Records that sell more than they buy began in mid-life, and so claim no balance.
         if day.before != held and held >= 0 and (position or earlier):
-            timeline.doubt("history_differs", day.before, held)
+            timeline.warn("history_differs", day.before, held)
         when = day.day if position else begins if day.before < held else LONG_AGO
         timeline.correct(when, day.before - held)
         held = day.after

@@ -24,7 +24,7 @@ def tell_once(typed: Sequence[Entry], loose: Sequence[Entry], tell: Teller) -> T
     """`loose` are those typed with no date before any file came, that match no row of their day."""
     whole = tell(typed)
     if not loose or (
-        whole.unexplained == 0 and _NOT_VOUCHED_FOR.isdisjoint(d.code for d in whole.doubts)
+        whole.unexplained == 0 and _NOT_VOUCHED_FOR.isdisjoint(d.code for d in whole.warnings)
     ):
         return whole
     firm, last = _without(typed, loose), loose[-1]
@@ -34,14 +34,14 @@ def tell_once(typed: Sequence[Entry], loose: Sequence[Entry], tell: Teller) -> T
     totals = accumulate((entry.movement for entry in loose), initial=already_typed)
     fitting = [count for count, units in enumerate(totals) if units == held]
     if not fitting and bare.stated_on == LONG_AGO:  # a trade book alone claims no balance
-        whole.doubt("beside_trade_book", abs(total(loose)), last.day)
+        whole.warn("beside_trade_book", abs(total(loose)), last.day)
         return whole
 
     repeated = loose[: max(fitting, default=len(loose))]
     unpriced = [e for e in bare.entries if e.source == "history" and e.day <= last.day]
     timeline = tell([*_without(typed, repeated), *_redated(repeated, unpriced)])
     for entry in repeated:
-        timeline.doubt("already_in_files", entry.quantity, entry.day)
+        timeline.warn("already_in_files", entry.quantity, entry.day)
     if repeated and total(repeated) == held and all(e.price and e.movement > 0 for e in repeated):
         timeline.entries.append(_as_cost(repeated))
     return timeline

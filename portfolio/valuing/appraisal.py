@@ -38,7 +38,12 @@ class Appraisal:
     """By account. The positions come without their lots and sales."""
     ages: set[int | None]
     """In days, of the lots that a sale would be taxed on."""
-    doubts: list[LedgerWarning]
+    warnings: list[LedgerWarning]
+
+    @property
+    def doubts(self) -> list[LedgerWarning]:
+        return self.warnings
+
     realised_gain: Decimal | None
     taxable_gain: Decimal | None
     taxable_gain_by_fiscal_year: dict[str, Decimal | None]
@@ -67,7 +72,9 @@ def appraise(books: Sequence[Book], prices: Prices) -> Appraisal:
     return Appraisal(
         valued={account: [*map(_abridged, parts)] for account, parts in valued.items()},
         ages={(prices.today - lot.since).days if lot.since else None for lot in lots},
-        doubts=gathered(list(dict.fromkeys(doubt for book in books for doubt in book.doubts))),
+        warnings=gathered(
+            list(dict.fromkeys(warning for book in books for warning in book.warnings))
+        ),
         realised_gain=sum_of_known(sale.real_gain for sale in sales),
         taxable_gain=sum_of_known(sale.taxable_gain for sale in sales),
         taxable_gain_by_fiscal_year=_by_fiscal_year(sales),

@@ -65,7 +65,7 @@ def report(day, quantity, rate):
 
 
 def codes(book):
-    return [doubt.code for doubt in book.doubts]
+    return [warning.code for warning in book.warnings]
 
 
 def test_a_wacc_report_is_rolled_forward_through_later_rights_and_bonuses():

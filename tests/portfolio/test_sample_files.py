@@ -33,7 +33,7 @@ def test_every_order_gives_the_expected_holdings():
         held = {
             symbol: position for symbol, position in book.positions.items() if position.quantity
         }
-        assert (held.keys(), book.doubts) == (expected.keys(), [])
+        assert (held.keys(), book.warnings) == (expected.keys(), [])
         for symbol, position in held.items():
             assert (position.quantity, position.wacc) == (
                 expected[symbol]["qty"],

@@ -54,7 +54,7 @@ def next_file(random, known, files):
 
 def figures(book, symbols=SYMBOLS):
     return {
-        symbol: (position, book.timelines[symbol].doubts, book.shortfall(symbol))
+        symbol: (position, book.timelines[symbol].warnings, book.shortfall(symbol))
         for symbol, position in book.positions.items()
         if symbol in symbols
     }

@@ -69,7 +69,7 @@ def test_the_typed_price_stands_in_until_a_file_knows_the_cost_and_both_are_said
 
 
 @pytest.mark.parametrize(
-    ("changes", "held", "doubt"),
+    ("changes", "held", "warning"),
     [
         ([typed("buy", 100, 490), HISTORY], 120, "already_in_files"),
         ([typed("buy", 120, 490), typed("sell", 20, 500), HISTORY], 100, "already_in_files"),
@@ -79,10 +79,10 @@ def test_the_typed_price_stands_in_until_a_file_knows_the_cost_and_both_are_said
         ([HISTORY, typed("buy", 120, 490), values(120)], 240, "not_settled"),
     ],
 )
-def test_where_it_is_unclear_whether_a_file_has_a_typed_trade_it_is_said(changes, held, doubt):
+def test_where_it_is_unclear_whether_a_file_has_a_typed_trade_it_is_said(changes, held, warning):
     book = after(*changes)
 
-    assert (book.held("X"), codes(book)[0]) == (held, doubt)
+    assert (book.held("X"), codes(book)[0]) == (held, warning)
 
 
 @pytest.mark.parametrize("first", [True, False])

@@ -88,13 +88,13 @@ def test_an_unpriced_purchase_leaves_the_cost_of_the_rest_known(later, units, in
 
     known = book.positions["X"].known_part
     assert (known.quantity, known.invested) == (units, invested)
-    assert book.doubts == [LedgerWarning("cost_partly_known", "X", book.held("X") - units, units)]
+    assert book.warnings == [LedgerWarning("cost_partly_known", "X", book.held("X") - units, units)]
 
 
 def test_typing_the_missing_purchase_completes_the_cost():
     book = after(BOUGHT_SINCE, wacc(200, 400), entry("buy", "2026-03-03", 50, 500))
 
-    assert (book.held("X"), book.doubts) == (250, [])
+    assert (book.held("X"), book.warnings) == (250, [])
     assert 105_000 < book.positions["X"].invested < 105_200
 
 

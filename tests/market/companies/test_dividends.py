@@ -184,14 +184,14 @@ def test_when_a_bonus_stops_being_pending(days, listed_after, in_the_list, due):
     closed, bought = date(2026, 1, 5), date(2025, 3, 3)
     listed = listed_after and closed + timedelta(listed_after)
     declared = Dividend("X", LAST, Decimal(10), None, None, closed, listed)
-    story = Timeline("X", [Entry("X", "buy", bought, Decimal(100))])
+    timeline = Timeline("X", [Entry("X", "buy", bought, Decimal(100))])
     if in_the_list:
-        story.correct(bought, Decimal(10))
-        story.unexplained = Decimal(10)
-        story.stated_on = story.unexplained_since = closed + timedelta(120)
+        timeline.correct(bought, Decimal(10))
+        timeline.unexplained = Decimal(10)
+        timeline.stated_on = timeline.unexplained_since = closed + timedelta(120)
     today = closed + timedelta(days)
 
-    assert bonuses_due(story, [declared], today, today) == due
+    assert bonuses_due(timeline, [declared], today, today) == due
 
 
 @pytest.mark.parametrize(
