@@ -1,1 +1,3 @@
 """The investor's own records."""
+
+import compatibility  # noqa: F401

@@ -1,6 +1,7 @@
 """The command line. Each command imports what it needs only when run, so that --help is quick."""
 
 import gc
+from typing import Annotated
 
 import typer
 
@@ -24,6 +25,26 @@ app.command("eval")(evaluate.evaluate)
 app.add_typer(market.app, name="market")
 app.add_typer(mcp.app, name="mcp")
 app.add_typer(users.app, name="users")
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        typer.echo(f"nepse-mitra {version('nepse-mitra')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", help="Show the version and exit.", callback=_show_version, is_eager=True
+        ),
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:
