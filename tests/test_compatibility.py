@@ -1,7 +1,5 @@
 """What a program could import from an earlier release still works from its old path."""
 
-import subprocess
-import sys
 from decimal import Decimal
 from pathlib import Path
 

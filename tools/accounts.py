@@ -12,9 +12,8 @@ from market.values import Security
 from messaging.processes import COMPUTATION
 from messaging.words import Words
 from portfolio import ledger
-from portfolio.books import Book, Reference, books_in, open_book
-from portfolio.entries import MAIN_ACCOUNT, Entry, LedgerWarning, account_name
-from portfolio.previews import Change
+from portfolio.books import Book, Reference, books_in
+from portfolio.entries import MAIN_ACCOUNT, LedgerWarning, account_name
 from portfolio.rows import Row
 from portfolio.valuing.funds import OPEN_ENDED
 from tools.arguments import find_security
@@ -29,15 +28,6 @@ _DOUBTS_SHOWN = 10
 _SYMBOL = re.compile(r"[A-Z][A-Z0-9/.-]{0,19}")
 _AS_TYPED = "="
 """Before a symbol, it says that the user means just that, though NEPSE does not list it."""
-
-
-async def read_ledger(context: Personal) -> list[Entry]:
-    async with context.database.read() as connection:
-        return await ledger.read(connection, context.user)
-
-
-def accounts_in(entries: Sequence[Entry]) -> list[str]:
-    return sorted({entry.account for entry in entries})
 
 
 async def _accounts(context: Personal) -> list[str]:
@@ -151,22 +141,6 @@ class Basis:
     def check_room(self, growth: int) -> None:
         if growth > 0 and self.state.rows + growth > ledger.MOST_ROWS:
             raise Refusal("ledger_full", cap=ledger.MOST_ROWS, rows=self.state.rows, more=growth)
-
-
-async def try_change(
-    context: Personal,
-    connection: AsyncConnection,
-    account: str,
-    add: Sequence[Entry] = (),
-    without: int | None = None,
-) -> Change:
-    """Works the account out as it is, and as it would be. Nothing is stored."""
-    entries = await ledger.read(connection, context.user)
-    added, board = ledger.as_next_change(add, entries), context.exchange.last_known
-    changed = [*(entry for entry in entries if entry.change != without), *added]
-    async with context.database.lending(connection):
-        before = await open_book(context.database, board, account, entries)
-        return Change(before, await open_book(context.database, board, account, changed), added)
 
 
 def doubt_lines(words: Words, doubts: Sequence[LedgerWarning]) -> list[str]:

@@ -74,17 +74,27 @@ def _defined_in(module):
                 yield name
             case ast.Assign(targets):
                 nodes = (node for target in targets for node in ast.walk(target))
-                yield from (n.id for n in nodes if isinstance(getattr(n, "ctx", 0), ast.Store) and isinstance(n, ast.Name))
+                yield from (
+                    n.id
+                    for n in nodes
+                    if isinstance(getattr(n, "ctx", 0), ast.Store) and isinstance(n, ast.Name)
+                )
     yield from getattr(module, "__all__", ())
 
 
 def _line(path, thing):
     if not (is_ours(thing) and (inspect.isclass(thing) or inspect.isroutine(thing))):
         return ["name", path]
-    if inspect.isclass(thing) and (hasattr(thing, "__members__") or getattr(thing, "_is_protocol", False)):
+    if inspect.isclass(thing) and (
+        hasattr(thing, "__members__") or getattr(thing, "_is_protocol", False)
+    ):
         return ["name", path]
     try:
-        return ["async" if inspect.iscoroutinefunction(thing) else "call", path, *parameters_of(thing)]
+        return [
+            "async" if inspect.iscoroutinefunction(thing) else "call",
+            path,
+            *parameters_of(thing),
+        ]
     except ValueError:  # a class with a built-in constructor
         return ["name", path]
 
@@ -118,7 +128,11 @@ def command_lines():
             path,
             *(p.name + "=" * (not p.required) for p in given),
             "*",
-            *(flag + "=" * (not p.required) for p in flags for flag in (*p.opts, *p.secondary_opts)),
+            *(
+                flag + "=" * (not p.required)
+                for p in flags
+                for flag in (*p.opts, *p.secondary_opts)
+            ),
         ]
         for name, child in getattr(command, "commands", {}).items():
             yield from walk(f"{path}/{name}", child)
