@@ -35,9 +35,7 @@ def taking_old_keywords(function: Any, renamed: dict[str, str]) -> Any:
 
     def translated(named: dict[str, Any]) -> dict[str, Any]:
         for old, new in renamed.items():
-            if old in named:
-                if new in named:
-                    raise TypeError(f"{function.__qualname__}() got both {old!r} and {new!r}")
+            if old in named:  # it wins, since `dataclasses.replace` passes the new name as well
                 named[new] = named.pop(old)
         return named
 

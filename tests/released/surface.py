@@ -73,12 +73,9 @@ def _defined_in(module):
             case ast.AnnAssign(ast.Name(name)):
                 yield name
             case ast.Assign(targets):
-                nodes = (node for target in targets for node in ast.walk(target))
-                yield from (
-                    n.id
-                    for n in nodes
-                    if isinstance(getattr(n, "ctx", 0), ast.Store) and isinstance(n, ast.Name)
-                )
+                for node in (node for target in targets for node in ast.walk(target)):
+                    if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+                        yield node.id
     yield from getattr(module, "__all__", ())
 
 
@@ -168,4 +165,4 @@ def settings():
 if __name__ == "__main__":
     for lines in (python_names, command_lines, chat_commands, tools, settings):
         for line in lines():
-            print(*line)
+            sys.stdout.write(" ".join(line) + "\n")
