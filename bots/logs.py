@@ -7,12 +7,13 @@ from types import TracebackType
 
 import structlog
 
+from bots.platforms import served
 from config.redaction import redact
 from config.settings import Settings
 from store.address import passwords_in
 
 # Even at debug level these stay quiet, because they would print users' messages.
-_CHATTY = ("aiosqlite", "alembic", "anthropic", "httpcore", "httpx", "slack", "telegram")
+_CHATTY = ("aiosqlite", "alembic", "anthropic", "httpcore", "httpx")
 _RENDERERS: dict[str, structlog.typing.Processor] = {
     "text": structlog.dev.ConsoleRenderer(
         colors=False, exception_formatter=structlog.dev.plain_traceback
@@ -48,7 +49,8 @@ def start_logging(settings: Settings, *, quiet: bool) -> None:
     )
     level = "error" if quiet and settings.log_level != "debug" else settings.log_level
     logging.basicConfig(level=level.upper(), handlers=[handler], force=True)
-    handler.addFilter(lambda r: r.levelno >= logging.WARNING or not r.name.startswith(_CHATTY))
+    chatty = (*_CHATTY, *(name for platform in served() for name in platform.chatty_loggers))
+    handler.addFilter(lambda r: r.levelno >= logging.WARNING or not r.name.startswith(chatty))
     logging.captureWarnings(True)
     sys.excepthook = _log_crash
 

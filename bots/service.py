@@ -1,4 +1,4 @@
-"""The long-running bot: every platform that has a token, until it is told to stop."""
+"""The long-running bot: every platform that is configured, until it is told to stop."""
 
 import asyncio
 from collections.abc import Coroutine, Iterator, Mapping, Sequence
@@ -16,8 +16,8 @@ from agent.routing.router import Router
 from agent.schedule import every, expire_cards, forget_the_old
 from bots.http_server import serving
 from bots.listening import listen
+from bots.platforms import configured
 from bots.wiring import import_the_sdk, mailer_for
-from config.settings import Settings
 from messaging.cancellation import cancel_and_wait
 from messaging.channel import Channel, Sender
 from messaging.queues.dispatcher import Dispatcher
@@ -40,7 +40,7 @@ async def _run(router: Router, lock: RunLock, stop: asyncio.Event) -> None:
     services = router.services
     settings, http = services.settings, web.Application()
     async with AsyncExitStack() as stack:
-        channels = {channel.platform: channel for channel in _channels(settings, http)}
+        channels = {p.name: p.open_channel(settings, http) for p in configured(settings)}
         for channel in channels.values():
             stack.push_async_callback(channel.close)
         senders: dict[str, Sender] = dict(channels)
@@ -93,17 +93,6 @@ def _jobs(router: Router, dispatcher: Dispatcher) -> Iterator[Job]:
     yield from (every(seconds, job) for seconds, job in watching(router, dispatcher.wake))
     if services.settings.anthropic_api_key:
         yield import_the_sdk()  # so that the first question does not wait for it
-
-
-def _channels(settings: Settings, http: web.Application) -> Iterator[Channel]:
-    if settings.telegram_bot_token:
-        from bots.telegram.channel import TelegramChannel
-
-        yield TelegramChannel(settings.telegram_bot_token.get_secret_value(), settings, http)
-    if settings.slack_bot_token:
-        from bots.slack.channel import SlackChannel
-
-        yield SlackChannel(settings.slack_bot_token.get_secret_value(), settings, http)
 
 
 async def _stand_by(services: Services, lock: RunLock) -> None:

@@ -1,9 +1,8 @@
 """Settings, from the environment, then `.env`, then `settings.toml` in the data folder."""
 
-import re
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 import platformdirs
 from pydantic import (
@@ -11,7 +10,6 @@ from pydantic import (
     BeforeValidator,
     Field,
     FilePath,
-    HttpUrl,
     SecretStr,
     ValidationError,
     model_validator,
@@ -27,6 +25,7 @@ from pydantic_settings import (
 
 from config.limits import Limits
 from config.mcp_servers import OutsideServer
+from config.platform_settings import Url, settings_of_every_platform
 from config.problems import OperatorError, describe
 
 SETTINGS_FILE = "settings.toml"
@@ -34,19 +33,21 @@ EMAIL_ADDRESS = r"^[A-Za-z0-9_+'-]+(\.[A-Za-z0-9_+'-]+)*@[A-Za-z0-9-]+(\.[A-Za-z
 """One bare address. It has no room for a name, a second recipient or a route."""
 
 
-def _check_url(url: str) -> str:
-    return str(HttpUrl(url)).rstrip("/")
-
-
 def _split_hosts(hosts: object) -> object:
     return hosts.lower().replace(",", " ").split() if isinstance(hosts, str) else hosts
 
 
-Url = Annotated[str, AfterValidator(_check_url)]
 Hosts = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split_hosts)]
 
+if TYPE_CHECKING:  # a platform reads its own fields through `PlatformSettings.of`
+    _Base = BaseSettings
+else:
+    _Base = settings_of_every_platform()
 
-class Settings(BaseSettings):
+
+class Settings(_Base):
+    """Every setting: those below, and those in each platform's own `settings.py`."""
+
     model_config = SettingsConfigDict(
         env_prefix="MITRA_",
         env_nested_delimiter="__",
@@ -80,16 +81,6 @@ class Settings(BaseSettings):
     model: str = "claude-sonnet-5-6"
     effort: Literal["low", "medium", "high", "xhigh", "max"] = "low"
 
-    telegram_bot_token: SecretStr | None = Field(None, validation_alias="telegram_bot_token")
-    telegram_url: Url = "https://api.telegram.org"
-    telegram_webhook_url: Url | None = None
-    telegram_webhook_secret: SecretStr | None = None
-
-    slack_bot_token: SecretStr | None = Field(None, validation_alias="slack_bot_token")
-    slack_app_token: SecretStr | None = Field(None, validation_alias="slack_app_token")
-    slack_signing_secret: SecretStr | None = Field(None, validation_alias="slack_signing_secret")
-    slack_url: Url = "https://slack.com/api/"
-
     smtp_host: str | None = None
     smtp_port: int = Field(587, ge=1, le=65535)
     smtp_from: Annotated[str, Field(pattern=EMAIL_ADDRESS)] | None = None
@@ -110,23 +101,6 @@ class Settings(BaseSettings):
     )
     notices_url: Url = "https://shubhamnpk.github.io/yonepse/data"
     market_pause_seconds: float = Field(0.4, ge=0, le=60)
-
-    @model_validator(mode="after")
-    def _slack_can_be_heard(self) -> Self:
-        if self.slack_bot_token and not (self.slack_app_token or self.slack_signing_secret):
-            raise ValueError("SLACK_BOT_TOKEN needs SLACK_APP_TOKEN or SLACK_SIGNING_SECRET too")
-        return self
-
-    @model_validator(mode="after")
-    def _a_webhook_has_a_secret(self) -> Self:
-        secret = self.telegram_webhook_secret
-        strong = secret and re.fullmatch(r"[\w-]{16,256}", secret.get_secret_value(), re.ASCII)
-        if self.telegram_webhook_url and not strong:
-            raise ValueError(
-                "MITRA_TELEGRAM_WEBHOOK_URL needs MITRA_TELEGRAM_WEBHOOK_SECRET too: "
-                "16 to 256 letters, digits, _ or -"
-            )
-        return self
 
     @model_validator(mode="after")
     def _mail_can_be_sent(self) -> Self:

@@ -21,6 +21,8 @@ class Pace(NamedTuple):
 
 
 class TryLater(Exception):
+    """It may work later: after `seconds`, if the platform named a time."""
+
     def __init__(self, reason: str, seconds: float | None = None) -> None:
         super().__init__(reason)
         self.seconds = seconds
@@ -35,6 +37,8 @@ class Rejected(Exception):
 
 
 class Moved(Exception):
+    """The chat has a new id, to which the post should go."""
+
     def __init__(self, chat: str) -> None:
         super().__init__("the chat has a new id")
         self.chat = chat
@@ -65,7 +69,10 @@ class Channel(Sender, Protocol):
         """Shows that a turn is under way, if it lasts. It is cancelled when the turn ends."""
 
     async def draft(self, sketch: DraftPost) -> str:
-        """Returns its message's id, or "" if it fades by itself. Raises as `send` does."""
+        """Returns its message's id, or "" if it fades by itself. Raises as `send` does.
+
+        It is called only if the platform says that it has `drafts`.
+        """
 
     async def retract(self, address: Address, message_id: str) -> None:
         """Deletes one of the bot's messages, if it still can. May raise TryLater."""
@@ -73,7 +80,10 @@ class Channel(Sender, Protocol):
     async def answer_tap(self, tap: Tap, notice: str) -> None: ...
 
     async def vouches_for(self, user: str) -> bool:
-        """Whether the platform itself makes this user one of the operator's. May raise TryLater."""
+        """Whether the platform itself makes this user one of the operator's. May raise TryLater.
+
+        It is asked only if the platform's admission is `VOUCHED`.
+        """
 
     async def download(self, attachment: Attachment, most: int) -> bytes:
         """No more than `most` bytes of it, if that can be helped. Raises Unreachable."""

@@ -12,6 +12,7 @@ from typing import NamedTuple, TypeAlias
 import structlog
 
 from config.clock import Clock
+from messaging import platforms
 from messaging.cancellation import cancel, is_cancelled
 from messaging.channel import Channel, Moved, Rejected, TryLater, Unreachable
 from messaging.events import Conversation
@@ -33,6 +34,8 @@ _PARTING_SECONDS = 2
 
 
 class DraftText(NamedTuple):
+    """The answer so far, and what the turn is doing now."""
+
     markdown: str
     status: str
 
@@ -41,6 +44,8 @@ Look: TypeAlias = Callable[[], Awaitable[DraftText]]
 
 
 class Draft:
+    """Shows one turn's progress in its chat: the typing sign, then the answer as it grows."""
+
     def __init__(
         self,
         number: int,
@@ -50,7 +55,7 @@ class Draft:
         database: Database,
         clock: Clock,
     ) -> None:
-        self._sketch = DraftPost(conversation=conversation, number=number)
+        self._post = DraftPost(conversation=conversation, number=number)
         self._address = conversation.address
         self._tag = f"draft {number}"
         self._channel = channel
@@ -83,7 +88,7 @@ class Draft:
 
         async def keep_on() -> None:
             with suppress(Exception):
-                await self._channel.keep_typing(self._sketch.conversation)
+                await self._channel.keep_typing(self._post.conversation)
 
         self._typing = asyncio.create_task(keep_on())
         try:
@@ -96,7 +101,10 @@ class Draft:
         self, look: Look, reply_to: str, link_hosts: Sequence[str]
     ) -> AsyncIterator[None]:
         """Redraws from `look` while the block runs. No transaction may be open at its end."""
-        self._sketch = self._sketch.model_copy(update={"reply_to": reply_to})
+        if not platforms.named(self._address.platform).drafts:
+            yield
+            return
+        self._post = self._post.model_copy(update={"reply_to": reply_to})
         redrawing = asyncio.create_task(self._redraw_until_refused(look, link_hosts))
         patience = None
         try:
@@ -138,20 +146,20 @@ class Draft:
         while True:
             await self._until_spare()
             self._changed.clear()
-            glimpse = await look()
+            latest = await look()
             if is_cancelled():  # and a library that `look` calls swallowed it
                 return
-            if not self._is_up and glimpse.markdown:  # its id is not stored yet
-                glimpse = glimpse._replace(markdown="")
+            if not self._is_up and latest.markdown:  # its id is not stored yet
+                latest = latest._replace(markdown="")
                 self.touch()
-            if glimpse != shown:
-                sketch = self._laid_out(glimpse, link_hosts)
+            if latest != shown:
+                post = self._laid_out(latest, link_hosts)
                 await self._until_spare()
                 self._pacer.take_for_draft(self._address, redraw=self._is_up)
-                self._sending = asyncio.create_task(self._send(sketch))
+                self._sending = asyncio.create_task(self._send(post))
                 self._sending.add_done_callback(lambda sent: sent.cancelled() or sent.exception())
                 await asyncio.shield(self._sending)
-                shown = glimpse
+                shown = latest
             await asyncio.sleep(REDRAW_SECONDS)
             try:
                 async with asyncio.timeout(RENEW_SECONDS):
@@ -167,18 +175,18 @@ class Draft:
                 return
             await asyncio.sleep(max(wait, _POLL_SECONDS))
 
-    def _laid_out(self, glimpse: DraftText, link_hosts: Sequence[str]) -> DraftPost:
+    def _laid_out(self, latest: DraftText, link_hosts: Sequence[str]) -> DraftPost:
         text = Styled()
-        if glimpse.markdown.strip():
-            text = split(compose(Prose(markdown=glimpse.markdown), link_hosts))[0].body
-        status = compose(plain(glimpse.status), link_hosts).body.text
-        return self._sketch.model_copy(
+        if latest.markdown.strip():
+            text = split(compose(Prose(markdown=latest.markdown), link_hosts))[0].body
+        status = compose(plain(latest.status), link_hosts).body.text
+        return self._post.model_copy(
             update={"text": text, "status": status, "replaces": self._message_id}
         )
 
-    async def _send(self, sketch: DraftPost) -> None:
+    async def _send(self, post: DraftPost) -> None:
         try:
-            self._message_id = await self._channel.draft(sketch)
+            self._message_id = await self._channel.draft(post)
         except TryLater as delay:
             self._pacer.hold_drafts(delay.seconds or 0)
             raise
@@ -187,9 +195,9 @@ class Draft:
         self._is_up = True
         if self._typing:
             cancel(self._typing)
-        if self._message_id != sketch.replaces:
+        if self._message_id != post.replaces:
             async with self._database.write() as tx:
-                user, chat = sketch.conversation.user, self._address.chat
+                user, chat = post.conversation.user, self._address.chat
                 await outbox.remember_tag(
                     tx, self._tag, user, chat, self._message_id, self._clock()
                 )

@@ -5,6 +5,7 @@ from typing import Literal, TypeAlias
 
 from sqlalchemy import Text, bindparam, delete, exists, func, select
 
+from messaging import platforms
 from messaging.words import Language
 from store.database import Database, Transaction
 from store.tables import blocks, users
@@ -12,11 +13,14 @@ from store.upsert import insert_missing, upsert
 
 Access: TypeAlias = Literal["member", "admin", "blocked"]
 
-USER_ID = r"^(telegram:-?[0-9]{1,20}|slack:[A-Z0-9]{2,30}:[A-Z0-9]{2,30})$"
+USER_ID = platforms.user_id_pattern()
+"""The ids of the platforms that have a folder, for a schema that needs a pattern."""
 
 
 @dataclass(frozen=True)
 class Person:
+    """A user, with their access and their language."""
+
     id: str
     role: Access | None = None
     """None if the operator has said nothing about them."""

@@ -12,7 +12,8 @@ from sqlalchemy.exc import OperationalError
 
 from agent.llm import notes
 from agent.routing.router import Router
-from messaging.events import EMAIL, TERMINAL, Address, Conversation
+from messaging.events import EMAIL, Address, Conversation
+from messaging.platforms import Admission, of_user
 from messaging.queues import outbox
 from messaging.replies import Outgoing
 from messaging.words import Words
@@ -21,7 +22,7 @@ from store.unit_of_work import UnitOfWork
 from tools.context import Personal, Public
 from tools.runtime import limits
 from tools.runtime.limits import email_allowance
-from users import mailboxes, people, preferences
+from users import admission, mailboxes, people, preferences
 
 log = structlog.get_logger()
 
@@ -82,9 +83,7 @@ class Notifier:
             public = (services.settings, services.database, services.exchange, turn.words)
             context = Personal(*public, services.clock(), turn)
             yield context
-            # Slack vouches for its own members, and stops delivering to those who leave.
-            uninvited = services.settings.access == "private" and direct.platform == "telegram"
-            if person.role == "blocked" or (person.role is None and uninvited):
+            if not admission.may_be_notified(person, services.settings):
                 return
             queued = await self._queue(context, await work.begin()) if turn.replies else []
         self._wake(queued)
@@ -97,9 +96,10 @@ class Notifier:
         if chosen.muted:
             return []
         copies, conversation = [], turn.conversation
-        if conversation.address.platform == LOCAL:
-            terminal = Address(platform=TERMINAL, chat=TERMINAL)
-            conversation = Conversation(address=terminal, user=context.user)
+        platform = of_user(context.user)
+        if platform.admission is Admission.SHELL:  # where all users write in one chat
+            address = Address(platform=platform.name, chat=platform.name)
+            conversation = Conversation(address=address, user=context.user)
         for reply in turn.replies:
             note = {"you_spoke_first": True, "result": reply.post.body.text[:_NOTE_LENGTH]}
             await notes.add(tx, conversation, note, now)

@@ -6,8 +6,7 @@ from bots.checkup import installation, market
 from bots.checkup.findings import Finding, contained
 from bots.checkup.mail import check_mail
 from bots.checkup.model import check_model
-from bots.slack.checkup import check_slack
-from bots.telegram.checkup import check_telegram
+from bots.platforms import served
 from config.clock import Clock
 from config.settings import Settings
 
@@ -19,8 +18,7 @@ async def examine(settings: Settings, clock: Clock) -> AsyncIterator[tuple[str, 
         "Settings": installation.check_settings(settings, running=running),
         "Database": installation.check_database(settings, running=running),
         "Model": check_model(settings),
-        "Telegram": check_telegram(settings, running=running),
-        "Slack": check_slack(settings),
+        **{platform.title: platform.check(settings, running=running) for platform in served()},
         "E-mail": check_mail(settings),
         **market.checks(settings, clock),
     }

@@ -12,9 +12,11 @@ from sqlalchemy import func, select
 from sqlalchemy.exc import DBAPIError
 
 from bots.checkup.findings import Finding, Findings, failure, note, ok, warning
+from bots.platforms import configured
 from config.problems import OperatorError
 from config.saving import variable_of, variables_given
 from config.settings import SETTINGS_FILE, Settings
+from messaging.platforms import Admission, of_user
 from store.backend import cause_of
 from store.database import Database
 from store.run_lock import InUse
@@ -38,7 +40,7 @@ async def check_settings(settings: Settings, *, running: bool) -> Findings:
     exposed = _exposed(settings.home / SETTINGS_FILE, Path(".env"))
     for finding in (*_misspelt(), *exposed, *_unusable_certificates(settings)):
         yield finding
-    if not (settings.telegram_bot_token or settings.slack_bot_token):
+    if not configured(settings):
         yield note("With no bot token, `run` chats in the terminal. `nepse-mitra setup` adds one.")
     elif not running:
         yield await _port(settings.http_host, settings.http_port)
@@ -131,10 +133,12 @@ async def _contents(database: Database, settings: Settings) -> Findings:
             "The bot's log gives the cause of each. Report it as a bug.",
         )
     everyone, _ = await people.everyone(database)
-    admitted = any(p.id.startswith("telegram:") and p.role in ("member", "admin") for p in everyone)
-    if settings.telegram_bot_token and settings.access == "private" and not admitted:
-        yield warning(
-            "The bot is private, and nobody on Telegram has been let in.",
-            "Run `nepse-mitra setup`, or write to the running bot and give the id that it "
-            "answers with to `nepse-mitra users admin`.",
-        )
+    admitted_on = {of_user(person.id) for person in everyone if person.role in ("member", "admin")}
+    for platform in configured(settings):
+        by_invitation = settings.access == "private" and platform.admission is Admission.INVITED
+        if by_invitation and platform not in admitted_on:
+            yield warning(
+                f"The bot is private, and nobody on {platform.title} has been let in.",
+                "Run `nepse-mitra setup`, or write to the running bot and give the id that it "
+                "answers with to `nepse-mitra users admin`.",
+            )

@@ -24,11 +24,12 @@ def run() -> None:
         import signal
 
         from bots.logs import start_logging
+        from bots.platforms import configured
         from bots.service import serve
         from bots.terminal.chat import chat
         from bots.wiring import open_router
 
-        if not (settings.telegram_bot_token or settings.slack_bot_token):
+        if not configured(settings):
             await chat(settings, "me")
             return
         start_logging(settings, quiet=False)

@@ -1,6 +1,5 @@
 """The commands that let people in and shut them out. They take effect on a running bot."""
 
-import re
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -59,16 +58,24 @@ def admin(user: User) -> None:
     _set_access(user, "admin")
 
 
-def _set_access(user: str, access: "Access") -> None:
+def _whole_id(user: str) -> str:
+    """A bare number is taken for an id on the first platform whose ids are numbers."""
     from config.problems import OperatorError
+    from messaging import platforms
+
+    readings = [f"{p.user_prefix}:{user}" for p in platforms.every()] if user.isdigit() else [user]
+    if found := next(filter(platforms.is_user_id, readings), None):
+        return found
+    raise OperatorError(f"{user!r} is not an id like {platforms.example_ids()}.")
+
+
+def _set_access(user: str, access: "Access") -> None:
     from messaging.words import Words
     from store.database import Database
     from users import people
 
     async def work(settings: "Settings") -> None:
-        qualified = f"telegram:{user}" if user.isdigit() else user
-        if not re.fullmatch(people.USER_ID, qualified):
-            raise OperatorError(f"{user!r} is not an id like telegram:42 or slack:T01:U02.")
+        qualified = _whole_id(user)
         async with Database.open(settings.database) as database, database.write() as tx:
             await people.set_role(database, tx, qualified, access)
         typer.echo(Words()(f"access.now_{access}", user=qualified))

@@ -19,6 +19,7 @@ from bots.slack.errors import NETWORK_ERRORS, WRONG_TOKEN, code_of, is_final, me
 from bots.slack.files import Files
 from bots.slack.incoming import PLATFORM, Workspace, message_id
 from bots.slack.rendering import blocks, fallback_text, home_view
+from bots.slack.settings import SlackSettings
 from config.problems import OperatorError
 from config.settings import Settings
 from messaging.channel import Accept, Pace
@@ -37,17 +38,20 @@ _GUEST_FLAGS = ("is_restricted", "is_ultra_restricted", "is_stranger", "is_bot",
 
 
 class SlackChannel:
+    """Translates between Slack's APIs and the agent's events and posts."""
+
     platform = PLATFORM
     # chat.update is in Tier 3, of 50 calls a minute, and the answers themselves need some of them.
     pace = Pace(direct_chat=1, shared_chat=1, overall=0, redraws=60 / 30)
 
     def __init__(self, token: str, settings: Settings, http: web.Application) -> None:
+        own = SlackSettings.of(settings)
         self._session = aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=30))
-        self._client = AsyncWebClient(token, f"{settings.slack_url}/", session=self._session)
+        self._client = AsyncWebClient(token, f"{own.slack_url}/", session=self._session)
         self._editor = Editor(self._client)
         self._files = Files(self._client, self._session)
-        self._app_token = settings.slack_app_token
-        secret = settings.slack_signing_secret
+        self._app_token = own.slack_app_token
+        secret = own.slack_signing_secret
         self._app = AsyncApp(
             name="nepse-mitra",
             client=self._client,

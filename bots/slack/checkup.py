@@ -7,6 +7,7 @@ from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
 from bots.checkup.findings import Finding, Findings, failure, note, ok, warning
 from bots.slack.errors import NETWORK_ERRORS, WRONG_TOKEN, code_of
+from bots.slack.settings import SlackSettings
 from config.files import read_text
 from config.settings import Settings
 
@@ -18,12 +19,13 @@ _WHERE = {
 
 
 def _client(settings: Settings) -> AsyncWebClient:
-    token = settings.slack_bot_token
-    return AsyncWebClient(token.get_secret_value() if token else None, f"{settings.slack_url}/")
+    own = SlackSettings.of(settings)
+    token = own.slack_bot_token
+    return AsyncWebClient(token.get_secret_value() if token else None, f"{own.slack_url}/")
 
 
 async def check_slack(settings: Settings) -> Findings:
-    if not settings.slack_bot_token:
+    if not SlackSettings.of(settings).slack_bot_token:
         yield note("With no SLACK_BOT_TOKEN, the bot is not on Slack.")
         return
     for check in (check_bot_token, check_delivery):
@@ -58,10 +60,11 @@ def _scopes(identity: AsyncSlackResponse) -> Finding:
 
 
 async def check_delivery(settings: Settings) -> Findings:
-    if settings.slack_app_token is None:
+    app_token = SlackSettings.of(settings).slack_app_token
+    if app_token is None:
         yield note("Events come over HTTP. Only one from Slack can prove SLACK_SIGNING_SECRET.")
         return
-    token = settings.slack_app_token.get_secret_value()
+    token = app_token.get_secret_value()
     try:
         await _client(settings).apps_connections_open(app_token=token)
     except NETWORK_ERRORS as error:

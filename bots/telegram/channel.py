@@ -15,6 +15,7 @@ from bots.telegram.incoming import PLATFORM, WANTED_UPDATES, key_of, translate
 from bots.telegram.menu import publish_menu
 from bots.telegram.rendering import entities, keyboard
 from bots.telegram.requests import new_bot
+from bots.telegram.settings import TelegramSettings
 from bots.telegram.webhook import Store, Webhook
 from config.problems import OperatorError
 from config.settings import Settings
@@ -38,18 +39,21 @@ _UNREACHABLE = ("chat not found", "not enough rights", "have no rights", "topic_
 
 
 class TelegramChannel:
+    """Translates between Telegram's Bot API and the agent's events and posts."""
+
     platform = PLATFORM
     pace = Pace(direct_chat=1, shared_chat=60 / 20, overall=1 / 30)
 
     def __init__(self, token: str, settings: Settings, http: web.Application) -> None:
-        self._bot = new_bot(token, settings.telegram_url)
+        own = TelegramSettings.of(settings)
+        self._bot = new_bot(token, own.telegram_url)
         self._slots = Slots(_CONNECTIONS, _SLOW_SECONDS)
         self._help_groups = help_groups(settings)
         self._connected = asyncio.Event()
         self._offset: int | None = None
         self._webhook: Webhook | None = None
-        if (address := settings.telegram_webhook_url) and settings.telegram_webhook_secret:
-            secret = settings.telegram_webhook_secret.get_secret_value()
+        if (address := own.telegram_webhook_url) and own.telegram_webhook_secret:
+            secret = own.telegram_webhook_secret.get_secret_value()
             self._webhook = Webhook(self._bot, address, secret, http)
 
     async def listen(self, accept: Accept) -> None:

@@ -13,6 +13,7 @@ from telegram import error as errors
 
 from bots.checkup.findings import Finding, Findings, failure, note, ok
 from bots.telegram.requests import new_bot
+from bots.telegram.settings import TelegramSettings
 from config.settings import Settings
 
 WATCH_SECONDS = 5
@@ -24,8 +25,9 @@ _OWN_BOT = "Stop that program, or ask @BotFather for another bot."
 
 @asynccontextmanager
 async def connected(settings: Settings) -> AsyncIterator[telegram.Bot]:
-    token = settings.telegram_bot_token.get_secret_value() if settings.telegram_bot_token else ""
-    async with new_bot(token, settings.telegram_url) as bot:
+    own = TelegramSettings.of(settings)
+    token = own.telegram_bot_token.get_secret_value() if own.telegram_bot_token else ""
+    async with new_bot(token, own.telegram_url) as bot:
         yield bot
 
 
@@ -38,7 +40,8 @@ async def check_token(settings: Settings) -> Findings:
 
 
 async def check_telegram(settings: Settings, *, running: bool) -> Findings:
-    if not settings.telegram_bot_token:
+    own = TelegramSettings.of(settings)
+    if not own.telegram_bot_token:
         yield note("With no TELEGRAM_BOT_TOKEN, the bot is not on Telegram.")
         return
     try:
@@ -46,8 +49,8 @@ async def check_telegram(settings: Settings, *, running: bool) -> Findings:
             yield ok(f"The token is {bot.name}'s.")
             yield _in_groups(bot.bot)
             webhook = await bot.get_webhook_info()
-            if webhook.url or settings.telegram_webhook_url:
-                yield _webhook(webhook, settings.telegram_webhook_url, running=running)
+            if webhook.url or own.telegram_webhook_url:
+                yield _webhook(webhook, own.telegram_webhook_url, running=running)
             elif running:
                 yield note(
                     "No webhook is set. Looking for another poller would interrupt the running "

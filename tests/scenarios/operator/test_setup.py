@@ -12,8 +12,8 @@ from subprocess import PIPE
 
 import pytest
 
-from bots.setup import admission
 from bots.setup.interview import interview
+from bots.telegram import admission
 from config.problems import OperatorError
 from config.saving import save_settings
 from config.settings import load_settings
