@@ -3,7 +3,6 @@
 from typing import Annotated, Self
 
 from pydantic import AfterValidator, BaseModel, HttpUrl
-from pydantic_settings import BaseSettings
 
 from config.platform_folders import platform_modules
 
@@ -26,7 +25,7 @@ class PlatformSettings(BaseModel):
         return settings
 
 
-def settings_of_every_platform() -> type[BaseSettings]:
-    """The base class of `Settings`."""
+def settings_of_every_platform() -> type[BaseModel]:
+    """A base class of `Settings`."""
     each = (module.SETTINGS for module in platform_modules("settings"))
-    return type("SettingsOfEveryPlatform", (BaseSettings, *each), {"__module__": __name__})
+    return type("SettingsOfEveryPlatform", (*each, BaseModel), {"__module__": __name__})

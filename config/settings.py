@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 import platformdirs
 from pydantic import (
     AfterValidator,
+    BaseModel,
     BeforeValidator,
     Field,
     FilePath,
@@ -40,12 +41,12 @@ def _split_hosts(hosts: object) -> object:
 Hosts = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split_hosts)]
 
 if TYPE_CHECKING:  # a platform reads its own fields through `PlatformSettings.of`
-    _Base = BaseSettings
+    _PlatformFields = BaseModel
 else:
-    _Base = settings_of_every_platform()
+    _PlatformFields = settings_of_every_platform()
 
 
-class Settings(_Base):
+class Settings(BaseSettings, _PlatformFields):
     """Every setting: those below, and those in each platform's own `settings.py`."""
 
     model_config = SettingsConfigDict(
