@@ -17,7 +17,7 @@ from benchmarks.environment import NO_ADDRESSES
 from benchmarks.launch import new_home
 from benchmarks.report import Line, Spoiled
 from benchmarks.rounds import Timing, interleave
-from bots.wiring import open_router
+from bots.wiring import open_assistant
 from config.clock import NEPAL
 from config.settings import Settings
 from market.values import Bar, Quote
@@ -42,11 +42,11 @@ async def measure(quick: bool) -> list[Line]:
 async def _updates_with(number: int) -> AsyncIterator[Timing]:
     with new_home() as home:
         settings = Settings.model_construct(home=home, market="stored", **NO_ADDRESSES)
-        async with open_router(settings, lambda: _NOW) as router:
-            database, board = router.services.database, router.services.exchange.last_known
+        async with open_assistant(settings, lambda: _NOW) as assistant:
+            database, board = assistant.services.database, assistant.services.exchange.last_known
             async with database.write() as tx:
                 await tx.execute(insert(alerts), _rows(number))
-            watch, ticks = PriceAlerts(Notifier(router, lambda _: None)), count(1)
+            watch, ticks = PriceAlerts(Notifier(assistant, lambda _: None)), count(1)
 
             async def seconds() -> float:
                 began = time.process_time()

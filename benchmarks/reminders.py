@@ -14,7 +14,7 @@ from benchmarks.environment import NO_ADDRESSES
 from benchmarks.launch import new_home
 from benchmarks.report import Line, Spoiled
 from benchmarks.rounds import Timing, interleave
-from bots.wiring import open_router
+from bots.wiring import open_assistant
 from config.clock import NEPAL
 from config.settings import Settings
 from portfolio import ledger
@@ -37,8 +37,8 @@ async def measure(quick: bool) -> list[Line]:
 async def _rounds_among(users: int) -> AsyncIterator[Timing]:
     with new_home() as home:
         settings = Settings.model_construct(home=home, market="stored", **NO_ADDRESSES)
-        async with open_router(settings, lambda: _NOW) as router:
-            database, notifier = router.services.database, Notifier(router, lambda _: None)
+        async with open_assistant(settings, lambda: _NOW) as assistant:
+            database, notifier = assistant.services.database, Notifier(assistant, lambda _: None)
             async with database.write() as tx:
                 for number in range(users):
                     await ledger.add(tx, f"local:{number}", _entries(sold=number < _DUE), _NOW)

@@ -6,8 +6,8 @@ from contextlib import asynccontextmanager
 from importlib import import_module
 
 from agent.llm.model import Completion, Model, Request, Usage
-from agent.routing.router import Router
-from agent.schedule import close_lost_terminal_calls
+from agent.routing.overdue_cards import close_lost_terminal_calls
+from bots.assistant import Assistant
 from config.clock import Clock, system_clock
 from config.settings import Settings
 from market.exchange import Exchange
@@ -82,12 +82,12 @@ async def _outside_tools(services: Services) -> AsyncIterator[Mapping[str, Tool]
 
 
 @asynccontextmanager
-async def open_router(
+async def open_assistant(
     settings: Settings,
     clock: Clock = system_clock,
     tools: Mapping[str, Tool] | None = None,
     model: Model | None = None,
-) -> AsyncIterator[Router]:
+) -> AsyncIterator[Assistant]:
     """`tools` stands in for the built-in ones. Accepted outside tools follow them.
 
     `model` stands in for the configured one, and is closed at the end.
@@ -95,11 +95,14 @@ async def open_router(
     model = model or model_for(settings)
     async with open_services(settings, clock) as services, _outside_tools(services) as outside:
         runner = Runner({**(tools or tools_for(settings)), **outside}, services)
-        router = Router(services, runner, model)
+        assistant = Assistant(services, runner, model)
         if settings.mcp_servers:
-            await close_lost_terminal_calls(router)
+            await close_lost_terminal_calls(services, assistant.taps)
         try:
-            yield router
+            yield assistant
         finally:
             if model:
                 await model.close()
+
+
+open_router = open_assistant

@@ -13,7 +13,7 @@ from pydantic import SecretStr
 
 from bots.service import serve
 from bots.terminal.session import Session
-from bots.wiring import open_router
+from bots.wiring import open_assistant
 from config.clock import NEPAL
 from config.settings import Settings
 from messaging.events import Attachment
@@ -94,12 +94,15 @@ class Program:
         return Settings(_env_file=None, limits=self.limits, **self.options)
 
     def router(self):
-        return open_router(self.settings, self.clock, self.tools)
+        return self.assistant()
+
+    def assistant(self):
+        return open_assistant(self.settings, self.clock, self.tools)
 
     @asynccontextmanager
     async def terminal(self, user="me"):
-        async with self.router() as router:
-            yield Session(router, user)
+        async with self.assistant() as assistant:
+            yield Session(assistant, user)
 
     async def say(self, text, user="me"):
         async with self.terminal(user) as session:
@@ -182,9 +185,11 @@ class Bot:
     async def start(self):
         if self._stack is None:
             self._stack = AsyncExitStack()
-            self.router = await self._stack.enter_async_context(self.program.router())
+            self.assistant = self.router = await self._stack.enter_async_context(
+                self.program.assistant()
+            )
             self._stop = asyncio.Event()
-            self.serving = asyncio.create_task(serve(self.router, self._stop))
+            self.serving = asyncio.create_task(serve(self.assistant, self._stop))
             await until(lambda: self.chat.connected or self.serving.done())
 
     async def stop(self):

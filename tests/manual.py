@@ -7,7 +7,7 @@ from datetime import datetime
 from pathlib import Path
 
 from bots.terminal.session import Session
-from bots.wiring import open_router
+from bots.wiring import open_assistant
 from config.clock import NEPAL
 from config.settings import Settings
 from tests.harness import NO_ADDRESSES, text_of
@@ -57,8 +57,8 @@ def _kind(schema):
 
 async def in_the_demo_market(home, *lines):
     settings = Settings.model_construct(home=home, market="demo", **NO_ADDRESSES)
-    async with open_router(settings, lambda: _NOW) as router:
-        return [await Session(router, "me").say(line) for line in lines]
+    async with open_assistant(settings, lambda: _NOW) as assistant:
+        return [await Session(assistant, "me").say(line) for line in lines]
 
 
 async def transcript(home):

@@ -28,7 +28,7 @@ from messaging.stop_signal import StopSignal
 from messaging.turn import Turn
 from store.database import Transaction
 from store.unit_of_work import UnitOfWork
-from tools.context import Role
+from tools.context import Role, Services
 from users import people
 
 log = structlog.get_logger()
@@ -55,14 +55,19 @@ class Worker:
     """Stores each event in the inbox, and runs its turn."""
 
     def __init__(
-        self, router: Router, channels: Mapping[str, Channel], dispatcher: Dispatcher
+        self,
+        router: Router,
+        channels: Mapping[str, Channel],
+        dispatcher: Dispatcher,
+        services: Services | None = None,
     ) -> None:
+        services = services or router.services  # type: ignore
         self._router = router
         self._channels = channels
         self._dispatcher = dispatcher
-        self._services = router.services
-        self._database = router.services.database
-        self._limiter = ArrivalLimiter(router.services)
+        self._services = services
+        self._database = services.database
+        self._limiter = ArrivalLimiter(services)
         self._arriving = 0
         self._lanes = Lanes(self._take_next)
         self._just_stored: dict[str, Waiting | None] = {}

@@ -7,17 +7,19 @@ from typing import TypeAlias
 from agent.notifications.alerts import PriceAlerts
 from agent.notifications.digest import send_digests
 from agent.notifications.disclosures import pass_on_disclosures
-from agent.notifications.notifier import Notifier, Wake
+from agent.notifications.notifier import Notifier
 from agent.notifications.orders import work_orders
 from agent.notifications.reminders import send_reminders
-from agent.routing.router import Router
 
 Job: TypeAlias = Callable[[], Awaitable[None]]
 
 
-def watching(router: Router, wake: Wake) -> list[tuple[float, Job]]:
+def watching(router, wake):  # type: ignore
+    return notification_jobs(Notifier(router, wake))
+
+
+def notification_jobs(notifier: Notifier) -> list[tuple[float, Job]]:
     """Each job, with its seconds between runs. They are separate, so a long one delays no alert."""
-    notifier = Notifier(router, wake)
     return [
         (2, PriceAlerts(notifier).check),
         (5, partial(work_orders, notifier)),

@@ -7,20 +7,16 @@ from agent.commands.invocation import Invocation
 from agent.intake.arrival_limits import oversize
 from agent.llm import conversation_history
 from agent.llm.loop import ModelLoop
-from agent.llm.model import Model
 from agent.parsing.quick_questions import QuickQuestion, may_ask_for_a_price, read_question
 from agent.routing.attachments import Download, receive_files
 from agent.routing.card_taps import CardTaps
 from agent.routing.command_buttons import take_step
 from agent.routing.direct_calls import call_and_show
 from agent.routing.home_page import show_home
-from agent.turns import keep_log, new_turn
-from messaging.events import HOME, Conversation, Event, Flood, Message, Tap
+from agent.turns import keep_log
+from messaging.events import HOME, Event, Flood, Message, Tap
 from messaging.processes import on_behalf_of
 from messaging.replies import Card, is_a_step, plain
-from messaging.turn import Turn
-from messaging.words import LANGUAGES, Language, catalogue
-from store.unit_of_work import UnitOfWork
 from tools.context import Caller, Role, Services
 from tools.results import Refusal
 from tools.runtime.runner import Runner
@@ -29,20 +25,16 @@ from tools.runtime.runner import Runner
 class Router:
     """Hands each event to a command, a card, a quick answer or the model loop."""
 
-    def __init__(self, services: Services, runner: Runner, model: Model | None) -> None:
-        self.services = services
-        self.runner = runner
-        for language in LANGUAGES:
-            catalogue(language)  # now, so that no turn waits for the disk
-        self.taps = CardTaps(runner, services)
-        self.loop = ModelLoop(model, runner, services) if model else None
-
-    def new_turn(
-        self, conversation: Conversation, work: UnitOfWork, language: Language | None
-    ) -> Turn:
-        return new_turn(self.services.settings, conversation, work, language)
+    def __init__(
+        self, services: Services, runner: Runner, taps: CardTaps, loop: ModelLoop | None
+    ) -> None:
+        self._services = services
+        self._runner = runner
+        self._taps = taps
+        self._loop = loop
 
     async def handle(self, caller: Caller, event: Event, download: Download) -> None:
+        """Answers the event. The replies, and any refusal, are left in the caller's turn."""
         with on_behalf_of(caller.turn.user):
             await self._handle(caller, event, download)
 
@@ -66,13 +58,13 @@ class Router:
     async def _tapped(self, caller: Caller, tap: Tap) -> None:
         if tap.conversation.address.thread == HOME:
             caller.turn.kind = "home"
-            await show_home(caller, self.runner)
+            await show_home(caller, self._runner)
         elif is_a_step(tap.action):
             caller.turn.kind = "step"
-            await take_step(caller, tap, self.runner, self.services)
+            await take_step(caller, tap, self._runner, self._services)
         else:
             caller.turn.kind = "tap"
-            await self.taps.handle(caller, tap)
+            await self._taps.handle(caller, tap)
 
     async def _answer(self, caller: Caller, message: Message, download: Download) -> None:
         turn = caller.turn
@@ -80,39 +72,41 @@ class Router:
             lines = turn.words(f"media.{message.attachments[0].kind}").splitlines()
             turn.say(Card(lines=tuple(lines), buttons=examples(turn.words)))
             return
-        if refusal := oversize(message, self.services):
+        if refusal := oversize(message, self._services):
             raise refusal
         if message.attachments:
             turn.kind = "file"
-            invocation = Invocation("import", message.text, caller, self.runner, self.services)
+            invocation = Invocation("import", message.text, caller, self._runner, self._services)
             await receive_files(invocation, message.attachments, download)
             return
         name, argument = _command_in(message)
         if name in commands.COMMANDS:
             turn.kind = "command"
-            invocation = Invocation(name, argument, caller, self.runner, self.services)
+            invocation = Invocation(name, argument, caller, self._runner, self._services)
             await commands.COMMANDS[name].run(invocation)
         elif name:
             raise commands.unknown(name, turn.words)
         elif quick := await self._quick(message):
             turn.kind = "quick"
             for tool, arguments in quick.calls:
-                await call_and_show(self.runner, self.services, caller, "command", tool, arguments)
-        elif self.loop is None:
-            no_market = not self.services.exchange.last_known.securities
+                await call_and_show(
+                    self._runner, self._services, caller, "command", tool, arguments
+                )
+        elif self._loop is None:
+            no_market = not self._services.exchange.last_known.securities
             wants_one = no_market and may_ask_for_a_price(message.text)
             raise Refusal("no_market_data" if wants_one else "no_model")
         else:
             turn.kind = "model"
-            await self.loop.answer(caller, message)
+            await self._loop.answer(caller, message)
 
     async def _quick(self, message: Message) -> QuickQuestion | None:
-        exchange = self.services.exchange
+        exchange = self._services.exchange
         board = exchange.last_known if exchange.last_known.securities else await exchange.board()
         quick = read_question(message.text, board.names)
-        if quick and quick.bare and self.loop:  # "NABIL" may answer "which one did you buy?"
+        if quick and quick.bare and self._loop:  # "NABIL" may answer "which one did you buy?"
             asked = await conversation_history.last_words(
-                self.services.database, message.conversation
+                self._services.database, message.conversation
             )
             return None if "?" in asked or message.quoted else quick
         return quick

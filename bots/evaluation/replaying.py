@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Literal, Self
 
 from agent.llm.model import Completion, Request, Usage
-from agent.routing.router import Router
+from bots.assistant import Assistant
 from bots.evaluation.contradictions import contradictions
 from bots.evaluation.sandbox import (
     copy_market,
@@ -22,7 +22,7 @@ from bots.evaluation.sandbox import (
 from bots.evaluation.saved import Round, SavedTurn, is_answer
 from bots.evaluation.transcript import TranscribedModel, Transcript, transcribing
 from bots.terminal.session import Session, approve_actions
-from bots.wiring import open_router
+from bots.wiring import open_assistant
 from config.clock import NEPAL, Clock, system_clock
 from config.problems import OperatorError
 from config.settings import Settings
@@ -123,10 +123,10 @@ async def replay(
     with sandbox(settings, _AMPLE_BUDGET) as demo:
         for (own, at, name), group in await _by_market_and_time(settings, demo, chosen, conditions):
             model = TranscribedModel(player.model)
-            async with open_router(own, _stopped_at(at), model=model) as router:
+            async with open_assistant(own, _stopped_at(at), model=model) as assistant:
                 played_on = f"{name}, at {at.astimezone(NEPAL):%H:%M on %Y-%m-%d}"
                 for turn in group:
-                    replayed[turn.id] = await player.replay(router, turn, played_on)
+                    replayed[turn.id] = await player.replay(assistant, turn, played_on)
     return [replayed[turn.id] for turn in chosen]
 
 
@@ -183,29 +183,29 @@ class _Player:
             if not exports_in(self._investor_files):
                 raise OperatorError(f"{self._investor_files} holds no .csv or .xlsx file.")
 
-    async def replay(self, router: Router, turn: SavedTurn, played_on: str) -> Replayed:
+    async def replay(self, assistant: Assistant, turn: SavedTurn, played_on: str) -> Replayed:
         conversation = self._conversation(turn)
         for end, step in enumerate(conversation[:-1], start=1):
             if step.id not in self._approved_before:
-                await self._find_approvals(router, conversation[:end], played_on)
-        return await self._find_approvals(router, conversation, played_on)
+                await self._find_approvals(assistant, conversation[:end], played_on)
+        return await self._find_approvals(assistant, conversation, played_on)
 
     async def _find_approvals(
-        self, router: Router, conversation: list[SavedTurn], played_on: str
+        self, assistant: Assistant, conversation: list[SavedTurn], played_on: str
     ) -> Replayed:
         turn, attempts = conversation[-1], []
         for approved in _APPROVALS if turn.follows else [_NO_CARDS]:
             self._approved_before[turn.id] = approved
-            attempts.append(await self._play(router, conversation, played_on))
+            attempts.append(await self._play(assistant, conversation, played_on))
             if not attempts[-1].contradictions:
                 return attempts[-1]
         self._approved_before[turn.id] = _NO_CARDS
         return attempts[0]
 
     async def _play(
-        self, router: Router, conversation: list[SavedTurn], played_on: str
+        self, assistant: Assistant, conversation: list[SavedTurn], played_on: str
     ) -> Replayed:
-        session = Session(router, f"replay-{next(self._users)}", sends_mail=False)
+        session = Session(assistant, f"replay-{next(self._users)}", sends_mail=False)
         cards: list[str] = []
         found: list[str] = []
         imported = False
@@ -215,8 +215,8 @@ class _Player:
             if step.imported_files and self._investor_files and not imported:
                 await import_exports(session, self._investor_files)
                 imported = True
-            if router.services.settings.market == "demo":
-                await plant_description(router.services, step.description)
+            if assistant.services.settings.market == "demo":
+                await plant_description(assistant.services, step.description)
             for line in step.setup:
                 await session.say(line)
             self.model.load(step.rounds)

@@ -8,14 +8,14 @@ from datetime import datetime
 from decimal import Decimal
 
 from agent.llm import conversation_history
-from agent.routing.router import Router
+from bots.assistant import Assistant
 from bots.evaluation.cases import Case
 from bots.evaluation.sandbox import plant_description, sandbox
 from bots.evaluation.saved import SavedTurn
 from bots.evaluation.scoring import Run, failures
 from bots.evaluation.transcript import TranscribedModel, Transcript, transcribing
 from bots.terminal.session import Session
-from bots.wiring import model_for, open_router
+from bots.wiring import model_for, open_assistant
 from config.clock import NEPAL
 from config.problems import OperatorError
 from config.settings import Settings
@@ -53,8 +53,8 @@ async def run_cases(
     with sandbox(settings, budget) as apart:
         configured = model_for(apart)
         model = TranscribedModel(configured) if configured else None
-        async with open_router(apart, lambda: NOW, model=model) as router:
-            board = await router.services.exchange.board()
+        async with open_assistant(apart, lambda: NOW, model=model) as assistant:
+            board = await assistant.services.exchange.board()
 
             def symbol_of(text: str) -> str:
                 found = board.names.find(text)
@@ -63,7 +63,7 @@ async def run_cases(
             async def score(number: int, repeat: int) -> Scored:
                 async with turnstile:
                     with transcribing() as transcript:
-                        run = await _run(router, cases[number], f"{number}-{repeat}")
+                        run = await _run(assistant, cases[number], f"{number}-{repeat}")
                 turn = _saved_turn(run.case, repeat, transcript) if save else None
                 if save and turn:
                     save(turn)
@@ -72,7 +72,7 @@ async def run_cases(
             scored: dict[int, list[Scored]] = {}
             # A planted description is there for everyone, so those that share one run together.
             for description in sorted({case.description for case in cases}):
-                await plant_description(router.services, description)
+                await plant_description(assistant.services, description)
                 batch = [n for n, case in enumerate(cases) if case.description == description]
                 try:
                     async with asyncio.TaskGroup() as group:
@@ -86,8 +86,8 @@ async def run_cases(
     return [scored[n] for n in range(len(cases))]
 
 
-async def _run(router: Router, case: Case, user: str) -> Run:
-    session, services = Session(router, user, sends_mail=False), router.services
+async def _run(assistant: Assistant, case: Case, user: str) -> Run:
+    session, services = Session(assistant, user, sends_mail=False), assistant.services
     for line in case.setup:
         await session.say(line)
     caller = await session.ask_the_model(case.text, case.quoted)

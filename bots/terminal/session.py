@@ -13,8 +13,8 @@ from pathlib import Path
 import structlog
 
 from agent.routing.callers import identify
-from agent.routing.router import Router
 from agent.turns import keep_log
+from bots.assistant import Assistant
 from bots.wiring import mailer_for
 from config.problems import OperatorError
 from messaging.channel import TryLater, Unreachable
@@ -59,8 +59,8 @@ def approve_actions(turn: Turn) -> list[str]:
 class Session:
     """Says things to the bot as one user, and returns each turn with its replies."""
 
-    def __init__(self, router: Router, user: str, *, sends_mail: bool = True) -> None:
-        self._router = router
+    def __init__(self, assistant: Assistant, user: str, *, sends_mail: bool = True) -> None:
+        self._assistant = assistant
         self._sends_mail = sends_mail
         address = Address(platform=TERMINAL, chat=TERMINAL)
         self.user = user_id(user)
@@ -80,17 +80,17 @@ class Session:
     async def call(self, name: str, arguments: object) -> tuple[Outcome, Turn]:
         """As if the model had made the call."""
         async with self._turn(Message(conversation=self._conversation, text="")) as caller:
-            outcome = await self._router.runner.call(caller, "model", name, arguments)
+            outcome = await self._assistant.runner.call(caller, "model", name, arguments)
             keep_log(caller)
         return outcome, caller.turn
 
     async def ask_the_model(self, text: str, quoted: str = "") -> Caller:
         """Goes past commands and quick answers, to see what the model itself does."""
         message = Message(conversation=self._conversation, text=text, quoted=quoted)
-        if self._router.loop is None:
+        if self._assistant.loop is None:
             raise OperatorError("This needs a model. Set ANTHROPIC_API_KEY.")
         async with self._turn(message) as caller:
-            await self._router.loop.answer(caller, message)
+            await self._assistant.loop.answer(caller, message)
         return caller
 
     async def approve(self, asking: Turn) -> Outcome | None:
@@ -98,20 +98,20 @@ class Session:
         action = next(iter(approve_actions(asking)), "")
         tap = Tap(conversation=self._conversation, action=action)
         async with self._turn(tap) as caller:
-            outcome = await self._router.taps.handle(caller, tap)
+            outcome = await self._assistant.taps.handle(caller, tap)
             keep_log(caller)
         return outcome
 
     async def _handle(self, event: Event) -> Turn:
         async with self._turn(event) as caller:
-            await self._router.handle(caller, event, _read_file)
+            await self._assistant.router.handle(caller, event, _read_file)
         return caller.turn
 
     @asynccontextmanager
     async def _turn(self, event: Event) -> AsyncIterator[Caller]:
-        database = self._router.services.database
+        database = self._assistant.services.database
         async with UnitOfWork.on(database) as work:
-            caller = await identify(self._router.services, event, work)
+            caller = await identify(self._assistant.services, event, work)
             yield caller
         if caller.turn.erased:
             await database.scrub()

@@ -7,8 +7,8 @@ async def test_logs_go_after_the_retention_period_and_the_ledger_stays(program, 
     await program.say("/index")
     clock.advance(days=2)
 
-    async with program.router() as router:
-        await forget_the_old(router.services)
+    async with program.assistant() as assistant:
+        await forget_the_old(assistant.services)
 
     assert program.sql("SELECT tool FROM tool_calls") == [("get_index_value",)]
     assert [program.count(table) for table in ("notes", "limit_counts", "ledger")] == [1, 0, 1]

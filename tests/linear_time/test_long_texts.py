@@ -10,6 +10,7 @@ from agent.answer_check.reading import sentences
 from agent.commands import COMMANDS
 from agent.commands.invocation import Invocation
 from agent.parsing.quick_questions import may_ask_for_a_price, read_question
+from agent.turns import new_turn
 from bots.slack.rendering import blocks
 from messaging.events import Address, Conversation
 from messaging.replies import Prose
@@ -47,8 +48,8 @@ async def test_a_quadratic_reader_would_be_caught():
 
 async def test_every_command(program, mail):
     slow = {}
-    async with program.router() as router:
-        services = router.services
+    async with program.assistant() as assistant:
+        services = assistant.services
         await services.exchange.board()
         conversation = Conversation(
             address=Address(platform="telegram", chat="7"), user="telegram:7"
@@ -57,7 +58,9 @@ async def test_every_command(program, mail):
 
             async def run(argument, name=name, command=command):
                 work = UnitOfWork(services.database, AsyncExitStack(), urgent=False)
-                caller = Caller(router.new_turn(conversation, work, "en"), Role.ADMIN)
+                caller = Caller(
+                    new_turn(assistant.services.settings, conversation, work, "en"), Role.ADMIN
+                )
                 with suppress(Refusal):
                     await command.run(Invocation(name, argument, caller, IdleRunner(), services))
 

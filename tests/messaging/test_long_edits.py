@@ -16,7 +16,7 @@ async def test_it_stays_where_it_was_and_the_rest_follows(bot, program, chat, cl
     [(tag, message_id)] = program.sql("SELECT tag, message_id FROM tagged_messages")
     aim = {"tag": tag} if found_by == "tag" else {"replaces": message_id}
     user, post = chat.user(ASHA), Post(body=Styled(text="Card " * 599 + "\n\nApproved."))
-    async with bot.router.services.database.write() as tx:
+    async with bot.assistant.services.database.write() as tx:
         edit = Outgoing(address=Address.direct(user), user=user, post=post, **aim)
         await outbox.put(tx, [edit], clock())
 

@@ -60,8 +60,8 @@ async def test_an_approval_against_telegram_test_api(program, model):
                     await asyncio.sleep(0.05)
 
         program.options |= {"telegram_bot_token": TOKEN, "telegram_url": url}
-        async with program.router() as router:
-            serving = asyncio.create_task(serve(router, stop := asyncio.Event()))
+        async with program.assistant() as assistant:
+            serving = asyncio.create_task(serve(assistant, stop := asyncio.Event()))
             try:
                 await client.post("/sendMessage", json=message | {"text": "I bought 10 NABIL"})
                 card = await shown_with("Record this purchase?")

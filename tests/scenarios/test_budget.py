@@ -146,22 +146,22 @@ async def test_a_wait_ends_with_the_turns_time(bot, program, model, monkeypatch)
     model.brain = Reply(ANSWER, gate=asyncio.Event())
     await crowd(bot, 1)
     await until(lambda: model.requests)
-    hurried = bot.router.services.settings.limits.model_copy(update={"turn_seconds": 0.1})
-    monkeypatch.setattr(bot.router.loop, "_limits", hurried)
+    hurried = bot.assistant.services.settings.limits.model_copy(update={"turn_seconds": 0.1})
+    monkeypatch.setattr(bot.assistant.loop, "_limits", hurried)
 
     async with asyncio.timeout(20):
-        turn = await Session(bot.router, "me").say("explain")
+        turn = await Session(bot.assistant, "me").say("explain")
 
     assert text_of(turn).startswith("Sorry, I could not get an answer just now")
 
 
 async def test_a_turn_that_is_cancelled_as_it_reserves_leaves_nothing_counted(program, chat, model):
     model.will(says(ANSWER))
-    async with program.router() as router:
-        caller = await Session(router, "me").ask_the_model("explain")
+    async with program.assistant() as assistant:
+        caller = await Session(assistant, "me").ask_the_model("explain")
 
         async def reserve(held):
-            async with BudgetMeter(router.services, caller) as meter, meter.request(0):
+            async with BudgetMeter(assistant.services, caller) as meter, meter.request(0):
                 held.set()
                 await asyncio.Event().wait()
 
@@ -172,7 +172,7 @@ async def test_a_turn_that_is_cancelled_as_it_reserves_leaves_nothing_counted(pr
                 time.sleep(0.001)  # noqa: ASYNC251 (so that the database's thread keeps up)
             was_held = held.is_set()
             await cancel_and_wait([turn])
-            async with router.services.database.write():
+            async with assistant.services.database.write():
                 assert counted(program) == COST
             if was_held:
                 break

@@ -69,7 +69,7 @@ async def test_a_card_keeps_its_place_for_no_longer_than_a_new_one(bot, program,
     [card] = await bot.command("delete_my_data")
     clock.advance(days=-30)
 
-    await correct_future_times(bot.router.services)
+    await correct_future_times(bot.assistant.services)
     clock.advance(seconds=program.settings.limits.card_seconds)
 
     await until(lambda: "Approve" not in card.buttons)
@@ -79,13 +79,13 @@ async def test_a_card_keeps_its_place_for_no_longer_than_a_new_one(bot, program,
 async def test_notices_fall_due_but_quiet_hours_are_kept(program, clock):
     now = clock()
     due = {"retried": now, "from the future": now + 30 * DAY, "quiet": now + 9 * HOUR}
-    async with program.router() as router:
-        database = router.services.database
+    async with program.assistant() as assistant:
+        database = assistant.services.database
         async with database.write() as tx:
             await outbox.put(tx, [message("hi", at, chat) for chat, at in due.items()], now)
         await outbox.postpone(database, outbox.Chat("telegram", "retried"), now + 5 * HOUR)
 
-        await correct_future_times(router.services)
+        await correct_future_times(assistant.services)
 
         chats = await outbox.chats_due(database, "telegram", now, 9)
     assert [chat.id for chat in chats] == ["retried", "from the future"]
@@ -93,12 +93,12 @@ async def test_notices_fall_due_but_quiet_hours_are_kept(program, clock):
 
 async def test_an_email_code_lives_no_longer_than_a_new_one(program, clock):
     user, now = f"telegram:{ASHA}", clock()
-    async with program.router() as router:
-        database = router.services.database
+    async with program.assistant() as assistant:
+        database = assistant.services.database
         async with database.write() as tx:
             await mailboxes.await_code(database, tx, user, "a@example.org", "1", now + DAY)
 
-        await correct_future_times(router.services)
+        await correct_future_times(assistant.services)
 
         async with database.write() as tx:
             ends = now + mailboxes.CODE_LIFE

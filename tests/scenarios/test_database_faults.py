@@ -69,8 +69,8 @@ async def test_nothing_is_lost_while_it_is_read_only(bot, program, chat, model, 
 async def test_nepse_is_not_asked_again_and_again_for_what_cannot_be_stored(
     program, chat, nepse, clock, monkeypatch
 ):
-    async with program.router() as router:
-        exchange = router.services.exchange
+    async with program.assistant() as assistant:
+        exchange = assistant.services.exchange
         with read_only(monkeypatch):
             await exchange.refresh()
             asked = len(nepse.requests)

@@ -96,8 +96,8 @@ async def test_no_command_turn_or_job_blocks(bot, chat, model, nepse, open_data,
         clock.set("2026-08-24 15:20")
         nepse.as_of = "2026-08-24T15:00:00"
         nepse.trade("NABIL", price=621)
-        await bot.router.services.exchange.refresh()
-        for _, job in watching(bot.router, lambda _: None):
+        await bot.assistant.services.exchange.refresh()
+        for _, job in watching(bot.assistant, lambda _: None):
             await job()
 
     assert not found, "\n".join(sorted(found))

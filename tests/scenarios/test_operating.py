@@ -59,7 +59,7 @@ async def test_a_message_kept_for_later_is_not_counted_as_waiting(bot, program, 
     address = Address(platform="telegram", chat=chat.direct(ASHA))
     post, morning = Post(body=Styled(text="Good morning.")), clock() + timedelta(hours=15)
     later = Outgoing(address=address, user=chat.user(ASHA), post=post, due_at=morning)
-    async with bot.router.services.database.write() as tx:
+    async with bot.assistant.services.database.write() as tx:
         await outbox.put(tx, [later], clock())
 
     scraped = await metrics(program)
@@ -81,7 +81,7 @@ async def test_the_manual_lists_exactly_the_metrics_that_are_served(bot, program
 
 @contextmanager
 def database_down(bot):
-    readers = bot.router.services.database.backend.readers.sync_engine
+    readers = bot.assistant.services.database.backend.readers.sync_engine
 
     def refuse(*_):
         raise OperationalError(None, None, OSError("disk I/O error"))

@@ -65,7 +65,7 @@ async def test_when_even_busy_cannot_be_said_the_rest_stay_with_the_platform(
 @on("telegram")
 async def test_a_tap_does_not_queue_behind_other_peoples_writes(bot, chat):
     [card] = await bot.command("delete_my_data")
-    database, written = bot.router.services.database, []
+    database, written = bot.assistant.services.database, []
 
     async def write():
         async with database.write():
@@ -102,7 +102,7 @@ async def test_what_cannot_be_stored_in_time_is_left_for_slack_to_retry(bot, cha
     await bot.start()
     before = turned_away()
 
-    async with bot.router.services.database.write():
+    async with bot.assistant.services.database.write():
         for person in range(1, 6):
             await chat.command(person, "new")
         await until(lambda: turned_away() - before == 3)

@@ -21,7 +21,7 @@ async def original(request, program, tmp_path):
         await restore(program.settings.database, file, program.home, program.clock())
     else:
         released.unpack("database", program.home / "mitra.db")
-        async with program.router():
+        async with program.assistant():
             pass
     return file
 

@@ -11,6 +11,7 @@ from agent import commands
 from agent.commands import COMMANDS
 from agent.commands.invocation import Command, Invocation
 from agent.routing import attachments
+from agent.turns import new_turn
 from messaging.events import Address, Conversation
 from messaging.words import Words, catalogue
 from store.database import Database
@@ -42,14 +43,19 @@ def examples_of(name):
 @pytest.fixture
 async def writes_of(program, mail, monkeypatch):
     """Runs a command's examples in a direct chat and a group, and returns those that wrote."""
-    async with program.router() as router:
-        services, writes = router.services, []
+    async with program.assistant() as assistant:
+        services, writes = assistant.services, []
         await services.exchange.board()
 
         async def run(command, argument, shared):
             address = Address(platform="telegram", chat="-7" if shared else "7", shared=shared)
             work = UnitOfWork(services.database, AsyncExitStack(), urgent=False)
-            turn = router.new_turn(Conversation(address=address, user="telegram:7"), work, "en")
+            turn = new_turn(
+                assistant.services.settings,
+                Conversation(address=address, user="telegram:7"),
+                work,
+                "en",
+            )
             caller = Caller(turn, Role.ADMIN)
             await command.run(Invocation(command.name, argument, caller, IdleRunner(), services))
 

@@ -86,12 +86,12 @@ async def test_a_running_bot_notices_an_import(program, tmp_path):
     (tmp_path / "data" / "prices").mkdir(parents=True)
     (tmp_path / "data" / "prices" / "NEWCO.csv").write_text(DIRTY)
     program.options["market"] = "stored"
-    async with program.router() as router:
+    async with program.assistant() as assistant:
         await program.shell("market", "import", tmp_path / "data")
 
-        await router.services.exchange.refresh()
+        await assistant.services.exchange.refresh()
 
-        assert "NEWCO" in router.services.exchange.last_known.quotes
+        assert "NEWCO" in assistant.services.exchange.last_known.quotes
 
 
 def test_an_offering_that_crosses_the_new_year_begins_in_the_old_one():

@@ -133,17 +133,17 @@ async def test_prices_arrive_when_the_company_list_does_not(program, nepse):
 
 
 async def test_a_long_run_renews_its_token_and_each_day_its_client(program, nepse, clock):
-    async with program.router() as router:
-        await router.services.exchange.refresh()
+    async with program.assistant() as assistant:
+        await assistant.services.exchange.refresh()
         nepse.expire_tokens()
         nepse.trade("NABIL", price=613)
         clock.advance(hours=1)
-        await router.services.exchange.refresh()
-        assert router.services.exchange.last_known.quotes["NABIL"].bar.close == 613
+        await assistant.services.exchange.refresh()
+        assert assistant.services.exchange.last_known.quotes["NABIL"].bar.close == 613
         assert nepse.requests.count("/api/authenticate/prove") == 1
 
         clock.advance(days=1)
-        await router.services.exchange.refresh()
+        await assistant.services.exchange.refresh()
         assert nepse.requests.count("/api/authenticate/prove") == 2
 
 

@@ -70,10 +70,10 @@ async def test_the_running_bot_fills_the_days_that_it_missed(program, nepse, clo
     missed = {f"2026-08-{day}": (600 + day, 599 + day) for day in (24, 25, 26, 27)}
     nepse.past = {"NABIL": missed, 58: {"2026-08-24": 2700}}
 
-    async with program.router() as router:
-        await router.services.exchange.keep_up(most=100)
+    async with program.assistant() as assistant:
+        await assistant.services.exchange.keep_up(most=100)
         asked = len(nepse.requests)
-        await router.services.exchange.keep_up(most=100)
+        await assistant.services.exchange.keep_up(most=100)
 
     assert list(closes(program, "NABIL").values()) == [612.3, 624, 625, 626, 627, 612.3]
     assert closes(program, "^NEPSE")["2026-08-24"] == 2700
@@ -116,8 +116,8 @@ async def test_sync_reports_a_source_that_changed_shape(program, open_data):
 async def test_a_thousand_users_cause_no_more_requests_than_one(program, nepse):
     async def requests_for(users):
         nepse.requests.clear()
-        async with program.router() as router:
-            exchange = router.services.exchange
+        async with program.assistant() as assistant:
+            exchange = assistant.services.exchange
 
             async def ask(symbol):
                 return await exchange.quote((await exchange.board()).securities[symbol])

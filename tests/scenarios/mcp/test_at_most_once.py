@@ -160,8 +160,8 @@ async def test_a_model_turn_that_runs_again_makes_one_card_and_no_call(bot, chat
 async def abandon_a_terminal_tap(program, notes):
     await notes.accept()
     notes.hold()
-    async with program.router() as router:
-        session = Session(router, "me")
+    async with program.assistant() as assistant:
+        session = Session(assistant, "me")
         tapping = asyncio.create_task(session.tap(await ask(session)))
         await until(lambda: notes.calls)
         tapping.cancel()

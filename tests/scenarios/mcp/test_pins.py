@@ -15,8 +15,8 @@ ADD = calls("notes__add", text="milk")
 
 
 async def offered(program):
-    async with program.router() as router:
-        return [name for name in router.runner.tools if "__" in name]
+    async with program.assistant() as assistant:
+        return [name for name in assistant.runner.tools if "__" in name]
 
 
 @pytest.mark.slow

@@ -18,8 +18,8 @@ class Watch:
     async def start(self):
         if self._stack is None:
             self._stack = AsyncExitStack()
-            self.router = await self._stack.enter_async_context(self._program.router())
-            self._jobs = [job for _, job in watching(self.router, lambda _: None)]
+            self.assistant = await self._stack.enter_async_context(self._program.assistant())
+            self._jobs = [job for _, job in watching(self.assistant, lambda _: None)]
 
     async def stop(self):
         if stack := self._stack:
@@ -29,14 +29,14 @@ class Watch:
     async def say(self, line, user="me"):
         """Approves any card that it leads to."""
         await self.start()
-        session = Session(self.router, user)
+        session = Session(self.assistant, user)
         turn = await session.say(line)
         buttons = [b for reply in turn.replies for b in reply.post.buttons if b.style == "positive"]
         return text_of(await session.tap(buttons[0].action) if buttons else turn)
 
     async def tap(self, notice, label, user="me"):
         [action] = [b.action for b in notice.post.buttons if label in b.label]
-        return text_of(await Session(self.router, user).tap(action))
+        return text_of(await Session(self.assistant, user).tap(action))
 
     async def at(self, moment, **prices):
         """Moves the clock and the exchange there, and returns the notices that fall due."""
@@ -49,7 +49,7 @@ class Watch:
         for symbol, price in prices.items():
             self._nepse.trade(symbol, **price if isinstance(price, dict) else {"price": price})
         await self.start()
-        await self.router.services.exchange.refresh()
+        await self.assistant.services.exchange.refresh()
         for job in self._jobs * 2:  # running again must add nothing
             await job()
         return await self._collect()
@@ -58,7 +58,7 @@ class Watch:
         return [notice.post.body.text for notice in await self.at(moment, **prices)]
 
     async def _collect(self):
-        database, now, notices = self.router.services.database, self._program.clock(), []
+        database, now, notices = self.assistant.services.database, self._program.clock(), []
         while chats := await outbox.chats_due(database, LOCAL, now, 1):
             queued = await outbox.next_broadcast(database, chats[0])
             notices.append(queued.outgoing)

@@ -67,7 +67,7 @@ async def test_a_new_disclosure_is_passed_on_once_and_an_old_one_never(watch, ne
             (3, "AGM [NTC]", "2026-08-21T15:30"),
         )
     ]
-    await watch.router.services.exchange.fetch_announcements("disclosures")
+    await watch.assistant.services.exchange.fetch_announcements("disclosures")
 
     [alert] = await watch.hears("2026-08-21 16:30")
     await watch.stop()
@@ -132,7 +132,7 @@ async def test_one_users_fault_delays_only_their_own_notices(watch, program, nep
             "addedDate": "2026-08-24T09:00",
         }
     ]
-    await watch.router.services.exchange.fetch_announcements("disclosures")
+    await watch.assistant.services.exchange.fetch_announcements("disclosures")
     await program.change("UPDATE preferences SET chosen = ?", '{"muted": "perhaps"}')
 
     first = await watch.at("2026-08-24 11:05", NABIL=MONDAY | {"price": 621})
@@ -240,7 +240,7 @@ async def test_an_alert_asked_for_in_words_arrives_by_itself_and_can_be_asked_ab
     nepse.state, nepse.as_of = "OPEN", "2026-08-24T11:05:00"
     nepse.trade("NABIL", price=621.4, previous=612.3)
 
-    await bot.router.services.exchange.refresh()
+    await bot.assistant.services.exchange.refresh()
     [notice] = await until(lambda: [shown for shown in chat.shown if "🔔" in shown.text])
     assert len(model.requests) == 2
     [answer] = await bot.say("why did you write?")

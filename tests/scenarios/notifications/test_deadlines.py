@@ -17,7 +17,7 @@ def _quiet_start(clock):
 
 async def announce(watch):
     await watch.start()
-    await watch.router.services.exchange.fetch_announcements("dividends", "offerings")
+    await watch.assistant.services.exchange.fetch_announcements("dividends", "offerings")
 
 
 async def days_with(watch, words, first, last):
@@ -154,7 +154,7 @@ async def test_the_list_says_what_it_could_not_look_up(watch, open_data):
     declared = [dividend("NABIL", "2026-08-31", bonus="0", cash="5")]
     open_data.publish("dividend/history.json", declared)
     await watch.say("/bought 105 NABIL 500 2026-01-05")
-    await watch.router.services.exchange.fetch_announcements("dividends")
+    await watch.assistant.services.exchange.fetch_announcements("dividends")
 
     listed = await watch.say("/deadlines")
 

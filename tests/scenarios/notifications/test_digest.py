@@ -50,7 +50,7 @@ async def test_a_group_gets_only_the_public_part(bot, chat, clock, nepse):
     await bot.command("digest on", group=True)
     clock.set("2026-08-24 15:20")
     nepse.as_of = "2026-08-24T15:00:00"
-    await bot.router.services.exchange.refresh()
+    await bot.assistant.services.exchange.refresh()
 
     await bot.restart()
     [digest] = await until(lambda: [s for s in chat.shown if "Today on NEPSE" in s.text])

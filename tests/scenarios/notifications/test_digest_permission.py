@@ -117,7 +117,7 @@ async def test_one_that_an_earlier_release_took_anonymously_goes_on_until_an_adm
     )
     clock.set("2026-08-24 15:20")
     nepse.as_of = "2026-08-24T15:00:00"
-    await bot.router.services.exchange.refresh()
+    await bot.assistant.services.exchange.refresh()
     await bot.restart()
     [digest] = await until(lambda: [s for s in chat.shown if "Today on NEPSE" in s.text])
     make_chat_admin(chat, BIKASH)

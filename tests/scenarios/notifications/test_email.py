@@ -83,7 +83,7 @@ async def test_an_alert_goes_by_mail_too_even_when_telegram_is_out_of_reach(
     nepse.state, nepse.as_of = "OPEN", "2026-08-24T11:05:00"
     nepse.trade("NABIL", price=621, previous=612.3)
 
-    await bot.router.services.exchange.refresh()
+    await bot.assistant.services.exchange.refresh()
 
     [letter] = await until(lambda: mail.letters)
     assert letter["Subject"] == "NEPSE Mitra: 🔔 NABIL: at or above 620"

@@ -16,7 +16,7 @@ async def test_a_fill_is_worked_out_again_if_another_is_stored_meanwhile(watch, 
     """The other fill can be written only because this one does not hold the write lock."""
     await watch.say("/paper buy 100 NABIL 615")
     await watch.say("/paper buy 100 NABIL 614")
-    database, loop = watch.router.services.database, asyncio.get_running_loop()
+    database, loop = watch.assistant.services.database, asyncio.get_running_loop()
     filled, others = Account.filled, []
 
     async def store(order):

@@ -11,7 +11,7 @@ MONDAY = {"previous": 612.3}
 
 
 async def account(watch):
-    outcome, _ = await Session(watch.router, "me").call("find_orders", {})
+    outcome, _ = await Session(watch.assistant, "me").call("find_orders", {})
     return outcome.payload
 
 

@@ -50,7 +50,7 @@ def writes(monkeypatch):
 
 async def record(watch, user, *entries):
     await watch.start()
-    services = watch.router.services
+    services = watch.assistant.services
     async with services.database.write() as tx:
         entries = ledger.as_next_change(entries, await ledger.read(tx, f"local:{user}"))
         await ledger.add(tx, f"local:{user}", entries, services.clock())
@@ -64,7 +64,7 @@ async def announce(watch, open_data, dividends=(), offerings=()):
     open_data.publish("dividend/history.json", list(dividends))
     open_data.publish("ipo/upcoming.json", list(offerings))
     await watch.start()
-    await watch.router.services.exchange.fetch_announcements("dividends", "offerings")
+    await watch.assistant.services.exchange.fetch_announcements("dividends", "offerings")
 
 
 async def test_only_the_ledgers_of_those_with_something_due_are_worked_out(
@@ -74,8 +74,8 @@ async def test_only_the_ledgers_of_those_with_something_due_are_worked_out(
         await record(watch, number, trade("buy", "2026-01-05"))
     await record(watch, "buyer", trade("buy", "2026-08-21"))
     await record(watch, "patient", trade("buy", "2025-08-28"))
-    watch.router.services.clock.set("2026-08-25 09:01")
-    await watch.router.services.exchange.refresh()
+    watch.assistant.services.clock.set("2026-08-25 09:01")
+    await watch.assistant.services.exchange.refresh()
     writes.clear()
     worked_out.clear()
 
@@ -88,8 +88,8 @@ async def test_only_the_ledgers_of_those_with_something_due_are_worked_out(
 
 
 async def reminders_at(watch, moment):
-    watch.router.services.clock.set(moment)
-    await reminders.send_reminders(Notifier(watch.router, lambda _: None))
+    watch.assistant.services.clock.set(moment)
+    await reminders.send_reminders(Notifier(watch.assistant, lambda _: None))
 
 
 async def test_an_ipo_for_everyone_works_out_no_ledger(watch, open_data, worked_out):
@@ -147,7 +147,7 @@ async def test_only_orders_that_may_end_are_read(watch):
     for limit in (600, 610, 625):
         await watch.say(f"/paper buy 10 NABIL {limit}")
     await watch.at("2026-08-24 11:05", NABIL={"previous": 612.3, "price": 630})
-    services = watch.router.services
+    services = watch.assistant.services
     board, quote = services.exchange.last_known, services.exchange.last_known.quotes["NABIL"]
 
     async def limits_at(price):
@@ -166,12 +166,12 @@ async def test_old_rows_are_deleted_a_batch_at_a_time(watch, program, clock, wri
     monkeypatch.setattr(batches, "ROWS_AT_A_TIME", 4)
     await watch.start()
     ages = [timedelta(days=4)] * 10 + [timedelta(days=1)]
-    async with watch.router.services.database.write() as tx:
+    async with watch.assistant.services.database.write() as tx:
         rows = [{"key": str(n), "at": clock() - age} for n, age in enumerate(ages)]
         await tx.execute(insert(tables.seen_events), rows)
     writes.clear()
 
-    await forget_the_old(watch.router.services)
+    await forget_the_old(watch.assistant.services)
 
     assert len(writes) == 3
     assert program.sql("SELECT key FROM seen_events") == [("10",)]
@@ -253,7 +253,7 @@ async def owed_by_working_out_everyone(notifier, sent, latest):
 
 async def meddle(watch, chance, user, today, owed):
     """One thing that a user might do between two rounds."""
-    database, name = watch.router.services.database, f"local:{user}"
+    database, name = watch.assistant.services.database, f"local:{user}"
     action = chance.choice(("record", "record", "record", "undo", "done", "prefer"))
     if action == "record":
         await record(watch, user, *some_entries(chance, today))
@@ -291,7 +291,11 @@ async def test_a_round_says_just_what_it_would_if_it_worked_out_everyone(
             offering("Far Hydro", "9th - 12th Bhadra, 2083", "IPO to citizens working abroad"),
         ],
     )
-    chance, notifier, users = random.Random(seed), Notifier(watch.router, lambda _: None), range(10)
+    chance, notifier, users = (
+        random.Random(seed),
+        Notifier(watch.assistant, lambda _: None),
+        range(10),
+    )
     sent, seen, owed, said = set(), set(), {}, []
     monkeypatch.setattr(
         reminders, "card_of", lambda *given: said.append(given[-1]) or card_of(*given)

@@ -5,6 +5,7 @@ import json
 
 import pytest
 
+from agent.turns import new_turn
 from messaging.events import Address, Conversation
 from messaging.replies import Card
 from store.unit_of_work import UnitOfWork
@@ -63,10 +64,12 @@ async def test_an_unknown_tool_is_refused_and_logged(program):
 @pytest.mark.parametrize("name", TOOLS)
 async def test_every_tool_refuses_an_outsider_even_if_routing_let_them_through(program, name):
     conversation = Conversation(address=Address.direct("telegram:1"), user="telegram:1")
-    async with program.router() as router, UnitOfWork.on(router.services.database) as work:
-        caller = Caller(router.new_turn(conversation, work, "en"), Role.OUTSIDER)
+    async with program.assistant() as assistant, UnitOfWork.on(assistant.services.database) as work:
+        caller = Caller(
+            new_turn(assistant.services.settings, conversation, work, "en"), Role.OUTSIDER
+        )
 
-        outcome = await router.runner.call(caller, "command", name, SAMPLE_ARGUMENTS[name])
+        outcome = await assistant.runner.call(caller, "command", name, SAMPLE_ARGUMENTS[name])
 
     assert outcome.payload["error"] == "not_permitted"
 

@@ -78,8 +78,8 @@ async def test_the_screener_filters_and_a_missing_value_is_unknown(
     program, open_data, line, symbols, unknown
 ):
     open_data.publish("dividend/history.json", [dividend("NTC", "", cash="30")])
-    async with program.router() as router:
-        await router.services.exchange.keep_up(most=100)
+    async with program.assistant() as assistant:
+        await assistant.services.exchange.keep_up(most=100)
     program.sql("DELETE FROM quotes WHERE symbol = 'QUIET'")
 
     title, *lines = (await program.say(f"/screen {line}")).splitlines()

@@ -68,13 +68,16 @@ async def test_of_racing_sales_the_loser_is_worked_out_again(program, monkeypatc
 
 async def test_calls_after_a_write_in_the_same_command_see_it(program):
     async with program.terminal() as session:
-        router, message = session._router, Message(conversation=session._conversation, text="")
-        async with UnitOfWork.on(router.services.database) as work:
-            caller = await identify(router.services, message, work)
+        assistant, message = (
+            session._assistant,
+            Message(conversation=session._conversation, text=""),
+        )
+        async with UnitOfWork.on(assistant.services.database) as work:
+            caller = await identify(assistant.services, message, work)
             for side, units in (("buy", 10), ("sell", 4)):
                 trade = TRADE | {"side": side, "quantity": units}
-                await router.runner.call(caller, "command", "record_trade", trade)
-            outcome = await router.runner.call(caller, "command", "get_portfolio", {})
+                await assistant.runner.call(caller, "command", "record_trade", trade)
+            outcome = await assistant.runner.call(caller, "command", "get_portfolio", {})
 
     assert outcome.payload["holdings"][0]["quantity"] == 6
     assert program.count("ledger") == 2
