@@ -31,7 +31,3 @@ async def read(database: Database, conversation: Conversation) -> dict[int, Json
 
 async def remove_through(tx: Transaction, conversation: Conversation, newest: int) -> None:
     await tx.execute(delete(notes).where(_OWN, notes.c.id <= newest), {"key": conversation.key})
-
-
-async def clear(tx: Transaction, conversation: Conversation) -> None:
-    await tx.execute(delete(notes).where(_OWN), {"key": conversation.key})
