@@ -130,6 +130,7 @@ MOVED_NAMES = {
     "agent.commands.invocation:Invocation.symbols": "compatibility.small_names:symbols",
     "agent.door:Door": "ArrivalLimiter",
     "agent.history:forget": "users.conversations:forget",
+    "agent.model:ModelError.passing": "retryable",
     "agent.notes:clear": "compatibility.small_names:clear_notes",
     "agent.quick:Quick": "QuickQuestion",
     "agent.router:Router.identify": "compatibility.router_methods:identify",
@@ -144,9 +145,14 @@ MOVED_NAMES = {
     "market.flights:Flights": "SingleFlight",
     "market.flights:log": "compatibility.small_names:log",
     "messaging.brake:Brake": "StopSignal",
+    "messaging.brake:Brake.ahead": "targets",
+    "messaging.brake:Brake.pull": "request",
+    "messaging.brake:Brake.pulled": "requested",
+    "messaging.brake:Brake.took_hold": "interrupted",
     "messaging.courier:Courier": "Dispatcher",
     "messaging.drafts:Glimpse": "DraftText",
     "messaging.replies:Sketch": "DraftPost",
+    "messaging.turn:Turn.brake": "stop_signal",
     "portfolio.books:Book.doubts": "warnings",
     "portfolio.books:Book.stories": "timelines",
     "portfolio.books:Book.story": "timeline",
@@ -169,6 +175,7 @@ A member that has left its class is a function that takes the instance first, or
 """
 
 RENAMED_ARGUMENTS = {
+    "agent.model:ModelError": {"passing": "retryable"},
     "agent.schedule:expire_cards": {"courier": "dispatcher"},
     "agent.watch.alerts:PriceAlerts": {"herald": "notifier"},
     "agent.watch.digest:send_digests": {"herald": "notifier"},
@@ -178,6 +185,7 @@ RENAMED_ARGUMENTS = {
     "agent.worker:Worker": {"courier": "dispatcher"},
     "market.backfill:Backfill.run": {"errand": "job"},
     "messaging.drafts:Draft": {"courier": "dispatcher"},
+    "messaging.turn:Turn": {"brake": "stop_signal"},
     "portfolio.bonuses:bonuses_due": {"story": "timeline"},
     "portfolio.books:Book": {"stories": "timelines"},
     "portfolio.books:gathered": {"doubts": "warnings"},
