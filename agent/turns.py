@@ -3,6 +3,7 @@
 from functools import partial
 
 from config.settings import Settings
+from messaging import platforms
 from messaging.events import Conversation
 from messaging.turn import Turn
 from messaging.words import Language, Words
@@ -10,15 +11,12 @@ from store.unit_of_work import UnitOfWork
 from tools.context import Caller
 from tools.runtime import log
 
-_SLASHES = {"slack": "/mitra "}
-"""Slack keeps any other slash command for itself."""
-
 
 def new_turn(
     settings: Settings, conversation: Conversation, work: UnitOfWork, language: Language | None
 ) -> Turn:
     """Starts a turn that writes in the language, and names commands as its platform does."""
-    words = Words(language or "en", _SLASHES.get(conversation.address.platform, "/"))
+    words = Words(language or "en", platforms.named(conversation.address.platform).command_prefix)
     return Turn(conversation, words, work, settings)
 
 

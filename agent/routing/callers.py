@@ -1,20 +1,15 @@
 """Works out who sent an event: their role, and the language to answer them in."""
 
-from collections.abc import Awaitable, Callable
-from typing import TypeAlias
-
 from agent import commands
 from agent.parsing.language import detect_language
 from agent.turns import new_turn
 from config.settings import Settings
-from messaging.events import TERMINAL, Event, Message
+from messaging.events import Event, Message
 from store.unit_of_work import UnitOfWork
 from tools.context import Caller, Role, Services
 from users import people
+from users.admission import Vouch, access_of
 from users.people import Person
-
-Vouch: TypeAlias = Callable[[str], Awaitable[bool]]
-"""Asks the platform whether it admits a user, as Slack does a workspace's members."""
 
 
 async def identify(
@@ -35,17 +30,12 @@ async def identify(
 
 
 async def _role(settings: Settings, person: Person, event: Event, vouch: Vouch | None) -> Role:
-    if event.conversation.address.platform == TERMINAL:  # whoever has the shell is the operator
-        local = person.id.startswith("local:")
-        return Role.ADMIN if local or person.role == "admin" else Role.MEMBER
-    if person.role == "blocked":
-        return Role.OUTSIDER
-    open_to_all = settings.access == "open"
-    if not (person.role or open_to_all or (vouch and await vouch(person.id))):
+    access = await access_of(person, event.conversation.address, settings, vouch)
+    if access is None:
         return Role.OUTSIDER
     if isinstance(event, Message) and event.anonymous:
         return Role.VISITOR
-    return Role.ADMIN if person.role == "admin" else Role.MEMBER
+    return Role.ADMIN if access == "admin" else Role.MEMBER
 
 
 def _own_words(event: Event) -> str:

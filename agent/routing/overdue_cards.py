@@ -4,7 +4,8 @@ import structlog
 
 from agent.routing.card_taps import CardTaps
 from agent.turns import keep_log, new_turn
-from messaging.events import TERMINAL
+from messaging import platforms
+from messaging.platforms import Admission
 from messaging.queues import outbox
 from messaging.queues.dispatcher import Dispatcher
 from messaging.replies import Outgoing
@@ -43,4 +44,4 @@ async def _close(services: Services, taps: CardTaps, approval: Approval) -> list
 
 
 def _is_at_a_terminal(approval: Approval) -> bool:
-    return approval.address.platform == TERMINAL
+    return platforms.named(approval.address.platform).admission is Admission.SHELL

@@ -5,7 +5,6 @@ bot without touching its queues.
 """
 
 import asyncio
-import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -17,6 +16,7 @@ from agent.turns import keep_log
 from bots.assistant import Assistant
 from bots.wiring import mailer_for
 from config.problems import OperatorError
+from messaging import platforms
 from messaging.channel import TryLater, Unreachable
 from messaging.events import EMAIL, TERMINAL, Address, Attachment, Conversation, Event, Message, Tap
 from messaging.turn import Turn
@@ -24,18 +24,17 @@ from store.unit_of_work import UnitOfWork
 from tools.context import Caller
 from tools.runtime.approvals import APPROVE
 from tools.runtime.outcome import Outcome
-from users.people import USER_ID
 
 log = structlog.get_logger()
 
 
 def user_id(name: str) -> str:
     """A platform's user, such as telegram:42, or else a name on this machine."""
-    if re.fullmatch(USER_ID, name):
+    if platforms.is_user_id(name):
         return name
     local = name.removeprefix("local:")
     if ":" in local or not local.strip() or not local.isprintable() or len(local) > 64:
-        raise OperatorError(f"{name!r} is not a name, or an id like telegram:42 or slack:T01:U02.")
+        raise OperatorError(f"{name!r} is not a name, or an id like {platforms.example_ids()}.")
     return f"local:{local}"
 
 
