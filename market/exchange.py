@@ -5,9 +5,11 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from datetime import date, datetime, timedelta
 from functools import partial
+from pkgutil import resolve_name
 from typing import Self
 
 from config.clock import Clock, nepal_day
+from config.feeds import FEEDS
 from config.settings import Settings
 from market.board import Board, Stamp
 from market.companies import profiles
@@ -31,6 +33,8 @@ _UPKEEP_RETRY = timedelta(minutes=30)
 
 
 class Exchange:
+    """The tools' access to market data. It fetches what is due before it answers."""
+
     def __init__(
         self,
         database: Database,
@@ -50,7 +54,7 @@ class Exchange:
             Backfill(database, self._refresher, feed, open_data, clock) if feed else None
         )
         self._news_source: Source = "demo" if feed and not open_data else "nepse"
-        self._flights = SingleFlight()
+        self._fetches = SingleFlight()
         self._depths: dict[str, tuple[datetime, Depth | None]] = {}
 
     @classmethod
@@ -59,14 +63,15 @@ class Exchange:
         cls, settings: Settings, database: Database, clock: Clock
     ) -> AsyncIterator[Self]:
         rules = load_rules(settings.home)
-        feed = _feed(settings, rules, clock)
-        open_data = OpenData(settings) if settings.market == "live" else None
+        choice = FEEDS[settings.market]
+        feed = resolve_name(choice.opener)(settings, rules, clock) if choice.opener else None
+        open_data = OpenData(settings) if choice.open_data else None
         exchange = cls(database, rules, feed, open_data, clock)
         async with AsyncExitStack() as stack:
             for source in (feed, open_data):
                 if source is not None:
                     stack.push_async_callback(source.close)
-            stack.push_async_callback(exchange._flights.cancel)
+            stack.push_async_callback(exchange._fetches.cancel)
             await exchange.load()
             yield exchange
 
@@ -80,7 +85,7 @@ class Exchange:
         return next((h.error for h in self._refresher.health.values() if h.error), None)
 
     async def refresh(self, patience: float | None = None) -> None:
-        await self._flights.join("board", self._refresher.refresh, patience)
+        await self._fetches.join("board", self._refresher.refresh, patience)
         await self._list_companies(patience)
 
     async def _list_companies(self, patience: float | None) -> None:
@@ -114,14 +119,14 @@ class Exchange:
         return self.last_known
 
     async def whole_day(self) -> date | None:
-        """The last day for which all that traded is known, and not just a few securities."""
+        """The last day for which the prices of all traded securities are known."""
         fetched = (await sources.health_of(self._database, "prices")).as_of
         return max(
             filter(None, (fetched, await daily_bars.last_whole_day(self._database))), default=None
         )
 
     async def quote(self, security: Security) -> Quote | None:
-        """The day's list holds only what traded, so any other is asked after by itself."""
+        """The latest quote. A security missing from the day's list is fetched by itself."""
         quote = self.last_known.quotes.get(security.symbol)
         if self.backfill and (quote is None or self.last_known.stamp(quote, self._clock()).stale):
             failed = not self._refresher.is_answering()
@@ -139,7 +144,7 @@ class Exchange:
         return await profiles.read(self._database, security.symbol)
 
     async def depth(self, security: Security) -> Depth | None:
-        """Only while the market is open, and never an old one."""
+        """The current market depth, only while the market is open."""
         feed, now = self._feed, self._clock()
         if feed is None or self._refresher.is_down() or self.last_known.state(now) != "open":
             return None
@@ -151,7 +156,7 @@ class Exchange:
             self._depths[security.symbol] = self._clock(), depth
 
         if self._fresh_depth(security) is None:
-            await self._flights.join(f"depth {security.symbol}", fetch, PATIENCE_SECONDS / 2)
+            await self._fetches.join(f"depth {security.symbol}", fetch, PATIENCE_SECONDS / 2)
         fresh = self._fresh_depth(security)
         return fresh[1] if fresh else None
 
@@ -160,7 +165,7 @@ class Exchange:
         return known if known and abs(self._clock() - known[0]) < _DEPTH_LIFE else None
 
     async def fetch_history(self, of: Security | Index) -> None:
-        """When it is first asked for, and again only if days have been missed since."""
+        """Fetches a security's past prices at first use, and again if days were missed."""
         if self.backfill:
             missed = bool(await self.backfill.gaps())
             health = await sources.health_of(self._database, f"history {of.symbol}")
@@ -173,7 +178,7 @@ class Exchange:
             await asyncio.gather(*(self._do(e, PATIENCE_SECONDS) for e in jobs if e.name in names))
 
     async def stamp_of(self, name: str) -> Stamp | None:
-        """For dividends, offerings or disclosures. None if there have never been any to read."""
+        """The age and source of the dividends, offerings or disclosures. None if never read."""
         health = await sources.health_of(self._database, name)
         if health.as_of is None:
             return None
@@ -184,16 +189,4 @@ class Exchange:
 
     async def _do(self, job: SyncJob, patience: float | None) -> None:
         if self.backfill:
-            await self._flights.join(job.name, partial(self.backfill.run, job), patience)
-
-
-def _feed(settings: Settings, rules: Rules, clock: Clock) -> Feed | None:
-    if settings.market == "live":
-        from market.feeds.nepse import NepseFeed
-
-        return NepseFeed(settings, clock)
-    if settings.market == "demo":
-        from market.feeds.demo import DemoFeed
-
-        return DemoFeed(rules, clock)
-    return None
+            await self._fetches.join(job.name, partial(self.backfill.run, job), patience)

@@ -24,6 +24,8 @@ async def _not_an_admin() -> bool:
 
 
 class Role(IntEnum):
+    """What a caller may do. Each role may do all that those below it may."""
+
     OUTSIDER = 0
     VISITOR = 1
     """Admitted, but writing in the name of a group or channel, so with no data of their own."""
@@ -33,6 +35,8 @@ class Role(IntEnum):
 
 @dataclass(frozen=True)
 class Services:
+    """The parts of the program that last as long as it runs, and that all turns share."""
+
     settings: Settings
     database: Database
     exchange: Exchange
@@ -41,6 +45,8 @@ class Services:
 
 @dataclass
 class Caller:
+    """Who is calling tools in a turn, and what the turn has used so far."""
+
     turn: Turn
     role: Role
     blocked: bool = False
@@ -58,7 +64,7 @@ class Caller:
 
 @dataclass(frozen=True)
 class Public:
-    """For low-risk tools. It does not say who is asking, so they cannot read anyone's data."""
+    """For low-risk tools. It does not say who is asking, and opens only the public tables."""
 
     settings: Settings
     database: Database
@@ -73,6 +79,8 @@ class Public:
 
 @dataclass(frozen=True)
 class Personal(Public):
+    """For tools above low risk. It says who is asking, and has the whole database."""
+
     turn: Turn
     role: Role = Role.MEMBER
     is_chat_admin: AdminCheck = _not_an_admin

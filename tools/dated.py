@@ -12,6 +12,8 @@ from tools.results import Result
 
 
 class Dated(Result):
+    """A result whose market figures share one date and source."""
+
     stamp: Stamp = Field(exclude=True)
 
     @computed_field

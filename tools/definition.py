@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 from typing import Any, TypeAlias
@@ -12,6 +12,7 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import core_schema
 
 from config.problems import describe
+from config.settings import Settings
 from tools.context import Role
 from tools.results import Json, OutsideCall, Plan, PublicRefusal, Result
 
@@ -19,6 +20,8 @@ Function: TypeAlias = Callable[..., Awaitable[Result | Plan | OutsideCall]]
 
 
 class Risk(StrEnum):
+    """What a tool can do, which decides what it is given and whether it needs approval."""
+
     LOW = "low"
     """Public data and sums."""
     MEDIUM = "medium"
@@ -56,11 +59,21 @@ def _inline(schema: Any, definitions: Json) -> Any:
         return schema
     if "$ref" in schema:
         return _inline(definitions[schema["$ref"].rpartition("/")[2]], definitions)
-    return {key: _inline(value, definitions) for key, value in schema.items() if key != "title"}
+    return {
+        key: _inline(value, definitions)
+        for key, value in schema.items()
+        if not (key == "title" and isinstance(value, str))  # an argument may be called `title`
+    }
+
+
+def _always(_settings: Settings) -> bool:
+    return True
 
 
 @dataclass(frozen=True)
 class Tool:
+    """A function, with all that the runner, the model and commands need to know about it."""
+
     function: Function
     risk: Risk
     needs: Role
@@ -70,6 +83,15 @@ class Tool:
     """Whether even a typed command gets a card first."""
     derives: bool
     """Whether its figures follow from its arguments, and so are only as real as those."""
+    noted: bool = field(default=False, kw_only=True)
+    """Whether the model is told what it gave a command, even though it is not offered."""
+    available: Callable[[Settings], bool] = field(default=_always, kw_only=True)
+    """Whether it can work with these settings. If not, nobody can call it."""
+
+    @property
+    def is_noted(self) -> bool:
+        """A tool that is not offered may hold what the model must not see, such as an address."""
+        return self.offered or self.noted
 
     @property
     def name(self) -> str:
@@ -112,6 +134,8 @@ def tool(
     offered: bool = True,
     always_asks: bool = False,
     derives: bool = False,
+    noted: bool = False,
+    available: Callable[[Settings], bool] = _always,
 ) -> Callable[[Function], Tool]:
     """A reading tool returns a `Result`. A writing one returns a `Plan` for the runner to apply."""
     least = Role.VISITOR if risk is Risk.LOW else Role.MEMBER
@@ -122,4 +146,6 @@ def tool(
         offered,
         always_asks or risk is Risk.CRITICAL,
         derives or risk.writes,
+        noted=noted,
+        available=available,
     )

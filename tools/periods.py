@@ -30,6 +30,8 @@ _STILL_THAT_DAYS_PRICE = dt.timedelta(days=14)
 
 @dataclass(frozen=True)
 class Span:
+    """The stretch of days that was asked about."""
+
     start: dt.date | None
     end: dt.date | None
     period: Period

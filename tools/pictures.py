@@ -20,6 +20,8 @@ _MOST_CANDLES = 140
 
 
 class Picture(BaseModel):
+    """A chart in a result. The user gets the image, and the model is only told of it."""
+
     shown_to_the_user: str
     png: bytes = Field(exclude=True)
 

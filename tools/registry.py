@@ -1,82 +1,31 @@
-"""Every tool. Their order is part of the cached prompt, so it is fixed here."""
+"""Finds every tool that is defined under `tools/families/`, so that none has to be listed."""
+
+from importlib import import_module
+from pkgutil import walk_packages
+from types import ModuleType
 
 from config.settings import Settings
+from tools import families
 from tools.definition import Tool
-from tools.families.market import (
-    announcements,
-    calendar,
-    company,
-    quotes,
-    returns,
-    screener,
-    sources,
-    summary,
-)
-from tools.families.notifications import deadlines, digest, email, settings, watchlist
-from tools.families.portfolio import (
-    changes,
-    holdings,
-    imports,
-    paper,
-    paper_account,
-    tax_report,
-    trades,
-)
-from tools.families.sums import arithmetic, calculators, estimates, payouts, targets
-from tools.families.users import access, conversation, own_data
 
-TOOLS: dict[str, Tool] = {
-    tool.name: tool
-    for tool in (
-        quotes.get_stock_price,
-        company.get_company_profile,
-        quotes.get_index_value,
-        summary.get_market_summary,
-        returns.get_price_history,
-        screener.screen_stocks,
-        announcements.get_announcements,
-        calendar.get_calendar,
-        arithmetic.calculate,
-        calculators.calculate_trade,
-        payouts.calculate_dividend,
-        targets.calculate_average,
-        targets.calculate_target_price,
-        holdings.get_portfolio,
-        tax_report.get_tax_report,
-        trades.record_trade,
-        trades.record_event,
-        watchlist.get_watchlist,
-        watchlist.change_watchlist,
-        paper.place_paper_order,
-        paper_account.find_orders,
-        paper.cancel_paper_order,
-        email.send_statement,
-        email.set_email,
-        email.confirm_email,
-        email.forget_email,
-        estimates.estimate_trade,
-        estimates.estimate_own_sale,
-        watchlist.change_watched_symbols,
-        deadlines.get_deadlines,
-        deadlines.mark_done,
-        settings.get_settings,
-        settings.change_settings,
-        digest.set_digest,
-        conversation.set_language,
-        conversation.forget_conversation,
-        changes.list_changes,
-        changes.undo_change,
-        imports.import_file,
-        own_data.delete_my_data,
-        own_data.export_my_data,
-        own_data.get_my_log,
-        sources.get_sources,
-        access.set_access,
-    )
-}
+
+def tools_in(package: ModuleType) -> dict[str, Tool]:
+    """By module, then as written. The order is part of the cached prompt, so it must not vary."""
+    found: dict[str, Tool] = {}
+    modules = sorted(each.name for each in walk_packages(package.__path__, f"{package.__name__}."))
+    for module in modules:
+        for tool in vars(import_module(module)).values():
+            if isinstance(tool, Tool) and tool.function.__module__ == module:
+                first = found.setdefault(tool.name, tool)
+                if first is not tool:
+                    places = f"{first.function.__module__} and {module}"
+                    raise TypeError(f"Two tools are called {tool.name}, in {places}. Rename one.")
+    return found
+
+
+TOOLS: dict[str, Tool] = tools_in(families)
 
 
 def tools_for(configured: Settings) -> dict[str, Tool]:
-    """Without SMTP settings, e-mail is not offered."""
-    unusable = None if configured.smtp_host else email.send_statement
-    return {name: tool for name, tool in TOOLS.items() if tool is not unusable}
+    """Those that can work with these settings."""
+    return {name: tool for name, tool in TOOLS.items() if tool.available(configured)}

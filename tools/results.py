@@ -6,24 +6,48 @@ from abc import abstractmethod
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any, TypeAlias
+from typing import Any, ClassVar, TypeAlias
 
 from pydantic import BaseModel, ConfigDict
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from config.clock import NEPAL
 from market.board import Stamp
-from messaging.replies import Card, plain
+from messaging.replies import Button, Card, plain
 from messaging.words import Phrase, Words
 from store.database import Transaction
 
 Json: TypeAlias = dict[str, Any]
+
+_RESERVED_FIELDS = {
+    "status": "the runner uses it to say how the call ended",
+    "may_have_acted": "the runner uses it to say that an outside call got no answer",
+}
 
 
 class Result(BaseModel):
     """Its fields are what the model reads. Its card is what a person reads."""
 
     model_config = ConfigDict(frozen=True)
+
+    sets_own_status: ClassVar[bool] = False
+    """Whether its `status` field is meant to say how the call ended: "ok", or else "error"."""
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **options: Any) -> None:
+        """Refuses a field that would fail, or be misread, only after a change had been made."""
+        super().__pydantic_init_subclass__(**options)
+        fields = {*cls.model_fields, *cls.model_computed_fields}
+        hidden = {name for name, field in cls.model_fields.items() if field.exclude}
+        meant = {"status"} if cls.sets_own_status else set()
+        methods = ("card", "stamps", "labels", "next_buttons")
+        reasons = dict.fromkeys(methods, "it would hide the method of that name")
+        reasons |= {n: why for n, why in _RESERVED_FIELDS.items() if n not in hidden | meant}
+        if name := min(fields & reasons.keys(), default=None):
+            raise TypeError(
+                f"{cls.__name__} cannot have a field called `{name}`: {reasons[name]}. "
+                f"Give it a longer name, such as `order_{name}`."
+            )
 
     @abstractmethod
     def card(self, words: Words) -> Card: ...
@@ -34,6 +58,10 @@ class Result(BaseModel):
 
     def labels(self, words: Words) -> tuple[str, ...]:
         """What must stand under any answer that draws on it, whatever the model writes."""
+        return ()
+
+    def next_buttons(self, words: Words) -> tuple[Button, ...]:
+        """What its reader is likely to want next, under the card that a command shows."""
         return ()
 
 

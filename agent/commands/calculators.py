@@ -131,4 +131,4 @@ def _has_one_of_each(given: dict[str, Any], *groups: str) -> bool:
     return one_each and not given.keys() & {"date", "instrument"}
 
 
-COMMANDS = tuple(map(Command, (cost, net, afford, payout, average, target)))
+COMMANDS = (Command(cost, tappable=True), *map(Command, (net, afford, payout, average, target)))

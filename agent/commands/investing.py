@@ -109,6 +109,7 @@ async def import_(command: Invocation) -> None:
 
 
 COMMANDS = (
-    *map(Command, (portfolio, allocation, report, bought, sold, received, ledger, undo)),
+    *(Command(run, tappable=True) for run in (portfolio, allocation)),
+    *map(Command, (report, bought, sold, received, ledger, undo)),
     Command(import_, takes_argument=False),
 )

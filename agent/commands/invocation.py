@@ -23,6 +23,8 @@ _QUESTION_WORDS = frozenset(["of", "for", "to", "is", "and", "me", "my", "the", 
 
 @dataclass(frozen=True)
 class Invocation:
+    """One use of a command: the text after its name, who typed it, and a way to call tools."""
+
     name: str
     argument: str
     caller: Caller
@@ -91,10 +93,12 @@ class Invocation:
 
 @dataclass(frozen=True)
 class Command:
+    """A typed command. It is named after its function, less any trailing underscore."""
+
     run: Callable[[Invocation], Awaitable[None]]
     takes_argument: bool = True
     tappable: bool = False
-    """Whether a button may run it."""
+    """Whether a button may run it. A client can forge a button's data, with any argument."""
 
     @property
     def name(self) -> str:

@@ -132,6 +132,7 @@ async def calendar(command: Invocation) -> None:
 
 
 COMMANDS = (
-    *map(Command, (price, company, index, history, chart, screen, news, dividends, calendar)),
-    *(Command(run, takes_argument=False) for run in (market, heatmap, ipo)),
+    *(Command(run, tappable=True) for run in (price, company, index, history, chart, screen)),
+    *(Command(run, tappable=True) for run in (news, dividends, calendar)),
+    *(Command(run, takes_argument=False, tappable=True) for run in (market, heatmap, ipo)),
 )

@@ -14,6 +14,8 @@ _LONGEST_NAME = 80
 
 
 class Progress:
+    """Keeps a turn's draft up to date while the model writes and calls tools."""
+
     def __init__(self, turn: Turn, answer: Answer) -> None:
         self._turn = turn
         self._answer = answer
@@ -25,7 +27,7 @@ class Progress:
         if turn.draft is None:
             return nullcontext()
         reply_to = turn.reply_to if turn.shared else ""
-        return turn.draft.showing(self._glimpse, reply_to, turn.settings.link_hosts)
+        return turn.draft.showing(self._draft_text, reply_to, turn.settings.link_hosts)
 
     def writes(self, delta: str) -> None:
         self._deltas.append(delta)
@@ -44,7 +46,7 @@ class Progress:
         if self._turn.draft:
             self._turn.draft.touch()
 
-    async def _glimpse(self) -> DraftText:
+    async def _draft_text(self) -> DraftText:
         demo = [self._turn.words("market.demo")] if self._turn.settings.market == "demo" else []
         status = " ".join([self._status(), *self._answer.labels, *demo])
         text = "".join([*self._answer.texts, *self._deltas])

@@ -1,4 +1,4 @@
-"""Files that users send. Code reads them, and the model never sees them."""
+"""What users attach, and which code reads each kind. The model never sees a file."""
 
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -7,17 +7,21 @@ from typing import TypeAlias
 
 import structlog
 
+from agent.commands.guide import examples
 from agent.commands.invocation import Invocation
 from agent.intake.albums import account_for_album
 from agent.parsing.command_values import take_account
 from messaging.channel import Unreachable
-from messaging.events import Attachment
+from messaging.events import Attachment, AttachmentKind
+from messaging.replies import Card
+from messaging.turn import Turn
 from tools.families.portfolio.imports import arguments_for
 from tools.results import Json, Refusal
 
 log = structlog.get_logger()
 
 Download: TypeAlias = Callable[[Attachment, int], Awaitable[bytes]]
+Reader: TypeAlias = Callable[[Invocation, Sequence[Attachment], Download], Awaitable[None]]
 
 _NEVER_AN_EXPORT = {".pdf", ".jpg", ".jpeg", ".png", ".webp", ".mp4", ".mp3", ".m4a"}
 
@@ -44,6 +48,33 @@ async def receive_files(
     for attachment, arguments in exports:
         with _saying_refusal(command, attachment):
             await command.call("import_file", **arguments, account=account)
+
+
+READERS: dict[AttachmentKind, Reader] = {"file": receive_files}
+"""Any other kind is answered with its sentence in the catalogues' `media` section."""
+
+
+def can_read(attachments: Sequence[Attachment]) -> bool:
+    return any(attachment.kind in READERS for attachment in attachments)
+
+
+def explain_unread(turn: Turn, attachments: Sequence[Attachment]) -> None:
+    """Says what to send instead, when none of them can be read."""
+    lines = turn.words(f"media.{attachments[0].kind}").splitlines()
+    turn.say(Card(lines=tuple(lines), buttons=examples(turn.words)))
+
+
+async def read_attachments(
+    command: Invocation, attachments: Sequence[Attachment], download: Download
+) -> None:
+    """Gives each reader its own kind. The first also gets those that have none, to refuse them."""
+    first = next(attachment.kind for attachment in attachments if attachment.kind in READERS)
+    by_kind: dict[AttachmentKind, list[Attachment]] = {}
+    for attachment in attachments:
+        kind = attachment.kind if attachment.kind in READERS else first
+        by_kind.setdefault(kind, []).append(attachment)
+    for kind, of_kind in by_kind.items():
+        await READERS[kind](command, of_kind, download)
 
 
 @contextmanager

@@ -9,15 +9,10 @@ from messaging.turn import Turn
 from tools.context import Caller, Services
 from tools.runtime.runner import Runner
 
-_READ_ONLY = frozenset(
-    ["price", "company", "index", "market", "history", "chart", "heatmap", "screen", "news",
-     "dividends", "ipo", "calendar", "portfolio", "allocation", "cost"]
-)  # fmt: skip
-
 
 def is_tappable(name: str) -> bool:
-    """A client can send any data as a button's, so no other command may be run by one."""
-    return name in COMMANDS and (COMMANDS[name].tappable or name in _READ_ONLY)
+    """A client can send any data as a button's, so a command must say that one may run it."""
+    return name in COMMANDS and COMMANDS[name].tappable
 
 
 async def take_step(caller: Caller, tap: Tap, runner: Runner, services: Services) -> None:

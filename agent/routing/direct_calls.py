@@ -1,14 +1,11 @@
 """Calling a tool without the model."""
 
 from agent.llm import notes
-from agent.routing.next_steps import with_next_steps
 from tools.context import Caller, Origin, Services
 from tools.results import Json, fit
 from tools.runtime.runner import Runner
 
 _NOTE_LENGTH = 1500
-_ALSO_NOTED = ("estimate_trade", "estimate_own_sale")
-"""Other tools that the model is not offered hold what it must not see, such as an address."""
 
 
 async def call_and_show(
@@ -16,9 +13,9 @@ async def call_and_show(
 ) -> None:
     """Shows the tool's card, and notes the result so that "why?" has something to refer to."""
     turn, outcome = caller.turn, await runner.call(caller, origin, tool, arguments)
-    if card := with_next_steps(turn.words, tool, arguments, outcome):
+    if card := outcome.card_with_next_buttons:
         turn.say(card)
-    if tool in runner.tools and (runner.tools[tool].offered or tool in _ALSO_NOTED):
+    if tool in runner.tools and runner.tools[tool].is_noted:
         note = {
             "command_ran": tool,
             "with": arguments,

@@ -8,7 +8,9 @@ from random import Random
 
 from config.clock import Clock
 from config.files import read_toml
+from config.settings import Settings
 from market.calendar import Calendar
+from market.feeds.protocol import Feed
 from market.rules import Rules
 from market.symbols.indices import INDICES, Index
 from market.values import Bar, Depth, Disclosure, Profile, Quote, Security, Session, percent_change
@@ -17,6 +19,8 @@ _WAVES = ((610, 0.18), (150, 0.07), (37, 0.03), (9, 0.01))  # length in days, an
 
 
 class DemoFeed:
+    """The feed of made-up figures, for the demo mode."""
+
     def __init__(self, rules: Rules, clock: Clock) -> None:
         self._calendar = Calendar(rules, {})
         self._clock = clock
@@ -96,3 +100,7 @@ def _price(symbol: str, day: date) -> Decimal:
         for length, height in _WAVES
     )
     return Decimal(f"{level * math.exp(swing + Random(f'{symbol} {day}').gauss(0, 0.006)):.1f}")
+
+
+def open_feed(_settings: Settings, rules: Rules, clock: Clock) -> Feed:
+    return DemoFeed(rules, clock)

@@ -20,7 +20,8 @@ from config.problems import describe
 from config.settings import Settings
 from market.feeds import nepse_company as about
 from market.feeds import nepse_replies as replies
-from market.feeds.protocol import FeedError
+from market.feeds.protocol import Feed, FeedError
+from market.rules import Rules
 from market.symbols.indices import INDICES_BY_ID, Index
 from market.values import Bar, Depth, Disclosure, Profile, Quote, Security, Session
 from messaging.queues.slots import Slots
@@ -52,6 +53,8 @@ class IncompleteChain(CertificateRefused):
 
 
 class NepseFeed:
+    """The feed that reads NEPSE's own site."""
+
     def __init__(self, settings: Settings, clock: Clock) -> None:
         self._clock = clock
         # nepsepy's own async client lets a second call start while one that timed out goes on.
@@ -272,3 +275,7 @@ def _as_feed_error(error: BaseException) -> FeedError:
     if isinstance(error, ValueError):
         return FeedError("NEPSE's reply is not JSON")
     return FeedError(f"{type(error).__name__}: {error}")
+
+
+def open_feed(settings: Settings, _rules: Rules, clock: Clock) -> Feed:
+    return NepseFeed(settings, clock)

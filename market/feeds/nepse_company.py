@@ -14,6 +14,8 @@ _LEVELS_KEPT = 5
 
 
 class DailyTrade(Trading):
+    """A security's last day of trading, as its own page gives it."""
+
     last_traded_price: Positive = None
     previous_close: Positive = None
     total_trade_quantity: Count | None = None
@@ -38,6 +40,8 @@ class _Listed(Reply):
 
 
 class CompanyInfo(Reply):
+    """A security's page: its listing, its capital and its last trade."""
+
     security: _Listed
     security_daily_trade_dto: DailyTrade | None = None
     stock_listed_shares: Positive = None
@@ -45,6 +49,8 @@ class CompanyInfo(Reply):
 
 
 class CompanyProfile(Reply):
+    """A company's description and address."""
+
     company_profile: Html | None = None
     address_field: Html | None = None
     town: Html | None = None
@@ -59,6 +65,8 @@ class _Quarter(Reply):
 
 
 class FiscalReport(Reply):
+    """The figures of one financial report."""
+
     financial_year: _Year | None = None
     quarter_master: _Quarter | None = None
     """An annual report has none."""
@@ -79,12 +87,14 @@ class FiscalReport(Reply):
 
 
 class Filing(Reply):
+    """One filing by a company, with its report's figures."""
+
     id: int = 0
     fiscal_report: FiscalReport | None
 
 
 class Filings(RootModel[list[Filing]]):
-    pass
+    """A company's financial filings."""
 
 
 def latest_report(filings: list[Filing]) -> FiscalReport | None:
@@ -110,6 +120,8 @@ class _Book(Reply):
 
 
 class MarketDepth(Reply):
+    """A security's waiting buy and sell orders."""
+
     market_depth: _Book
 
     def depth(self, now: datetime) -> Depth:
@@ -138,6 +150,8 @@ class _News(Reply):
 
 
 class Disclosures(Reply):
+    """Companies' news, and the exchange's own messages."""
+
     company_news: list[_News]
     exchange_messages: list[_News]
 

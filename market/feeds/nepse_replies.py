@@ -52,6 +52,8 @@ Html = Annotated[str, AfterValidator(strip_html)]
 
 
 class Reply(BaseModel):
+    """The base of the shapes in which NEPSE's site answers."""
+
     model_config = ConfigDict(alias_generator=to_camel, frozen=True)
 
 
@@ -70,12 +72,16 @@ Row = TypeVar("Row", bound=Reply)
 
 
 class Page(Reply, Generic[Row]):
+    """One page of a long list."""
+
     content: list[Row]
     total_pages: int = 1
     total_elements: int | None = None
 
 
 class MarketOpen(Reply):
+    """Whether the market is open, and as of when."""
+
     is_open: str
     as_of: NepalTime
 
@@ -86,6 +92,8 @@ class MarketOpen(Reply):
 
 
 class Trading(DailyRow):
+    """A day's opening, highest, lowest and closing price."""
+
     open_price: Positive = None
     high_price: Positive = None
     low_price: Positive = None
@@ -102,6 +110,8 @@ class Trading(DailyRow):
 
 
 class PastPrice(Trading):
+    """One day of a security's price history."""
+
     previous_day_close_price: Positive = None
     total_traded_quantity: Count | None = None
     total_traded_value: Number | None = None
@@ -114,6 +124,8 @@ class PastPrice(Trading):
 
 
 class TodayPrice(PastPrice):
+    """One security's row in a day's price list."""
+
     security_id: int
     symbol: Symbol
     security_name: Name
@@ -164,6 +176,8 @@ class IndexNow(Reply):
 
 
 class IndexDay(DailyRow):
+    """One day of an index."""
+
     exchange_index_id: int
     closing_index: Annotated[Number, Field(gt=0)]
     abs_change: Number
@@ -189,6 +203,8 @@ class IndexDay(DailyRow):
 
 
 class Listing(Reply):
+    """One row of the list of securities."""
+
     id: int
     symbol: Symbol
     security_name: Name
@@ -211,5 +227,7 @@ class Listing(Reply):
 
 
 class Holiday(Reply):
+    """One row of the list of holidays."""
+
     holiday_date: date
     holiday_description: Name

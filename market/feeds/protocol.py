@@ -12,6 +12,8 @@ class FeedError(Exception):
 
 
 class Feed(Protocol):
+    """A source of current market figures. Each is registered in `config/feeds.py`."""
+
     async def session(self) -> Session: ...
 
     async def prices(self, session: Session) -> list[tuple[Security, Quote]]:

@@ -6,14 +6,12 @@ from decimal import Decimal
 
 import pytest
 
-from agent.routing.next_steps import with_next_steps
 from market.symbols.indices import INDICES, index_named
-from messaging.replies import Card
 from messaging.words import Words
 from tests.fakes.anthropic import says
 from tests.fakes.server import until
 from tests.harness import ASHA, BIKASH, on
-from tools.runtime.outcome import Outcome
+from tools.families.market.quotes import IndexValue
 
 
 async def test_a_button_runs_its_command_without_waiting_for_the_model(bot, chat, model):
@@ -87,9 +85,7 @@ async def test_every_button_on_a_market_card_does_what_it_says(bot, program):
 
 @pytest.mark.parametrize("name", INDICES)
 def test_the_buttons_of_each_index_name_that_index(name):
-    outcome = Outcome({"status": "ok", "index": name}, Card())
-
-    refresh, chart, *_ = with_next_steps(Words(), "get_index_value", {}, outcome).buttons
+    refresh, chart, *_ = IndexValue.model_construct(index=name).next_buttons(Words())
 
     assert {index_named(b.action.partition(" ")[2]).name for b in (refresh, chart)} == {name}
 

@@ -1,7 +1,7 @@
 """What an outside server returned: cut to size, and marked as its words and not ours."""
 
 from collections.abc import Iterable
-from typing import Literal, Self
+from typing import ClassVar, Literal, Self
 
 from config.redaction import redact
 from messaging.replies import Card
@@ -19,6 +19,10 @@ _SHOWN_CHARACTERS, _SHOWN_LINES = 1000, 25
 
 
 class OutsideAnswer(Result):
+    """An outside tool's answer, marked as text that cannot be trusted."""
+
+    sets_own_status: ClassVar[bool] = True
+
     status: Literal["ok", "error"]
     server: str
     warning: str = _WARNING

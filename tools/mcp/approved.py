@@ -37,6 +37,8 @@ def _in_doubt(outcome: Outcome, status: str) -> Outcome:
 
 
 class ApprovedCalls:
+    """Sends approved calls to outside servers, each at most once."""
+
     def __init__(self, services: Services) -> None:
         self._services = services
         self._seconds = services.settings.limits.tool_seconds

@@ -82,6 +82,8 @@ class Remote:
 
 @dataclass(frozen=True)
 class OutsideTool(Tool):
+    """A tool of an attached MCP server. Its schema is the one that the operator accepted."""
+
     remote: Remote
 
     @property

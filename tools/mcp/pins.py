@@ -33,6 +33,8 @@ class Definition:
 
 @dataclass(frozen=True)
 class Pin:
+    """An outside tool's definition as the operator accepted it, and whether it is disabled."""
+
     definition: Definition
     disabled: bool = False
     """The server was seen to say something else. Changing back does not undo that."""

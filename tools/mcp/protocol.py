@@ -14,6 +14,8 @@ class NoAnswer(Exception):
 
 @dataclass(frozen=True)
 class Returned:
+    """What an outside tool answered: its text, and how many other parts were left out."""
+
     text: str
     is_error: bool
     other_parts: int
@@ -30,5 +32,7 @@ class Listing:
 
 
 class Server(Protocol):
+    """An attached MCP server, as the tools that call it see it."""
+
     async def listing(self) -> Listing:
         """Starts the server, or connects to it, if need be."""

@@ -25,6 +25,8 @@ APPROVE, DENY = "approve", "deny"
 
 
 class Approval(Value):
+    """A stored card that asks its requester to approve one call."""
+
     id: str
     user_id: str
     address: Address

@@ -16,6 +16,8 @@ _MOST_BUTTONS = 20
 
 
 class Question(Value):
+    """A stored call that waits for the user to pick one of several options."""
+
     id: str
     user_id: str
     tool: str

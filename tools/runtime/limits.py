@@ -46,6 +46,8 @@ class _DoesNotFit(Exception):
 
 @dataclass(frozen=True)
 class Window:
+    """A limit: at most `cap` for one subject within any `span` of time."""
+
     name: str
     subject: str
     cap: int

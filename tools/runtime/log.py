@@ -14,6 +14,8 @@ _SAVE = insert(tool_calls)
 
 @dataclass(frozen=True)
 class Call:
+    """One tool call, as it is written to the log."""
+
     at: datetime
     origin: str
     tool: str
@@ -25,12 +27,16 @@ class Call:
 
 @dataclass(frozen=True)
 class Logged(Call):
+    """A call that was read back from the log, with its user and its cost."""
+
     user_id: str | None
     microdollars: int
 
 
 @dataclass(frozen=True)
 class Total:
+    """One tool's calls in the log, added up."""
+
     tool: str
     calls: int
     failed: int
@@ -40,6 +46,8 @@ class Total:
 
 @dataclass(frozen=True)
 class Filter:
+    """Which of the log's calls to read."""
+
     user: str | None = None
     tool: str | None = None
     outcome: str | None = None

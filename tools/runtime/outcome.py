@@ -14,6 +14,8 @@ from tools.runtime.limits import LimitReached
 
 @dataclass(frozen=True)
 class Outcome:
+    """How a call ended: a payload for the model, and a card for people."""
+
     payload: Json
     """Always has a `status`."""
     card: Card | None = None
@@ -21,6 +23,7 @@ class Outcome:
     private: bool = False
     is_limit: bool = False
     labels: tuple[str, ...] = ()
+    next_buttons: tuple[Button, ...] = ()
 
     @property
     def status(self) -> str:
@@ -33,14 +36,25 @@ class Outcome:
             return self.is_limit
         return bool(self.card.file) or not all(is_a_step(b.action) for b in self.card.buttons)
 
+    @property
+    def card_with_next_buttons(self) -> Card | None:
+        """A card that has buttons keeps just those, and one with a file gets none."""
+        if self.card is None or self.status != "ok" or self.card.buttons or self.card.file:
+            return self.card
+        return self.with_buttons(self.next_buttons).card
+
     def with_buttons(self, buttons: tuple[Button, ...]) -> "Outcome":
         return replace(self, card=self.card and self.card.model_copy(update={"buttons": buttons}))
 
     @classmethod
     def of(cls, result: Result, words: Words, *, private: bool) -> Self:
-        payload = {"status": "ok"} | as_json(result.model_dump())
         return cls(
-            payload, result.card(words), result.stamps(), private, labels=result.labels(words)
+            {"status": "ok"} | as_json(result.model_dump()),
+            result.card(words),
+            result.stamps(),
+            private,
+            labels=result.labels(words),
+            next_buttons=result.next_buttons(words),
         )
 
     @classmethod

@@ -17,6 +17,7 @@ from config.redaction import redact
 from messaging.events import storable
 from messaging.queues.inbox import Withdrawn
 from store.database import Transaction
+from store.public_database import PublicDatabase
 from tools.context import Caller, Origin, Personal, Public, Services
 from tools.definition import Risk, Tool
 from tools.mcp.approved import ApprovedCalls
@@ -41,6 +42,8 @@ _AWAITING = (
 
 
 class Runner:
+    """Takes each call through validation, permission, limits, the tool, approval and the log."""
+
     def __init__(self, tools: Mapping[str, Tool], services: Services) -> None:
         self.tools = tools
         self.outside_calls = ApprovedCalls(services)
@@ -151,21 +154,27 @@ class Runner:
     async def _run(
         self, caller: Caller, tool: Tool, arguments: dict[str, Any]
     ) -> Result | Plan | OutsideCall:
-        services, turn = self._services, caller.turn
-        public = (services.settings, services.database, services.exchange, turn.words)
-        now, personal = services.clock(), (turn, caller.role, caller.is_chat_admin)
-        context = (
-            Public(*public, now) if tool.risk is Risk.LOW else Personal(*public, now, *personal)
-        )
+        context = self._context(caller, tool)
         try:
             async with asyncio.timeout(self._limits.tool_seconds):
-                return await tool.function(context, **arguments)
+                answer = await tool.function(context, **arguments)
         except TimeoutError as error:
             raise PublicRefusal("timed_out") from error
         except Refusal as refusal:
             if tool.risk is Risk.LOW and not isinstance(refusal, PublicRefusal):
                 raise PublicRefusal(refusal.code, refusal.choices, **refusal.values) from refusal
             raise
+        if tool.risk is Risk.LOW and isinstance(answer, Plan):  # a plan gets the whole database
+            raise TypeError(f"{tool.name} returned a Plan, so its risk must be high or critical")
+        return answer
+
+    def _context(self, caller: Caller, tool: Tool) -> Public:
+        services, turn = self._services, caller.turn
+        settings, database = services.settings, services.database
+        rest = (services.exchange, turn.words, services.clock())
+        if tool.risk is Risk.LOW:
+            return Public(settings, PublicDatabase(database), *rest)
+        return Personal(settings, database, *rest, turn, caller.role, caller.is_chat_admin)
 
     async def _ask_approval(self, caller: Caller, tool: Tool, plan: Plan | OutsideCall) -> Outcome:
         turn, now, cap = caller.turn, self._services.clock(), self._limits.pending_cards

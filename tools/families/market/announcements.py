@@ -14,9 +14,10 @@ from market.calendar import Calendar
 from market.companies import announcements, profiles
 from market.companies.announcements import Dividend, Offering
 from market.sync import sources
-from messaging.replies import Card
+from messaging.replies import Button, Card
 from messaging.words import Phrase, Words
 from tools.arguments import Symbol, find_security
+from tools.buttons import command_button
 from tools.context import Public
 from tools.dated import footer
 from tools.definition import Risk, tool
@@ -26,6 +27,8 @@ _SHOWN = 8
 
 
 class DividendRow(BaseModel):
+    """One announced dividend."""
+
     symbol: str
     fiscal_year: str
     bonus_percent: Annotated[Decimal | None, facts.percent("bonus")]
@@ -70,6 +73,8 @@ async def par_of(context: Public, symbol: str) -> Decimal:
 
 
 class OfferingRow(BaseModel):
+    """One issue of shares or units, and who may apply for it."""
+
     company: str
     kind: str
     who_may_apply: str
@@ -88,6 +93,8 @@ class OfferingRow(BaseModel):
 
 
 class DisclosureRow(BaseModel):
+    """One disclosure. Its words are the company's, and are marked as untrusted."""
+
     symbol: str | None
     date: dt.date | None
     untrusted_headline: str
@@ -95,6 +102,8 @@ class DisclosureRow(BaseModel):
 
 
 class Announcements(Result):
+    """Dividends, offerings or disclosures, and how recent the list is."""
+
     kind: Literal["disclosures", "dividends", "offerings"]
     known_up_to: dt.date
     stale: bool
@@ -118,6 +127,9 @@ class Announcements(Result):
             lines=(*(lines or [none]), *self.warnings),
             footer=footer(words, self.stamps()),
         )
+
+    def next_buttons(self, words: Words) -> tuple[Button, ...]:
+        return (command_button(words, "sources"),)
 
 
 def _lines(row: DividendRow | OfferingRow | DisclosureRow, words: Words) -> Iterator[str]:

@@ -40,6 +40,8 @@ class Closure(BaseModel):
 
 
 class CalendarDay(Result):
+    """A date in both calendars, and whether the market trades on it."""
+
     date: dt.date
     bikram_sambat: str
     weekday: str

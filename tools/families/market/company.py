@@ -19,9 +19,10 @@ from market.sambat import fiscal_year_of
 from market.symbols.indices import INDICES
 from market.sync import sources
 from market.values import Depth, Instrument, Quote, Security, Status, two_places
-from messaging.replies import Card
+from messaging.replies import Button, Card
 from messaging.words import Phrase, Words
 from tools.arguments import Symbol, find_security
+from tools.buttons import command_button
 from tools.context import Public
 from tools.dated import footer
 from tools.definition import Risk, tool
@@ -40,12 +41,16 @@ def sector_name(sector: str | None) -> Phrase | str | None:
 
 
 class PriceLimits(BaseModel):
+    """The lowest and highest price at which a security may trade on a day."""
+
     day: dt.date
     lower: Annotated[Decimal, facts.money("price_limit")]
     upper: Annotated[Decimal, facts.money("price_limit")]
 
 
 class CompanyProfile(YearRange, Result):
+    """What a company is, and its main figures."""
+
     symbol: str
     name: str
     sector: str | None
@@ -117,6 +122,14 @@ class CompanyProfile(YearRange, Result):
             title=title(self.symbol, self.name),
             lines=tuple(lines),
             footer=footer(words, self.stamps()),
+        )
+
+    def next_buttons(self, words: Words) -> tuple[Button, ...]:
+        return (
+            command_button(words, "chart", self.symbol),
+            command_button(words, "news", self.symbol),
+            command_button(words, "alert", self.symbol),
+            command_button(words, "sources"),
         )
 
     def _dividend_lines(self, words: Words) -> Iterator[str]:

@@ -10,9 +10,10 @@ from market import facts
 from market.companies.untraded import no_longer_traded
 from market.symbols.indices import INDICES, IndexName, index_named
 from market.values import State, Status
-from messaging.replies import Card
+from messaging.replies import Button, Card
 from messaging.words import Words, signed
 from tools.arguments import Symbol, find_security, known_board
+from tools.buttons import command_button, refresh_button
 from tools.context import Public
 from tools.dated import Dated, footer
 from tools.definition import Risk, tool
@@ -37,6 +38,8 @@ def untraded_line(words: Words, symbol: str, last_trade: dt.date | None) -> str:
 
 
 class StockPrice(YearRange, Dated):
+    """A security's latest price, with the day's change, range and volume."""
+
     symbol: str
     name: str
     price: Annotated[Decimal, facts.money("price")]
@@ -68,6 +71,14 @@ class StockPrice(YearRange, Dated):
             title=title(self.symbol, self.name),
             lines=tuple(lines),
             footer=footer(words, self.stamps()),
+        )
+
+    def next_buttons(self, words: Words) -> tuple[Button, ...]:
+        return (
+            refresh_button(words, "price", self.symbol),
+            command_button(words, "chart", self.symbol),
+            command_button(words, "alert", self.symbol),
+            command_button(words, "sources"),
         )
 
 
@@ -109,6 +120,8 @@ async def get_stock_price(context: Public, symbol: Symbol) -> StockPrice:
 
 
 class IndexValue(Dated):
+    """An index's latest value, and the day's change."""
+
     index: IndexName
     value: Annotated[Decimal, facts.money("price")]
     change: Annotated[Decimal | None, facts.money("change", "signed")]
@@ -121,6 +134,15 @@ class IndexValue(Dated):
             title=words(f"indices.{self.index}"),
             lines=(line,),
             footer=footer(words, self.stamps(), of_index=True),
+        )
+
+    def next_buttons(self, words: Words) -> tuple[Button, ...]:
+        index = self.index.replace("_", " ")
+        return (
+            refresh_button(words, "index", index),
+            command_button(words, "chart", f"{index} index"),
+            command_button(words, "market"),
+            command_button(words, "sources"),
         )
 
 

@@ -13,10 +13,11 @@ from market.prices.restatements import unexplained_falls
 from market.prices.series import Series
 from market.sambat import month_ends
 from market.values import percent_change, two_places
-from messaging.replies import Card
+from messaging.replies import Button, Card
 from messaging.words import Words
 from tools import pictures
 from tools.arguments import Amount, Day
+from tools.buttons import command_button
 from tools.context import Public
 from tools.dated import Dated, footer
 from tools.definition import Risk, tool
@@ -26,6 +27,8 @@ from tools.results import PublicRefusal
 
 
 class Rival(BaseModel):
+    """The return of a security or an index that the main one is compared with."""
+
     symbol: str
     start_date: dt.date
     end_date: dt.date
@@ -37,6 +40,8 @@ class Rival(BaseModel):
 
 
 class PriceHistory(Dated):
+    """How a security or an index did over a period."""
+
     symbol: str
     start_date: dt.date
     start_close: Annotated[Decimal, facts.money("start_price")]
@@ -105,6 +110,9 @@ class PriceHistory(Dated):
             lines=(*lines, *self._notes(words)),
             footer=footer(words, self.stamps()),
         )
+
+    def next_buttons(self, words: Words) -> tuple[Button, ...]:
+        return (command_button(words, "sources"),)
 
     def _notes(self, words: Words) -> list[str]:
         if not self._is_a_period:

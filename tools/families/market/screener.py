@@ -14,9 +14,10 @@ from market.companies import announcements, profiles
 from market.sambat import fiscal_year_of
 from market.symbols.indices import INDICES, SectorName
 from market.values import Profile, Quote, Security
-from messaging.replies import Card
+from messaging.replies import Button, Card
 from messaging.words import Words
 from tools.arguments import known_board
+from tools.buttons import command_button
 from tools.context import Public
 from tools.dated import footer
 from tools.definition import Risk, tool
@@ -35,6 +36,8 @@ Bound = Annotated[Decimal, Field(ge=-(10**12), le=10**12)]
 
 
 class Condition(BaseModel):
+    """Bounds on one figure."""
+
     model_config = ConfigDict(extra="forbid")
 
     figure: Figure
@@ -46,6 +49,8 @@ class Condition(BaseModel):
 
 
 class Match(BaseModel):
+    """One security that passed a screen."""
+
     symbol: str
     name: str | None = None
     date: dt.date
@@ -59,6 +64,8 @@ class Match(BaseModel):
 
 
 class Screen(Result):
+    """One page of the securities that passed a screen, and how many were left out."""
+
     total: Annotated[int, facts.number()]
     page: Annotated[int, facts.number()]
     pages: Annotated[int, facts.number()]
@@ -88,6 +95,9 @@ class Screen(Result):
             lines += ("", words("screen.more", page=self.page + 1))
         title = words("screen.title", total=self.total, page=self.page, pages=self.pages)
         return Card(title=title, lines=tuple(lines), footer=footer(words, self.stamps()))
+
+    def next_buttons(self, words: Words) -> tuple[Button, ...]:
+        return (command_button(words, "sources"),)
 
     def _left_out(self, words: Words) -> Iterator[str]:
         if self.left_out_as_unknown:

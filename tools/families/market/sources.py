@@ -14,6 +14,8 @@ from tools.results import Json, Result
 
 
 class Sources(Result):
+    """How recent each kind of market data is, and which sources are failing."""
+
     newest: dict[str, Stamp | None] = Field(exclude=True)
     made_up: bool
     failing: list[str] = Field(default_factory=list)

@@ -10,10 +10,11 @@ from market import facts
 from market.rules import in_force
 from market.symbols.indices import INDICES
 from market.values import Bar, State
-from messaging.replies import Card
+from messaging.replies import Button, Card
 from messaging.words import Phrase, Words
 from tools import pictures
 from tools.arguments import known_board
+from tools.buttons import command_button, refresh_button
 from tools.context import Public
 from tools.dated import Dated, footer
 from tools.definition import Risk, tool
@@ -25,6 +26,8 @@ _MOVERS = 5
 
 
 class Mover(BaseModel):
+    """One of the day's top securities, by gain, loss or turnover."""
+
     symbol: str
     price: Annotated[Decimal, facts.money("price")]
     change_percent: Annotated[Decimal | None, facts.percent("change", "signed")]
@@ -32,6 +35,8 @@ class Mover(BaseModel):
 
 
 class MarketSummary(Dated):
+    """The whole market's latest day in brief."""
+
     subject: ClassVar[str] = facts.MARKET
 
     market: State | Literal["holiday"]
@@ -82,6 +87,13 @@ class MarketSummary(Dated):
             )
         return Card(
             title=words("summary.title"), lines=tuple(lines), footer=footer(words, self.stamps())
+        )
+
+    def next_buttons(self, words: Words) -> tuple[Button, ...]:
+        return (
+            refresh_button(words, "market"),
+            command_button(words, "heatmap"),
+            command_button(words, "sources"),
         )
 
 

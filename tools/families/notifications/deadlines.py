@@ -108,6 +108,8 @@ def card_of(words: Words, title: str, listed: Sequence[Deadline]) -> Card:
 
 
 class Coming(Result):
+    """The user's coming deadlines."""
+
     count: int
     listed: list[Deadline] = Field(exclude=True)
     unsure: dict[str, dt.date | None] = Field(exclude=True)
@@ -135,6 +137,8 @@ async def get_deadlines(context: Personal) -> Coming:
 
 
 class Marked(Result):
+    """Confirms that deadlines were marked as done."""
+
     marked: list[str]
 
     def card(self, words: Words) -> Card:

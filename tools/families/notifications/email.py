@@ -28,6 +28,8 @@ from users import mailboxes, preferences
 
 
 class Said(Result):
+    """A result that is only a message."""
+
     message: str
 
     def card(self, words: Words) -> Card:
@@ -101,7 +103,7 @@ async def forget_email(context: Personal) -> Plan:
     return Plan({}, Card(), apply)
 
 
-@tool(Risk.HIGH, always_asks=True)
+@tool(Risk.HIGH, always_asks=True, available=lambda settings: bool(settings.smtp_host))
 async def send_statement(
     context: Personal,
     kind: Literal["portfolio", "tax"] = "portfolio",

@@ -41,6 +41,8 @@ _PLACES = {
 
 
 class Chosen(Result):
+    """The user's settings for notifications."""
+
     chosen: Preferences = Field(exclude=True)
     digest: bool
     can_email: bool

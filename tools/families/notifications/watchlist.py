@@ -14,12 +14,13 @@ from market.companies.untraded import no_longer_traded
 from market.rules import in_force
 from market.symbols.indices import INDICES, Index
 from market.values import Quote, Security, two_places
-from messaging.replies import Card
+from messaging.replies import Button, Card
 from messaging.words import Words
 from portfolio.alerts import stored
 from portfolio.alerts.conditions import WITH_A_VALUE, Alert, Condition, Kind, readings_of
 from store.database import Transaction
 from tools.arguments import MOST_SYMBOLS, Price, check_typed
+from tools.buttons import refresh_button
 from tools.context import Personal
 from tools.dated import footer
 from tools.definition import Risk, tool
@@ -44,6 +45,8 @@ def describe(words: Words, kind: Kind, value: Decimal | None) -> str:
 
 
 class Changed(Result):
+    """Confirms a change to the watchlist or its alerts."""
+
     done: str
     remarks: list[str]
 
@@ -231,12 +234,16 @@ def _set_up(
 
 
 class AlertRow(BaseModel):
+    """One alert on a watched symbol."""
+
     condition: Condition
     value: Annotated[Decimal | None, facts.Measure("alert", None)]
     state: Literal["armed", "waiting", "fired"]
 
 
 class Watched(BaseModel):
+    """One watched symbol, with its price and its alerts."""
+
     symbol: str
     price: Annotated[Decimal | None, facts.money("price")]
     change_percent: Annotated[Decimal | None, facts.percent("change", "signed")]
@@ -255,6 +262,8 @@ class Watched(BaseModel):
 
 
 class Watchlist(Result):
+    """All that the user watches."""
+
     watched: list[Watched]
     dated: list[Stamp] = Field(exclude=True)
 
@@ -268,6 +277,9 @@ class Watchlist(Result):
             lines=lines or (words("watch.empty"),),
             footer=footer(words, self.dated),
         )
+
+    def next_buttons(self, words: Words) -> tuple[Button, ...]:
+        return (refresh_button(words, "watchlist"),)
 
 
 @tool(Risk.MEDIUM)

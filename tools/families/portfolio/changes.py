@@ -34,6 +34,8 @@ def _described(words: Words, change: Upload | list[Entry]) -> str:
 
 
 class Changes(Result):
+    """The changes that the user has made to their ledger."""
+
     changes: dict[int, str]
 
     def card(self, words: Words) -> Card:
@@ -55,6 +57,8 @@ async def list_changes(
 
 
 class Undone(Result):
+    """Confirms that a change to the ledger was taken back."""
+
     undone: str
 
     def card(self, words: Words) -> Card:

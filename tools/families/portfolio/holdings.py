@@ -17,7 +17,7 @@ from market.companies.untraded import no_longer_traded
 from market.values import Quote
 from messaging import charts
 from messaging.charts.shapes import Bars, Frame, Share
-from messaging.replies import Card, File
+from messaging.replies import Button, Card, File
 from messaging.words import Words, signed
 from portfolio.books import Book, Reference
 from portfolio.valuing.appraisal import Appraisal, Prices, appraise, appraise_rows
@@ -25,6 +25,7 @@ from portfolio.valuing.holdings import Holding, holdings_of, percent_of, sum_of_
 from portfolio.valuing.valuation import Valued
 from tools.accounts import compute, doubt_lines, rows_of
 from tools.arguments import Account
+from tools.buttons import command_button, refresh_button
 from tools.context import Personal
 from tools.dated import footer
 from tools.definition import Risk, tool
@@ -115,6 +116,16 @@ class Portfolio(Result):
             lines=(*lines, *[""] * bool(self.warnings), *self.warnings),
             footer=footer(words, self.stamps()),
             file=File(name="allocation.png", content=self.png) if self.png else None,
+        )
+
+    def next_buttons(self, words: Words) -> tuple[Button, ...]:
+        if not self.holdings:
+            return ()
+        account = f"account {self.account}" if self.account else ""
+        return (
+            refresh_button(words, "portfolio", account),
+            command_button(words, "allocation", account),
+            command_button(words, "sources"),
         )
 
     def _against_the_tax_report(self, words: Words) -> Iterator[str]:

@@ -38,6 +38,8 @@ async def arguments_for(content: bytes, today: dt.date) -> Json:
 
 
 class Imported(Result):
+    """Confirms that an export's rows were added to an account."""
+
     account: str
     rows: int
 

@@ -32,6 +32,8 @@ from tools.runtime.limits import DAY, LimitReached, RateReached, Window
 
 
 class OneOrder(Practice):
+    """A practice order that was just placed or cancelled, and the cash that is free now."""
+
     order_id: str
     order: OrderRow
     free_cash: Decimal

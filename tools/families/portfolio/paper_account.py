@@ -38,6 +38,8 @@ OrderId = Annotated[
 
 
 class OrderRow(BaseModel):
+    """One practice order."""
+
     order_id: str
     side: Side
     symbol: str
@@ -72,6 +74,8 @@ class OrderRow(BaseModel):
 
 
 class Practice(Result):
+    """A result about the practice account, which is always labelled as such."""
+
     practice: bool = True
 
     def labels(self, words: Words) -> tuple[str, ...]:
@@ -84,6 +88,8 @@ async def read_account(context: Personal, connection: AsyncConnection) -> Accoun
 
 
 class PaperHolding(BaseModel):
+    """One security that the practice account holds."""
+
     symbol: str
     quantity: Annotated[int, facts.units("quantity")]
     free_to_sell: Annotated[int, facts.units("quantity")]
@@ -92,6 +98,8 @@ class PaperHolding(BaseModel):
 
 
 class PaperAccount(Practice):
+    """The practice account's cash, holdings and orders."""
+
     free_cash: Annotated[Decimal, facts.money("net")]
     reserved_cash: Annotated[Decimal, facts.money("net")]
     unsettled_cash: Annotated[Decimal, facts.money("net")]

@@ -24,6 +24,8 @@ from tools.results import Result
 
 
 class Totals(BaseModel):
+    """A fiscal year's sales, dividends and tax, for one account or for all."""
+
     account: str
     sales: Annotated[int, facts.number()]
     proceeds: Annotated[Decimal, facts.money("value")]
@@ -36,6 +38,8 @@ class Totals(BaseModel):
 
 
 class TaxReport(Result):
+    """A fiscal year's totals, and the spreadsheet that has the details."""
+
     fiscal_year: str
     total: Totals
     accounts: list[Totals]

@@ -51,6 +51,8 @@ def describe(words: Words, entry: Entry) -> str:
 
 
 class Recorded(Result):
+    """Confirms an entry in the ledger, and says what is now held."""
+
     recorded: str
     symbol: str
     account: str

@@ -31,6 +31,8 @@ _MOST_EXPRESSIONS = 12
 
 
 class Sum(Result):
+    """An expression and its value."""
+
     expression: str = Field(exclude=True)
     result: Annotated[Decimal, facts.WORKED_OUT]
 

@@ -22,6 +22,8 @@ from tools.results import Choices, PublicRefusal, Refusal, Result
 
 
 class Estimate(Result):
+    """A trade's bill, and what it was worked out from."""
+
     trade: TradeSum
     basis: list[str]
     """Where the figures that were not typed come from."""
@@ -52,7 +54,7 @@ async def _estimate(
     return Estimate(trade=trade, basis=basis, dated=dated)
 
 
-@tool(Risk.LOW, offered=False)
+@tool(Risk.LOW, offered=False, noted=True)
 async def estimate_trade(
     context: Public,
     side: Side,
@@ -68,7 +70,7 @@ async def estimate_trade(
     return await _estimate(context, await find_security(context, symbol), None, **given, **held)
 
 
-@tool(Risk.MEDIUM, offered=False)
+@tool(Risk.MEDIUM, offered=False, noted=True)
 async def estimate_own_sale(
     context: Personal,
     symbol: Symbol,

@@ -29,6 +29,8 @@ from tools.results import PublicRefusal, Result
 
 
 class DividendSum(Result):
+    """What a dividend comes to on a number of units, before and after tax."""
+
     quantity: Annotated[int, facts.units("quantity")]
     par_value: Annotated[Decimal, facts.money("par")]
     cash_before_tax: Annotated[Decimal, facts.money("dividend")]

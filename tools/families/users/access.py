@@ -15,6 +15,8 @@ from users.people import USER_ID, Access
 
 
 class AccessSet(Result):
+    """The access that an admin has given a user."""
+
     user: str
     access: Access
 

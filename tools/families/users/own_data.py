@@ -19,6 +19,8 @@ _OUTPUT_SHOWN = 500
 
 
 class RecentCalls(Result):
+    """The user's latest tool calls."""
+
     calls: list[log.Logged] = Field(exclude=True)  # or each log row would hold the ones before it
 
     def card(self, words: Words) -> Card:
@@ -38,6 +40,8 @@ async def get_my_log(context: Personal) -> RecentCalls:
 
 
 class Export(Result):
+    """A file of all that is stored about the user."""
+
     rows: int
     content: bytes = Field(exclude=True)
 
@@ -60,6 +64,8 @@ def _json_file(export: Json) -> bytes:
 
 
 class Deleted(Result):
+    """Confirms that the user's data was deleted."""
+
     deleted: bool = True
 
     def card(self, words: Words) -> Card:
