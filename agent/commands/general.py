@@ -26,9 +26,9 @@ async def new(command: Invocation) -> None:
 
 async def stop(command: Invocation) -> None:
     """The worker acted on it as it arrived. It gets a reply here unless a stopped turn gave one."""
-    ahead = command.turn.brake.ahead
-    if not any(brake.took_hold for brake in ahead):
-        command.say("help.only_answers_stop" if ahead else "help.nothing_to_stop")
+    targets = command.turn.stop_signal.targets
+    if not any(target.interrupted for target in targets):
+        command.say("help.only_answers_stop" if targets else "help.nothing_to_stop")
 
 
 async def language(command: Invocation) -> None:

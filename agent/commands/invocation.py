@@ -80,12 +80,6 @@ class Invocation:
             raise Refusal("too_many_symbols", cap=MOST_SYMBOLS)
         return names
 
-    async def symbols(self, *others: str) -> list[str]:
-        """Two or more symbols or `others`, else nothing. Kept for older callers: use `names`."""
-        known = (await self.services.exchange.board()).securities
-        words = [name.upper() for name in await self.names(self.required())]
-        return words if len(words) > 1 and all(w in others or w in known for w in words) else []
-
     async def call(self, tool: str, **arguments: object) -> None:
         given = as_json({name: value for name, value in arguments.items() if value is not None})
         await call_and_show(self.runner, self.services, self.caller, "command", tool, given)

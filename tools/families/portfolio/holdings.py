@@ -294,7 +294,7 @@ async def _fetch_quotes(context: Personal, symbols: set[str]) -> None:
 
 def _warnings(context: Personal, appraisal: Appraisal) -> list[str]:
     words, rules, parts = context.words, context.exchange.rules, appraisal.parts
-    lines = [*_about_prices(context, parts), *doubt_lines(words, appraisal.doubts)]
+    lines = [*_about_prices(context, parts), *doubt_lines(words, appraisal.warnings)]
     if unrecorded := sorted({part.position.symbol for part in parts if part.bonuses.unrecorded}):
         lines.append(words("portfolio.unrecorded_bonus", symbols=unrecorded))
     if unsure := sorted({part.position.symbol for part in parts if part.bonuses.perhaps_in_file}):

@@ -75,7 +75,7 @@ async def import_file(
         words("import.into", export=Phrase(f"exports.{source}"), count=len(rows), account=name),
         "",
         *(_first(words, moved) or [words("import.no_change")]),
-        *doubt_lines(words, preview.doubts),
+        *doubt_lines(words, preview.warnings),
         *([words("import.unlisted", symbols=unlisted[:_SHOWN])] if unlisted else ()),
         *_first(words, [words("import.skipped", **row._asdict()) for row in skipped]),
     ]

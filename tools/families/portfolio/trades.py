@@ -113,7 +113,7 @@ async def _plan(
             account=last.account,
             now_held=preview.held,
             wacc=preview.wacc,
-            warnings=[*warnings, *doubt_lines(words, preview.doubts)],
+            warnings=[*warnings, *doubt_lines(words, preview.warnings)],
         )
 
     where = (words("trade.date", day=last.day), words("trade.account", account=last.account))

@@ -115,7 +115,7 @@ def _taxed(context: Personal, before_tax: Estimate, book: Book, symbol: str) -> 
         (today - lot.since).days if lot.since else None for lot in position.oldest(fill.quantity)
     }
     unsure = {w for age in ages if sale.tax for w in tax_warnings(words, rules, today, age)}
-    doubts = doubt_lines(words, [doubt for doubt in book.doubts if doubt.symbol == symbol])
+    doubts = doubt_lines(words, [doubt for doubt in book.warnings if doubt.symbol == symbol])
     figures = {
         "taxable_gain": sale.taxable_gain,
         "tax_percent": position.tax_percent(fill, rules),
