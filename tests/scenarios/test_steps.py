@@ -42,7 +42,7 @@ async def test_a_button_does_not_let_a_blocked_person_in(bot, chat, program):
 async def test_refresh_edits_the_card_in_place(bot):
     [card] = await bot.command("price NABIL", group=True)
     assert list(card.buttons) == ["Refresh", "Chart", "Alert", "Sources"]
-    board = bot.router.services.exchange.last_known
+    board = bot.assistant.services.exchange.last_known
     quote = board.quotes["NABIL"]
     board.quotes["NABIL"] = replace(quote, bar=quote.bar._replace(close=Decimal("615.50")))
 

@@ -30,8 +30,8 @@ async def count_rows(context: Public, table: str) -> Count:
 
 @pytest.fixture
 async def database(program):
-    async with program.router() as router:
-        yield router.services.database
+    async with program.assistant() as assistant:
+        yield assistant.services.database
 
 
 async def test_it_reads_the_market_and_not_the_ledger(program):
