@@ -4,6 +4,7 @@ from datetime import date
 
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from messaging import platforms
 from messaging.channel import Moved, Rejected, TryLater, Unreachable
 from messaging.events import Address
 from messaging.replies import Card, plain
@@ -62,7 +63,7 @@ async def set_digest(context: Personal, on: bool) -> Plan:
 
 def _address(turn: Turn) -> Address:
     address = turn.conversation.address if turn.shared else Address.direct(turn.user)
-    if address.platform == "slack":  # a thread there is one exchange, and not a topic
+    if not platforms.named(address.platform).threads_are_topics:
         return address.model_copy(update={"thread": ""})
     return address
 
