@@ -7,6 +7,7 @@ from hypothesis import settings
 from tests.fakes.anthropic import FakeAnthropic
 from tests.fakes.nepse import FakeNepse
 from tests.fakes.open_data import FakeOpenData
+from tests.fakes.pager import FakePager
 from tests.fakes.slack import FakeSlack
 from tests.fakes.smtp import MailServer
 from tests.fakes.telegram import FakeTelegram
@@ -24,6 +25,7 @@ PLATFORMS = {
     "telegram by webhook": lambda: FakeTelegram("webhook"),
     "slack": FakeSlack,
     "slack over http": lambda: FakeSlack("http"),
+    "pager": FakePager,
 }
 
 

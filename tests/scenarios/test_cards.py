@@ -4,14 +4,17 @@ import asyncio
 import json
 
 from tests.fakes.anthropic import Reply, calls, says
+from tests.fakes.pager import latest
 from tests.fakes.server import until
-from tests.harness import ASHA
+from tests.harness import ASHA, on
+
+pytestmark = on("telegram", "slack", "pager")
 
 SELL = calls("record_trade", side="sell", symbol="NABIL", quantity=10, price=610)
 BUY = calls("record_trade", side="buy", symbol="nabil bank", quantity=10, price=610)
 
 
-async def test_an_unanswered_card_says_that_it_expired_even_across_a_restart(bot, model, clock):
+async def test_an_unanswered_card_says_that_it_expired_even_across_a_restart(bot, chat, model, clock):
     model.will(BUY, says("Approve it."), says("It lapsed."))
     _, card = await bot.say("I bought ten")
     assert "Open until 2026-08-21 16:10:00" in card.text
@@ -19,10 +22,10 @@ async def test_an_unanswered_card_says_that_it_expired_even_across_a_restart(bot
     clock.advance(minutes=11)
 
     await bot.start()
-    await until(lambda: "⌛ Expired" in card.text)
+    await until(lambda: "⌛ Expired" in latest(chat, card).text)
     await bot.say("and?")
 
-    assert card.buttons == {}
+    assert latest(chat, card).buttons == {}
     assert '\\"status\\":\\"expired\\"' in json.dumps(model.requests[-1]["messages"][-1])
 
 
@@ -39,7 +42,7 @@ async def test_the_model_learns_the_outcome_once_with_the_next_message(bot, mode
     assert "approved" not in second
 
 
-async def test_a_precondition_that_changed_is_caught_at_the_tap(bot, program, model):
+async def test_a_precondition_that_changed_is_caught_at_the_tap(bot, program, chat, model):
     await bot.command("bought 10 NABIL 600")
     model.will(SELL, says("Approve it."))
     _, card = await bot.say("I sold them")
@@ -50,6 +53,7 @@ async def test_a_precondition_that_changed_is_caught_at_the_tap(bot, program, mo
     await bot.command("bought 50 NABIL 600")
     await bot.tap(card, approve)
 
+    card = latest(chat, card)
     assert "Not done" in card.text
     assert "has 6 free to sell" in card.text
     assert program.sql("SELECT count(*) FROM ledger WHERE kind = 'sell'") == [(1,)]
@@ -64,7 +68,7 @@ async def test_two_sales_of_the_same_shares_tapped_together_cannot_both_run(
 
     await bot.after(asyncio.gather(*(chat.tap(ASHA, c, c.buttons["Approve"]) for c in cards)))
 
-    assert sorted("✅" in card.text for card in cards) == [False, True]
+    assert sorted("✅" in latest(chat, card).text for card in cards) == [False, True]
     assert program.count("ledger") == 2
 
 
@@ -75,7 +79,7 @@ async def test_a_tap_does_not_wait_behind_a_model_turn(bot, program, chat, model
     await until(lambda: len(model.requests) == 3)
 
     await chat.tap(ASHA, card, card.buttons["Approve"])
-    await until(lambda: "✅" in card.text)
+    await until(lambda: "✅" in latest(chat, card).text)
 
     assert program.count("ledger") == 1
     gate.set()

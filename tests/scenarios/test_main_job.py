@@ -4,9 +4,12 @@ import asyncio
 
 import pytest
 
+from messaging.platforms import named
 from tests.fakes.anthropic import Reply, calls, results, says
-from tests.harness import ASHA, EVERYWHERE
+from tests.fakes.pager import latest
+from tests.harness import ASHA, on
 
+EVERYWHERE = on("telegram", "slack", "slack over http", "pager")
 QUESTION = "आज Nabil Bank को समापन मूल्य के थियो?"
 BUY = calls("record_trade", side="buy", symbol="NABIL", quantity=10, price=500)
 
@@ -74,7 +77,9 @@ async def test_a_trade_is_stored_only_after_approve(bot, program, chat, model):
     assert list(card.buttons) == ["Approve", "Deny"]
     assert program.count("ledger") == 0
 
-    assert await bot.tap(card, "Approve") == []
+    below = await bot.tap(card, "Approve")
+    card = latest(chat, card)
+    assert below == ([] if named(chat.name).edits else [card])
     assert "✅ Approved" in card.text
     assert card.buttons == {}
     assert program.sql("SELECT user_id, kind, symbol, quantity, price, day FROM ledger") == [
@@ -83,7 +88,7 @@ async def test_a_trade_is_stored_only_after_approve(bot, program, chat, model):
 
 
 @EVERYWHERE
-async def test_nothing_is_stored_after_deny(bot, program, model):
+async def test_nothing_is_stored_after_deny(bot, program, chat, model):
     model.will(BUY, says("Tap Approve to record it."))
     _, card = await bot.say("I bought 10 NABIL at 500")
     approve = card.buttons["Approve"]
@@ -91,6 +96,7 @@ async def test_nothing_is_stored_after_deny(bot, program, model):
     await bot.tap(card, "Deny")
     await bot.tap(card, approve)
 
+    card = latest(chat, card)
     assert "❌ Denied" in card.text
     assert card.buttons == {}
     assert program.count("ledger") == 0
@@ -117,17 +123,18 @@ async def test_commands_need_no_api_key(bot, program, chat, model):
     assert model.requests == []
 
 
+@on("telegram", "slack", "pager")
 @pytest.mark.parametrize(
     ("text", "approve"),
     [("मैले नबिल १० कित्ता ५०० मा किनेँ", "स्वीकार"), ("maile nabil 10 kitta 500 ma kine", "Swikar")],
 )
-async def test_a_card_is_in_the_users_language(bot, model, text, approve):
+async def test_a_card_is_in_the_users_language(bot, chat, model, text, approve):
     model.will(BUY, says("…"))
     _, card = await bot.say(text)
 
     await bot.tap(card, approve)
 
-    assert f"✅ {approve}" in card.text
+    assert f"✅ {approve}" in latest(chat, card).text
 
 
 async def test_badly_formatted_text_arrives_whole(bot, model):
