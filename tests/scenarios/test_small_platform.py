@@ -7,10 +7,14 @@ import asyncio
 
 import pytest
 
+from agent.notifications.notifier import Notifier
 from bots.checkup.examination import examine
+from bots.wiring import open_services
+from messaging.replies import plain
 from tests.fakes.anthropic import calls, says
 from tests.fakes.server import until
 from tests.harness import ASHA, on
+from users import people
 
 pytestmark = on("pager")
 
@@ -68,3 +72,40 @@ async def test_doctor_has_its_checks_and_knows_that_nobody_is_let_in(program, cl
 
     assert ("Pager", "It beeps.") in found
     assert ("Database", "The bot is private, and nobody on Pager has been let in.") in found
+
+
+async def test_every_answer_to_a_long_question_can_be_tapped(bot):
+    first, *further = await bot.command("price bank")
+    assert further
+    assert len(first.buttons) == 3
+
+    label = list(further[-1].buttons)[-1]
+    chosen, price = await bot.tap(further[-1], label)
+
+    assert chosen.text == f"→ {label}"
+    assert "Rs" in price.text
+
+
+@pytest.mark.parametrize(
+    ("user", "access", "role", "is_told"),
+    [
+        ("pager:1", "private", None, False),
+        ("pager:1", "private", "member", True),
+        ("pager:1", "open", None, True),
+        ("pager:1", "open", "blocked", False),
+        ("fax:1", "private", None, False),
+        ("fax:1", "open", "admin", False),
+    ],
+)
+@pytest.mark.usefixtures("chat")
+async def test_a_notice_goes_only_to_the_admitted(program, clock, user, access, role, is_told):
+    program.options["access"] = access
+    async with open_services(program.settings, clock) as services:
+        if role:
+            async with services.database.write() as tx:
+                await people.set_role(services.database, tx, user, role)
+
+        async with Notifier(services, lambda queued: None).addressing(user) as context:
+            context.turn.say(plain("NABIL has passed 600."))
+
+    assert program.count("outbox") == is_told
