@@ -33,7 +33,9 @@ def uses_of_names(source, names):
             case ast.Attribute(attr=name):
                 found = re.match(rf"({either})_", name)
             case ast.ImportFrom(module=str(module), names=imported):
-                found = any(re.match(rf"bots\.({either})\b", f"{module}.{i.name}") for i in imported)
+                found = any(
+                    re.match(rf"bots\.({either})\b", f"{module}.{i.name}") for i in imported
+                )
             case ast.alias(name=module):
                 found = re.match(rf"bots\.({either})\b", module)
             case ast.Compare(left=left, comparators=others):

@@ -14,7 +14,9 @@ SELL = calls("record_trade", side="sell", symbol="NABIL", quantity=10, price=610
 BUY = calls("record_trade", side="buy", symbol="nabil bank", quantity=10, price=610)
 
 
-async def test_an_unanswered_card_says_that_it_expired_even_across_a_restart(bot, chat, model, clock):
+async def test_an_unanswered_card_says_that_it_expired_even_across_a_restart(
+    bot, chat, model, clock
+):
     model.will(BUY, says("Approve it."), says("It lapsed."))
     _, card = await bot.say("I bought ten")
     assert "Open until 2026-08-21 16:10:00" in card.text

@@ -12,6 +12,7 @@ from bots.checkup.examination import examine
 from bots.wiring import open_services
 from messaging.replies import plain
 from tests.fakes.anthropic import calls, says
+from tests.fakes.nepse import Company
 from tests.fakes.server import until
 from tests.harness import ASHA, on
 from users import people
@@ -74,10 +75,14 @@ async def test_doctor_has_its_checks_and_knows_that_nobody_is_let_in(program, cl
     assert ("Database", "The bot is private, and nobody on Pager has been let in.") in found
 
 
-async def test_every_answer_to_a_long_question_can_be_tapped(bot):
-    first, *further = await bot.command("price bank")
-    assert further
-    assert len(first.buttons) == 3
+async def test_every_answer_to_a_long_question_can_be_tapped(bot, nepse):
+    for number, letter in enumerate("ABC", start=950):
+        nepse.companies[f"HIM{letter}"] = Company(
+            number, f"HIM{letter}", f"Himalayan {letter * 4}", 9, 9
+        )
+
+    first, *further = await bot.command("price Himalayan")
+    assert [len(shown.buttons) for shown in (first, *further)] == [3, 2]
 
     label = list(further[-1].buttons)[-1]
     chosen, price = await bot.tap(further[-1], label)
