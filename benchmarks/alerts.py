@@ -46,7 +46,7 @@ async def _updates_with(number: int) -> AsyncIterator[Timing]:
             database, board = assistant.services.database, assistant.services.exchange.last_known
             async with database.write() as tx:
                 await tx.execute(insert(alerts), _rows(number))
-            watch, ticks = PriceAlerts(Notifier(assistant, lambda _: None)), count(1)
+            watch, ticks = PriceAlerts(Notifier(assistant.services, lambda _: None)), count(1)
 
             async def seconds() -> float:
                 began = time.process_time()

@@ -38,7 +38,10 @@ async def _rounds_among(users: int) -> AsyncIterator[Timing]:
     with new_home() as home:
         settings = Settings.model_construct(home=home, market="stored", **NO_ADDRESSES)
         async with open_assistant(settings, lambda: _NOW) as assistant:
-            database, notifier = assistant.services.database, Notifier(assistant, lambda _: None)
+            database, notifier = (
+                assistant.services.database,
+                Notifier(assistant.services, lambda _: None),
+            )
             async with database.write() as tx:
                 for number in range(users):
                     await ledger.add(tx, f"local:{number}", _entries(sold=number < _DUE), _NOW)

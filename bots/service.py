@@ -11,9 +11,11 @@ from aiohttp import web
 
 from agent.intake.clock_correction import correct_future_times
 from agent.intake.worker import Worker
-from agent.notifications.jobs import watching
-from agent.routing.router import Router
-from agent.schedule import every, expire_cards, forget_the_old
+from agent.notifications.jobs import notification_jobs
+from agent.notifications.notifier import Notifier
+from agent.routing.overdue_cards import close_overdue_cards
+from agent.schedule import every, forget_the_old
+from bots.assistant import Assistant
 from bots.http_server import serving
 from bots.listening import listen
 from bots.platforms import configured
@@ -31,13 +33,13 @@ Job: TypeAlias = Coroutine[Any, Any, object]
 _DELIVERY_DRAIN_SECONDS = 5
 
 
-async def serve(router: Router, stop: asyncio.Event) -> None:
-    async with router.services.database.backend.run_lock(stand_by=True) as lock:
-        await _until_one_ends(_run(router, lock, stop), lock.raise_when_lost())
+async def serve(assistant: Assistant, stop: asyncio.Event) -> None:
+    async with assistant.services.database.backend.run_lock(stand_by=True) as lock:
+        await _until_one_ends(_run(assistant, lock, stop), lock.raise_when_lost())
 
 
-async def _run(router: Router, lock: RunLock, stop: asyncio.Event) -> None:
-    services = router.services
+async def _run(assistant: Assistant, lock: RunLock, stop: asyncio.Event) -> None:
+    services = assistant.services
     settings, http = services.settings, web.Application()
     async with AsyncExitStack() as stack:
         channels = {p.name: p.open_channel(settings, http) for p in configured(settings)}
@@ -49,7 +51,7 @@ async def _run(router: Router, lock: RunLock, stop: asyncio.Event) -> None:
         dispatcher = Dispatcher(
             services.database, senders, services.clock, paced=settings.pace_sending
         )
-        worker = Worker(router, channels, dispatcher)
+        worker = Worker(assistant.router, channels, dispatcher, services)
         # On the way out, in reverse: stop listening, finish the turns, then deliver their answers.
         # Without the lock, that work is another instance's.
         stack.push_async_callback(
@@ -59,38 +61,39 @@ async def _run(router: Router, lock: RunLock, stop: asyncio.Event) -> None:
             lambda: worker.drain(settings.limits.drain_seconds if lock.held else 0)
         )
         await stack.enter_async_context(serving(http, services, lock))
-        await _until_one_ends(_work(router, lock, channels, worker, dispatcher), stop.wait())
+        await _until_one_ends(_work(assistant, lock, channels, worker, dispatcher), stop.wait())
         log.info("stopping")
 
 
 async def _work(
-    router: Router,
+    assistant: Assistant,
     lock: RunLock,
     channels: Mapping[str, Channel],
     worker: Worker,
     dispatcher: Dispatcher,
 ) -> None:
-    services = router.services
+    services = assistant.services
     if not lock.held:
         await _stand_by(services, lock)
     await services.database.scrub()  # in case a crash came between a deletion and its scrub
     await worker.resume()
     log.info("started", platforms=", ".join(channels), market=services.settings.market)
     await _until_one_ends(
-        listen(channels.values(), worker.accept), beside=list(_jobs(router, dispatcher))
+        listen(channels.values(), worker.accept), beside=list(_jobs(assistant, dispatcher))
     )
 
 
-def _jobs(router: Router, dispatcher: Dispatcher) -> Iterator[Job]:
+def _jobs(assistant: Assistant, dispatcher: Dispatcher) -> Iterator[Job]:
     """Only the active instance does these."""
-    services = router.services
+    services = assistant.services
     yield every(5, services.exchange.refresh)
     yield every(10, partial(services.exchange.keep_up, most=2), first_after=10)
-    yield every(1, partial(expire_cards, router, dispatcher))
+    yield every(1, partial(close_overdue_cards, services, assistant.taps, dispatcher))
     yield every(5, dispatcher.resume)
     yield every(30, partial(correct_future_times, services))
     yield every(600, partial(forget_the_old, services))
-    yield from (every(seconds, job) for seconds, job in watching(router, dispatcher.wake))
+    notifier = Notifier(services, dispatcher.wake)
+    yield from (every(seconds, job) for seconds, job in notification_jobs(notifier))
     if services.settings.anthropic_api_key:
         yield import_the_sdk()  # so that the first question does not wait for it
 

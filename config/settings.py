@@ -24,6 +24,7 @@ from pydantic_settings import (
     SettingsError,
 )
 
+from config.feeds import known_feed
 from config.limits import Limits
 from config.mcp_servers import OutsideServer
 from config.platform_settings import Url, settings_of_every_platform
@@ -94,7 +95,7 @@ class Settings(BaseSettings, _PlatformFields):
     http_port: int = Field(8080, ge=1, le=65535)
     pace_sending: bool = True
 
-    market: Literal["live", "stored", "demo"] = "live"
+    market: Annotated[str, AfterValidator(known_feed)] = "live"
     nepse_url: Url = "https://nepalstock.com.np"
     nepse_ca_file: FilePath | None = None
     prices_url: Url = (

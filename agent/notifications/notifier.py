@@ -11,7 +11,7 @@ import structlog
 from sqlalchemy.exc import OperationalError
 
 from agent.llm import notes
-from agent.routing.router import Router
+from agent.turns import new_turn
 from messaging.events import EMAIL, Address, Conversation
 from messaging.platforms import Admission, of_user
 from messaging.queues import outbox
@@ -19,7 +19,7 @@ from messaging.replies import Outgoing
 from messaging.words import Words
 from store.database import Transaction
 from store.unit_of_work import UnitOfWork
-from tools.context import Personal, Public
+from tools.context import Personal, Public, Services
 from tools.runtime import limits
 from tools.runtime.limits import email_allowance
 from users import admission, mailboxes, people, preferences
@@ -35,10 +35,11 @@ _LONGEST_REST_SECONDS = 2
 
 
 class Notifier:
-    def __init__(self, router: Router, wake: Wake) -> None:
-        self._router = router
+    """Queues notices for the scheduled jobs, following each user's preferences."""
+
+    def __init__(self, services: Services, wake: Wake) -> None:
         self._wake = wake
-        self.services = router.services
+        self.services = services
 
     def public(self) -> Public:
         services = self.services
@@ -79,7 +80,7 @@ class Notifier:
         conversation = Conversation(address=chat or direct, user=user)
         async with UnitOfWork.on(services.database) as work:
             language = person.pinned_language or person.language
-            turn = self._router.new_turn(conversation, work, language)
+            turn = new_turn(services.settings, conversation, work, language)
             public = (services.settings, services.database, services.exchange, turn.words)
             context = Personal(*public, services.clock(), turn)
             yield context

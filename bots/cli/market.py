@@ -47,13 +47,13 @@ def sync() -> None:
     from rich.console import Console
     from rich.progress import track
 
-    from bots.wiring import open_router
+    from bots.wiring import open_assistant
     from config.problems import OperatorError
     from market.sync import sources
 
     async def work(settings: "Settings") -> None:
-        async with open_router(settings) as router:
-            exchange, database = router.services.exchange, router.services.database
+        async with open_assistant(settings) as assistant:
+            exchange, database = assistant.services.exchange, assistant.services.database
             if exchange.backfill is None:
                 raise OperatorError(
                     "MITRA_MARKET is `stored`, so no request may leave the machine."
@@ -62,7 +62,7 @@ def sync() -> None:
             jobs = await exchange.backfill.everything()
             for job in track(jobs, "Syncing", console=Console(stderr=True)):
                 await exchange.backfill.run(job)
-            await sources.record(database, "import", router.services.clock(), None)
+            await sources.record(database, "import", assistant.services.clock(), None)
             health = await sources.read(database)
         typer.echo("\n".join(_by_kind(health)))
         if any(source.error for source in health.values()):

@@ -27,7 +27,7 @@ def run() -> None:
         from bots.platforms import configured
         from bots.service import serve
         from bots.terminal.chat import chat
-        from bots.wiring import open_router
+        from bots.wiring import open_assistant
 
         if not configured(settings):
             await chat(settings, "me")
@@ -36,8 +36,8 @@ def run() -> None:
         stop, loop = asyncio.Event(), asyncio.get_running_loop()
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
-        async with open_router(settings) as router:
-            await serve(router, stop)
+        async with open_assistant(settings) as assistant:
+            await serve(assistant, stop)
 
     execute(work)
 
@@ -61,7 +61,7 @@ def ask(
     from bots.terminal.chat import show_and_settle
     from bots.terminal.screen import Screen
     from bots.terminal.session import Session
-    from bots.wiring import open_router
+    from bots.wiring import open_assistant
     from messaging.events import Attachment
     from messaging.words import Words
 
@@ -79,8 +79,8 @@ def ask(
         return buttons[0] if yes else None
 
     async def work(settings: "Settings") -> None:
-        async with open_router(settings) as router:
-            session = Session(router, user)
+        async with open_assistant(settings) as assistant:
+            session = Session(assistant, user)
             await show_and_settle(session, screen, await session.say(text, attachments), choose)
 
     execute(work)
@@ -98,7 +98,7 @@ def tool(
     """
     from bots.terminal.screen import Screen, save
     from bots.terminal.session import Session
-    from bots.wiring import open_router
+    from bots.wiring import open_assistant
     from messaging.events import storable
 
     try:
@@ -107,8 +107,8 @@ def tool(
         parsed = arguments  # the runner refuses and logs it, like any other bad arguments
 
     async def work(settings: "Settings") -> None:
-        async with open_router(settings) as router:
-            session = Session(router, user)
+        async with open_assistant(settings) as assistant:
+            session = Session(assistant, user)
             outcome, turn = await session.call(name, parsed)
             Screen(stderr=True).show(turn)
             if yes and outcome.status == "awaiting_approval":

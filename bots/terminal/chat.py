@@ -10,7 +10,7 @@ from typing import TypeAlias
 from bots.terminal.notices import keep_watch
 from bots.terminal.screen import Screen
 from bots.terminal.session import Session
-from bots.wiring import open_router
+from bots.wiring import open_assistant
 from config.settings import Settings
 from messaging.cancellation import cancel_and_wait
 from messaging.replies import Button, is_a_step
@@ -35,21 +35,21 @@ async def show_and_settle(session: Session, screen: Screen, turn: Turn, choose: 
 async def chat(settings: Settings, user: str) -> None:
     screen = Screen()
     async with AsyncExitStack() as stack:
-        router = await stack.enter_async_context(open_router(settings))
-        session = Session(router, user)
-        person = await people.find(router.services.database, session.user)
+        assistant = await stack.enter_async_context(open_assistant(settings))
+        session = Session(assistant, user)
+        person = await people.find(assistant.services.database, session.user)
         words = Words(person.pinned_language or person.language or "en")
-        board = await router.services.exchange.board()
+        board = await assistant.services.exchange.board()
         if not (board.quotes or board.securities):
-            reason = router.services.exchange.trouble or words("terminal.nothing_stored")
+            reason = assistant.services.exchange.trouble or words("terminal.nothing_stored")
             screen.console.print(words("terminal.going_to_demo", reason=reason), end="\n\n")
             await stack.aclose()
             demo = settings.model_copy(update={"market": "demo"})
-            router = await stack.enter_async_context(open_router(demo))
-            session = Session(router, user)
+            assistant = await stack.enter_async_context(open_assistant(demo))
+            session = Session(assistant, user)
         screen.show(await session.say("/start"))
         screen.console.print(words("terminal.how_to_leave"), style="dim")
-        watch = asyncio.create_task(keep_watch(router, screen, session.user))
+        watch = asyncio.create_task(keep_watch(assistant, screen, session.user))
         stack.push_async_callback(cancel_and_wait, [watch])
         keyboard = _Keyboard(screen)
         while (line := await keyboard.message()) not in (None, "/quit", "/exit"):

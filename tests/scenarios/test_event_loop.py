@@ -9,7 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from agent.commands import COMMANDS
-from agent.notifications.jobs import watching
+from agent.notifications.jobs import notification_jobs
+from agent.notifications.notifier import Notifier
 from config.files import read_text
 from tests.fakes.anthropic import calls, says
 from tests.harness import ASHA
@@ -97,7 +98,7 @@ async def test_no_command_turn_or_job_blocks(bot, chat, model, nepse, open_data,
         nepse.as_of = "2026-08-24T15:00:00"
         nepse.trade("NABIL", price=621)
         await bot.assistant.services.exchange.refresh()
-        for _, job in watching(bot.assistant, lambda _: None):
+        for _, job in notification_jobs(Notifier(bot.assistant.services, lambda _: None)):
             await job()
 
     assert not found, "\n".join(sorted(found))

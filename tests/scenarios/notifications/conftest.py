@@ -4,8 +4,8 @@ from contextlib import AsyncExitStack
 
 import pytest
 
-from agent.notifications.jobs import watching
-from agent.notifications.notifier import LOCAL
+from agent.notifications.jobs import notification_jobs
+from agent.notifications.notifier import LOCAL, Notifier
 from bots.terminal.session import Session
 from messaging.queues import outbox
 from tests.harness import text_of
@@ -19,7 +19,10 @@ class Watch:
         if self._stack is None:
             self._stack = AsyncExitStack()
             self.assistant = await self._stack.enter_async_context(self._program.assistant())
-            self._jobs = [job for _, job in watching(self.assistant, lambda _: None)]
+            self._jobs = [
+                job
+                for _, job in notification_jobs(Notifier(self.assistant.services, lambda _: None))
+            ]
 
     async def stop(self):
         if stack := self._stack:

@@ -89,7 +89,7 @@ async def test_only_the_ledgers_of_those_with_something_due_are_worked_out(
 
 async def reminders_at(watch, moment):
     watch.assistant.services.clock.set(moment)
-    await reminders.send_reminders(Notifier(watch.assistant, lambda _: None))
+    await reminders.send_reminders(Notifier(watch.assistant.services, lambda _: None))
 
 
 async def test_an_ipo_for_everyone_works_out_no_ledger(watch, open_data, worked_out):
@@ -293,7 +293,7 @@ async def test_a_round_says_just_what_it_would_if_it_worked_out_everyone(
     )
     chance, notifier, users = (
         random.Random(seed),
-        Notifier(watch.assistant, lambda _: None),
+        Notifier(watch.assistant.services, lambda _: None),
         range(10),
     )
     sent, seen, owed, said = set(), set(), {}, []

@@ -200,9 +200,9 @@ async def test_when_the_code_cannot_come_it_tells_the_other_way(
     if obstacle == "did not come":
         monkeypatch.setattr(admission, "_PATIENCE_MINUTES", 0)
 
-    async with program.router() as router, AsyncExitStack() as stack:
+    async with program.assistant() as assistant, AsyncExitStack() as stack:
         if obstacle == "is running":
-            lock = router.services.database.backend.run_lock(stand_by=False)
+            lock = assistant.services.database.backend.run_lock(stand_by=False)
             await stack.enter_async_context(lock)
         await operator.answers(TOKEN)
 
