@@ -127,7 +127,7 @@ class FakePager:
 
 
 def latest(chat, card):
-    """A card as it now reads. Where nothing can be edited, that is the last message to repeat it."""
+    """A card as it now reads. Without edits, that is the last message to repeat it."""
     if not isinstance(chat, FakePager):
         return card
     opening = card.text.splitlines()[:2]
