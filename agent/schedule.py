@@ -5,7 +5,6 @@ from collections.abc import Awaitable, Callable
 from datetime import timedelta
 from typing import NoReturn
 
-from agent.routing.overdue_cards import close_overdue_cards
 from store.faults import log_failure
 from store.retention import delete_expired
 from tools.context import Services
@@ -21,10 +20,6 @@ async def every(
         except Exception as error:
             log_failure("a scheduled job failed", error)
         await asyncio.sleep(seconds)
-
-
-async def expire_cards(router, dispatcher) -> None:  # type: ignore
-    await close_overdue_cards(router.services, router.taps, dispatcher)
 
 
 async def forget_the_old(services: Services) -> None:

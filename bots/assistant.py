@@ -4,7 +4,6 @@ from agent.llm.loop import ModelLoop
 from agent.llm.model import Model
 from agent.routing.card_taps import CardTaps
 from agent.routing.router import Router
-from agent.turns import new_turn
 from messaging.words import LANGUAGES, catalogue
 from tools.context import Services
 from tools.runtime.runner import Runner
@@ -24,5 +23,3 @@ class Assistant:
         self.taps = CardTaps(runner, services)
         self.loop = ModelLoop(model, runner, services) if model else None
         self.router = Router(services, runner, self.taps, self.loop)
-        self.handle = self.router.handle
-        self.new_turn = lambda *where: new_turn(services.settings, *where)  # type: ignore

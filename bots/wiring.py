@@ -103,6 +103,3 @@ async def open_assistant(
         finally:
             if model:
                 await model.close()
-
-
-open_router = open_assistant

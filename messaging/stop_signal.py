@@ -35,6 +35,3 @@ class StopSignal:
             self.interrupted = False  # the work ended before a request could act
         finally:
             self._deadline = None
-
-    ahead = property(lambda self: self.targets)
-    took_hold = property(lambda self: self.interrupted)

@@ -38,10 +38,6 @@ class Turn:
     """The user's data was deleted in this turn, so nothing more may be stored about them."""
 
     @property
-    def brake(self) -> StopSignal:
-        return self.stop_signal
-
-    @property
     def user(self) -> str:
         return self.conversation.user
 

@@ -93,9 +93,6 @@ class Program:
     def settings(self):
         return Settings(_env_file=None, limits=self.limits, **self.options)
 
-    def router(self):
-        return self.assistant()
-
     def assistant(self):
         return open_assistant(self.settings, self.clock, self.tools)
 
@@ -185,9 +182,7 @@ class Bot:
     async def start(self):
         if self._stack is None:
             self._stack = AsyncExitStack()
-            self.assistant = self.router = await self._stack.enter_async_context(
-                self.program.assistant()
-            )
+            self.assistant = await self._stack.enter_async_context(self.program.assistant())
             self._stop = asyncio.Event()
             self.serving = asyncio.create_task(serve(self.assistant, self._stop))
             await until(lambda: self.chat.connected or self.serving.done())

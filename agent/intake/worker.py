@@ -59,9 +59,8 @@ class Worker:
         router: Router,
         channels: Mapping[str, Channel],
         dispatcher: Dispatcher,
-        services: Services | None = None,
+        services: Services,
     ) -> None:
-        services = services or router.services  # type: ignore
         self._router = router
         self._channels = channels
         self._dispatcher = dispatcher

@@ -14,10 +14,6 @@ from agent.notifications.reminders import send_reminders
 Job: TypeAlias = Callable[[], Awaitable[None]]
 
 
-def watching(router, wake):  # type: ignore
-    return notification_jobs(Notifier(router, wake))
-
-
 def notification_jobs(notifier: Notifier) -> list[tuple[float, Job]]:
     """Each job, with its seconds between runs. They are separate, so a long one delays no alert."""
     return [

@@ -2,13 +2,12 @@
 
 from agent import commands
 from agent.commands.general import asks_to_stop
-from agent.commands.guide import examples
 from agent.commands.invocation import Invocation
 from agent.intake.arrival_limits import oversize
 from agent.llm import conversation_history
 from agent.llm.loop import ModelLoop
 from agent.parsing.quick_questions import QuickQuestion, may_ask_for_a_price, read_question
-from agent.routing.attachments import Download, receive_files
+from agent.routing.attachments import Download, can_read, explain_unread, read_attachments
 from agent.routing.card_taps import CardTaps
 from agent.routing.command_buttons import take_step
 from agent.routing.direct_calls import call_and_show
@@ -16,7 +15,7 @@ from agent.routing.home_page import show_home
 from agent.turns import keep_log
 from messaging.events import HOME, Event, Flood, Message, Tap
 from messaging.processes import on_behalf_of
-from messaging.replies import Card, is_a_step, plain
+from messaging.replies import is_a_step, plain
 from tools.context import Caller, Role, Services
 from tools.results import Refusal
 from tools.runtime.runner import Runner
@@ -68,16 +67,15 @@ class Router:
 
     async def _answer(self, caller: Caller, message: Message, download: Download) -> None:
         turn = caller.turn
-        if message.attachments and all(item.kind != "file" for item in message.attachments):
-            lines = turn.words(f"media.{message.attachments[0].kind}").splitlines()
-            turn.say(Card(lines=tuple(lines), buttons=examples(turn.words)))
+        if message.attachments and not can_read(message.attachments):
+            explain_unread(turn, message.attachments)
             return
         if refusal := oversize(message, self._services):
             raise refusal
         if message.attachments:
             turn.kind = "file"
             invocation = Invocation("import", message.text, caller, self._runner, self._services)
-            await receive_files(invocation, message.attachments, download)
+            await read_attachments(invocation, message.attachments, download)
             return
         name, argument = _command_in(message)
         if name in commands.COMMANDS:
