@@ -9,6 +9,7 @@ from typing import TypeAlias
 import structlog
 
 from config.clock import Clock
+from messaging import platforms
 from messaging.channel import Moved, Rejected, Sender, Unreachable
 from messaging.events import EMAIL, HOME, Address
 from messaging.queues import outbox
@@ -51,6 +52,8 @@ class Delivery:
         if self._clock() - queued.queued_at > GIVE_UP_AFTER:
             log.error("a message is too old to deliver", platform=platform)
             return outgoing, None
+        if outgoing.replaces and not platforms.named(platform).edits:
+            outgoing = outgoing.model_copy(update={"replaces": ""})
         while True:
             await wait_for_a_place(outgoing.address)
             try:

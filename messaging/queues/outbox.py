@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 from sqlalchemy import Select, bindparam, delete, func, insert, select, update
 
 from messaging.events import EMAIL, HOME
+from messaging.platforms import named
+from messaging.queues.buttons import fit_buttons
 from messaging.replies import Outgoing
 from messaging.text.compose import split
 from store.database import Database, Transaction
@@ -63,14 +65,15 @@ async def put(tx: Transaction, replies: Iterable[Outgoing], now: datetime) -> No
 
 def _parts(outgoing: Outgoing) -> Iterator[Outgoing]:
     whole = outgoing.address.platform == EMAIL or outgoing.address.thread == HOME
-    posts = [outgoing.post] if whole else split(outgoing.post)
+    post, *more_buttons = fit_buttons(outgoing.post, named(outgoing.address.platform).max_buttons)
+    posts = [post] if whole else split(post)
     # A card is known by the part that has its buttons. An edit that has outgrown its message
     # begins there, since the other parts can only go below it.
-    main = len(posts) - 1 if outgoing.post.buttons else 0
+    main = len(posts) - 1 if post.buttons else 0
     only_once = {"tag": "", "replaces": "", "fallback": None}
     first, *rest = (
         outgoing.model_copy(update={"post": post, **({} if position == main else only_once)})
-        for position, post in enumerate(posts)
+        for position, post in enumerate([*posts, *more_buttons])
     )
     editable = first.draft and not first.post.file  # text cannot be edited into a file
     yield first.model_copy(update={"replaces": first.draft}) if editable else first
