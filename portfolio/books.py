@@ -36,10 +36,6 @@ class Book:
         return self.timeline(symbol).shortfall
 
     @property
-    def doubts(self) -> list[LedgerWarning]:
-        return self.warnings
-
-    @property
     def warnings(self) -> list[LedgerWarning]:
         found: list[LedgerWarning] = []
         for symbol, position in self.positions.items():

@@ -68,10 +68,6 @@ class TypedPreview:
     wacc: Decimal | None
     warnings: list[LedgerWarning]
 
-    @property
-    def doubts(self) -> list[LedgerWarning]:
-        return self.warnings
-
 
 def of_typed(
     rows: Sequence[Row], reference: Reference, symbols: Collection[str], added: list[Entry]
@@ -122,10 +118,6 @@ class FilePreview:
     edit: Edit
     differences: list[Difference]
     warnings: list[LedgerWarning]
-
-    @property
-    def doubts(self) -> list[LedgerWarning]:
-        return self.warnings
 
 
 def of_file(

@@ -39,11 +39,6 @@ class Appraisal:
     ages: set[int | None]
     """In days, of the lots that a sale would be taxed on."""
     warnings: list[LedgerWarning]
-
-    @property
-    def doubts(self) -> list[LedgerWarning]:
-        return self.warnings
-
     realised_gain: Decimal | None
     taxable_gain: Decimal | None
     taxable_gain_by_fiscal_year: dict[str, Decimal | None]
