@@ -21,6 +21,8 @@ _POLICY = SMTP.clone(cte_type="7bit")  # not every server takes Devanagari unenc
 
 
 class Mailer:
+    """Sends the outbox's e-mail through the operator's SMTP server."""
+
     platform = EMAIL
     pace = Pace(direct_chat=1, shared_chat=1, overall=0.2)
 

@@ -11,6 +11,8 @@ _FETCHED_AT_ONCE = 500
 
 
 class Connection(aiosqlite.Connection):
+    """The first release's aiosqlite connection, kept for programs that import it."""
+
     def __init__(self, connect: Callable[[], sqlite3.Connection], *, writes: bool) -> None:
         super().__init__(connect, _FETCHED_AT_ONCE)
         self.writes = writes

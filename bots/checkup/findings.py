@@ -18,6 +18,8 @@ _MARGIN = " " * 8
 
 @dataclass(frozen=True)
 class Finding:
+    """The result of one of `doctor`'s checks, and how to mend what it found."""
+
     level: Literal["ok", "note", "warn", "FAIL"]
     text: str
     mend: str = ""

@@ -55,6 +55,8 @@ class _Line:
 
 
 class AttachedServer:
+    """An attached MCP server, connected when first needed and again after a failure."""
+
     def __init__(self, server: OutsideServer, seconds: float) -> None:
         self._server = server
         self._seconds = seconds

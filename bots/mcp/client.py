@@ -25,6 +25,8 @@ for _logger in ("mcp.client", "mcp.shared", "client"):
 
 
 class Connection:
+    """An open session with an MCP server, which lists and calls its tools."""
+
     def __init__(self, client: Client) -> None:
         self._client = client
 

@@ -23,6 +23,8 @@ _RISKS = {
 
 @dataclass(frozen=True)
 class Review:
+    """A tool as its server now describes it, beside what the operator accepted."""
+
     name: str
     risk: str
     current: Definition | None

@@ -14,6 +14,8 @@ _TITLE_LENGTH = 256
 
 
 class Editor:
+    """Streams, edits and deletes the bot's Slack messages."""
+
     def __init__(self, client: AsyncWebClient) -> None:
         self._client = client
         self._streamed: dict[str, str] = {}

@@ -14,6 +14,8 @@ from messaging.replies import File, Post
 
 
 class Files:
+    """Uploads files to Slack, and downloads those that users send."""
+
     def __init__(self, client: AsyncWebClient, session: aiohttp.ClientSession) -> None:
         self._client = client
         self._session = session

@@ -20,6 +20,8 @@ _KINDS: dict[str, AttachmentKind] = {"image": "picture", "video": "picture", "au
 
 @dataclass(frozen=True)
 class Workspace:
+    """Translates one Slack workspace's payloads into events."""
+
     team: str
     bot_user: str
 

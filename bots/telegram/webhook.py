@@ -22,6 +22,8 @@ Store: TypeAlias = Callable[[Sequence[telegram.Update]], Awaitable[None]]
 
 
 class Webhook:
+    """Registers the bot's webhook with Telegram, and receives updates on it."""
+
     def __init__(self, bot: telegram.Bot, url: str, secret: str, http: web.Application) -> None:
         self._bot = bot
         self._url = url

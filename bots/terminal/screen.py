@@ -13,6 +13,8 @@ _STYLES = {"strikethrough": "strike", "code": "cyan", "pre": "cyan", "link": "un
 
 
 class Screen:
+    """Shows replies in the terminal."""
+
     def __init__(self, *, stderr: bool = False) -> None:
         self.console = Console(
             stderr=stderr, markup=False, highlight=False, emoji=False, soft_wrap=True

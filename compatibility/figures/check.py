@@ -15,6 +15,8 @@ _INDEX_WORDS = {"index", "subindex", "परिसूचक", "इन्डे�
 
 @dataclass(frozen=True)
 class Verdict:
+    """What the check found in an answer, such as the figures that nothing supports."""
+
     unsupported: list[str] = field(default_factory=list)
     examples: list[str] = field(default_factory=list)
     """Supposed figures, and sums on them. They may be shown only under code's own label."""

@@ -33,6 +33,8 @@ _CLOSE = Decimal("0.05")
 
 
 class Fact(NamedTuple):
+    """A number that an answer may state."""
+
     value: Decimal
     unit: Unit | None
     """None where it could be any."""
@@ -72,6 +74,8 @@ class Supposition:
 
 @dataclass
 class Evidence:
+    """The facts and texts that an answer's figures are checked against."""
+
     facts: list[Fact] = field(default_factory=list)
     suppositions: list[Supposition] = field(default_factory=list)
     used_a_tool: bool = False

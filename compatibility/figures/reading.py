@@ -92,6 +92,8 @@ _UNITS: tuple[Unit, ...] = get_args(Unit)
 
 @dataclass(frozen=True)
 class Figure:
+    """A number as it is written in an answer."""
+
     text: str
     value: Decimal
     step: Decimal
