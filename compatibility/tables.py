@@ -193,6 +193,8 @@ RENAMED_ARGUMENTS = {
     "agent.watch.disclosures:pass_on_disclosures": {"herald": "notifier"},
     "agent.watch.orders:work_orders": {"herald": "notifier"},
     "agent.watch.reminders:send_reminders": {"herald": "notifier"},
+    "bots.service:serve": {"router": "assistant"},
+    "bots.terminal.notices:keep_watch": {"router": "assistant"},
     "bots.terminal.session:Session": {"router": "assistant"},
     "market.backfill:Backfill.run": {"errand": "job"},
     "messaging.drafts:Draft": {"courier": "dispatcher"},
