@@ -1,13 +1,15 @@
-"""From `tools.accounts`: reading a user's whole ledger. The tools now read only what they need."""
+"""Reading a user's whole ledger. The tools now read only what they need."""
 
 from collections.abc import Sequence
 
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from market.board import Board
 from portfolio import ledger
-from portfolio.books import open_book
+from portfolio.books import Book, open_books
 from portfolio.entries import Entry
 from portfolio.previews import Change
+from store.database import Database
 from tools.context import Personal
 
 
@@ -18,6 +20,13 @@ async def read_ledger(context: Personal) -> list[Entry]:
 
 def accounts_in(entries: Sequence[Entry]) -> list[str]:
     return sorted({entry.account for entry in entries})
+
+
+async def open_book(
+    database: Database, board: Board, account: str, entries: Sequence[Entry]
+) -> Book:
+    own = [entry for entry in entries if entry.account == account]
+    return (await open_books(database, board, own)).get(account, Book(account, {}, {}))
 
 
 async def try_change(

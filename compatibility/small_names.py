@@ -10,6 +10,8 @@ from store.tables import notes
 
 log = structlog.get_logger()
 
+LOCAL = "local"
+
 
 async def clear_notes(tx: Transaction, conversation: Conversation) -> None:
     await tx.execute(delete(notes).where(notes.c.conversation == conversation.key))
