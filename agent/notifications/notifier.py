@@ -28,8 +28,6 @@ log = structlog.get_logger()
 
 Wake: TypeAlias = Callable[[list[Outgoing]], None]
 
-LOCAL = "local"
-"""The platform of a terminal user's direct chat. Their notices wait until they next chat."""
 _NOTE_LENGTH = 1500
 _LONGEST_REST_SECONDS = 2
 

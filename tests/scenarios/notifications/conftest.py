@@ -5,7 +5,7 @@ from contextlib import AsyncExitStack
 import pytest
 
 from agent.notifications.jobs import notification_jobs
-from agent.notifications.notifier import LOCAL, Notifier
+from agent.notifications.notifier import Notifier
 from bots.terminal.session import Session
 from messaging.queues import outbox
 from tests.harness import text_of
@@ -62,7 +62,7 @@ class Watch:
 
     async def _collect(self):
         database, now, notices = self.assistant.services.database, self._program.clock(), []
-        while chats := await outbox.chats_due(database, LOCAL, now, 1):
+        while chats := await outbox.chats_due(database, "local", now, 1):
             queued = await outbox.next_broadcast(database, chats[0])
             notices.append(queued.outgoing)
             async with database.write() as tx:
