@@ -6,7 +6,7 @@ from statistics import median
 from benchmarks.asks import PURCHASE_COMMAND, Ask
 from benchmarks.bot import PATIENCE_SECONDS, Bot
 from benchmarks.launch import MITRA, Setup, launch
-from benchmarks.loads import LOADS, UnitOfWork
+from benchmarks.loads import LOADS, RunLoad
 from benchmarks.report import Line, Spoiled, duration
 
 _PORTFOLIO = Ask("/portfolio", "NABIL")
@@ -49,7 +49,7 @@ async def measure(name: str, quick: bool, setup: Setup) -> list[Line]:
     return lines
 
 
-async def _slowest_wait(bot: Bot, user: int, work: UnitOfWork) -> float:
+async def _slowest_wait(bot: Bot, user: int, work: RunLoad) -> float:
     waits, working = [], asyncio.ensure_future(work())
     deadline = asyncio.get_running_loop().time() + PATIENCE_SECONDS
     try:

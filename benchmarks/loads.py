@@ -12,7 +12,8 @@ from benchmarks.actions import SALE, draw_long_chart, expect, import_trades, tra
 from benchmarks.bot import Bot
 from benchmarks.report import Spoiled
 
-UnitOfWork: TypeAlias = Callable[[], Awaitable[object]]
+RunLoad: TypeAlias = Callable[[], Awaitable[object]]
+"""Puts the load on the bot, and ends when all of it has been answered."""
 
 _FULL_LEDGER = 49_999
 """The stated limit, less one row for a sale."""
@@ -31,13 +32,13 @@ _USAGE = "Type it like this"
 class Load:
     """`prepare` is given a size, and is not timed. It returns the work that the bystander meets."""
 
-    prepare: Callable[[Bot, int], Awaitable[UnitOfWork]]
+    prepare: Callable[[Bot, int], Awaitable[RunLoad]]
     unit: str
     sizes: tuple[int, ...]
     """The usual size, then ten times it or the stated limit."""
 
 
-async def _refused_file(name: str, make: Callable[[int], bytes], bot: Bot, size: int) -> UnitOfWork:
+async def _refused_file(name: str, make: Callable[[int], bytes], bot: Bot, size: int) -> RunLoad:
     content = make(size)
 
     async def send() -> None:
@@ -46,21 +47,21 @@ async def _refused_file(name: str, make: Callable[[int], bytes], bot: Bot, size:
     return send
 
 
-async def _small_imports(bot: Bot, users: int) -> UnitOfWork:
+async def _small_imports(bot: Bot, users: int) -> RunLoad:
     books = trade_books(6)
     return lambda: asyncio.gather(*(import_trades(bot, u, books) for u in islice(bot.users, users)))
 
 
-async def _large_import(bot: Bot, rows: int) -> UnitOfWork:
+async def _large_import(bot: Bot, rows: int) -> RunLoad:
     return partial(import_trades, bot, next(bot.users), trade_books(rows))
 
 
-async def _sale(symbols: Sequence[str], bot: Bot, rows: int) -> UnitOfWork:
+async def _sale(symbols: Sequence[str], bot: Bot, rows: int) -> RunLoad:
     await import_trades(bot, user := next(bot.users), trade_books(rows, symbols))
     return partial(bot.ask, SALE, user)
 
 
-async def _export(bot: Bot, rows: int) -> UnitOfWork:
+async def _export(bot: Bot, rows: int) -> RunLoad:
     await import_trades(bot, user := next(bot.users), trade_books(rows))
 
     async def export() -> None:
@@ -71,7 +72,7 @@ async def _export(bot: Bot, rows: int) -> UnitOfWork:
     return export
 
 
-async def _longest_messages(start: str, repeated: str, bot: Bot, users: int) -> UnitOfWork:
+async def _longest_messages(start: str, repeated: str, bot: Bot, users: int) -> RunLoad:
     text = (start + repeated * _MESSAGE_CHARACTERS)[: _MESSAGE_CHARACTERS - 2]
 
     async def send(user: int) -> None:
@@ -80,7 +81,7 @@ async def _longest_messages(start: str, repeated: str, bot: Bot, users: int) -> 
     return lambda: asyncio.gather(*map(send, islice(bot.users, users)))
 
 
-async def _charts(bot: Bot, charts: int) -> UnitOfWork:
+async def _charts(bot: Bot, charts: int) -> RunLoad:
     async def draw(first: int) -> None:
         user = next(bot.users)
         for lap in range(charts // _CHART_USERS):

@@ -13,6 +13,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache, partial
 from pathlib import Path
+from threading import Lock
 from typing import TYPE_CHECKING, ParamSpec, TypeVar, cast
 from weakref import WeakValueDictionary
 
@@ -31,6 +32,8 @@ _WAIT_PER_CPU_SECOND = 20
 """For a job that waits instead of computing. Generous, so that a busy machine fails no job."""
 
 _user: ContextVar[str] = ContextVar("user", default="")
+_making_pipe = Lock()
+"""`cache` lets racing threads each make a pipe. Those it drops close, and end their children."""
 
 
 class OverLimit(Exception):
@@ -97,11 +100,11 @@ class ChildPool:
     async def _run_in(self, child: "ProcessPool", job: Callable[[], T]) -> T:
         if not child.active:
             raise BrokenExecutor("the child ended while it was idle")
-        limits = self.seconds, self.megabytes
-        patience = self.seconds * _WAIT_PER_CPU_SECOND
-        outcome = child.schedule(_within_limits, (job, *limits), timeout=patience)
+        outcome = child.schedule(_within_limits, (job, self.seconds, self.megabytes))
         try:
-            return cast(T, await asyncio.wrap_future(outcome))
+            # The pool's own time-out would never begin if the child failed to take the job.
+            async with asyncio.timeout(self.seconds * _WAIT_PER_CPU_SECOND):
+                return cast(T, await asyncio.wrap_future(outcome))
         finally:
             if not outcome.cancelled() and await _has_grown(child):
                 _stop(child)
@@ -117,7 +120,9 @@ def _start_child() -> "ProcessPool":
     from pebble import ProcessPool
 
     # The standard library's start methods either fork our threads or run `__main__` again.
-    context, (reading_end, _) = get_context("loky"), _pipe_to_parent()
+    context = get_context("loky")
+    with _making_pipe:
+        reading_end, _ = _pipe_to_parent()
     child = ProcessPool(1, initializer=_prepare_child, initargs=(reading_end,), context=context)
     if not child.active:  # asking starts it
         raise BrokenExecutor("a child process could not be started")

@@ -1,11 +1,16 @@
 import asyncio
+import multiprocessing
 import os
 import signal
 import sys
+import threading
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 import pytest
 
+from messaging import processes
 from messaging.processes import ChildPool, OverLimit, on_behalf_of
 from tests import child_jobs
 
@@ -80,6 +85,36 @@ async def test_one_users_jobs_leave_a_child_for_another(tmp_path):
         async with asyncio.timeout(20):
             await POOL.run(Path.touch, tmp_path / "go")
     assert len(await jobs) == 20
+
+
+async def test_the_first_children_can_start_at_the_same_moment(monkeypatch):
+    together, pipe, made = threading.Barrier(2), multiprocessing.Pipe, []
+
+    def pipe_after_meeting():
+        with suppress(threading.BrokenBarrierError):
+            together.wait(timeout=0.5)
+        made.append(pipe(duplex=False))
+        return made[-1]
+
+    monkeypatch.setattr(processes, "_pipe_to_parent", cache(pipe_after_meeting))
+    pool = ChildPool(size=2, seconds=30, megabytes=300)
+
+    async def job_of(user):
+        with on_behalf_of(user):
+            return await pool.run(int, user)
+
+    assert await asyncio.gather(job_of("1"), job_of("2")) == [1, 2]
+    for child in pool._idle:
+        child.stop()
+        await asyncio.to_thread(child.join)
+    assert len(made) == 1
+
+
+async def test_a_job_that_no_child_takes_is_given_up(monkeypatch):
+    monkeypatch.setattr(processes, "_prepare_child", sys.exit)
+    async with asyncio.timeout(20):
+        with pytest.raises(OverLimit):
+            await ChildPool(size=1, seconds=0.02, megabytes=50).run(int, "7")
 
 
 async def test_a_script_needs_no_main_guard_and_its_busy_child_dies_with_it(tmp_path):
