@@ -103,10 +103,3 @@ def books_in(rows: Sequence[Row], reference: Reference) -> list[Book]:
 
 async def open_books(database: Database, board: Board, entries: Sequence[Entry]) -> dict[str, Book]:
     return await asyncio.to_thread((await Reference.read(database, board)).books, entries)
-
-
-async def open_book(
-    database: Database, board: Board, account: str, entries: Sequence[Entry]
-) -> Book:
-    own = [entry for entry in entries if entry.account == account]
-    return (await open_books(database, board, own)).get(account, Book(account, {}, {}))
