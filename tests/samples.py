@@ -9,6 +9,7 @@ SAMPLE_ARGUMENTS = {
     "screen_stocks": {},
     "get_announcements": {"kind": "disclosures"},
     "get_calendar": {},
+    "read_guide": {"question": "how to do EDIS"},
     "get_portfolio": {},
     "record_trade": {"side": "buy", "symbol": "NABIL", "quantity": 10, "price": 610},
     "record_event": {"kind": "bonus", "symbol": "NABIL", "quantity": 5},

@@ -1,9 +1,11 @@
-"""Commands that teach the others."""
+"""Commands that teach: the other commands, and investing itself."""
 
 from agent.commands.invocation import Command, Invocation
 from messaging.replies import Button, Card
 from messaging.words import Words, help_groups
 from tools.context import Role
+from tools.guide import articles
+from tools.guide.buttons import article_button, contents_button, topic_button
 
 _EXAMPLES = {"price": "price NABIL", "market": "market", "cost": "cost 100 NABIL 500"}
 
@@ -35,4 +37,24 @@ async def help_(command: Invocation) -> None:
     command.turn.say(Card(title=words("help.title"), lines=tuple(lines), buttons=buttons))
 
 
-COMMANDS = (Command(start, takes_argument=False), Command(help_, tappable=True))
+async def guide(command: Invocation) -> None:
+    """[TOPIC | QUESTION]"""
+    words, asked = command.turn.words, command.argument.casefold()
+    if not asked:
+        title, line = words("guide.title"), words("guide.intro")
+        buttons = [topic_button(words, topic) for topic in articles.topics()]
+    elif asked in articles.topics():
+        title, line = words(f"guide_topics.{asked}"), words("guide.choose")
+        listed = (each for each in articles.articles().values() if each.topic == asked)
+        buttons = [*(article_button(words, each.id) for each in listed), contents_button(words)]
+    else:
+        await command.call("read_guide", question=command.argument)
+        return
+    command.turn.say(Card(title=title, lines=(line,), buttons=tuple(buttons)))
+
+
+COMMANDS = (
+    Command(start, takes_argument=False),
+    Command(help_, tappable=True),
+    Command(guide, tappable=True),
+)

@@ -1,0 +1,1 @@
+"""The guide for new investors: its articles, and finding the one that answers a question."""
