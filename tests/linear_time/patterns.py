@@ -89,6 +89,7 @@ def _compiled(call, function, known):
             return _STAND_IN
 
     source = value(call.args[0])
+    source = source.decode() if isinstance(source, bytes) else source
     given = (
         value(node)
         for node in (*call.args[1:], *(k.value for k in call.keywords))

@@ -11,7 +11,9 @@ from tests.linear_time.backtracking import Matcher
 from tests.linear_time.patterns import modules, patterns_in
 from tests.linear_time.steps import Lines
 
-ONLY_ON_SHORT_TEXT = {f"agent.quick.{n}" for n in ("_PHRASES", "_OTHER_QUESTION", "_PRICE_IMPLIED")}
+ONLY_ON_SHORT_TEXT = {
+    f"agent.parsing.quick_questions.{n}" for n in ("_PHRASES", "_OTHER_QUESTION", "_PRICE_IMPLIED")
+}
 SAMPLE = (
     "On 5 Aug 2026 NABIL rose 1,234.50 (2.5%) to Rs. 2 lakh.\n- नबिलको भाउ ५४५ छ। pe<15 sort:-pe "
     "aama ko khata: x 10pm to 6am https://evil.com/a @you <@U1|a> 2082/83 chha\n/help me: it helps"
@@ -60,14 +62,16 @@ def test_a_slow_pattern_would_be_caught(pattern, anchored):
 
 
 def test_patterns_are_found_in_constants_lists_and_functions():
-    found = {each.where: each for each in patterns_in("market.spelling")}
+    found = {each.where: each for each in patterns_in("market.symbols.spelling")}
 
-    assert found["market.spelling._INITIALS"].anchored
-    assert not found["market.spelling._SOUNDS"].anchored
-    assert "market.spelling.skeleton" in found
+    assert found["market.symbols.spelling._INITIALS"].anchored
+    assert not found["market.symbols.spelling._SOUNDS"].anchored
+    assert "market.symbols.spelling.skeleton" in found
 
 
-@pytest.mark.parametrize("module", ["agent.typed", "agent.commands.watching", "messaging.inert"])
+@pytest.mark.parametrize(
+    "module", ["agent.parsing.command_values", "agent.commands.watching", "messaging.text.inert"]
+)
 def test_the_counting_matcher_finds_what_the_real_engine_finds(module):
     for found in patterns_in(module):
         real = [match.span() for match in found.pattern.finditer(SAMPLE) if match[0]]
