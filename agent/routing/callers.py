@@ -1,7 +1,8 @@
 """Works out who sent an event: their role, and the language to answer them in."""
 
 from agent import commands
-from agent.parsing.language import detect_language
+from agent.parsing.command_values import take_account
+from agent.parsing.language import detect_language, without_account_name
 from agent.turns import new_turn
 from config.settings import Settings
 from messaging.events import Event, Message
@@ -10,6 +11,8 @@ from tools.context import Caller, Role, Services
 from users import people
 from users.admission import Vouch, access_of
 from users.people import Person
+
+_TAKE_A_BARE_ACCOUNT = ("portfolio", "allocation", "report")
 
 
 async def identify(
@@ -39,7 +42,16 @@ async def _role(settings: Settings, person: Person, event: Event, vouch: Vouch |
 
 
 def _own_words(event: Event) -> str:
-    """A command's Latin arguments, such as MERO or "at", say nothing about the language."""
+    """The words that can show the language.
+
+    An account's name does not, and nor do a command's Latin arguments, such as MERO or "at".
+    """
     if not isinstance(event, Message):
         return ""
-    return "" if commands.parse(event) and event.text.isascii() else event.text
+    if command := commands.parse(event):
+        name, argument = command
+        rest = "" if name in _TAKE_A_BARE_ACCOUNT else take_account(argument)[1]
+        return "" if (line := f"{name} {rest}").isascii() else line
+    if event.attachments:
+        return take_account(event.text)[1]
+    return without_account_name(event.text)
