@@ -35,6 +35,8 @@ class Limits(BaseModel):
     emails_per_day: PositiveInt = 30
     email_codes_per_day: PositiveInt = 3
     email_code_attempts: PositiveInt = 5
+    access_requests_per_day: PositiveInt = 1
+    all_access_requests_per_day: PositiveInt = 20
 
     answer_tokens: PositiveInt = 4096
     history_characters: PositiveInt = 60_000

@@ -94,6 +94,8 @@ class Tap(Value):
     tap_id: str = ""
     genuine: bool = True
     """The message has this button. A client can send any data, as if from any message."""
+    sender_name: Typed = ""
+    """What the user calls themselves on the platform, if it says. Anyone can choose any name."""
 
 
 class Flood(Value):

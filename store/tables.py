@@ -73,6 +73,19 @@ users = Table(
 
 blocks = Table("blocks", metadata, Column("subject", Text, primary_key=True), info=HASHED)
 
+access_requests = Table(
+    "access_requests",
+    metadata,
+    Column("user_id", Text, primary_key=True),
+    Column("id", Text, nullable=False),
+    Column("name", Text, nullable=False),
+    Column("address", JSON, nullable=False),
+    Column("language", Text, nullable=False),
+    Column("expires_at", Moment, nullable=False, index=True),
+    info=owned_by("user_id") | expires("expires_at", after=timedelta(0)),
+)
+"""Strangers who have asked to be let in, until an admin answers."""
+
 installation = Table(
     "installation", metadata, Column("hash_key", Text, primary_key=True), info=PUBLIC
 )

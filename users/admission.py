@@ -3,13 +3,19 @@
 from collections.abc import Awaitable, Callable
 from typing import Literal, TypeAlias
 
+from sqlalchemy import select
+from sqlalchemy.ext.asyncio import AsyncConnection
+
 from config.settings import Settings
 from messaging import platforms
 from messaging.events import Address
 from messaging.platforms import Admission
+from store.tables import users
 from users.people import Person
 
 Vouch: TypeAlias = Callable[[str], Awaitable[bool]]
+
+_BY_INVITATION = (Admission.INVITED, Admission.VOUCHED)
 
 
 async def access_of(
@@ -38,3 +44,15 @@ def may_be_notified(person: Person, settings: Settings) -> bool:
     if admission in (Admission.VOUCHED, Admission.SHELL):
         return True
     return person.role is not None or settings.access == "open"
+
+
+def may_ask_for_access(person: Person) -> bool:
+    """Nobody has let them in or blocked them, and their platform admits those who are invited."""
+    return person.role is None and platforms.of_user(person.id).admission in _BY_INVITATION
+
+
+async def admins_in_chat(connection: AsyncConnection) -> list[Person]:
+    """The admins who can be sent a card, which those at the shell cannot."""
+    rows = await connection.execute(select(users).where(users.c.role == "admin"))
+    admins = (Person(*row) for row in rows)
+    return [admin for admin in admins if platforms.of_user(admin.id).admission in _BY_INVITATION]

@@ -10,6 +10,7 @@ from messaging.words import Language
 from store.database import Database, Transaction
 from store.tables import blocks, users
 from store.upsert import insert_missing, upsert
+from users import access_requests
 
 Access: TypeAlias = Literal["member", "admin", "blocked"]
 
@@ -51,7 +52,9 @@ async def everyone(database: Database) -> tuple[list[Person], int]:
 
 
 async def set_role(database: Database, tx: Transaction, user: str, role: Access) -> None:
+    """It settles any request of theirs, so that an old card cannot undo this."""
     await upsert(tx, users, [{"id": user, "role": role}])
+    await access_requests.forget(tx, user)
     subject = database.pseudonym("block", user)
     if role == "blocked":
         await insert_missing(tx, blocks, [{"subject": subject}])

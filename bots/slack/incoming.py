@@ -92,6 +92,7 @@ class Workspace:
             conversation=self._conversation(channel, shown.get("thread_ts", ""), user),
             action=action.get("value", ""),
             message_id=message_id(channel, shown["ts"]),
+            sender_name=body["user"].get("username", ""),
         )
         return f"{PLATFORM} {self.team} {user} {action['action_ts']}", tap
 

@@ -20,7 +20,9 @@ def translate(update: telegram.Update, bot: telegram.User) -> Message | Tap | No
     if query is None or query.message is None:
         return None
     conversation = _conversation(query.message, query.from_user.id)
-    tap = Tap(conversation=conversation, action=query.data or "", tap_id=query.id)
+    sender = query.from_user
+    name = f"{sender.full_name} ({sender.username})" if sender.username else sender.full_name
+    tap = Tap(conversation=conversation, action=query.data or "", tap_id=query.id, sender_name=name)
     own_chat = Address.direct(conversation.user)
     if not conversation.address.shared and conversation.address.chat != own_chat.chat:
         # The message is in someone else's direct chat, where nothing of this user's may go.

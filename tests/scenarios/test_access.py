@@ -14,14 +14,14 @@ def _private_by_default(program):
 
 
 @on("telegram")
-async def test_a_stranger_is_told_their_id_and_the_command_that_admits_them(bot, program, model):
+async def test_with_no_admin_a_stranger_is_told_the_id_to_give_the_operator(bot, program, model):
     [refusal] = await bot.say("hello")
     assert model.requests == []
     assert program.count("users") == 0
 
-    _, *command = refusal.text.splitlines()[-1].split()
-    assert command == ["users", "allow", f"telegram:{ASHA}"]
-    assert (await program.shell(*command))[0] == 0
+    assert refusal.text.endswith(f"give whoever runs it your id: telegram:{ASHA}")
+    assert not refusal.buttons
+    assert (await program.shell("users", "allow", f"telegram:{ASHA}"))[0] == 0
 
     model.will(says("Welcome."))
     [answer] = await bot.say("hello")

@@ -61,8 +61,8 @@ async def test_an_unknown_tool_is_refused_and_logged(program):
     ]
 
 
-@pytest.mark.parametrize("name", TOOLS)
-async def test_every_tool_refuses_an_outsider_even_if_routing_let_them_through(program, name):
+@pytest.mark.parametrize("name", [name for name in TOOLS if name != "request_access"])
+async def test_every_other_tool_refuses_an_outsider_even_if_routing_let_them_through(program, name):
     conversation = Conversation(address=Address.direct("telegram:1"), user="telegram:1")
     async with program.assistant() as assistant, UnitOfWork.on(assistant.services.database) as work:
         caller = Caller(
