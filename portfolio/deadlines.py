@@ -13,7 +13,8 @@ from typing import Literal, TypeAlias
 from market.book_close import Declared
 from market.calendar import Calendar
 from market.companies.announcements import Dividend, Offering
-from market.rules import in_force
+from market.costs import Fill, bill
+from market.rules import Rules, in_force
 from market.sambat import fiscal_year_of, fiscal_year_start
 from market.values import two_places
 from portfolio.books import Book
@@ -134,7 +135,26 @@ def of_trades(book: Book, calendar: Calendar, today: date) -> Iterator[Deadline]
             late = "edis_late" if today > by else None
             yield Deadline("edis", about, settles, (), details | {"by": by}, late)
         kind: Kind = "to_receive" if side == "sell" else "to_pay"
-        yield Deadline(kind, f"{book.account} {day}", settles, (settles,), details)
+        amount = _settled(book, trades, calendar.rules)
+        wording = None if amount is None else f"{kind}_amount"
+        about = f"{book.account} {day}"
+        yield Deadline(kind, about, settles, (settles,), details | {"amount": amount}, wording)
+
+
+def _settled(book: Book, trades: Sequence[Entry], rules: Rules) -> Decimal | None:
+    """What one day's purchases cost, or its sales bring before tax. None if a price is unknown."""
+    units: defaultdict[str, Decimal] = defaultdict(Decimal)
+    for trade in trades:
+        units[trade.symbol] += trade.quantity
+    total = Decimal(0)
+    for trade in trades:
+        if trade.price is None:
+            return None
+        side: Literal["buy", "sell"] = "sell" if trade.kind == "sell" else "buy"
+        instrument = book.positions[trade.symbol].instrument
+        fill = Fill(side, trade.quantity, trade.price, trade.day, instrument, units[trade.symbol])
+        total += bill(fill, rules).settled
+    return two_places(total)
 
 
 def of_lots(book: Book, calendar: Calendar, today: date) -> Iterator[Deadline]:

@@ -21,6 +21,8 @@ class Preferences(Value):
     """One user's notification settings."""
 
     muted: bool = False
+    muted_until: datetime | None = None
+    """When a timed mute ends. Ask `is_muted`, since nothing is rewritten then."""
     zone: str = NEPAL.key
     quiet_hours: tuple[time, ...] = ()
     """From and until, in the user's zone; or none."""
@@ -33,6 +35,9 @@ class Preferences(Value):
     def _with_the_public(cls, kinds: tuple[Applicant, ...]) -> tuple[Applicant, ...]:
         """Whoever may apply for a reserved quota is a member of the public too."""
         return ("public", *kinds) if kinds and "public" not in kinds else kinds
+
+    def is_muted(self, now: datetime) -> bool:
+        return self.muted and (self.muted_until is None or now < self.muted_until)
 
     def first_chance(self, now: datetime) -> datetime:
         """The earliest time to notify: now, or else the end of the quiet hours."""

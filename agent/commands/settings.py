@@ -1,6 +1,7 @@
 """Commands that say when and how the bot may speak first."""
 
 from datetime import time
+from decimal import Decimal
 from typing import get_args
 
 import regex
@@ -10,7 +11,9 @@ from agent.parsing.command_values import LATIN_DIGITS, take_account, take_fiscal
 from agent.parsing.trade_arguments import spellings, take_keywords
 from config.settings import EMAIL_ADDRESS
 from tools.arguments import check_typed
+from tools.families.notifications.settings import LONGEST_MUTE
 from tools.results import Refusal
+from tools.runtime.limits import MINUTE
 from users.preferences import Applicant
 
 _SWITCH = dict.fromkeys(("on", "yes", "start", "suru", "chalu", "सुरु", "चालु"), True)
@@ -23,6 +26,23 @@ _APPLICANTS = spellings(
 _STATEMENTS = spellings(portfolio="portfolio पोर्टफोलियो", tax="tax kar कर")
 _TIME = r"(\d{1,2})(?::(\d\d))?(?: *([ap]m))?"
 _HOURS = regex.compile(rf"{_TIME}(?: *[-–] *| +to +| +){_TIME}")
+
+_MINUTES_IN = {
+    unit: minutes
+    for minutes, units in {
+        1: "m min mins minute minutes minet मिनेट",
+        60: "h hr hrs hour hours ghanta घण्टा घन्टा",
+        24 * 60: "d day days din दिन",
+        7 * 24 * 60: "w week weeks hapta हप्ता",
+        30 * 24 * 60: "month months mahina महिना",
+    }.items()
+    for unit in units.split()
+}
+_SPAN = regex.compile(
+    r"(?:for\s+)?(?:(?P<number>[0-9]{1,6}(?:\.[0-9]{1,2})?)\s*(?P<unit>\L<units>)\s*){1,3}",
+    units=list(_MINUTES_IN),
+)
+_PREVIEW = ("", "preview", "now", "namuna", "नमुना")
 
 
 def switch(command: Invocation, word: str | None = None) -> bool:
@@ -37,7 +57,21 @@ async def settings(command: Invocation) -> None:
 
 
 async def mute(command: Invocation) -> None:
-    await command.call("change_settings", muted=True)
+    """[HOW LONG], such as 2h, 3 days or 1h 30m."""
+    minutes = _minutes(command) if command.argument else None
+    await command.call("change_settings", muted=True, muted_minutes=minutes)
+
+
+def _minutes(command: Invocation) -> int:
+    said = command.argument.translate(LATIN_DIGITS).casefold()
+    span = _SPAN.fullmatch(said)
+    if span is None:
+        raise Refusal("mute_how_long", said=command.argument[:40])
+    parts = zip(span.captures("number"), span.captures("unit"), strict=True)
+    minutes = int(sum(Decimal(number) * _MINUTES_IN[unit] for number, unit in parts))
+    if not 0 < minutes <= LONGEST_MUTE // MINUTE:
+        raise Refusal("mute_out_of_range", days=LONGEST_MUTE.days)
+    return minutes
 
 
 async def unmute(command: Invocation) -> None:
@@ -76,7 +110,11 @@ async def eligible(command: Invocation) -> None:
 
 
 async def digest(command: Invocation) -> None:
-    await command.call("set_digest", on=switch(command))
+    """on or off; or with neither, a preview."""
+    if command.argument.casefold() in _PREVIEW:
+        await command.call("preview_group_digest" if command.turn.shared else "preview_digest")
+    else:
+        await command.call("set_digest", on=switch(command))
 
 
 async def email(command: Invocation) -> None:
@@ -113,8 +151,16 @@ async def statement(command: Invocation) -> None:
     await command.call("send_statement", kind=next(iter(kinds), "portfolio"), **given)
 
 
+class MuteCommand(Command):
+    """It leaves "mute NABIL alerts" to be read as a sentence, where no slash was typed."""
+
+    def claims(self, argument: str) -> bool:
+        return not argument or bool(_SPAN.fullmatch(argument.translate(LATIN_DIGITS).casefold()))
+
+
 COMMANDS = (
-    *(Command(run, takes_argument=False) for run in (settings, mute, unmute)),
+    *(Command(run, takes_argument=False) for run in (settings, unmute)),
     *map(Command, (timezone, quiet, eligible, email, statement)),
+    MuteCommand(mute),
     Command(digest, tappable=True),
 )

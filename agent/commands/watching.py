@@ -35,6 +35,7 @@ _SAYS_NOTHING = regex.compile(
     regex.VERBOSE | regex.IGNORECASE,
     filler=_FILLER.split(),
 )
+_EVERYTHING = ("all", "everything", "sabai", "sab", "सबै", "सब")
 _SUGGESTED: tuple[tuple[Condition, Decimal | None], ...] = (
     ("move", Decimal(5)),
     ("limit", None),
@@ -91,7 +92,10 @@ async def watch(command: Invocation) -> None:
 
 
 async def unwatch(command: Invocation) -> None:
-    await _change_each(command, "remove")
+    if command.argument.casefold() in _EVERYTHING:
+        await command.call("clear_watchlist")
+    else:
+        await _change_each(command, "remove")
 
 
 async def _change_each(command: Invocation, action: str) -> None:

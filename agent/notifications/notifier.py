@@ -92,7 +92,7 @@ class Notifier:
         if turn.shared:
             return await _put(tx, turn.replies, now, now)
         chosen = await preferences.read(tx, context.user)
-        if chosen.muted:
+        if chosen.is_muted(now):
             return []
         copies, conversation = [], turn.conversation
         platform = of_user(context.user)

@@ -68,7 +68,8 @@ async def _remind(
         for deadline in candidate.common
         if deadline.kind != "ipo" or deadline.details["who"] in chosen.ipo_kinds
     ]
-    if chosen.muted or not chosen.deadlines or not (common or candidate.leads):
+    muted = chosen.is_muted(notifier.services.clock())
+    if muted or not chosen.deadlines or not (common or candidate.leads):
         return
     async with notifier.addressing(candidate.user) as context:
         ahead = sorted((d for d in common if d.due >= context.today), key=lambda d: d.due)

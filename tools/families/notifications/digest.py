@@ -7,7 +7,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from messaging import platforms
 from messaging.channel import Moved, Rejected, TryLater, Unreachable
 from messaging.events import Address
-from messaging.replies import Card, plain
+from messaging.replies import Button, Card, plain
 from messaging.turn import Turn
 from messaging.words import Words
 from store.database import Transaction
@@ -28,6 +28,9 @@ class DigestChanged(Result):
         if not self.on:
             return plain(words("digest.off"))
         return plain(words("digest.on_here" if self.shared_chat else "digest.on"))
+
+    def next_buttons(self, words: Words) -> tuple[Button, ...]:
+        return (Button.running(words("digest.preview"), "digest preview"),) if self.on else ()
 
 
 @tool(Risk.HIGH, offered=False)

@@ -1,10 +1,10 @@
 """Showing and changing when the bot speaks first."""
 
 import asyncio
-from datetime import time
+from datetime import datetime, time, timedelta
 from functools import cache
 from typing import Annotated
-from zoneinfo import available_timezones
+from zoneinfo import ZoneInfo, available_timezones
 
 from pydantic import Field
 from sqlalchemy import delete
@@ -18,8 +18,11 @@ from store.tables import outbox
 from tools.context import Personal
 from tools.definition import Risk, tool
 from tools.results import Plan, PublicRefusal, Refusal, Result
+from tools.runtime.limits import MINUTE
 from users import digests, mailboxes, preferences
 from users.preferences import Applicant, Preferences
+
+LONGEST_MUTE = timedelta(days=365)
 
 _PLACES = {
     place: zone
@@ -47,6 +50,17 @@ class Chosen(Result):
     digest: bool
     can_email: bool
     address: str | None = Field(exclude=True)
+    now: datetime | None = Field(None, exclude=True)
+
+    def _mute_line(self, words: Words) -> str:
+        chosen = self.chosen
+        if not (chosen.is_muted(self.now) if self.now else chosen.muted):
+            return words("settings.speaking")
+        if chosen.muted_until is None:
+            return words("settings.muted")
+        ends = chosen.muted_until.astimezone(ZoneInfo(chosen.zone))
+        clock = f"{ends:%H:%M}"
+        return words("settings.muted_until", day=ends.date(), time=clock, zone=chosen.zone)
 
     def card(self, words: Words) -> Card:
         def switch(on: bool) -> Phrase:
@@ -56,7 +70,7 @@ class Chosen(Result):
         hours = "–".join(f"{edge:%H:%M}" for edge in chosen.quiet_hours)
         kinds = [Phrase(f"settings.{kind}") for kind in chosen.ipo_kinds]
         lines = [
-            words("settings.muted" if chosen.muted else "settings.speaking"),
+            self._mute_line(words),
             "",
             words("settings.digest", state=switch(self.digest)),
             words("settings.deadlines", state=switch(chosen.deadlines)),
@@ -76,6 +90,7 @@ async def _chosen(context: Personal, connection: AsyncConnection) -> Chosen:
         digest=await digests.is_subscribed(connection, Address.direct(context.user)),
         can_email=bool(context.settings.smtp_host),
         address=await mailboxes.address_of(connection, context.user),
+        now=context.now,
     )
 
 
@@ -103,8 +118,13 @@ async def change_settings(
     deadlines: bool | None = None,
     ipo_kinds: tuple[Applicant, ...] | None = None,
     by_email: bool | None = None,
+    muted_minutes: Annotated[int, Field(gt=0, le=LONGEST_MUTE // MINUTE)] | None = None,
 ) -> Plan:
-    """Changes the settings that are given, and leaves the others."""
+    """Changes the settings that are given, and leaves the others.
+
+    With `muted_minutes` it mutes the user, and the mute ends by itself.
+    """
+    muted = True if muted_minutes else muted
     named = (
         (await asyncio.to_thread(_zones)).get("_".join(zone.casefold().split())) if zone else None
     )
@@ -118,6 +138,8 @@ async def change_settings(
     }
     given |= {"ipo_kinds": ipo_kinds, "by_email": by_email}
     changes = {name: value for name, value in given.items() if value is not None}
+    if muted is not None:
+        changes["muted_until"] = context.now + muted_minutes * MINUTE if muted_minutes else None
 
     async def apply(tx: Transaction) -> Chosen:
         if by_email and not await mailboxes.address_of(tx, context.user):

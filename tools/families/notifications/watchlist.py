@@ -127,6 +127,25 @@ async def change_watched_symbols(
     return Plan(arguments, Card(title=plans[0].card.title, lines=names), apply)
 
 
+@tool(Risk.CRITICAL, offered=False)
+async def clear_watchlist(context: Personal) -> Plan:
+    """Removes everything from the user's watchlist, with all its alerts."""
+    words = context.words
+
+    async def check(connection: AsyncConnection) -> None:
+        if not await stored.of_user(connection, context.user):
+            raise Refusal("nothing_watched")
+
+    async def apply(tx: Transaction) -> Changed:
+        alerts, board = await stored.of_user(tx, context.user), context.exchange.last_known
+        await stored.remove(tx, alerts)
+        names = sorted({name_of(subject_of(alert.symbol, board), words) for alert in alerts})
+        return Changed(done=words("watch.removed", what=", ".join(names)), remarks=[])
+
+    card = Card(title=words("watch.ask_clear"), lines=(words("watch.will_clear"),))
+    return Plan({}, card, apply, check)
+
+
 async def _plan(
     context: Personal,
     action: Literal["add", "remove"],
@@ -168,7 +187,7 @@ async def _plan(
             return Changed(done=words("watch.removed", what=what), remarks=[])
         alert, remarks = _set_up(context, of, quote, condition or "watch", value)
         await stored.add(tx, alert)
-        if condition and (await preferences.read(tx, context.user)).muted:
+        if condition and (await preferences.read(tx, context.user)).is_muted(context.now):
             remarks.append(words("watch.but_muted"))
         done = words("watch.alert_set" if condition else "watch.added", what=what)
         return Changed(done=done, remarks=remarks)
