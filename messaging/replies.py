@@ -63,6 +63,7 @@ class Prose(Value):
 
     markdown: str
     footer: tuple[str, ...] = ()
+    buttons: tuple[Button, ...] = ()
 
 
 Reply: TypeAlias = Card | Prose

@@ -67,6 +67,7 @@ Account = Annotated[
 Percent = Annotated[Decimal, Field(ge=0, le=5000, decimal_places=4, description="Of par value")]
 Gain = Annotated[Decimal, Field(gt=0, le=5000, decimal_places=4, description="Percent of the cost")]
 HeldDays = Annotated[int, Field(ge=0, le=40_000)]
+Page = Annotated[int, Field(ge=1, le=100)]
 FiscalYear = Annotated[int, Field(ge=2060, le=2097, description="2082 for 2082/83")]
 
 _TYPED: dict[str, tuple[Any, str]] = {

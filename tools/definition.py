@@ -11,8 +11,8 @@ from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import core_schema
 
-from config.problems import describe
 from config.settings import Settings
+from tools.bad_arguments import BadArguments
 from tools.context import Role
 from tools.results import Json, OutsideCall, Plan, PublicRefusal, Result
 
@@ -120,7 +120,7 @@ class Tool:
         try:
             return dict(self._arguments.model_validate(arguments))
         except ValidationError as error:
-            raise PublicRefusal("bad_arguments", problem=describe(error)[:500]) from error
+            raise BadArguments(error) from error
 
     def check_permission(self, role: Role) -> None:
         if role < self.needs:

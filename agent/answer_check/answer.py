@@ -11,6 +11,7 @@ from agent.answer_check.reading.sentences import whole_sentences
 from agent.answer_check.verdict import Verdict
 from agent.llm.conversation_history import History
 from agent.llm.model import ModelMessage
+from agent.llm.next_steps import next_steps
 from config.clock import nepal_day
 from market.board import Board
 from messaging.replies import Card, Prose
@@ -95,7 +96,8 @@ class Answer:
         if text:
             pending = await self._has_a_pending_card(turn)
             lines = footnotes(turn.words, verdict, self.outcomes, card_is_pending=pending)
-            turn.say(Prose(markdown=text, footer=(*self.labels, *lines)))
+            buttons = () if self.setback else next_steps(self.outcomes.values())
+            turn.say(Prose(markdown=text, footer=(*self.labels, *lines), buttons=buttons))
         for card in dict.fromkeys(self._cards(turn)):
             turn.say(card)
 
@@ -112,7 +114,7 @@ class Answer:
         suppositions = self._check[1].evidence.suppositions if self._check else []
         made_up = {supposition.call_id for supposition in suppositions}
         cards = [
-            outcome.card
+            outcome.card_with_next_buttons
             for call, outcome in self.outcomes.items()
             if outcome.must_be_seen
             or (self.setback and outcome.status == "ok" and call not in made_up)

@@ -34,7 +34,7 @@ async def stop(command: Invocation) -> None:
 async def language(command: Invocation) -> None:
     name = command.argument.casefold()
     if name not in _LANGUAGES:
-        raise command.misused()
+        raise command.ask("language", keywords=tuple(_LANGUAGES))
     await command.call("set_language", language=_LANGUAGES[name])
 
 

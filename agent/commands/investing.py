@@ -4,8 +4,9 @@ from decimal import Decimal
 from typing import Any
 
 from agent.commands.invocation import Command, Invocation
+from agent.commands.trade_terms import read_trade
 from agent.parsing.command_values import read_number, take_account, take_dates, take_fiscal_year
-from agent.parsing.trade_arguments import read_terms, spellings, take_keywords
+from agent.parsing.trade_arguments import TradeArguments, read_terms, spellings, take_keywords
 from tools.arguments import check_typed
 
 _A_TRADE = ("quantity", "price")
@@ -61,8 +62,10 @@ async def sold(command: Invocation) -> None:
 async def received(command: Invocation) -> None:
     account, text = take_account(command.argument)
     kinds, rest = take_keywords(text, _EVENTS)
-    if len(kinds) != 1:
-        raise command.misused()
+    if not kinds:
+        raise command.ask("event", after=command.argument, keywords=tuple(_EVENTS))
+    if len(kinds) > 1:
+        raise command.fault("only_one_of", choices=sorted(kinds))
     kind = kinds.pop()
     await command.call(
         "record_event", kind=kind, **await _details(command, account, rest, _FIGURES[kind])
@@ -74,12 +77,11 @@ async def _details(
 ) -> dict[str, Any]:
     """The figures and the security, and a date if there is one."""
     days, text = take_dates(text, command.today)
-    terms = read_terms(await command.with_figures(text), figures, {})
-    symbols = ("symbol", "new_symbol") if "new_quantity" in figures else ("symbol",)
-    if terms and len(terms.names) > len(symbols):
-        raise await command.too_many(terms.names)
-    if terms is None or len(terms.names) != len(symbols) or len(days) > 1:
-        raise command.misused()
+    if len(days) > 1:
+        raise command.fault("one_date")
+    merger = "new_quantity" in figures
+    terms = await (_read_merger(command, text) if merger else read_trade(command, text, figures))
+    symbols = ("symbol", "new_symbol") if merger else ("symbol",)
     where = {"date": days[0] if days else None, "account": account}
     given = terms.figures | dict(zip(symbols, terms.names, strict=True)) | where
     # A fund's manager sells parts of a unit, and only the tool knows whether this is a fund.
@@ -88,12 +90,21 @@ async def _details(
     return given
 
 
+async def _read_merger(command: Invocation, text: str) -> TradeArguments:
+    terms = read_terms(await command.with_figures(text), _FIGURES["merger"], {})
+    if terms and len(terms.names) > 2:
+        raise await command.too_many(terms.names)
+    if terms is None or len(terms.names) < 2:
+        raise command.fault("merger")
+    return terms
+
+
 def _has_part_of_a_unit(units: Decimal) -> bool:
     return units < 10**8 and units % 1 != 0 and units == round(units, 4)
 
 
 async def ledger(command: Invocation) -> None:
-    await command.call("list_changes", containing=command.argument[:80])
+    await command.call_for_page("list_changes", containing=command.without_page()[:80])
 
 
 async def undo(command: Invocation) -> None:
@@ -109,7 +120,7 @@ async def import_(command: Invocation) -> None:
 
 
 COMMANDS = (
-    *(Command(run, tappable=True) for run in (portfolio, allocation)),
-    *map(Command, (report, bought, sold, received, ledger, undo)),
+    *(Command(run, tappable=True) for run in (portfolio, allocation, ledger, undo)),
+    *map(Command, (report, bought, sold, received)),
     Command(import_, takes_argument=False),
 )

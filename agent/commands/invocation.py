@@ -1,23 +1,29 @@
 """What a command is, and what it is given."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
+from typing import Any
 
 import regex
 
-from agent.parsing.command_values import only_rupees, take_dates
+from agent.commands.questions import OpenQuestion
+from agent.llm import notes
+from agent.parsing.command_values import LATIN_DIGITS, only_rupees, take_dates
 from agent.parsing.names import is_a_name, shorten_numbered_names, split_names
 from agent.routing.direct_calls import call_and_show
 from config.clock import nepal_day
 from messaging.replies import plain
 from messaging.turn import Turn
+from messaging.words import catalogue
 from tools.arguments import MOST_SYMBOLS
 from tools.context import Caller, Services
 from tools.results import Refusal, as_json
 from tools.runtime.runner import Runner
 
 _NUMBERED_NAME = regex.compile(r"(?<!\S)[^\s\d]++\s++[^\s\d]++\s++\d|\d-\d")
+_PAGE = regex.compile(r"(?i)(?<!\S)page *+: *+(\d{1,9})(?!\S)")
+_START_WITH_A_NAME = frozenset(["company", "alert", "watch", "unwatch"])
 _QUESTION_WORDS = frozenset(["of", "for", "to", "is", "and", "me", "my", "the", "i", "ko", "kati"])
 
 
@@ -43,7 +49,36 @@ class Invocation:
         self.turn.say(plain(self.turn.words(key, **values)))
 
     def misused(self) -> Refusal:
-        return Refusal("usage", usage=self.turn.words(f"usage.{self.name}"))
+        """Quotes what could not be read, and asks for what the command takes."""
+        words = self.turn.words
+        if self.name in _START_WITH_A_NAME and not self.argument:
+            return self.ask("symbol", takes_a_name=True)
+        if f"asks.{self.name}" in catalogue(words.language):
+            question = words(f"asks.{self.name}")
+            if self.argument:
+                return Refusal("unread_answer", words=self.argument[:80], question=question)
+            return Refusal("question", question=question)
+        if self.argument:
+            return self.not_understood(self.argument)
+        return Refusal("usage", usage=words(f"usage.{self.name}"))
+
+    def ask(self, what: str, values: Mapping[str, object] | None = None, **gap: Any) -> Refusal:
+        """Asks the question `ask_for.<what>`. `gap` has the fields of an `OpenQuestion`."""
+        turn, now = self.turn, self.services.clock()
+        if turn.kind in ("command", "step"):  # its answer will count as typed, and need no card
+            note = OpenQuestion(command=self.name, asked_at=now, **gap).as_note()
+            turn.work.defer(lambda tx: notes.add(tx, turn.conversation, note, now))
+        return Refusal("question", question=turn.words(f"ask_for.{what}", **values or {}))
+
+    def fault(self, what: str, **values: object) -> Refusal:
+        """Says the sentence `faults.<what>`, with the example that is most like the line."""
+        examples = self.turn.words(f"usage.{self.name}").splitlines()
+        typed = set(self.argument.casefold().split())
+        example = max(
+            (line for line in examples if line.startswith(self.turn.words.slash)),
+            key=lambda line: sum(word.isalpha() and word in typed for word in line.split()),
+        )
+        return Refusal("fault", fault=self.turn.words(f"faults.{what}", **values), example=example)
 
     def not_understood(self, words: str) -> Refusal:
         usage = self.turn.words(f"usage.{self.name}")
@@ -75,7 +110,7 @@ class Invocation:
         """The securities and indices in it, each as it was typed."""
         names = split_names(text, await self.services.exchange.board())
         if not names:
-            raise self.misused()
+            raise self.ask("symbol", after=self.argument, takes_a_name=True)
         if len(names) > MOST_SYMBOLS:
             raise Refusal("too_many_symbols", cap=MOST_SYMBOLS)
         return names
@@ -83,6 +118,21 @@ class Invocation:
     async def call(self, tool: str, **arguments: object) -> None:
         given = as_json({name: value for name, value in arguments.items() if value is not None})
         await call_and_show(self.runner, self.services, self.caller, "command", tool, given)
+
+    def without_page(self) -> str:
+        """The argument, less any "page:2"."""
+        return " ".join(_PAGE.sub("", self.argument).split())
+
+    async def call_for_page(self, tool: str, **arguments: object) -> None:
+        """For a tool that takes a `page`. If it says `has_next_page`, a button asks for that."""
+        typed = _PAGE.search(self.argument.translate(LATIN_DIGITS))
+        page = int(typed[1]) if typed else 1
+        given = {name: value for name, value in arguments.items() if value is not None}
+        given = as_json(given | ({"page": page} if typed else {}))
+        line = " ".join(filter(None, (self.name, self.without_page(), f"page:{page + 1}")))
+        await call_and_show(
+            self.runner, self.services, self.caller, "command", tool, given, next_page=line
+        )
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,7 @@ _CONDITION = re.compile(
     r"([a-z/]{1,20}) *([<>])(=?) *(-?)([\d,.]+)%?( *[^\s\d<>]{1,20}(?!\S| *[<>]))?"
 )
 _LEAST_STEP = Decimal("0.0001")
-_OPTION = re.compile(r"(sort|page) *: *(-?)(\w+)")
+_OPTION = re.compile(r"(sort) *: *(-?)(\w+)")
 _HOLIDAY = re.compile(r"[^\d\x00-\x1f]{1,60}")
 _DAYS_AHEAD = {"tomorrow": 1, "bholi": 1, "voli": 1, "भोलि": 1, "भोली": 1, "parsi": 2, "पर्सि": 2}
 
@@ -66,7 +66,7 @@ async def _subjects_and_period(command: Invocation) -> dict[str, Any]:
     days, rest = command.dates()
     periods, rest = take_periods(await command.with_figures(rest), command.today)
     if len(days) > 2 or len(periods) + bool(days) > 1:
-        raise command.misused()
+        raise command.fault("one_period")
     if days:  # with one date, /history gives that day's price, and /chart draws from then to now
         periods = [
             TypedPeriod(days[0], days[-1] if days[1:] or command.name == "history" else None)
@@ -80,7 +80,7 @@ async def _subjects_and_period(command: Invocation) -> dict[str, Any]:
 
 async def screen(command: Invocation) -> None:
     """[SECTOR] [FIGURE<N | FIGURE>N]... [sort:FIGURE | sort:-FIGURE] [page:N]"""
-    text = only_rupees(command.argument).casefold().replace("p/e", "pe")
+    text = only_rupees(command.without_page()).casefold().replace("p/e", "pe")
     options = {name: (minus, value) for name, minus, value in _OPTION.findall(text)}
     text, conditions = _OPTION.sub("", text), []
     for figure, sign, or_equal, minus, number, word in _CONDITION.findall(text):
@@ -95,13 +95,12 @@ async def screen(command: Invocation) -> None:
     descending, sort = options.get("sort", ("-", "turnover"))
     if sort not in _FIGURES or (sector_name and not sector):
         raise command.not_understood(sector_name if sort in _FIGURES else sort)
-    await command.call(
+    await command.call_for_page(
         "screen_stocks",
         sector=sector,
         where=conditions,
         sort_by=_FIGURES[sort],
         ascending=not descending,
-        page=read_number(options["page"][1]) if "page" in options else None,
     )
 
 
@@ -111,11 +110,13 @@ def _is_a_scale(word: str | None) -> bool:
 
 
 async def news(command: Invocation) -> None:
-    await command.call("get_announcements", kind="disclosures", symbol=command.argument or None)
+    symbol = command.without_page() or None
+    await command.call_for_page("get_announcements", kind="disclosures", symbol=symbol)
 
 
 async def dividends(command: Invocation) -> None:
-    await command.call("get_announcements", kind="dividends", symbol=command.argument or None)
+    symbol = command.without_page() or None
+    await command.call_for_page("get_announcements", kind="dividends", symbol=symbol)
 
 
 async def ipo(command: Invocation) -> None:
@@ -127,7 +128,7 @@ async def calendar(command: Invocation) -> None:
     if ahead := _DAYS_AHEAD.get(rest.casefold()):
         days, rest = [*days, command.today + timedelta(days=ahead)], ""
     if len(days) > 1 or (rest and (days or not _HOLIDAY.fullmatch(rest))):
-        raise command.misused()
+        raise command.fault("one_day")
     await command.call("get_calendar", date=days[0] if days else None, holiday=rest or None)
 
 

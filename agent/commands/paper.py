@@ -1,8 +1,11 @@
 """Commands for practice trading."""
 
+from dataclasses import replace
+
 from agent.commands.invocation import Command, Invocation
+from agent.commands.trade_terms import read_trade
 from agent.parsing.command_values import LATIN_DIGITS
-from agent.parsing.trade_arguments import read_terms, spellings, take_keywords
+from agent.parsing.trade_arguments import spellings, take_keywords
 from tools.arguments import check_typed
 
 _VERBS = spellings(
@@ -28,33 +31,35 @@ async def paper(command: Invocation) -> None:
     verbs, rest = take_keywords(command.argument, _VERBS)
     match list(verbs):
         case [] if not rest:
-            await command.call("find_orders")
+            await orders(replace(command, name="orders"))
         case ["cancel"] if not rest:  # each has a button that cancels it
-            await command.call("find_orders", status="open")
+            await orders(replace(command, name="orders", argument="open"))
         case ["cancel"] if order_id := _order_id(rest):
             await command.call("cancel_paper_order", order_id=order_id)
         case ["buy" | "sell" as side]:
-            terms = read_terms(await command.with_figures(rest), ("quantity", "price"), {})
-            if terms is None or not terms.names:
-                raise command.misused()
-            if len(terms.names) > 1:
-                raise await command.too_many(terms.names)
+            terms = await read_trade(command, rest, ("quantity", "price"))
             order = {"quantity": terms.figures["quantity"], "limit_price": terms.figures["price"]}
             await command.call(
                 "place_paper_order", side=side, symbol=terms.names[0], **check_typed(order)
             )
+        case ["cancel"]:
+            raise command.fault("order_number", words=rest[:80])
+        case []:
+            sides = tuple(word for word, verb in _VERBS.items() if verb != "cancel")
+            raise command.ask("side", after=command.argument, keywords=sides)
         case _:
-            raise command.misused()
+            raise command.fault("only_one_of", choices=sorted(verbs))
 
 
 async def orders(command: Invocation) -> None:
-    """[STATUS | ID | NAME]"""
-    if status := _STATUSES.get(command.argument.casefold()):
-        await command.call("find_orders", status=status)
-    elif order_id := _order_id(command.argument):
+    """[STATUS | ID | NAME] [page:N]"""
+    which = command.without_page()
+    if status := _STATUSES.get(which.casefold()):
+        await command.call_for_page("find_orders", status=status)
+    elif order_id := _order_id(which):
         await command.call("find_orders", order_id=order_id)
     else:
-        await command.call("find_orders", symbol=command.argument or None)
+        await command.call_for_page("find_orders", symbol=which or None)
 
 
-COMMANDS = (Command(paper, tappable=True), Command(orders))
+COMMANDS = (Command(paper, tappable=True), Command(orders, tappable=True))

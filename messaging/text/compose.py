@@ -21,12 +21,13 @@ _GRAPHEME = regex.compile(r"\X")
 
 def compose(reply: Reply, link_hosts: Sequence[str]) -> Post:
     footer = Styled.whole("\n".join(reply.footer), "italic")
+    buttons = tuple(b for b in reply.buttons if len(b.action.encode()) <= MAX_ACTION_BYTES)
     if isinstance(reply, Prose):
-        return Post(body=_paragraphs([read_markdown(reply.markdown), footer], link_hosts))
+        body = _paragraphs([read_markdown(reply.markdown), footer], link_hosts)
+        return Post(body=body, buttons=buttons)
     title = [Styled.whole(_one_line(reply.title), "bold")] if reply.title else []
     lines = Styled.join("\n", [*title, *(Styled(text=_one_line(line)) for line in reply.lines)])
     body = _paragraphs([lines, footer], link_hosts)
-    buttons = tuple(b for b in reply.buttons if len(b.action.encode()) <= MAX_ACTION_BYTES)
     return Post(body=body, buttons=buttons, file=reply.file)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from market.board import Stamp
-from messaging.replies import Button, Card, is_a_step, plain
+from messaging.replies import REFRESH, Button, Card, is_a_step, plain
 from messaging.turn import Turn
 from messaging.words import Words
 from tools.results import Json, PublicRefusal, Refusal, Result, as_json
@@ -38,10 +38,15 @@ class Outcome:
 
     @property
     def card_with_next_buttons(self) -> Card | None:
-        """A card that has buttons keeps just those, and one with a file gets none."""
-        if self.card is None or self.status != "ok" or self.card.buttons or self.card.file:
+        """A card that has buttons keeps just those."""
+        if self.card is None or self.status != "ok" or self.card.buttons:
             return self.card
-        return self.with_buttons(self.next_buttons).card
+        return self.with_buttons(self.onward_buttons if self.card.file else self.next_buttons).card
+
+    @property
+    def onward_buttons(self) -> tuple[Button, ...]:
+        """Its next steps but Refresh, which may replace neither a file nor the model's answer."""
+        return tuple(b for b in self.next_buttons if not b.action.startswith(f"{REFRESH}:"))
 
     def with_buttons(self, buttons: tuple[Button, ...]) -> "Outcome":
         return replace(self, card=self.card and self.card.model_copy(update={"buttons": buttons}))
@@ -70,7 +75,7 @@ class Outcome:
         """In a shared chat, sends what is private to the user, and leaves only a pointer to it."""
         if not (self.private and turn.shared and self.card):
             return self
-        turn.say_privately(self.card)
+        turn.say_privately(self.card_with_next_buttons or self.card)
         done = changed and self.status == "ok"
         key = "privacy.done" if done else "privacy.see_direct_chat"
         payload = {"status": "ok" if done else "sent_privately", "message": Words()(key)}

@@ -16,7 +16,7 @@ from market.companies.announcements import Dividend, Offering
 from market.sync import sources
 from messaging.replies import Button, Card
 from messaging.words import Phrase, Words
-from tools.arguments import Symbol, find_security
+from tools.arguments import Page, Symbol, find_security
 from tools.buttons import command_button
 from tools.context import Public
 from tools.dated import footer
@@ -109,6 +109,7 @@ class Announcements(Result):
     stale: bool
     warnings: list[str]
     announcements: Sequence[DividendRow | OfferingRow | DisclosureRow]
+    has_next_page: bool = False
     stamp: Stamp = Field(exclude=True)
 
     @computed_field
@@ -155,6 +156,7 @@ async def get_announcements(
     context: Public,
     kind: Literal["disclosures", "dividends", "offerings"],
     symbol: Symbol | None = None,
+    page: Page = 1,
 ) -> Announcements:
     """Disclosures, dividends with their book close, or open and coming IPO and rights issues.
 
@@ -176,7 +178,7 @@ async def get_announcements(
         rows = [OfferingRow.of(offering, context.words) for offering in named or offerings]
     elif kind == "dividends":
         dividends = (
-            (await announcements.dividends_of(database, security.symbol))[:_SHOWN]
+            await announcements.dividends_of(database, security.symbol)
             if security
             else await announcements.coming_dividends(database, context.today)
         )
@@ -184,7 +186,7 @@ async def get_announcements(
         rows = [DividendRow.of(dividend, calendar, pars[dividend.symbol]) for dividend in dividends]
     else:
         news = await announcements.disclosures(
-            database, security.symbol if security else None, _SHOWN
+            database, security.symbol if security else None, page * _SHOWN + 1
         )
         rows = [
             DisclosureRow(
@@ -195,11 +197,17 @@ async def get_announcements(
             )
             for n in news
         ]
+    # All that is still to come fits one page, so that no open issue or book close is overlooked.
+    size = _SHOWN if security or kind == "disclosures" else max(len(rows), 1)
+    shown = rows[(page - 1) * size : page * size]
+    if page > 1 and not shown:
+        raise PublicRefusal("no_such_page", page=page)
     return Announcements(
         kind=kind,
         known_up_to=stamp.day,
         stale=stamp.stale,
         warnings=[context.words("announcements.failing")] if health.error else [],
-        announcements=rows,
+        announcements=shown,
+        has_next_page=len(rows) > page * size,
         stamp=stamp,
     )

@@ -12,6 +12,7 @@ from market.prices import indicators
 from market.prices.restatements import unexplained_falls
 from market.prices.series import Series
 from market.sambat import month_ends
+from market.symbols.indices import Index
 from market.values import percent_change, two_places
 from messaging.replies import Button, Card
 from messaging.words import Words
@@ -24,6 +25,8 @@ from tools.definition import Risk, tool
 from tools.periods import Others, Period, Span, Subject, load_all, name_of, stamp_of
 from tools.pictures import Picture
 from tools.results import PublicRefusal
+
+_CHART_PERIODS = ("1m", "6m", "1y", "5y")
 
 
 class Rival(BaseModel):
@@ -70,6 +73,10 @@ class PriceHistory(Dated):
     """What the sum given as `invested` came to by the end, before fees and cash dividends."""
     late_starts: list[str] = Field([], exclude=True)
     """Those of the warnings that say that prices begin later than was asked for."""
+    subjects: str = Field("", exclude=True)
+    """The securities and indices, as a command names them."""
+    period: str = Field("", exclude=True)
+    """As a command gives it."""
 
     def labels(self, words: Words) -> tuple[str, ...]:
         if self.chart:  # its caption says all this
@@ -112,7 +119,14 @@ class PriceHistory(Dated):
         )
 
     def next_buttons(self, words: Words) -> tuple[Button, ...]:
-        return (command_button(words, "sources"),)
+        if self.chart:
+            return tuple(
+                Button.running(words(f"chart_periods.{period}"), f"chart {self.subjects} {period}")
+                for period in _CHART_PERIODS
+                if period != self.period
+            )
+        chart = command_button(words, "chart", f"{self.subjects} {self.period}")
+        return (*[chart] * self._is_a_period, command_button(words, "sources"))
 
     def _notes(self, words: Words) -> list[str]:
         if not self._is_a_period:
@@ -210,7 +224,13 @@ async def get_price_history(
         above_lowest_close_percent=percent_change(min(closes), closes[-1]),
         invested_now_worth=_worth(invested, main),
         stamp=stamp,
+        subjects=",".join(_typed_name(series) for series in (main, *rivals)),
+        period=f"{main.days[0].bar.day} {main.days[-1].bar.day}" if start or end else period,
     )
+
+
+def _typed_name(series: Series) -> str:
+    return series.of.name if isinstance(series.of, Index) else series.of.symbol
 
 
 def _worth(invested: Decimal | None, series: Series) -> Decimal | None:

@@ -16,7 +16,7 @@ from market.symbols.indices import INDICES, SectorName
 from market.values import Profile, Quote, Security
 from messaging.replies import Button, Card
 from messaging.words import Words
-from tools.arguments import known_board
+from tools.arguments import Page, known_board
 from tools.buttons import command_button
 from tools.context import Public
 from tools.dated import footer
@@ -77,6 +77,7 @@ class Screen(Result):
     left_out_without_sector: Annotated[int, facts.number()] = 0
     """They may belong to the sector that was asked for, and were not tried."""
     left_out_without_recent_price: Annotated[int, facts.number()] = 0
+    has_next_page: bool = False
     matches: list[Match]
     figures: list[Figure] = Field(exclude=True)
     dated: list[Stamp] = Field(exclude=True)
@@ -125,7 +126,7 @@ async def screen_stocks(
     where: Annotated[list[Condition], Field(max_length=8)] | None = None,
     sort_by: Figure = "turnover",
     ascending: bool = False,
-    page: Annotated[int, Field(ge=1, le=100)] = 1,
+    page: Page = 1,
 ) -> Screen:
     """Lists the shares that meet conditions, sorted, ten to a page.
 
@@ -165,6 +166,7 @@ async def screen_stocks(
         unknown_figures={figure: count for figure, count in unknown.items() if count},
         left_out_without_sector=sum(_may_belong(security, sector) for security, _ in trading),
         left_out_without_recent_price=listed - len(everything),
+        has_next_page=len(found) > page * PAGE_SIZE,
         matches=shown,
         figures=list(dict.fromkeys([sort_by, *(condition.figure for condition in conditions)])),
         dated=[board.stamp(board.quotes[match.symbol], context.now) for match in shown],

@@ -90,6 +90,8 @@ class MarketSummary(Dated):
         )
 
     def next_buttons(self, words: Words) -> tuple[Button, ...]:
+        if self.heat_map:
+            return (command_button(words, "market"), command_button(words, "sources"))
         return (
             refresh_button(words, "market"),
             command_button(words, "heatmap"),

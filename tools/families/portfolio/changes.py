@@ -13,6 +13,7 @@ from portfolio.entries import Entry
 from portfolio.ledger import Upload
 from store.database import Transaction
 from tools.accounts import Basis
+from tools.arguments import Page
 from tools.context import Personal
 from tools.definition import Risk, tool
 from tools.families.portfolio.trades import describe
@@ -37,6 +38,7 @@ class Changes(Result):
     """The changes that the user has made to their ledger."""
 
     changes: dict[int, str]
+    has_next_page: bool = False
 
     def card(self, words: Words) -> Card:
         lines = [f"{number}. {what}" for number, what in self.changes.items()]
@@ -45,15 +47,15 @@ class Changes(Result):
 
 @tool(Risk.MEDIUM, offered=False)
 async def list_changes(
-    context: Personal, containing: Annotated[str, Field(max_length=80)] = ""
+    context: Personal, containing: Annotated[str, Field(max_length=80)] = "", page: Page = 1
 ) -> Changes:
     """The latest things that the user recorded or imported."""
     latest_first = reversed((await _read_changes(context)).items())
     described = ((number, _described(context.words, change)) for number, change in latest_first)
     matching = (item for item in described if containing.casefold() in item[1].casefold())
-    if not (found := list(islice(matching, _LISTED))):
-        raise Refusal("nothing_recorded")
-    return Changes(changes=dict(reversed(found)))
+    if not (found := list(islice(matching, (page - 1) * _LISTED, page * _LISTED + 1))):
+        raise Refusal("no_such_page", page=page) if page > 1 else Refusal("nothing_recorded")
+    return Changes(changes=dict(reversed(found[:_LISTED])), has_next_page=len(found) > _LISTED)
 
 
 class Undone(Result):

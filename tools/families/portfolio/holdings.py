@@ -122,6 +122,8 @@ class Portfolio(Result):
         if not self.holdings:
             return ()
         account = f"account {self.account}" if self.account else ""
+        if self.png:
+            return (command_button(words, "portfolio", account), command_button(words, "sources"))
         return (
             refresh_button(words, "portfolio", account),
             command_button(words, "allocation", account),

@@ -17,11 +17,11 @@ from messaging.words import Phrase, Words
 from portfolio.paper import orders
 from portfolio.paper.account import Account, Order, Status
 from portfolio.paper.market import session_for
-from tools.arguments import Side, Symbol, find_security
+from tools.arguments import Page, Side, Symbol, find_security
 from tools.context import Personal
 from tools.dated import footer
 from tools.definition import Risk, tool
-from tools.results import Result
+from tools.results import Refusal, Result
 
 _ORDERS_SHOWN = 8
 
@@ -109,6 +109,7 @@ class PaperAccount(Practice):
     """Holdings that are left out of the total value."""
     orders: list[OrderRow]
     """Open ones first, and then the newest."""
+    has_next_page: bool = False
     has_orders: bool = Field(exclude=True)
     dated: list[Stamp] = Field(exclude=True)
 
@@ -151,6 +152,7 @@ async def find_orders(
     order_id: OrderId | None = None,
     status: Status | None = None,
     symbol: Symbol | None = None,
+    page: Page = 1,
 ) -> PaperAccount:
     """The user's practice account: its orders, virtual cash and practice holdings.
 
@@ -168,7 +170,9 @@ async def find_orders(
         if order_id in (None, orders.number_of(order))
         and status in (None, order.status)
         and wanted in (None, order.symbol)
-    ]
+    ][(page - 1) * _ORDERS_SHOWN :]
+    if page > 1 and not rows:
+        raise Refusal("no_such_page", page=page)
     day, positions = session_for(board, context.now), account.holdings()
     stopped = no_longer_traded(board)
     trading = [p.symbol for p in positions if p.symbol not in stopped]
@@ -191,6 +195,7 @@ async def find_orders(
         ],
         no_longer_traded=[p.symbol for p in positions if p.symbol in stopped],
         orders=rows,
+        has_next_page=len(rows) > _ORDERS_SHOWN,
         has_orders=bool(account.orders),
         dated=[board.stamp(quote, context.now) for quote in quotes.values()],
     )

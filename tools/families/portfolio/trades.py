@@ -12,7 +12,7 @@ from market.companies.untraded import no_longer_traded
 from market.prices import series
 from market.rules import in_force
 from market.values import Security
-from messaging.replies import Card
+from messaging.replies import Button, Card
 from messaging.words import Words
 from portfolio import ledger, previews
 from portfolio.entries import Entry
@@ -28,6 +28,7 @@ from tools.arguments import (
     Symbol,
     label,
 )
+from tools.buttons import command_button, undo_button
 from tools.context import Personal
 from tools.definition import Risk, tool
 from tools.families.market.quotes import untraded_line
@@ -59,12 +60,17 @@ class Recorded(Result):
     now_held: Decimal
     wacc: Decimal | None
     warnings: list[str]
+    number: int | None = Field(None, exclude=True)
+    """Of the change, as /ledger lists it."""
 
     def card(self, words: Words) -> Card:
         held = words("trade.now_held", quantity=words.units(self.now_held), account=self.account)
         wacc = [words("trade.wacc", wacc=self.wacc)] if self.wacc else []
         lines = (words("trade.recorded", what=self.recorded), held, *wacc, *self.warnings)
         return Card(lines=lines)
+
+    def next_buttons(self, words: Words) -> tuple[Button, ...]:
+        return (undo_button(words, f"undo {self.number}"), command_button(words, "portfolio"))
 
 
 def _plainly(units: Decimal) -> int | Decimal:
@@ -111,6 +117,7 @@ async def _plan(
             recorded=words.show([describe(words, entry) for entry in added]),
             symbol=last.symbol,
             account=last.account,
+            number=number,
             now_held=preview.held,
             wacc=preview.wacc,
             warnings=[*warnings, *doubt_lines(words, preview.warnings)],
