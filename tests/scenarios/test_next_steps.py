@@ -46,7 +46,7 @@ async def test_the_ledger_pages_back_to_its_first_change(bot, clock):
 
 
 async def test_a_model_answer_has_next_steps_that_cannot_replace_it(bot, model):
-    model.script(calls("get_stock_price", symbol="NABIL"), says("Here it is."))
+    model.will(calls("get_stock_price", symbol="NABIL"), says("Here it is."))
 
     [answer] = await bot.say("what do you make of NABIL?")
 
