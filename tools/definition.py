@@ -142,7 +142,7 @@ def tool(
     return lambda function: Tool(
         function,
         risk,
-        needs or least,
+        least if needs is None else needs,
         offered,
         always_asks or risk is Risk.CRITICAL,
         derives or risk.writes,

@@ -83,7 +83,9 @@ async def _work_out(command: Invocation, side: Side, given: dict[str, Any]) -> N
 
 async def cost(command: Invocation) -> None:
     await _work_out(
-        command, "buy", await _read(command, command.argument, {}, _A_TRADE, ("quantity",), ("price",), ())
+        command,
+        "buy",
+        await _read(command, command.argument, {}, _A_TRADE, ("quantity",), ("price",), ()),
     )
 
 

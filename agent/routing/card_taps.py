@@ -101,6 +101,8 @@ class CardTaps:
         lines = (verdict, *(line for line in news if line not in approval.card.lines))
         # A group's card can be answered in the direct chat, but its note still goes to the group.
         told = {"status": outcome.status} if approval.address.shared else outcome.payload
+        # The note's `user` says what the user did, so a result's field of that name is renamed.
+        told = {"result_user" if name == "user" else name: value for name, value in told.items()}
         self._close(turn, approval, lines, {"user": "approved"} | told, message_id)
 
     def _close_unrun(

@@ -31,7 +31,6 @@ async def test_a_screen_turns_its_page(bot):
     assert second.text == (await bot.command("screen sort:price page:2"))[0].text != first.text
 
 
-@on("telegram")
 async def test_the_ledger_pages_back_to_its_first_change(bot, clock):
     for units in range(1, 17):
         await bot.command(f"bought {units} NABIL 610")
@@ -40,8 +39,10 @@ async def test_the_ledger_pages_back_to_its_first_change(bot, clock):
     [latest] = await bot.command("ledger nabil")
     [earliest] = await bot.tap(latest, "Next page")
 
-    assert "\n2. " in latest.text and "\n1. " not in latest.text
-    assert "\n1. " in earliest.text and "Next page" not in earliest.buttons
+    assert "\n2. " in latest.text
+    assert "\n1. " not in latest.text
+    assert "\n1. " in earliest.text
+    assert "Next page" not in earliest.buttons
     assert (await bot.command("ledger page:3"))[0].text == "There is no page 3."
 
 

@@ -89,7 +89,9 @@ async def test_a_trade_is_completed_and_recorded_once(program, model, messages, 
     for message in messages:
         await program.say(message)
 
-    assert program.sql("select quantity / 1e4, price / 1e4, account from ledger") == [(10, 610, account)]
+    assert program.sql("select quantity / 1e4, price / 1e4, account from ledger") == [
+        (10, 610, account)
+    ]
 
 
 @pytest.mark.parametrize("between", ["/price EBL", "/new", "what is a bonus share?"])

@@ -21,9 +21,11 @@ from tools.buttons import command_button
 from tools.context import Public
 from tools.dated import footer
 from tools.definition import Risk, tool
+from tools.guide.buttons import article_button
 from tools.results import PublicRefusal, Result
 
 _SHOWN = 8
+_ARTICLES = {"offerings": "apply_ipo", "dividends": "book_close"}
 
 
 class DividendRow(BaseModel):
@@ -130,7 +132,9 @@ class Announcements(Result):
         )
 
     def next_buttons(self, words: Words) -> tuple[Button, ...]:
-        return (command_button(words, "sources"),)
+        article = _ARTICLES.get(self.kind)
+        guide = [article_button(words, article)] if article else []
+        return (*guide, command_button(words, "sources"))
 
 
 def _lines(row: DividendRow | OfferingRow | DisclosureRow, words: Words) -> Iterator[str]:

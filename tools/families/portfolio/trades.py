@@ -32,6 +32,7 @@ from tools.buttons import command_button, undo_button
 from tools.context import Personal
 from tools.definition import Risk, tool
 from tools.families.market.quotes import untraded_line
+from tools.guide.buttons import article_button
 from tools.results import Json, Plan, PublicRefusal, Refusal, Result
 
 _COMPARABLE = dt.timedelta(days=30)
@@ -62,6 +63,7 @@ class Recorded(Result):
     warnings: list[str]
     number: int | None = Field(None, exclude=True)
     """Of the change, as /ledger lists it."""
+    is_a_sale: bool = Field(False, exclude=True)
 
     def card(self, words: Words) -> Card:
         held = words("trade.now_held", quantity=words.units(self.now_held), account=self.account)
@@ -70,7 +72,11 @@ class Recorded(Result):
         return Card(lines=lines)
 
     def next_buttons(self, words: Words) -> tuple[Button, ...]:
-        return (undo_button(words, f"undo {self.number}"), command_button(words, "portfolio"))
+        return (
+            undo_button(words, f"undo {self.number}"),
+            command_button(words, "portfolio"),
+            *([article_button(words, "edis")] if self.is_a_sale else []),
+        )
 
 
 def _plainly(units: Decimal) -> int | Decimal:
@@ -118,6 +124,7 @@ async def _plan(
             symbol=last.symbol,
             account=last.account,
             number=number,
+            is_a_sale=last.kind == "sell",
             now_held=preview.held,
             wacc=preview.wacc,
             warnings=[*warnings, *doubt_lines(words, preview.warnings)],
