@@ -159,7 +159,8 @@ class MuteCommand(Command):
 
 
 COMMANDS = (
-    *(Command(run, takes_argument=False) for run in (settings, unmute)),
+    Command(settings, takes_argument=False),
+    Command(unmute, takes_argument=False, tappable=True),
     *map(Command, (timezone, quiet, eligible, email, statement)),
     MuteCommand(mute),
     Command(digest, tappable=True),

@@ -28,6 +28,19 @@ async def test_with_no_admin_a_stranger_is_told_the_id_to_give_the_operator(bot,
     assert answer.text == "Welcome."
 
 
+@on("slack")
+async def test_a_slack_guest_can_ask_for_access_too(bot, program, chat):
+    chat.profiles[f"U{BIKASH}"] = {"is_restricted": True}
+    await program.shell("users", "admin", chat.user(ASHA))
+    [offer] = await bot.say("hello", BIKASH)
+    [card] = [shown for shown in await bot.tap(offer, "Request access", BIKASH) if shown.buttons]
+
+    await bot.tap(card, "Let in")
+
+    assert "Let in by" in card.text
+    assert "NEPSE index" in (await bot.command("index", BIKASH))[0].text
+
+
 @on("telegram")
 async def test_an_admin_admits_and_blocks_from_a_card(bot, program):
     await program.shell("users", "admin", ASHA)

@@ -82,3 +82,33 @@ async def test_a_payment_has_its_amount_with_one_dp_charge_for_the_day(watch):
 
     assert "about Rs 12,170.38" in listed  # 12,100 + 0.36% + 0.015% + 25
     assert "About Rs 8,941.25" in listed  # 9,000 - 0.36% - 0.015% - 25
+
+
+@on("telegram")
+@pytest.mark.parametrize(
+    "line",
+    ["watch HDL", "watch NEPSE", "alert NABIL 700.5", "alert NABIL high", "unwatch NTC"],
+)
+async def test_undo_leaves_the_watchlist_as_it_was(bot, program, line):
+    for earlier in ("watch NTC", "alert NABIL above 800"):
+        await bot.command(earlier)
+    rows = "SELECT symbol, kind, value FROM alerts ORDER BY symbol"
+    before = program.sql(rows)
+
+    await bot.tap(*await bot.command(line), "Undo")
+
+    assert program.sql(rows) == before
+
+
+@on("telegram")
+async def test_there_is_no_undo_that_would_take_an_alert_with_it(bot):
+    await bot.command("alert NABIL above 800")
+
+    assert not (await bot.command("watch NABIL"))[0].buttons
+
+
+@on("telegram")
+async def test_a_button_ends_a_mute(bot):
+    [settings] = await bot.tap(*await bot.command("mute 3d"), "Unmute")
+
+    assert "I tell you of alerts" in settings.text

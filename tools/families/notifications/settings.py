@@ -11,7 +11,7 @@ from sqlalchemy import delete
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from messaging.events import Address
-from messaging.replies import Card
+from messaging.replies import Button, Card
 from messaging.words import Phrase, Words
 from store.database import Transaction
 from store.tables import outbox
@@ -52,9 +52,15 @@ class Chosen(Result):
     address: str | None = Field(exclude=True)
     now: datetime | None = Field(None, exclude=True)
 
+    def _is_muted(self) -> bool:
+        return self.chosen.is_muted(self.now) if self.now else self.chosen.muted
+
+    def next_buttons(self, words: Words) -> tuple[Button, ...]:
+        return (Button.running(words("settings.unmute"), "unmute"),) if self._is_muted() else ()
+
     def _mute_line(self, words: Words) -> str:
         chosen = self.chosen
-        if not (chosen.is_muted(self.now) if self.now else chosen.muted):
+        if not self._is_muted():
             return words("settings.speaking")
         if chosen.muted_until is None:
             return words("settings.muted")

@@ -20,7 +20,7 @@ from portfolio.alerts import stored
 from portfolio.alerts.conditions import WITH_A_VALUE, Alert, Condition, Kind, readings_of
 from store.database import Transaction
 from tools.arguments import MOST_SYMBOLS, Price, check_typed
-from tools.buttons import refresh_button
+from tools.buttons import refresh_button, undo_button
 from tools.context import Personal
 from tools.dated import footer
 from tools.definition import Risk, tool
@@ -49,9 +49,14 @@ class Changed(Result):
 
     done: str
     remarks: list[str]
+    undo: str | None = Field(None, exclude=True)
+    """A command line that takes back exactly this change, if there is one."""
 
     def card(self, words: Words) -> Card:
         return Card(lines=(self.done, *self.remarks))
+
+    def next_buttons(self, words: Words) -> tuple[Button, ...]:
+        return (undo_button(words, self.undo),) if self.undo else ()
 
 
 @tool(Risk.HIGH)
@@ -182,19 +187,38 @@ async def _plan(
             raise LimitReached("limit_alerts", cap=cap)
 
     async def apply(tx: Transaction) -> Changed:
-        await stored.remove(tx, filter(named, await stored.of_user(tx, context.user)))
+        before = [a for a in await stored.of_user(tx, context.user) if a.symbol == of.symbol]
+        await stored.remove(tx, filter(named, before))
+        undo = _undo_line(action, of, condition, value, before)
         if action == "remove":
-            return Changed(done=words("watch.removed", what=what), remarks=[])
+            return Changed(done=words("watch.removed", what=what), remarks=[], undo=undo)
         alert, remarks = _set_up(context, of, quote, condition or "watch", value)
         await stored.add(tx, alert)
         if condition and (await preferences.read(tx, context.user)).is_muted(context.now):
             remarks.append(words("watch.but_muted"))
         done = words("watch.alert_set" if condition else "watch.added", what=what)
-        return Changed(done=done, remarks=remarks)
+        return Changed(done=done, remarks=remarks, undo=undo)
 
     title = "watch.ask_alert" if condition and action == "add" else f"watch.ask_{action}"
     arguments = {"action": action, "symbol": typed_name(of), "condition": condition, "value": value}
     return Plan(arguments, Card(title=words(title), lines=(what,)), apply, check)
+
+
+def _undo_line(
+    action: Literal["add", "remove"],
+    of: Security | Index,
+    condition: Condition | None,
+    value: Decimal | None,
+    before: Sequence[Alert],
+) -> str | None:
+    """None for an alert that was removed or armed again, since no command restores its state."""
+    name, had = typed_name(of), [(alert.kind, alert.value) for alert in before]
+    if action == "remove":
+        return f"watch {name}" if had == [("watch", None)] else None
+    if condition is None:
+        return None if had else f"unwatch {name}"
+    level = "" if value is None else f" {value:f}"
+    return None if (condition, value) in had else f"unwatch {name} {condition}{level}"
 
 
 def _what(
