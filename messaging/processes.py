@@ -17,6 +17,8 @@ from threading import Lock
 from typing import TYPE_CHECKING, ParamSpec, TypeVar, cast
 from weakref import WeakValueDictionary
 
+from messaging.time_limits import queued_for
+
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection
 
@@ -30,6 +32,8 @@ _LARGEST_IDLE_CHILD = 200 * _MEGABYTE
 """A child that holds more than this after a job is ended."""
 _WAIT_PER_CPU_SECOND = 20
 """For a job that waits instead of computing. Generous, so that a busy machine fails no job."""
+_NICENESS = 5
+"""When the cores are all busy, the event loop goes ahead of the children."""
 
 _user: ContextVar[str] = ContextVar("user", default="")
 _making_pipe = Lock()
@@ -70,7 +74,7 @@ class ChildPool:
         job, loop = partial(function, *args, **kwargs), asyncio.get_running_loop()
         own_turn = self._queues.setdefault((loop, _user.get()), asyncio.Semaphore(1))
         free_child = self._queues.setdefault(loop, asyncio.Semaphore(self.size))
-        async with own_turn, free_child:
+        async with queued_for(own_turn), queued_for(free_child):
             try:
                 return await self._attempt(job)
             except BrokenExecutor:  # ended from outside, which says nothing about the job
@@ -155,6 +159,7 @@ def _prepare_child(parent: "Connection") -> None:
     if sys.platform == "linux":
         import fcntl
 
+        os.nice(_NICENESS)
         # Opened again because an open pipe signals only one process. Its closing sends SIGIO.
         own = os.open(f"/proc/self/fd/{parent.fileno()}", os.O_RDONLY | os.O_NONBLOCK)
         fcntl.fcntl(own, fcntl.F_SETOWN, os.getpid())

@@ -13,23 +13,14 @@ from datetime import datetime
 from itertools import groupby
 from typing import Any, cast
 
-from sqlalchemy import (
-    BigInteger,
-    ColumnElement,
-    column,
-    delete,
-    func,
-    insert,
-    or_,
-    select,
-    table,
-    update,
-)
+from sqlalchemy import BigInteger, ColumnElement, delete, func, or_, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from portfolio.entries import UNREAD_SYMBOL, Entry, Source
 from portfolio.reconciliation.repeats import SPREADSHEET_DIGITS
 from portfolio.rows import Edit, Row, as_columns, changes_in, every_entry, fact_of
+from store.bulk import insert_rows
+from store.columns import microseconds
 from store.database import Transaction
 from store.tables import ledger, ledger_versions
 from store.upsert import upsert
@@ -41,11 +32,6 @@ _BATCH = 2000
 _FACT = ("symbol", "kind", "day", "quantity", "price", "balance", "reference", "source", "account")
 _ROW = (*_FACT, "change", "repeated_in", "recorded_at", "id")
 _FIGURES = ("quantity", "price", "balance")
-_TYPES = {name: BigInteger() if name in _FIGURES else ledger.c[name].type for name in _ROW}
-_AS_STORED = table(
-    "ledger", column("user_id"), *(column(name, kind) for name, kind in _TYPES.items())
-)
-"""With its figures as whole numbers, since converting thousands would hold up the event loop."""
 
 
 @dataclass(frozen=True)
@@ -177,12 +163,11 @@ async def add(tx: Transaction, user: str, entries: Sequence[Entry], now: datetim
 
 
 async def write(tx: Transaction, user: str, edit: Edit, now: datetime) -> None:
-    shared = {"user_id": user, "change": edit.change, "recorded_at": now}
+    shared = (user, edit.change, microseconds(now))
     for start in range(0, len(edit.new), _BATCH):
         facts = edit.new[start : start + _BATCH]
-        await tx.execute(
-            insert(_AS_STORED), [shared | dict(zip(_FACT, f, strict=True)) for f in facts]
-        )
+        rows = [(*shared, *fact[:2], fact[2].isoformat(), *fact[3:]) for fact in facts]
+        await insert_rows(tx, ledger, ("user_id", "change", "recorded_at", *_FACT), rows)
     for (first, later), ids in edit.renumbered.items():
         for some in _among(ids):
             await tx.execute(update(ledger).where(some).values(change=first, repeated_in=later))

@@ -11,13 +11,11 @@ from typing import NamedTuple
 
 from portfolio.books import Book, Reference, gathered
 from portfolio.cautions import cautions
-from portfolio.entries import Entry, Kind, LedgerWarning, Source
+from portfolio.entries import Entry, LedgerWarning, Source
+from portfolio.imports.lines import parse_lines
 from portfolio.reconciliation.matching import Days
 from portfolio.reconciliation.statements import adds_nothing
 from portfolio.rows import Edit, Row, edit_for, entries_that_count, without
-
-Line = tuple[str, Kind, date, Decimal, Decimal | None, Decimal | None, str]
-"""Of a file: an entry's fields from `symbol` to `reference`."""
 
 
 @dataclass(frozen=True)
@@ -123,14 +121,17 @@ class FilePreview:
 def of_file(
     rows: Sequence[Row],
     reference: Reference,
-    lines: Sequence[Line],
+    lines: Sequence[object],
     source: Source,
     account: str,
     number: int,
 ) -> FilePreview | None:
-    """Previews an import. None if the account already has everything in the file."""
+    """Previews an import. None if the account already has everything in the file.
+
+    Raises ValidationError for a line that is not a `Line`.
+    """
     entries = entries_that_count(rows)
-    file = [Entry(*line, source=source, account=account) for line in lines]
+    file = [Entry(*line, source=source, account=account) for line in parse_lines(lines)]
     if adds_nothing(file, entries):
         return None
     before = reference.book(account, entries)

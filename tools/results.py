@@ -132,9 +132,14 @@ class PublicRefusal(Refusal):
     """One that depends on nothing stored about the user, so that a shared chat may see it."""
 
 
+class PlainList(list[Any]):
+    """A long list that holds only JSON values, so that `as_json` need not go through it."""
+
+
 def as_json(value: Json) -> Json:
-    converted: Json = json.loads(json.dumps(value, default=_plain))
-    return converted
+    ready = {name: item for name, item in value.items() if isinstance(item, PlainList)}
+    converted: Json = json.loads(json.dumps(value | dict.fromkeys(ready), default=_plain))
+    return converted | ready
 
 
 def _plain(value: object) -> object:

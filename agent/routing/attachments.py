@@ -13,9 +13,10 @@ from agent.intake.albums import account_for_album
 from agent.parsing.command_values import take_account
 from messaging.channel import Unreachable
 from messaging.events import Attachment, AttachmentKind
+from messaging.heavy_work import one_at_a_time
 from messaging.replies import Card
 from messaging.turn import Turn
-from tools.families.portfolio.imports import arguments_for
+from tools.families.portfolio.imports import import_arguments
 from tools.results import Json, Refusal
 
 log = structlog.get_logger()
@@ -23,6 +24,8 @@ log = structlog.get_logger()
 Download: TypeAlias = Callable[[Attachment, int], Awaitable[bytes]]
 Reader: TypeAlias = Callable[[Invocation, Sequence[Attachment], Download], Awaitable[None]]
 
+_SLOW_READING_SECONDS = 0.25
+"""Short, since most of that time is spent waiting for the platform or a child process."""
 _NEVER_AN_EXPORT = {".pdf", ".jpg", ".jpeg", ".png", ".webp", ".mp4", ".mp3", ".m4a"}
 
 
@@ -39,15 +42,18 @@ async def receive_files(
         account = await account_for_album(command, album, account)
     # All are read first: a card opens the turn's transaction, and other users wait for that.
     exports: list[tuple[Attachment, Json]] = []
+    cap = command.services.settings.limits.file_bytes
     for attachment in attachments:
         with _saying_refusal(command, attachment):
-            content = await _fetch(
-                attachment, download, command.services.settings.limits.file_bytes
-            )
-            exports.append((attachment, await arguments_for(content, command.today)))
-    for attachment, arguments in exports:
-        with _saying_refusal(command, attachment):
-            await command.call("import_file", **arguments, account=account)
+            async with one_at_a_time("reading files", _SLOW_READING_SECONDS):
+                content = await _fetch(attachment, download, cap)
+                exports.append((attachment, await import_arguments(content, command.today)))
+    if not exports:
+        return
+    async with one_at_a_time("planning imports"):
+        for attachment, arguments in exports:
+            with _saying_refusal(command, attachment):
+                await command.call("import_file", **arguments, account=account)
 
 
 READERS: dict[AttachmentKind, Reader] = {"file": receive_files}

@@ -1,6 +1,7 @@
 """The command line. Each command imports what it needs only when run, so that --help is quick."""
 
 import gc
+import sys
 from typing import Annotated
 
 import typer
@@ -49,4 +50,5 @@ def _options(
 
 def main() -> None:
     gc.set_threshold(20_000)  # at the default, imports and turns set off many needless searches
+    sys.setswitchinterval(0.001)  # a busy thread delays each trip to the database by this long
     app(prog_name="nepse-mitra")

@@ -14,8 +14,10 @@ from market.feeds.protocol import Feed
 from market.rules import Rules
 from market.symbols.indices import INDICES, Index
 from market.values import Bar, Depth, Disclosure, Profile, Quote, Security, Session, percent_change
+from messaging.heavy_work import one_at_a_time
 
 _WAVES = ((610, 0.18), (150, 0.07), (37, 0.03), (9, 0.01))  # length in days, and height
+_BARS_BETWEEN_PAUSES = 4
 
 
 class DemoFeed:
@@ -69,8 +71,13 @@ class DemoFeed:
 
     async def history(self, of: Security | Index) -> list[Bar]:
         last = self._calendar.session_before_latest(self._clock())
-        days = self._calendar.trading_days(last - timedelta(days=800), last)
-        return await asyncio.to_thread(lambda: [self._bar(of.symbol, day) for day in days])
+        bars = []
+        async with one_at_a_time("prices"):
+            for day in self._calendar.trading_days(last - timedelta(days=800), last):
+                bars.append(self._bar(of.symbol, day))
+                if len(bars) % _BARS_BETWEEN_PAUSES == 0:
+                    await asyncio.sleep(0)
+        return bars
 
     async def close(self) -> None:
         """There is no connection to close."""

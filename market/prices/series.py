@@ -12,6 +12,7 @@ from market.prices.gaps import Gap, days_without_trades
 from market.prices.restatements import NEARBY, Adjusted, Restatement
 from market.symbols.indices import Index
 from market.values import Bar, Security, percent_change, two_places
+from messaging.heavy_work import one_at_a_time
 from store.database import Database
 
 _WARM_UP = timedelta(days=400)
@@ -60,6 +61,13 @@ async def last_bar(database: Database, board: Board, symbol: str, day: date) -> 
 
 
 async def load(
+    database: Database, board: Board, of: Security | Index, start: date, last: Bar
+) -> Series:
+    async with one_at_a_time("prices"):
+        return await _load(database, board, of, start, last)
+
+
+async def _load(
     database: Database, board: Board, of: Security | Index, start: date, last: Bar
 ) -> Series:
     base = await daily_bars.on_or_before(database, of.symbol, min(start, last.day))

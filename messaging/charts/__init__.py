@@ -7,6 +7,7 @@ from weakref import WeakValueDictionary
 
 from messaging.charts.shapes import Chart
 from messaging.processes import COMPUTATION
+from messaging.time_limits import queued_for
 
 _REMEMBERED = 64
 
@@ -17,7 +18,8 @@ _being_drawn: WeakValueDictionary[bytes, asyncio.Lock] = WeakValueDictionary()
 
 async def draw(chart: Chart) -> bytes:
     key = hashlib.sha256(repr(chart).encode()).digest()
-    async with _being_drawn.setdefault(key, asyncio.Lock()):  # so that askers share a drawing
+    drawing = _being_drawn.setdefault(key, asyncio.Lock())  # so that askers share a drawing
+    async with queued_for(drawing):
         picture = _pictures.pop(key, None) or await COMPUTATION.run(_draw, chart)
         _pictures[key] = picture
     if len(_pictures) > _REMEMBERED:

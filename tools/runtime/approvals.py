@@ -68,7 +68,8 @@ async def pending_expiries(connection: AsyncConnection, user: str, now: datetime
 
 async def add(tx: Transaction, approval: Approval, cap: int, now: datetime) -> bool:
     """False if the user has their fill of pending cards already."""
-    values = approval.model_dump(mode="json") | {"expires_at": approval.expires_at}
+    values = approval.model_dump(mode="json", exclude={"arguments"})  # they may be a whole file
+    values |= {"arguments": approval.arguments, "expires_at": approval.expires_at}
     row = select(*(literal(value, approvals.c[name].type) for name, value in values.items())).where(
         select(func.count()).where(_pending(approval.user_id, now)).scalar_subquery() < cap
     )

@@ -1,15 +1,18 @@
 """A row for every tool call: who asked, with what, what came back, and how long it took."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, fields
 from datetime import datetime
 
 from sqlalchemy import ColumnElement, case, func, insert, select
 
+from config.redaction import redact
 from store.database import Database, Transaction
 from store.tables import tool_calls
 
 _SAVE = insert(tool_calls)
+_ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 
 
 @dataclass(frozen=True)
@@ -64,6 +67,16 @@ class Filter:
             *([column.at < self.until] if self.until else []),
             *([column.tool != self.except_tool] if self.except_tool else []),
         ]
+
+
+def start_of(value: object, size: int, secrets: Collection[str]) -> str:
+    """The first characters of its JSON, with secrets hidden. The rest is never worked out."""
+    pieces, length = [], 0
+    for piece in _ENCODER.iterencode(value):  # a string comes whole, so no secret is cut in two
+        pieces.append(piece)
+        if (length := length + len(piece)) >= size:
+            break
+    return redact("".join(pieces), secrets)[:size]
 
 
 async def save(tx: Transaction, user: str | None, calls: Sequence[Call], microdollars: int) -> None:

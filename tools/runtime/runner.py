@@ -16,6 +16,7 @@ from sqlalchemy.exc import OperationalError
 from config.redaction import redact
 from messaging.events import storable
 from messaging.queues.inbox import Withdrawn
+from messaging.time_limits import time_limit
 from store.database import Transaction
 from store.public_database import PublicDatabase
 from tools.context import Caller, Origin, Personal, Public, Services
@@ -26,7 +27,7 @@ from tools.runtime import approvals, choices, limits
 from tools.runtime.approvals import Approval
 from tools.runtime.choices import Question
 from tools.runtime.limits import HOUR, LimitReached, RateReached, Window
-from tools.runtime.log import Call
+from tools.runtime.log import Call, start_of
 from tools.runtime.outcome import Outcome
 
 log = structlog.get_logger()
@@ -156,7 +157,7 @@ class Runner:
     ) -> Result | Plan | OutsideCall:
         context = self._context(caller, tool)
         try:
-            async with asyncio.timeout(self._limits.tool_seconds):
+            async with time_limit(self._limits.tool_seconds):
                 answer = await tool.function(context, **arguments)
         except TimeoutError as error:
             raise PublicRefusal("timed_out") from error
@@ -310,7 +311,10 @@ class Runner:
         seconds: float,
     ) -> None:
         size, secrets = self._limits.result_characters, self._services.settings.secrets
-        texts = (name[:80], dumps(arguments), dumps(fit(outcome.payload, size)))
-        tool, given, output = (storable(redact(text, secrets))[:size] for text in texts)
+        given, payload = start_of(arguments, size, secrets), outcome.payload
+        if len(given) == size and outcome.status == "awaiting_approval":  # it repeats them
+            payload = {key: value for key, value in payload.items() if key != "arguments"}
+        texts = (redact(name[:80], secrets), given, redact(dumps(fit(payload, size)), secrets))
+        tool, given, output = (storable(text)[:size] for text in texts)
         now, milliseconds = self._services.clock(), round(seconds * 1000)
         caller.calls.append(Call(now, origin, tool, given, output, outcome.status, milliseconds))

@@ -109,7 +109,7 @@ async def test_a_hostile_file_is_refused_and_the_next_file_is_read(make, code):
         await read_in_child(make(), TODAY)
     assert refused.value.code == code
     export = await read_in_child(as_text([HEADER, ["NABIL", "10"]]), TODAY)
-    assert export.entries[0].symbol == "NABIL"
+    assert export.lines[0][0] == "NABIL"
 
 
 @pytest.mark.slow
@@ -121,4 +121,4 @@ async def test_the_longest_trade_book_fits_within_the_childs_limits(saved):
         for n in range(MAX_ROWS)
     ]
     export = await read_in_child(saved([header, *fills]), TODAY)
-    assert len(export.entries) == MAX_ROWS
+    assert len(export.lines) == MAX_ROWS

@@ -3,13 +3,15 @@
 import datetime as dt
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import Field, SkipValidation, ValidationError
 
+from config.problems import describe
 from messaging.replies import Card
 from messaging.words import Phrase, Words
 from portfolio import ledger, previews
 from portfolio.entries import UNREAD_SYMBOL, Source
 from portfolio.imports.exports import Skipped
+from portfolio.imports.lines import Line, parse_lines
 from portfolio.imports.reading import read_in_child
 from portfolio.imports.sheets import MAX_ROWS, Unreadable
 from store.database import Transaction
@@ -17,24 +19,26 @@ from tools.accounts import Basis, choose_account, doubt_lines
 from tools.arguments import Account
 from tools.context import Personal
 from tools.definition import Risk, tool
-from tools.results import Json, Plan, PublicRefusal, Refusal, Result
+from tools.results import Json, PlainList, Plan, PublicRefusal, Refusal, Result
 
 _SHOWN = 15
 
-Row = previews.Line
+Row = Line
 
 
-async def arguments_for(content: bytes, today: dt.date) -> Json:
+async def import_arguments(content: bytes, today: dt.date) -> Json:
     """All that is kept of a file. Names, codes and account numbers are never read out of it."""
     try:
         export = await read_in_child(content, today)
     except Unreadable as problem:
         raise PublicRefusal(problem.code, None, **problem.values) from problem
-    rows = [
-        (e.symbol, e.kind, e.day, e.quantity, e.price, e.balance, e.reference)
-        for e in export.entries
-    ]
-    return {"source": export.source, "rows": rows, "skipped": export.skipped}
+    return {"source": export.source, "rows": PlainList(export.lines), "skipped": export.skipped}
+
+
+async def arguments_for(content: bytes, today: dt.date) -> Json:
+    """As `import_arguments`, with dates and decimals in the rows."""
+    arguments = await import_arguments(content, today)
+    return arguments | {"rows": parse_lines(arguments["rows"])}
 
 
 class Imported(Result):
@@ -51,7 +55,7 @@ class Imported(Result):
 async def import_file(
     context: Personal,
     source: Source,
-    rows: Annotated[list[Row], Field(min_length=1, max_length=MAX_ROWS)],
+    rows: Annotated[list[SkipValidation[Row]], Field(min_length=1, max_length=MAX_ROWS)],
     skipped: list[Skipped],
     account: Account | None = None,
 ) -> Plan:
@@ -59,7 +63,10 @@ async def import_file(
     name, words = await choose_account(context, account), context.words
     basis = await Basis.read(context, name)
     file = (rows, source, name, basis.state.next_change)
-    preview = await basis.preview(previews.of_file, *file, more_rows=len(rows))
+    try:  # the rows are validated there, since thousands would hold up the event loop
+        preview = await basis.preview(previews.of_file, *file, more_rows=len(rows))
+    except ValidationError as error:
+        raise PublicRefusal("bad_arguments", problem=f"rows.{describe(error)}"[:500]) from error
     if preview is None:
         raise Refusal("already_imported", account=name)
     basis.check_room(preview.edit.growth)
@@ -79,7 +86,7 @@ async def import_file(
         *([words("import.unlisted", symbols=unlisted[:_SHOWN])] if unlisted else ()),
         *_first(words, [words("import.skipped", **row._asdict()) for row in skipped]),
     ]
-    arguments = {"source": source, "rows": rows, "skipped": skipped, "account": name}
+    arguments = {"source": source, "rows": PlainList(rows), "skipped": skipped, "account": name}
     card = Card(title=words("import.ask"), lines=tuple(lines))
     return Plan(arguments, card, apply, is_current=basis.is_current)
 

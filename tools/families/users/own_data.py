@@ -53,14 +53,17 @@ class Export(Result):
 @tool(Risk.MEDIUM, offered=False)
 async def export_my_data(context: Personal) -> Export:
     """Everything that is stored about the user, as one JSON file."""
-    tables = await personal.collect(context.database, context.user)
-    export = {"user": context.user, "exported_at": context.now, "tables": tables}
-    content = await COMPUTATION.run(_json_file, export)
-    return Export(rows=sum(map(len, tables.values())), content=content)
+    packed = await personal.collect_packed(context.database, context.user)
+    heading = {"user": context.user, "exported_at": context.now}
+    rows, content = await COMPUTATION.run(_json_file, heading, packed)
+    return Export(rows=rows, content=content)
 
 
-def _json_file(export: Json) -> bytes:
-    return json.dumps(as_json(export), ensure_ascii=False, indent=1).encode()
+def _json_file(heading: Json, packed: personal.Packed) -> tuple[int, bytes]:
+    """The number of rows, and the file."""
+    tables = personal.unpack(packed)
+    text = json.dumps(as_json(heading | {"tables": tables}), ensure_ascii=False, indent=1)
+    return sum(map(len, tables.values())), text.encode()
 
 
 class Deleted(Result):
