@@ -111,10 +111,10 @@ async def test_the_first_children_can_start_at_the_same_moment(monkeypatch):
 
 
 async def test_a_job_that_no_child_takes_is_given_up(monkeypatch):
-    monkeypatch.setattr(processes, "_prepare_child", sys.exit)
+    monkeypatch.setattr(processes, "_prepare_child", lambda parent: signal.pause())
     async with asyncio.timeout(20):
         with pytest.raises(OverLimit):
-            await ChildPool(size=1, seconds=0.02, megabytes=50).run(int, "7")
+            await ChildPool(size=1, seconds=0.1, megabytes=50).run(int, "7")
 
 
 async def test_a_script_needs_no_main_guard_and_its_busy_child_dies_with_it(tmp_path):
