@@ -22,11 +22,24 @@ from store.upsert import insert_missing
 from tools.accounts import books_of
 from tools.context import Personal, Public
 from tools.definition import Risk, tool
+from tools.guide.buttons import article_button
 from tools.results import Plan, Refusal, Result
 from users import preferences
 
 _LISTED_WITHIN = dt.timedelta(days=30)
 _ANNOUNCED: Final = ("dividends", "offerings")
+_ARTICLES: dict[deadlines.Kind, str] = {
+    "edis": "edis",
+    "to_pay": "settlement",
+    "to_receive": "settlement",
+    "book_close": "book_close",
+    "rights": "rights",
+    "rights_unknown": "rights",
+    "ipo": "apply_ipo",
+    "demat": "renewal",
+    "long_term": "gains_tax",
+}
+"""The guide's article for each kind of deadline."""
 
 
 @dataclass(frozen=True)
@@ -96,14 +109,16 @@ def lines_of(words: Words, deadline: Deadline) -> list[str]:
 
 
 def card_of(words: Words, title: str, listed: Sequence[Deadline]) -> Card:
+    done = (
+        Button.running(words(f"deadlines.{d.kind}_done", **d.details), f"done {d.key}")
+        for d in listed
+        if d.can_be_done
+    )
+    explained_by = dict.fromkeys(_ARTICLES[deadline.kind] for deadline in listed)
     return Card(
         title=title,
         lines=tuple(line for deadline in listed for line in ("", *lines_of(words, deadline))),
-        buttons=tuple(
-            Button.running(words(f"deadlines.{d.kind}_done", **d.details), f"done {d.key}")
-            for d in listed
-            if d.can_be_done
-        ),
+        buttons=(*done, *(article_button(words, article) for article in explained_by)),
     )
 
 

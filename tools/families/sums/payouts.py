@@ -13,7 +13,7 @@ from market.companies import announcements, profiles
 from market.companies.announcements import Dividend
 from market.rules import in_force
 from market.values import four_places, two_places
-from messaging.replies import Card
+from messaging.replies import Button, Card
 from messaging.words import Words
 from tools.arguments import (
     Percent,
@@ -25,6 +25,7 @@ from tools.arguments import (
 from tools.context import Public
 from tools.dated import footer
 from tools.definition import Risk, tool
+from tools.guide.buttons import article_button
 from tools.results import PublicRefusal, Result
 
 
@@ -85,6 +86,9 @@ class DividendSum(Result):
                 0, words("payout.latest", symbol=self.symbol, year=self.fiscal_year, **used)
             )
         return Card(title=title, lines=(*lines, *self.warnings), footer=footer(words, self.dated))
+
+    def next_buttons(self, words: Words) -> tuple[Button, ...]:
+        return (article_button(words, "rights" if self.rights_units else "dividend"),)
 
 
 @tool(Risk.LOW, derives=True)
