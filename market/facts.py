@@ -74,6 +74,8 @@ class Fact:
     source: str = ""
     """The id of the call that gave it."""
     stale: bool = False
+    general: bool = False
+    """Whether it is from the guide, whose examples are no source for any company's figures."""
 
     @property
     def sign(self) -> int:

@@ -75,6 +75,8 @@ def is_about(claim: Claim[Any], fact: Fact) -> bool:
 
     Otherwise the answer may be calling the fact's subject by a name that we did not recognise.
     """
+    if fact.general and claim.subjects - {MARKET}:
+        return not any(MEASURES[label].looked_up for label in labels_of(claim))
     if not fact.subject or not claim.subjects or fact.subject in claim.subjects:
         return True
     named = claim.passage.named

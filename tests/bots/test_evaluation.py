@@ -89,8 +89,8 @@ def then(first, text="Here is the answer for you"):
             ),
             ["answer"],
         ),
-        ("what_is_pe", then(calls("get_index_value")), ["tool"]),
-        ("what_is_pe", Failure(400), ["answer"]),
+        ("greeting", then(calls("get_index_value")), ["tool"]),
+        ("greeting", Failure(400), ["answer"]),
         (
             "record_buy",
             then(calls("record_trade", side="buy", symbol="NABIL", quantity=100, price=500)),
@@ -126,7 +126,7 @@ async def test_a_case_counts_only_if_every_repeat_passes(program, model):
     model.brain = lambda request: says("It is a ratio." if next(turns) else "यो अनुपात हो")
 
     total = (
-        await evaluate(program, [next(c for c in CASES if c.name == "what_is_pe")], repeats=3)
+        await evaluate(program, [next(c for c in CASES if c.name == "greeting")], repeats=3)
     )["total"]
 
     assert (total["runs_passed"], total["passed_every_repeat"]) == (2, 0)

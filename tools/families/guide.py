@@ -1,7 +1,7 @@
 """Reading the guide for new investors."""
 
 import datetime as dt
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 from pydantic import BaseModel, Field
 
@@ -19,6 +19,8 @@ from tools.results import Result
 
 class ArticleText(BaseModel):
     """An article in the reader's language, with the day's rates filled in."""
+
+    general: ClassVar[bool] = True
 
     id: str
     title: str

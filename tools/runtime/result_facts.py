@@ -2,7 +2,8 @@
 
 A row's `symbol` (or `index`) is the subject of its figures and of the rows inside it. A type with
 no such field may name its subject in a class variable, `subject`. In a dictionary, a key that names
-an index is the subject of its value. A `fiscal_year` is the period of its row's figures.
+an index is the subject of its value. A `fiscal_year` is the period of its row's figures. A type
+whose figures are general knowledge sets the class variable `general`.
 """
 
 import inspect
@@ -86,6 +87,7 @@ def _of_row(row: Json, models: Models, outer: Fact) -> Iterator[Fact | Text]:
         period=f"{year[:4]}/{year[-2:]}" if year else outer.period,
         day=_date_in(row.get("date")) if "stale" in row or "price" in row else outer.day,
         stale=row.get("stale", outer.stale) is True,
+        general=outer.general or any(getattr(model, "general", False) for model in models),
     )
     declared = declarations(models)
     for name, value in row.items():
