@@ -205,6 +205,8 @@ class FigureJudge:
             return is_general and not claim.is_explicit and not self._facts.meant_by(claim)
         if is_general:
             return True
+        if any(tool.name == "read_guide" for tool in self._evidence.tools_this_turn):
+            return False  # the reader will take it for the guide's figure
         is_an_amount = claim.value.roughly and claim.value.unit in ("money", "units")
         if is_an_amount and self._evidence.facts and "negation" not in clause.says:
             return False  # "about twenty thousand rupees" rounds a figure that should be there

@@ -30,6 +30,7 @@ MEASURES = {
     )
     for name, entry in read_toml("answer_check/measures.toml").items()
 }
+_LOOKED_UP = frozenset(name for name, wording in MEASURES.items() if wording.looked_up)
 _UNSURE = {"negation", "if", "might"}
 _NOT_THE_PRICE = {
     "moving_average", "price_limit", "cost", "break_even", "alert", "range", "par",
@@ -76,7 +77,7 @@ def is_about(claim: Claim[Any], fact: Fact) -> bool:
     Otherwise the answer may be calling the fact's subject by a name that we did not recognise.
     """
     if fact.general and claim.subjects - {MARKET}:
-        return not any(MEASURES[label].looked_up for label in labels_of(claim))
+        return _LOOKED_UP.isdisjoint(claim.labels | claim.passage.clause.says)
     if not fact.subject or not claim.subjects or fact.subject in claim.subjects:
         return True
     named = claim.passage.named

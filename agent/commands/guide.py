@@ -53,8 +53,15 @@ async def guide(command: Invocation) -> None:
     command.turn.say(Card(title=title, lines=(line,), buttons=tuple(buttons)))
 
 
+class _AskedInSentences(Command):
+    """A command whose argument is a question, so that a question after its name is still for it."""
+
+    def claims(self, argument: str) -> bool:
+        return True
+
+
 COMMANDS = (
     Command(start, takes_argument=False),
     Command(help_, tappable=True),
-    Command(guide, tappable=True),
+    _AskedInSentences(guide, tappable=True),
 )

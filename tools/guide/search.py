@@ -50,7 +50,7 @@ def search_guide(question: str) -> Found:
     terms = {word.term for word in words if word.term}
     fits = [fit for article in articles().values() if (fit := _fit(article, terms, words))]
     fits = sorted((fit for fit in fits if fit.score > 0), key=lambda fit: -fit.score)
-    confident = _is_clear(fits) and not terms & _NOT_A_HOW_TO
+    confident = _is_clear(fits) and _asks_to_be_taught(terms)
     return Found(tuple(fit.article for fit in fits[:MOST_ARTICLES]), confident)
 
 
@@ -61,6 +61,8 @@ def _fit(article: Article, terms: set[str], words: set[Word]) -> _Fit | None:
     weight = max(sum(1 if is_broad(term) else 2 for term in asked) for asked in matched)
     is_narrow = any(not is_broad(term) for asked in matched for term in asked)
     uncovered = {word.term or word.spelling for word in words} - _covered_by(article.id)
+    if "elsewhere" in uncovered:
+        return None
     return _Fit(article.id, weight, is_narrow, len(uncovered))
 
 
@@ -71,10 +73,16 @@ def _is_clear(fits: Sequence[_Fit]) -> bool:
     return fits[0].uncovered <= (1 if fits[0].weight > 3 else 0)
 
 
+def _asks_to_be_taught(terms: set[str]) -> bool:
+    """One's own WACC or dividend, with nothing else asked, is a figure and not a lesson."""
+    wants_own_figure = "own" in terms and len(terms - {"own", "how_much"}) == 1
+    return not wants_own_figure and not terms & _NOT_A_HOW_TO
+
+
 @cache
 def _covered_by(article_id: str) -> frozenset[str]:
     """The terms that an article is asked by, and the terms and words of its text."""
     article = articles()[article_id]
     text = " ".join(f"{article.title(each)} {article.template(each)}" for each in LANGUAGES)
     used = {word.term or word.spelling for word in read_words(text) if not word.spelling.isdigit()}
-    return frozenset(used.union(*article.asked_as, ["how", "how_much"]) - _NOT_A_HOW_TO)
+    return frozenset(used.union(*article.asked_as, ["how", "how_much", "own"]) - _NOT_A_HOW_TO)

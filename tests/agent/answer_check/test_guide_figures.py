@@ -42,3 +42,17 @@ def test_the_guides_fee_may_be_given_in_a_talk_about_a_company():
 )
 def test_an_example_in_the_guide_is_no_source_for_a_companys_figure(answer, article_id):
     assert objections(answer, reading(text_of(article_id)), question="explain it for NABIL")
+
+
+@pytest.mark.parametrize(
+    ("answer", "article_id"),
+    [("Renewing both costs Rs 250.", "renewal"), ("The close-out is 30% of the sale.", "edis")],
+)
+def test_a_fee_that_the_guide_does_not_give_is_stopped(answer, article_id):
+    assert objections(answer, reading(text_of(article_id)))
+
+
+def test_an_answer_from_the_guide_may_have_an_example_of_its_own():
+    answer = "Say you sell shares for Rs 50,000. A 20% close-out is then Rs 10,000."
+
+    assert objections(answer, reading(text_of("close_out"))) == []
