@@ -125,9 +125,9 @@ async def test_a_case_counts_only_if_every_repeat_passes(program, model):
     turns = count()
     model.brain = lambda request: says("It is a ratio." if next(turns) else "यो अनुपात हो")
 
-    total = (
-        await evaluate(program, [next(c for c in CASES if c.name == "greeting")], repeats=3)
-    )["total"]
+    total = (await evaluate(program, [next(c for c in CASES if c.name == "greeting")], repeats=3))[
+        "total"
+    ]
 
     assert (total["runs_passed"], total["passed_every_repeat"]) == (2, 0)
 
