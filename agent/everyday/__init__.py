@@ -1,0 +1,1 @@
+"""Reads a plain message as a command line, with no language model."""

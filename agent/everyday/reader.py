@@ -1,0 +1,99 @@
+"""Decides what a plain message asks for.
+
+A classifier proposes the intent, and that intent's rules may refuse it: the message must have the
+concepts that it needs and none that it forbids, few unknown words, and no name or figure left over.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import pairwise
+
+from agent.everyday.classifier import Classifier
+from agent.everyday.intents import OPEN, Intent, load_examples, load_intents, tables
+from agent.everyday.lexicon import Lexicon, loose_key
+from agent.everyday.slots import Slots
+from agent.everyday.terms import Term, read_terms
+from market.symbols.names import Names
+
+LONGEST = 200
+_SURE = 0.6
+_MOST_UNKNOWN = 2
+_MOST_NEAREST = 3
+_FIGURES = frozenset(["name", "number", "date", "fiscal_year", "odd_number"])
+_EMPTY = frozenset(["filler", "comma", "question", "show", "of", "and"])
+
+
+@dataclass(frozen=True)
+class Reading:
+    """An intent, and the command line that carries it out for this message."""
+
+    intent: Intent
+    line: str
+
+
+@dataclass(frozen=True)
+class Understanding:
+    """The reading that is safe to act on, if there is one, and otherwise the nearest."""
+
+    sure: Reading | None = None
+    nearest: tuple[Reading, ...] = ()
+
+
+class Reader:
+    """Reads messages by the words, intents and examples that it was built from."""
+
+    def __init__(self, examples: Iterable[tuple[str, str]]) -> None:
+        self.intents = load_intents()
+        self._lexicon = Lexicon([t.get(key, {}) for t in tables() for key in ("words", "numbers")])
+        read = [(read_terms(text, self._lexicon, None), intent) for text, intent in examples]
+        self._seen = {loose_key(term.text) for terms, _ in read for term in terms}
+        self._classifier = Classifier([(_features(terms), intent) for terms, intent in read])
+
+    def terms(self, text: str, names: Names) -> list[Term]:
+        return read_terms(text, self._lexicon, names, self._seen) if len(text) <= LONGEST else []
+
+    def read(self, text: str, terms: Sequence[Term], subject: str = "") -> Understanding:
+        """`subject` is a symbol that the message may be about without naming it."""
+        slots = Slots(text, terms, subject)
+        carried = [Term(subject, frozenset(["name"]))] if subject and not slots.named else []
+        chances = self._classifier.probabilities(_features([*carried, *terms]))
+        ranked = sorted(self.intents.values(), key=lambda intent: -chances.get(intent.name, 0))
+        readings = [
+            Reading(intent, line)
+            for intent in ranked
+            if intent.is_mentioned(slots) and (line := intent.line(slots)) is not None
+        ]
+        allowed = [r for r in readings if r.intent.forbidden.isdisjoint(slots.concepts)]
+        if allowed and self._knows_enough(terms):
+            best = chances.get(allowed[0].intent.name, 0)
+            rivals = chances[OPEN] + sum(chances.get(r.intent.name, 0) for r in allowed[1:])
+            if best >= _FLOOR and best >= _SURE * (best + rivals):
+                return Understanding(allowed[0])
+        return Understanding(nearest=tuple(r for r in readings if r.line)[:_MOST_NEAREST])
+
+    def _knows_enough(self, terms: Sequence[Term]) -> bool:
+        unknown = sum(not t.concepts and loose_key(t.text) not in self._seen for t in terms)
+        return unknown <= min(_MOST_UNKNOWN, len(terms) // 3)
+_FLOOR = 0.3
+
+@cache
+def reader() -> Reader:
+    """Its first call trains the classifier, so make that one off the event loop."""
+    return Reader(load_examples())
+
+
+def _features(terms: Sequence[Term]) -> list[str]:
+    """Concepts, their neighbouring pairs, and the words themselves, in a fixed order."""
+    concepts = [concept for term in terms for concept in sorted(term.concepts)]
+    words = [loose_key(term.text) for term in terms if not term.concepts & _FIGURES]
+    telling = ["^", *(concept for concept in concepts if concept not in _EMPTY), "$"]
+    features = [
+        "always",
+        f"names:{min(concepts.count('name'), 2)}",
+        f"numbers:{min(concepts.count('number'), 2)}",
+        *(f"concept:{concept}" for concept in concepts),
+        *(f"pair:{first} {second}" for first, second in pairwise(telling)),
+        *(f"word:{word}" for word in words),
+    ]
+    return list(dict.fromkeys(features))

@@ -1,0 +1,164 @@
+"""Fills the slots of an intent's command line, such as {symbol}, from a message's terms."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+import regex
+
+from agent.everyday.terms import Term
+
+_SLOT = regex.compile(r"\{(\w++)(\??)\}")
+_NAME_SLOTS = {"symbol", "symbols", "subject", "subjects"}
+_NOTHING = Term("", frozenset())
+
+
+class Slots:
+    """The values that one message gives. A slot is empty if absent, and None if unclear."""
+
+    def __init__(self, text: str, terms: Sequence[Term], subject: str = "") -> None:
+        """`subject` is the company spoken of before, for a message that names none."""
+        self.text = text
+        self.terms = [term for term in terms if not term.concepts & {"comma", "question"}]
+        self.concepts = frozenset(concept for term in terms for concept in term.concepts)
+        self.named = list(dict.fromkeys(self.values("name")))
+        self.symbols = self.named or ([subject] if subject else [])
+
+    def values(self, concept: str) -> list[str]:
+        return [term.value for term in self.terms if concept in term.concepts]
+
+    def fill(self, line: str, ignores: frozenset[str] = frozenset()) -> str | None:
+        """None if a slot is unfilled, or the line would drop one of the names or figures."""
+        slots = {name: bool(optional) for name, optional in _SLOT.findall(line)}
+        if self.named and _NAME_SLOTS.isdisjoint(slots) and "symbol" not in ignores:
+            return None
+        if "numbers" not in ignores and not self._uses_every_figure(set(slots)):
+            return None
+        values = {name: SLOTS[name](self) for name in slots}
+        if any(value is None or not (value or slots[name]) for name, value in values.items()):
+            return None
+        return " ".join(_SLOT.sub(lambda slot: values[slot[1]] or "", line).split())
+
+    def _uses_every_figure(self, slots: set[str]) -> bool:
+        if "odd_number" in self.concepts:
+            return False
+        if "date" in self.concepts and not slots & {"date", "day"}:
+            return False
+        if "fiscal_year" in self.concepts and not slots & {"fiscal_year", "period"}:
+            return False
+        if "number" not in self.concepts or slots & {"level", "fiscal_year", "period"}:
+            return True  # each of those slots checks the numbers itself
+        return bool(self.trade) and slots >= self.trade.keys()
+
+    @cached_property
+    def trade(self) -> dict[str, str]:
+        """The quantity, price and WACC. Empty unless every number has one plain meaning."""
+        padded = [_NOTHING, _NOTHING, *self.terms, _NOTHING, _NOTHING, _NOTHING]
+        found: dict[str, str] = {}
+        unmarked: list[str] = []
+        for at, term in enumerate(padded):
+            if "number" not in term.concepts:
+                continue
+            role = self._role(padded[at - 2 : at], padded[at + 1 : at + 4])
+            if role == "unclear" or role in found:
+                return {}
+            if role:
+                found[role] = term.value
+            else:
+                unmarked.append(term.value)
+        free = [role for role in ("quantity", "price") if role not in found]
+        return found | dict(zip(free, unmarked, strict=False)) if len(unmarked) <= len(free) else {}
+
+    def _role(self, before: Sequence[Term], after: Sequence[Term]) -> str:
+        """What the words around a number say that it is."""
+        earlier, previous = (term.concepts for term in before)
+        following, second, third = (term.concepts for term in after)
+        lead = earlier if previous & {"rupees", "at", "of"} else previous
+        if "units" in following:
+            return "quantity"
+        if "wacc" in lead:
+            return "wacc"
+        if {"sell", "bought"} <= self.concepts and (
+            "bought" in lead or ("in" in following and "bought" in second)
+        ):
+            return "wacc"
+        a_sum = lead & {"for", "total"} or ("rupees" in following and "of" in second)
+        if a_sum and "each" not in following | second | third:  # "10 for 5000" may be the total
+            return "unclear"
+        if previous & {"at", "rupees", "rate"} or following & {"in", "rupees", "each", "rate"}:
+            return "price"
+        return "price" if "of" in following and second & {"rate", "each"} else ""
+
+
+def _only(values: Sequence[str]) -> str | None:
+    return None if len(values) > 1 else "".join(values)
+
+
+def _subjects(slots: Slots) -> list[str]:
+    """The companies, and the NEPSE index if it is named alone or set beside them."""
+    if "nepse" in slots.concepts and (not slots.named or "compare" in slots.concepts):
+        return [*slots.named, "NEPSE"]
+    return slots.symbols
+
+
+def _period(slots: Slots) -> str | None:
+    concepts = slots.concepts
+    years = slots.values("number")
+    if not all(regex.fullmatch(r"20\d\d", year) for year in years):
+        return None
+    if stated := [*slots.values("period"), *slots.values("fiscal_year"), *years]:
+        return None if years and "since" in concepts else _only(stated)
+    if "ytd" in concepts or concepts >= {"this", "year"}:
+        return "fytd" if any(term.text in ("fy", "fiscal") for term in slots.terms) else "ytd"
+    lengths = {"week": "1w", "month": "1m", "year": "1y", "yearly": "1y", "last_year": "1y"}
+    if implied := {length for concept, length in lengths.items() if concept in concepts}:
+        return _only(list(implied))
+    return None if concepts & {"since", "ago", "today"} else ""
+
+
+def _fiscal_year(slots: Slots) -> str | None:
+    years = slots.values("number")
+    if slots.values("period") not in ([], ["1y"]) or slots.concepts & {"month", "week"}:
+        return None
+    if stated := [*slots.values("fiscal_year"), *years]:
+        return _only(stated) if all(regex.fullmatch(r"20[78]\d", y) for y in years) else None
+    return "last year" if slots.concepts & {"last", "last_year"} else ""
+
+
+def _date(slots: Slots) -> str | None:
+    return _only(slots.values("date") + ["yesterday"] * ("yesterday" in slots.concepts))
+
+
+def _day(slots: Slots) -> str | None:
+    """A date, a day counted from today, or a festival."""
+    named = {"yesterday": "yesterday", "tomorrow": "tomorrow", "day_after": "parsi"}
+    days = [word for concept, word in named.items() if concept in slots.concepts]
+    days += [term.text for term in slots.terms if term.concepts & {"festival", "date"}]
+    return days[0] if len(days) == 1 else ""
+
+
+def _direction(slots: Slots) -> str | None:
+    said = [way for way in ("above", "below") if way in slots.concepts]
+    implied = {"stop_loss": "below", "target": "above"}
+    return _only(said or [way for concept, way in implied.items() if concept in slots.concepts])
+
+
+def _article(slots: Slots) -> str:
+    return "x"
+
+
+SLOTS: dict[str, Callable[[Slots], str | None]] = {
+    "symbol": lambda slots: _only(slots.symbols),
+    "subject": lambda slots: _only(_subjects(slots)),
+    "subjects": lambda slots: " vs ".join(_subjects(slots)),
+    "symbols": lambda slots: " vs ".join(_subjects(slots)) if _subjects(slots)[1:] else "",
+    "quantity": lambda slots: slots.trade.get("quantity", ""),
+    "price": lambda slots: slots.trade.get("price", ""),
+    "wacc": lambda slots: f"wacc {slots.trade['wacc']}" if "wacc" in slots.trade else "",
+    "level": lambda slots: _only(slots.values("number")),
+    "direction": _direction,
+    "period": _period,
+    "fiscal_year": _fiscal_year,
+    "date": _date,
+    "day": _day,
+    "article": _article,
+}

@@ -1,0 +1,163 @@
+"""Splits a message into terms: names, numbers, periods, and words with their concepts."""
+
+import unicodedata
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+
+import regex
+
+from agent.everyday.lexicon import Concepts, Lexicon, loose_key, split_postposition
+from agent.parsing.command_values import LATIN_DIGITS, read_number
+from market.symbols.names import Ambiguous, Names, is_ordinary
+from market.values import Security
+
+NAME = "{name}"
+"""Stands for any company in an example."""
+
+_LONGEST_NAME = 6
+_UNSPOKEN = regex.compile(r"['’]s\b|['’\u200c\u200d\ufe0f]|/-", regex.IGNORECASE)
+_TOKEN = regex.compile(
+    r"""\{name\} | \d{1,4} (?:[-/]\d{1,4}){1,2} | \d [\d,.]{0,20}
+      | (?i:rs|npr) (?=\d) | [A-Za-z] [A-Za-z\d]*+ | [\p{L}\p{M}]++ | [@%&+<>,/?$₹€£] | (?<!\S)-(?=\d)
+    """,
+    regex.VERBOSE,
+)
+_DATE = regex.compile(r"\d{4}[-/]\d\d?[-/]\d\d?")
+_FISCAL_YEAR = regex.compile(r"(?:20|0)?[78]\d[-/](?:20|0)?[78]\d")
+_PERIOD_UNITS = {"day": "d", "week": "w", "month": "m", "year": "y"}
+_MARKS = {",": "comma", "/": "comma", "?": "question", "-": "odd_number", NAME: "name"}
+
+
+@dataclass(frozen=True)
+class Term:
+    """A word, phrase, name or figure of a message. An unknown word has no concepts."""
+
+    text: str
+    concepts: Concepts
+    value: str = ""
+    """A name's symbol, a number's digits or a period such as 6m, as a command takes it."""
+
+
+def _term(text: str, concept: str, value: str = "") -> Term:
+    return Term(text, frozenset([concept]), value)
+
+
+def read_terms(
+    text: str, lexicon: Lexicon, names: Names | None, everyday_words: Container[str] = ()
+) -> list[Term]:
+    """`everyday_words` holds the loose keys of words that, alone, are not a misspelt name."""
+    plain = unicodedata.normalize("NFC", text).translate(LATIN_DIGITS)
+    typed = _TOKEN.findall(_UNSPOKEN.sub("", plain))
+    if len(typed) > 2 and plain.isupper():  # capitals then mark no symbol
+        typed = [token.casefold() for token in typed]
+    terms: list[Term] = []
+    words: list[str] = []
+    at = 0
+    while at < len(typed):
+        ahead = typed[at : at + _LONGEST_NAME]
+        if names and (found := _name_at(ahead, lexicon, names, everyday_words)):
+            length, name, ending = found
+            terms += [*_words(words, lexicon), name]
+            words, at = [ending] if ending else [], at + length
+        else:
+            words += lexicon.parts(typed[at].casefold())
+            at += 1
+    return _with_periods(_with_whole_numbers([*terms, *_words(words, lexicon)]))
+
+
+def _name_at(
+    tokens: Sequence[str], lexicon: Lexicon, names: Names, everyday_words: Container[str]
+) -> tuple[int, Term, str] | None:
+    """The longest name that begins the tokens: its length, its term and any postposition."""
+    words = [token.casefold() for token in tokens]
+    if not words[0][0].isalpha():
+        return None
+
+    def is_known(word: str) -> bool:
+        return bool(lexicon.concepts(lexicon.parts(word)[0]))
+
+    length = 1
+    while length < len(words) and words[length][0].isalpha():
+        last, word = words[length - 1 : length + 1]
+        unknown = not is_known(word) or is_ordinary(split_postposition(word)[0])
+        if not ((unknown and (length > 1 or not is_known(last))) or names.go_together(last, word)):
+            break
+        length += 1
+    for count in range(length, 0, -1):
+        stem, ending = split_postposition(words[count - 1])
+        for last, rest in dict.fromkeys([(words[count - 1], ""), (stem, ending)]):
+            span = [*words[: count - 1], last]
+            if count > 1:
+                everyday = all(map(lexicon.is_listed, span)) and not any(map(is_ordinary, span))
+                found = None if everyday else names.recognise(span)
+            elif lexicon.is_listed(last) and not tokens[0].isupper():
+                found = None
+            else:
+                found = names.symbol(last)
+                if not (found or is_known(last) or loose_key(last) in everyday_words):
+                    found = names.recognise(span)
+            text = " ".join(tokens[:count])
+            if isinstance(found, Security) and (found.status != "delisted" or text.isupper()):
+                return count, _term(text, "name", found.symbol), rest
+            if isinstance(found, Ambiguous):  # the command will ask which
+                return count, _term(text, "name", " ".join(span)), rest
+    return None
+
+
+def _words(words: Sequence[str], lexicon: Lexicon) -> Iterator[Term]:
+    at = 0
+    while at < len(words):
+        word = words[at]
+        length, concepts = lexicon.phrase([w for w in words[at : at + 5] if w != "/"])
+        if length and word != "/":
+            length += words[at : at + length].count("/")  # P/E
+            yield Term(" ".join(words[at : at + length]), concepts)
+        elif word in _MARKS:
+            yield _term(word, _MARKS[word])
+        elif word[0].isdigit():
+            yield _figure(word.rstrip(".,"))
+        else:
+            concepts = lexicon.concepts(word) or lexicon.guess(word)
+            number = next(filter(str.isdigit, concepts), None)
+            yield _term(word, "number", number) if number else Term(word, concepts)
+        at += length if length and word != "/" else 1
+
+
+def _figure(text: str) -> Term:
+    if (number := read_number(text)) is not None:
+        return _term(text, "number", str(number))
+    if _DATE.fullmatch(text):
+        return _term(text, "date", text)
+    return _term(text, "fiscal_year" if _FISCAL_YEAR.fullmatch(text) else "odd_number", text)
+
+
+def _with_whole_numbers(terms: Sequence[Term]) -> list[Term]:
+    """Joins "5 saya". Any other run of number words, such as "twenty five", is left unread."""
+    joined: list[Term] = []
+    for term in terms:
+        if not (joined and "number" in term.concepts & joined[-1].concepts):
+            joined.append(term)
+        elif term.text.isalpha() or not term.text.isascii():
+            first = joined.pop()
+            value = str(Decimal(first.value) * Decimal(term.value))
+            is_scale = Decimal(term.value) >= 100 > Decimal(first.value)
+            joined.append(_term(term.text, "number" if is_scale else "odd_number", value))
+        elif joined[-1].text[0].isdigit():
+            joined.append(term)
+        else:
+            joined[-1] = _term(term.text, "odd_number")
+    return joined
+
+
+def _with_periods(terms: Sequence[Term]) -> list[Term]:
+    joined: list[Term] = []
+    for term in terms:
+        unit = next((_PERIOD_UNITS[c] for c in term.concepts if c in _PERIOD_UNITS), None)
+        before = joined[-1] if joined else None
+        if unit and before and ("number" in before.concepts or before.text in ("one", "छ", "cha")):
+            count = before.value or ("1" if before.text == "one" else "6")  # छ is also "is"
+            joined[-1] = Term(term.text, term.concepts | {"period"}, count + unit)
+        else:
+            joined.append(term)
+    return joined
