@@ -22,7 +22,6 @@ _LABELS = {
     "cost_to_sell": ("cost", "sell"),
     "record_buy": ("record", "buy"),
     "record_sale": ("record", "sell"),
-    "all_dividends": ("dividends", None),
     "guide": ("howto", None),
     **dict.fromkeys(("hello", "help", "thanks"), ("greeting", None)),
 }

@@ -36,8 +36,11 @@ class Intent:
         run, say = tuple(table.get("run", ())), table.get("say", "")
         return cls(name, run, say, needs, forbidden, listed("ignores"))
 
-    def is_mentioned(self, slots: Slots) -> bool:
-        return any(concepts <= slots.concepts for concepts in self.needs)
+    def is_mentioned(self, said: Concepts) -> bool:
+        return any(concepts <= said for concepts in self.needs)
+
+    def admits(self, said: Concepts) -> bool:
+        return self.forbidden.isdisjoint(said)
 
     def line(self, slots: Slots) -> str | None:
         """Its command line, which is empty if it runs nothing. None if the message does not fit."""

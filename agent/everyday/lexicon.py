@@ -19,10 +19,12 @@ _SHORTEST_WITH_A_SLIP = 6
 _SPELLINGS = [
     (regex.compile(loose), usual)
     for loose, usual in (
-        (r"c+h+|x+h*", "C"), ("ph", "f"), (r"(?<=[bdgjkstv])h", ""), ("[vw]", "b"), ("z", "j"),
-        ("ee", "i"), ("oo", "u"), (r"(?<=[aiu])y(?=e)", ""), (r"(.)\1+", r"\1"),
+        (r"c+h+|x+h*", "C"), ("ph", "f"), ("[bv]h", "v"), ("sh", "s"), ("w", "b"), ("z", "j"),
+        ("ee", "i"), ("oo", "u"), (r"(?<=[aiu])y(?=e)", ""), (r"([^n])\1+", r"\1"),
+        (r"(?<=..[^aeiou])a$", ""),
     )
 ]  # fmt: skip
+_NO_VOWEL = regex.compile("[^aeiou]+")
 _INNER_A = regex.compile(r"(?<=.)a")
 _POSTPOSITION = regex.compile(
     r"(?<=..)\L<endings>$",
@@ -35,7 +37,8 @@ _POSTPOSITION = regex.compile(
 def spelling_key(word: str) -> str:
     """What spellings that sound alike share: chha, xa and छ; bhayo, vayo and भयो."""
     if is_devanagari(word):
-        word = transliterate(word) + ("a" if len(word) == 1 else "")
+        word = transliterate(word.removesuffix("ं").replace("व", "ब"))
+        word += "a" if _NO_VOWEL.fullmatch(word) else ""
     for loose, usual in _SPELLINGS:
         word = loose.sub(usual, word)
     return word
@@ -79,7 +82,7 @@ class Lexicon:
         if "_" in word:
             self._phrases[tuple(map(spelling_key, word.split("_")))].add(concept)
         elif word.endswith("*"):
-            self._stems[spelling_key(word[:-1])].add(concept)
+            self._stems[spelling_key(word).removesuffix("*")].add(concept)
         else:
             self._exact[word].add(concept)
             self._by_sound[spelling_key(word)].add(concept)
@@ -93,11 +96,9 @@ class Lexicon:
     def _concepts(self, word: str) -> Concepts:
         key = spelling_key(word)
         found = self._exact.get(word) or self._by_sound.get(key)
-        if not found and is_devanagari(word):  # वर्ष is "barsa", with its last vowel spoken
-            found = self._by_sound.get(f"{key}a")
         if not found and len(key) > 4:
             found = self._loosely.get(loose_key(word))
-        stems = (self._stems.get(key[:length]) for length in range(min(len(key), 12), 2, -1))
+        stems = (self._stems.get(f"{key}a"[:length]) for length in range(12, 2, -1))
         return frozenset(found or next(filter(None, stems), ()))
 
     def _guess(self, word: str) -> Concepts:

@@ -12,14 +12,15 @@ from itertools import pairwise
 from agent.everyday.classifier import Classifier
 from agent.everyday.intents import OPEN, Intent, load_examples, load_intents, tables
 from agent.everyday.lexicon import Lexicon, loose_key
-from agent.everyday.slots import Slots
+from agent.everyday.slots import Slots, takes_a_name
 from agent.everyday.terms import Term, read_terms
 from market.symbols.names import Names
 
 LONGEST = 200
-_SURE = 0.6
+_LEAST_CHANCE = 0.3
+_LEAST_LEAD = 1.5
+"""Over the model and the other readings that the rules allow, taken together."""
 _MOST_UNKNOWN = 2
-_MOST_NEAREST = 3
 _FIGURES = frozenset(["name", "number", "date", "fiscal_year", "odd_number"])
 _EMPTY = frozenset(["filler", "comma", "question", "show", "of", "and"])
 
@@ -48,7 +49,7 @@ class Reader:
         self._lexicon = Lexicon([t.get(key, {}) for t in tables() for key in ("words", "numbers")])
         read = [(read_terms(text, self._lexicon, None), intent) for text, intent in examples]
         self._seen = {loose_key(term.text) for terms, _ in read for term in terms}
-        self._classifier = Classifier([(_features(terms), intent) for terms, intent in read])
+        self._classifier = Classifier([(self._features(terms), intent) for terms, intent in read])
 
     def terms(self, text: str, names: Names) -> list[Term]:
         return read_terms(text, self._lexicon, names, self._seen) if len(text) <= LONGEST else []
@@ -57,43 +58,48 @@ class Reader:
         """`subject` is a symbol that the message may be about without naming it."""
         slots = Slots(text, terms, subject)
         carried = [Term(subject, frozenset(["name"]))] if subject and not slots.named else []
-        chances = self._classifier.probabilities(_features([*carried, *terms]))
-        ranked = sorted(self.intents.values(), key=lambda intent: -chances.get(intent.name, 0))
+        chances = self._classifier.probabilities(self._features([*carried, *terms]))
+        ranked = sorted(self.intents.values(), key=lambda intent: -chances[intent.name])
         readings = [
             Reading(intent, line)
             for intent in ranked
-            if intent.is_mentioned(slots) and (line := intent.line(slots)) is not None
+            if intent.is_mentioned(slots.concepts) and (line := intent.line(slots)) is not None
         ]
-        allowed = [r for r in readings if r.intent.forbidden.isdisjoint(slots.concepts)]
-        if allowed and self._knows_enough(terms):
-            best = chances.get(allowed[0].intent.name, 0)
-            rivals = chances[OPEN] + sum(chances.get(r.intent.name, 0) for r in allowed[1:])
-            if best >= _FLOOR and best >= _SURE * (best + rivals):
+        allowed = [reading for reading in readings if reading.intent.admits(slots.concepts)]
+        if allowed and self._knows_enough(allowed[0].intent, slots):
+            best, *others = (chances[reading.intent.name] for reading in allowed)
+            if best >= _LEAST_CHANCE and best >= _LEAST_LEAD * (chances[OPEN] + sum(others)):
                 return Understanding(allowed[0])
-        return Understanding(nearest=tuple(r for r in readings if r.line)[:_MOST_NEAREST])
+        return Understanding(nearest=tuple(reading for reading in readings if reading.line))
 
-    def _knows_enough(self, terms: Sequence[Term]) -> bool:
+    def _knows_enough(self, intent: Intent, slots: Slots) -> bool:
+        """Where a company is expected and none was found, any unknown word may be its name."""
+        terms = slots.terms
+        if not slots.named and any(map(takes_a_name, intent.run)):
+            return all(term.concepts for term in terms)
         unknown = sum(not t.concepts and loose_key(t.text) not in self._seen for t in terms)
         return unknown <= min(_MOST_UNKNOWN, len(terms) // 3)
-_FLOOR = 0.3
+
+    def _features(self, terms: Sequence[Term]) -> list[str]:
+        """Its concepts, their neighbouring pairs, its words, and the intents whose rules fit."""
+        concepts = [concept for term in terms for concept in sorted(term.concepts)]
+        said = frozenset(concepts)
+        words = [loose_key(term.text) for term in terms if not term.concepts & _FIGURES]
+        telling = ["^", *(concept for concept in concepts if concept not in _EMPTY), "$"]
+        fitting = [i for i in self.intents.values() if i.is_mentioned(said) and i.admits(said)]
+        features = [
+            "always",
+            f"names:{min(concepts.count('name'), 2)}",
+            f"numbers:{min(concepts.count('number'), 2)}",
+            *(f"concept:{concept}" for concept in concepts),
+            *(f"pair:{first} {second}" for first, second in pairwise(telling)),
+            *(f"word:{word}" for word in words),
+            *(f"fits:{intent.name}" for intent in fitting),
+        ]
+        return list(dict.fromkeys(features))
+
 
 @cache
 def reader() -> Reader:
     """Its first call trains the classifier, so make that one off the event loop."""
     return Reader(load_examples())
-
-
-def _features(terms: Sequence[Term]) -> list[str]:
-    """Concepts, their neighbouring pairs, and the words themselves, in a fixed order."""
-    concepts = [concept for term in terms for concept in sorted(term.concepts)]
-    words = [loose_key(term.text) for term in terms if not term.concepts & _FIGURES]
-    telling = ["^", *(concept for concept in concepts if concept not in _EMPTY), "$"]
-    features = [
-        "always",
-        f"names:{min(concepts.count('name'), 2)}",
-        f"numbers:{min(concepts.count('number'), 2)}",
-        *(f"concept:{concept}" for concept in concepts),
-        *(f"pair:{first} {second}" for first, second in pairwise(telling)),
-        *(f"word:{word}" for word in words),
-    ]
-    return list(dict.fromkeys(features))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from itertools import pairwise
 
 import regex
 
@@ -12,12 +13,16 @@ _NAME_SLOTS = {"symbol", "symbols", "subject", "subjects"}
 _NOTHING = Term("", frozenset())
 
 
+def takes_a_name(line: str) -> bool:
+    return any(name in _NAME_SLOTS for name, _ in _SLOT.findall(line))
+
+
 class Slots:
     """The values that one message gives. A slot is empty if absent, and None if unclear."""
 
     def __init__(self, text: str, terms: Sequence[Term], subject: str = "") -> None:
         """`subject` is the company spoken of before, for a message that names none."""
-        self.text = text
+        self.text, self.all_terms = text, terms
         self.terms = [term for term in terms if not term.concepts & {"comma", "question"}]
         self.concepts = frozenset(concept for term in terms for concept in term.concepts)
         self.named = list(dict.fromkeys(self.values("name")))
@@ -29,7 +34,7 @@ class Slots:
     def fill(self, line: str, ignores: frozenset[str] = frozenset()) -> str | None:
         """None if a slot is unfilled, or the line would drop one of the names or figures."""
         slots = {name: bool(optional) for name, optional in _SLOT.findall(line)}
-        if self.named and _NAME_SLOTS.isdisjoint(slots) and "symbol" not in ignores:
+        if self.named and not takes_a_name(line) and "symbol" not in ignores:
             return None
         if "numbers" not in ignores and not self._uses_every_figure(set(slots)):
             return None
@@ -81,6 +86,8 @@ class Slots:
             "bought" in lead or ("in" in following and "bought" in second)
         ):
             return "wacc"
+        if "name" in following and "rupees" not in previous and "at" not in previous:
+            return ""
         a_sum = lead & {"for", "total"} or ("rupees" in following and "of" in second)
         if a_sum and "each" not in following | second | third:  # "10 for 5000" may be the total
             return "unclear"
@@ -98,6 +105,14 @@ def _subjects(slots: Slots) -> list[str]:
     if "nepse" in slots.concepts and (not slots.named or "compare" in slots.concepts):
         return [*slots.named, "NEPSE"]
     return slots.symbols
+
+
+def _compared(slots: Slots) -> str | None:
+    """Two or more. An unknown word in their list may be one more, whose name was not found."""
+    for pair in pairwise(slots.all_terms):
+        if not all(t.concepts for t in pair) and any(t.concepts & {"and", "comma"} for t in pair):
+            return None
+    return " vs ".join(_subjects(slots)) if _subjects(slots)[1:] else ""
 
 
 def _period(slots: Slots) -> str | None:
@@ -150,7 +165,7 @@ SLOTS: dict[str, Callable[[Slots], str | None]] = {
     "symbol": lambda slots: _only(slots.symbols),
     "subject": lambda slots: _only(_subjects(slots)),
     "subjects": lambda slots: " vs ".join(_subjects(slots)),
-    "symbols": lambda slots: " vs ".join(_subjects(slots)) if _subjects(slots)[1:] else "",
+    "symbols": _compared,
     "quantity": lambda slots: slots.trade.get("quantity", ""),
     "price": lambda slots: slots.trade.get("price", ""),
     "wacc": lambda slots: f"wacc {slots.trade['wacc']}" if "wacc" in slots.trade else "",
