@@ -12,7 +12,9 @@ from messaging.text.compose import compose
 from messaging.words import Words
 from store.unit_of_work import UnitOfWork
 
-TurnKind: TypeAlias = Literal["command", "quick", "model", "file", "tap", "step", "home", "refused"]
+TurnKind: TypeAlias = Literal[
+    "command", "quick", "everyday", "model", "file", "tap", "step", "home", "refused"
+]
 
 
 @dataclass

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
-from agent.everyday.lexicon import Concepts
+from agent.everyday.lexicon import Concepts, Lexicon
 from agent.everyday.slots import Slots
 from config.files import names_in, read_text, read_toml
 
@@ -55,6 +55,11 @@ def tables() -> list[dict[str, Any]]:
 def listed_under(key: str) -> frozenset[str]:
     """The words that any file has under this top-level key."""
     return frozenset(word for table in tables() for word in table.get(key, "").split())
+
+
+def load_lexicon() -> Lexicon:
+    sections = ("words", "numbers", "companies")
+    return Lexicon([table.get(section, {}) for table in tables() for section in sections])
 
 
 def load_intents() -> dict[str, Intent]:

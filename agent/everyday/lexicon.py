@@ -28,8 +28,8 @@ _NO_VOWEL = regex.compile("[^aeiou]+")
 _INNER_A = regex.compile(r"(?<=.)a")
 _POSTPOSITION = regex.compile(
     r"(?<=..)\L<endings>$",
-    endings="""ko ka ma le lai haru sanga bata dekhi samma bare yata bhari bhanda sahit pachi
-    को का की मा ले लाई हरू हरु सँग संग बाट देखि सम्म बारे यता भरि भन्दा सहित पछि बीच""".split(),  # noqa: SIM905
+    endings="""ko ka ma le lai haru sanga bata dekhi samma bare yata bhari bhanda sahit pachi madhye
+    को का की मा ले लाई हरू हरु सँग संग बाट देखि सम्म बारे यता भरि भन्दा सहित पछि बीच मध्ये भित्र""".split(),  # noqa: SIM905
 )
 
 

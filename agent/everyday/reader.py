@@ -10,8 +10,8 @@ from functools import cache
 from itertools import pairwise
 
 from agent.everyday.classifier import Classifier
-from agent.everyday.intents import OPEN, Intent, load_examples, load_intents, tables
-from agent.everyday.lexicon import Lexicon, loose_key
+from agent.everyday.intents import OPEN, Intent, load_examples, load_intents, load_lexicon
+from agent.everyday.lexicon import loose_key
 from agent.everyday.slots import Slots, takes_a_name
 from agent.everyday.terms import Term, read_terms
 from market.symbols.names import Names
@@ -20,7 +20,7 @@ LONGEST = 200
 _LEAST_CHANCE = 0.3
 _LEAST_LEAD = 1.5
 """Over the model and the other readings that the rules allow, taken together."""
-_MOST_UNKNOWN = 2
+_MOST_UNKNOWN = 3
 _FIGURES = frozenset(["name", "number", "date", "fiscal_year", "odd_number"])
 _EMPTY = frozenset(["filler", "comma", "question", "show", "of", "and"])
 
@@ -46,7 +46,7 @@ class Reader:
 
     def __init__(self, examples: Iterable[tuple[str, str]]) -> None:
         self.intents = load_intents()
-        self._lexicon = Lexicon([t.get(key, {}) for t in tables() for key in ("words", "numbers")])
+        self._lexicon = load_lexicon()
         read = [(read_terms(text, self._lexicon, None), intent) for text, intent in examples]
         self._seen = {loose_key(term.text) for terms, _ in read for term in terms}
         self._classifier = Classifier([(self._features(terms), intent) for terms, intent in read])
@@ -75,10 +75,12 @@ class Reader:
     def _knows_enough(self, intent: Intent, slots: Slots) -> bool:
         """Where a company is expected and none was found, any unknown word may be its name."""
         terms = slots.terms
+        if "unknown_words" in intent.ignores:
+            return True
         if not slots.named and any(map(takes_a_name, intent.run)):
             return all(term.concepts for term in terms)
         unknown = sum(not t.concepts and loose_key(t.text) not in self._seen for t in terms)
-        return unknown <= min(_MOST_UNKNOWN, len(terms) // 3)
+        return unknown <= min(_MOST_UNKNOWN, (len(terms) + 1) // 3)
 
     def _features(self, terms: Sequence[Term]) -> list[str]:
         """Its concepts, their neighbouring pairs, its words, and the intents whose rules fit."""

@@ -7,6 +7,7 @@ from itertools import pairwise
 import regex
 
 from agent.everyday.terms import Term
+from tools.guide.search import search_guide
 
 _SLOT = regex.compile(r"\{(\w++)(\??)\}")
 _NAME_SLOTS = {"symbol", "symbols", "subject", "subjects"}
@@ -158,7 +159,8 @@ def _direction(slots: Slots) -> str | None:
 
 
 def _article(slots: Slots) -> str:
-    return "x"
+    found = search_guide(slots.text)
+    return found.articles[0] if found.confident else ""
 
 
 SLOTS: dict[str, Callable[[Slots], str | None]] = {

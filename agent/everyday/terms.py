@@ -75,7 +75,7 @@ def _name_at(
         return None
 
     def is_known(word: str) -> bool:
-        return bool(lexicon.concepts(lexicon.parts(word)[0]))
+        return bool(lexicon.concepts(lexicon.parts(word)[0])) or loose_key(word) in everyday_words
 
     length = 1
     while length < len(words) and words[length][0].isalpha():
@@ -92,17 +92,30 @@ def _name_at(
                 everyday = all(map(lexicon.is_listed, span)) and not any(map(is_ordinary, span))
                 found = None if everyday else names.recognise(span)
             elif lexicon.is_listed(last) and not tokens[0].isupper():
-                found = None
+                found = names.symbol(_symbol_among(lexicon.concepts(last)))
             else:
                 found = names.symbol(last)
-                if not (found or is_known(last) or loose_key(last) in everyday_words):
+                if not (found or is_known(words[0]) or is_known(last)):
                     found = names.recognise(span)
             text = " ".join(tokens[:count])
-            if isinstance(found, Security) and (found.status != "delisted" or text.isupper()):
+            if isinstance(found, Security) and _is_likely(found, text):
                 return count, _term(text, "name", found.symbol), rest
             if isinstance(found, Ambiguous):  # the command will ask which
                 return count, _term(text, "name", " ".join(span)), rest
     return None
+
+
+def _symbol_among(concepts: Concepts) -> str:
+    """A concept in capitals is the symbol that the word means when it stands alone."""
+    return next(filter(str.isupper, concepts), "")
+
+
+def _is_likely(security: Security, typed: str) -> bool:
+    """Words find only a listed company. A fund or a debenture has a symbol, or a longer name."""
+    if typed.upper() == security.symbol:
+        return security.status != "delisted" or typed.isupper()
+    is_a_company = security.instrument in ("equity", None)
+    return security.status != "delisted" and (is_a_company or typed.count(" ") > 1)
 
 
 def _words(words: Sequence[str], lexicon: Lexicon) -> Iterator[Term]:

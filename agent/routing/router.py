@@ -1,4 +1,4 @@
-"""Decides what answers an event: a command, a card, a quick answer or the model."""
+"""Decides what answers an event: a command, a card, a quick answer, a reading or the model."""
 
 from agent import commands
 from agent.commands.general import asks_to_stop
@@ -11,6 +11,7 @@ from agent.routing.attachments import Download, can_read, explain_unread, read_a
 from agent.routing.card_taps import CardTaps
 from agent.routing.command_buttons import take_step
 from agent.routing.direct_calls import call_and_show
+from agent.routing.everyday import Everyday, is_a_reading
 from agent.routing.home_page import show_home
 from agent.turns import keep_log
 from messaging.events import HOME, Event, Flood, Message, Tap
@@ -20,9 +21,11 @@ from tools.context import Caller, Role, Services
 from tools.results import Refusal
 from tools.runtime.runner import Runner
 
+_BUDGET_SPENT = ("limit_user_spend", "limit_total_spend")
+
 
 class Router:
-    """Hands each event to a command, a card, a quick answer or the model loop."""
+    """Hands each event to a command, a card, a quick answer, a reading or the model loop."""
 
     def __init__(
         self, services: Services, runner: Runner, taps: CardTaps, loop: ModelLoop | None
@@ -31,6 +34,7 @@ class Router:
         self._runner = runner
         self._taps = taps
         self._loop = loop
+        self._everyday = Everyday(services, runner)
 
     async def handle(self, caller: Caller, event: Event, download: Download) -> None:
         """Answers the event. The replies, and any refusal, are left in the caller's turn."""
@@ -58,6 +62,8 @@ class Router:
         if tap.conversation.address.thread == HOME:
             caller.turn.kind = "home"
             await show_home(caller, self._runner)
+        elif is_a_reading(tap):
+            await self._everyday.take_reading(caller, tap)
         elif is_a_step(tap.action):
             caller.turn.kind = "step"
             await take_step(caller, tap, self._runner, self._services)
@@ -90,13 +96,21 @@ class Router:
                 await call_and_show(
                     self._runner, self._services, caller, "command", tool, arguments
                 )
-        elif self._loop is None:
-            no_market = not self._services.exchange.last_known.securities
-            wants_one = no_market and may_ask_for_a_price(message.text)
-            raise Refusal("no_market_data" if wants_one else "no_model")
-        else:
+        elif not await self._everyday.answer(caller, message):
+            await self._think(caller, message)
+
+    async def _think(self, caller: Caller, message: Message) -> None:
+        """Asks the model. Without one, or without money for it, offers the nearest readings."""
+        turn, text = caller.turn, message.text
+        if self._loop:
             turn.kind = "model"
             await self._loop.answer(caller, message)
+            if caller.setback in _BUDGET_SPENT:
+                turn.say(await self._everyday.nearest(turn.words, text, "everyday.no_budget"))
+        elif not self._services.exchange.last_known.securities and may_ask_for_a_price(text):
+            raise Refusal("no_market_data")
+        else:
+            turn.say(await self._everyday.nearest(turn.words, text, "everyday.no_model"))
 
     async def _quick(self, message: Message) -> QuickQuestion | None:
         exchange = self._services.exchange

@@ -1,0 +1,134 @@
+"""Answers a plain message by running the command that it stands for."""
+
+import asyncio
+from collections.abc import Iterator, Sequence
+
+from agent.commands import COMMANDS
+from agent.commands.invocation import Invocation
+from agent.everyday.intents import listed_under
+from agent.everyday.reader import LONGEST, Reader, Reading, reader
+from agent.everyday.terms import Term
+from agent.llm import conversation_history
+from agent.routing.direct_calls import call_and_show
+from agent.routing.follow_ups import asks_the_same, last_call, leans_on_the_last
+from messaging.events import Message, Tap
+from messaging.replies import MAX_ACTION_BYTES, RUN, Button, Card, plain
+from messaging.words import Words
+from tools.context import Caller, Services
+from tools.guide.buttons import article_button, contents_button
+from tools.guide.search import search_guide
+from tools.runtime.runner import Runner
+
+_MEANT = "meant "
+"""Begins the command of a button that offers a reading."""
+_MOST_READINGS = 3
+_BARE_ARGUMENTS = frozenset(["name", "nepse", "number", "period", "comma"])
+_LONGEST_ANSWER = 2
+"""In terms. So short a message may be the answer to the model's question."""
+
+
+def is_a_reading(tap: Tap) -> bool:
+    return tap.action.startswith(f"{RUN}:{_MEANT}")
+
+
+class Everyday:
+    """Runs what a plain message asks for. In such a turn the runner asks before any change."""
+
+    def __init__(self, services: Services, runner: Runner) -> None:
+        self._services = services
+        self._runner = runner
+        self._reader: Reader | None = None
+        self._training = asyncio.Lock()
+
+    async def answer(self, caller: Caller, message: Message) -> bool:
+        """Returns False, having done nothing, unless it is sure of what is meant."""
+        if len(message.text) > LONGEST:
+            return False
+        trained, database = await self._trained(), self._services.database
+        terms = trained.terms(message.text, self._services.exchange.last_known.names)
+        follows_up = not message.quoted and (leans_on_the_last(terms) or asks_the_same(terms))
+        last = await last_call(self._services, message.conversation) if follows_up else None
+        if last and (symbol := asks_the_same(terms)):
+            if not last.can_be_repeated(self._runner.tools):
+                return False
+            caller.turn.kind = "everyday"
+            arguments = last.arguments | {"symbol": symbol}
+            await call_and_show(
+                self._runner, self._services, caller, "command", last.tool, arguments
+            )
+            return True
+        sure = trained.read(message.text, terms, last.symbol if last else "").sure
+        line = sure.line if sure else _bare_command(message.text, terms)
+        if not (sure or line):
+            return False
+        unnamed = not any("name" in term.concepts for term in terms)
+        if unnamed and len(terms) <= _LONGEST_ANSWER and not last:
+            asked = await conversation_history.last_words(database, message.conversation)
+            if asked.rstrip().endswith("?"):
+                return False
+        if sure and sure.intent.say:
+            caller.turn.kind = "everyday"
+            caller.turn.say(plain(caller.turn.words(sure.intent.say)))
+        else:
+            await self._run(caller, line)
+        return True
+
+    async def nearest(self, words: Words, text: str, key: str) -> Card:
+        """The sentence `key`, and two or three things that the message may have meant."""
+        trained = await self._trained()
+        terms = trained.terms(text, self._services.exchange.last_known.names)
+        offers = _offers(words, text, terms, trained.read(text, terms).nearest)
+        fitting = {b.action: b for b in offers if len(b.action.encode()) <= MAX_ACTION_BYTES}
+        buttons = list(fitting.values())[:_MOST_READINGS]
+        if len(buttons) < _MOST_READINGS - 1:
+            buttons += [Button.running(words("readings.help"), "help"), contents_button(words)]
+        # The terminal shows no such buttons, and a reader learns the commands from these lines.
+        typed = (words.slash + b.action.partition(":")[2].removeprefix(_MEANT) for b in buttons)
+        return Card(lines=(words(key), *typed), buttons=tuple(buttons))
+
+    async def take_reading(self, caller: Caller, tap: Tap) -> None:
+        """A client can forge a button's data, so only a command that an intent names is run."""
+        line = tap.action.removeprefix(f"{RUN}:{_MEANT}")
+        intents = (await self._trained()).intents.values()
+        if line.partition(" ")[0] in {each.split()[0] for i in intents for each in i.run}:
+            await self._run(caller, line)
+        else:
+            caller.turn.notice = caller.turn.words("cards.gone")
+
+    async def _run(self, caller: Caller, line: str) -> None:
+        caller.turn.kind = "everyday"
+        name, _, argument = line.partition(" ")
+        await COMMANDS[name].run(Invocation(name, argument, caller, self._runner, self._services))
+
+    async def _trained(self) -> Reader:
+        if self._reader is None:
+            async with self._training:
+                self._reader = await asyncio.to_thread(reader)
+        return self._reader
+
+
+def _bare_command(text: str, terms: Sequence[Term]) -> str:
+    """A command typed without its slash, followed by nothing but names and figures."""
+    name, *arguments = text.strip(" .!?।").split() or [""]
+    command = COMMANDS.get(name.casefold())
+    if command is None or (arguments and not command.takes_argument):
+        return ""
+    plain_arguments = all(term.concepts & _BARE_ARGUMENTS for term in terms[1:])
+    if not plain_arguments or command.name in listed_under("not_bare"):
+        return ""
+    return " ".join([command.name, *arguments])
+
+
+def _offers(
+    words: Words, text: str, terms: Sequence[Term], readings: Sequence[Reading]
+) -> Iterator[Button]:
+    for reading in readings:
+        name, _, argument = reading.line.partition(" ")
+        if name != "guide":  # its articles follow, under their own titles
+            label = f"{words(f'readings.{reading.intent.name}')} {argument}".strip()
+            yield Button.running(label, _MEANT + reading.line)
+    for symbol in (term.value for term in terms if "name" in term.concepts):
+        yield Button.running(f"{words('readings.price')} {symbol}", f"price {symbol}")
+        yield Button.running(f"{words('readings.profile')} {symbol}", f"{_MEANT}company {symbol}")
+    for article in search_guide(text).articles:
+        yield article_button(words, article)
