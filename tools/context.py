@@ -14,7 +14,8 @@ from messaging.words import Words
 from store.database import Database
 from tools.runtime.log import Call
 
-Origin: TypeAlias = Literal["model", "command", "tap"]
+Origin: TypeAlias = Literal["model", "command", "text", "tap"]
+"""Who asked for a call. "text" is a command that code read from a plain message."""
 AdminCheck: TypeAlias = Callable[[], Awaitable[bool]]
 """Asks the platform whether the caller is an admin of the chat that they wrote in."""
 

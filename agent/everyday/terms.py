@@ -71,11 +71,11 @@ def _name_at(
 ) -> tuple[int, Term, str] | None:
     """The longest name that begins the tokens: its length, its term and any postposition."""
     words = [token.casefold() for token in tokens]
-    if not words[0][0].isalpha():
+    if not words[0][0].isalpha() or len(words[0]) == 1:
         return None
 
     def is_known(word: str) -> bool:
-        return bool(lexicon.concepts(lexicon.parts(word)[0])) or loose_key(word) in everyday_words
+        return bool(lexicon.concepts(lexicon.parts(word)[0]))
 
     length = 1
     while length < len(words) and words[length][0].isalpha():
@@ -95,7 +95,8 @@ def _name_at(
                 found = names.symbol(_symbol_among(lexicon.concepts(last)))
             else:
                 found = names.symbol(last)
-                if not (found or is_known(words[0]) or is_known(last)):
+                common = is_known(words[0]) or is_known(last) or loose_key(last) in everyday_words
+                if not found and (not common or (len(last) > 4 and names.is_whole_word(last))):
                     found = names.recognise(span)
             text = " ".join(tokens[:count])
             if isinstance(found, Security) and _is_likely(found, text):
@@ -126,6 +127,8 @@ def _words(words: Sequence[str], lexicon: Lexicon) -> Iterator[Term]:
         if length and word != "/":
             length += words[at : at + length].count("/")  # P/E
             yield Term(" ".join(words[at : at + length]), concepts)
+        elif word == "?" and at + 1 < len(words) and "and" in lexicon.concepts(words[at + 1]):
+            yield _term(word, "also")  # a second question follows
         elif word in _MARKS:
             yield _term(word, _MARKS[word])
         elif word[0].isdigit():

@@ -13,10 +13,12 @@ from agent.routing.direct_calls import call_and_show
 from agent.routing.follow_ups import asks_the_same, last_call, leans_on_the_last
 from messaging.events import Message, Tap
 from messaging.replies import MAX_ACTION_BYTES, RUN, Button, Card, plain
+from messaging.turn import Turn
 from messaging.words import Words
 from tools.context import Caller, Services
 from tools.guide.buttons import article_button, contents_button
 from tools.guide.search import search_guide
+from tools.results import as_json
 from tools.runtime.runner import Runner
 
 _MEANT = "meant "
@@ -31,8 +33,16 @@ def is_a_reading(tap: Tap) -> bool:
     return tap.action.startswith(f"{RUN}:{_MEANT}")
 
 
+class _ReadCommand(Invocation):
+    """A command that code read from a plain message. It may be wrong, so a change gets a card."""
+
+    async def call(self, tool: str, **arguments: object) -> None:
+        given = as_json({name: value for name, value in arguments.items() if value is not None})
+        await call_and_show(self.runner, self.services, self.caller, "text", tool, given)
+
+
 class Everyday:
-    """Runs what a plain message asks for. In such a turn the runner asks before any change."""
+    """Runs what a plain message asks for, or offers what it may have meant."""
 
     def __init__(self, services: Services, runner: Runner) -> None:
         self._services = services
@@ -53,9 +63,7 @@ class Everyday:
                 return False
             caller.turn.kind = "everyday"
             arguments = last.arguments | {"symbol": symbol}
-            await call_and_show(
-                self._runner, self._services, caller, "command", last.tool, arguments
-            )
+            await call_and_show(self._runner, self._services, caller, "text", last.tool, arguments)
             return True
         sure = trained.read(message.text, terms, last.symbol if last else "").sure
         line = sure.line if sure else _bare_command(message.text, terms)
@@ -73,18 +81,30 @@ class Everyday:
             await self._run(caller, line)
         return True
 
-    async def nearest(self, words: Words, text: str, key: str) -> Card:
-        """The sentence `key`, and two or three things that the message may have meant."""
+    async def say_nearest(self, turn: Turn, text: str) -> None:
+        """The commands are written out too, since the terminal shows no such buttons."""
+        buttons = await self._nearest(turn.words, text)
+        lines = (b.action.partition(":")[2].removeprefix(_MEANT) for b in buttons)
+        typed = (turn.words.slash + line for line in lines)
+        turn.say(Card(lines=(turn.words("everyday.no_model"), *typed), buttons=buttons))
+
+    async def add_nearest(self, turn: Turn, text: str) -> None:
+        """Puts them under the turn's last reply, which says why the model could not answer."""
+        if turn.replies:
+            last, buttons = turn.replies[-1], await self._nearest(turn.words, text)
+            post = last.post.model_copy(update={"buttons": buttons})
+            turn.replies[-1] = last.model_copy(update={"post": post})
+
+    async def _nearest(self, words: Words, text: str) -> tuple[Button, ...]:
+        """Two or three things that the message may have meant."""
         trained = await self._trained()
         terms = trained.terms(text, self._services.exchange.last_known.names)
         offers = _offers(words, text, terms, trained.read(text, terms).nearest)
         fitting = {b.action: b for b in offers if len(b.action.encode()) <= MAX_ACTION_BYTES}
-        buttons = list(fitting.values())[:_MOST_READINGS]
+        buttons = tuple(fitting.values())[:_MOST_READINGS]
         if len(buttons) < _MOST_READINGS - 1:
-            buttons += [Button.running(words("readings.help"), "help"), contents_button(words)]
-        # The terminal shows no such buttons, and a reader learns the commands from these lines.
-        typed = (words.slash + b.action.partition(":")[2].removeprefix(_MEANT) for b in buttons)
-        return Card(lines=(words(key), *typed), buttons=tuple(buttons))
+            return *buttons, Button.running(words("readings.help"), "help"), contents_button(words)
+        return buttons
 
     async def take_reading(self, caller: Caller, tap: Tap) -> None:
         """A client can forge a button's data, so only a command that an intent names is run."""
@@ -98,7 +118,7 @@ class Everyday:
     async def _run(self, caller: Caller, line: str) -> None:
         caller.turn.kind = "everyday"
         name, _, argument = line.partition(" ")
-        await COMMANDS[name].run(Invocation(name, argument, caller, self._runner, self._services))
+        await COMMANDS[name].run(_ReadCommand(name, argument, caller, self._runner, self._services))
 
     async def _trained(self) -> Reader:
         if self._reader is None:
@@ -124,7 +144,7 @@ def _offers(
 ) -> Iterator[Button]:
     for reading in readings:
         name, _, argument = reading.line.partition(" ")
-        if name != "guide":  # its articles follow, under their own titles
+        if name not in ("guide", "start"):  # articles follow, under their own titles
             label = f"{words(f'readings.{reading.intent.name}')} {argument}".strip()
             yield Button.running(label, _MEANT + reading.line)
     for symbol in (term.value for term in terms if "name" in term.concepts):

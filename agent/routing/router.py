@@ -7,9 +7,11 @@ from agent.intake.arrival_limits import oversize
 from agent.llm import conversation_history
 from agent.llm.loop import ModelLoop
 from agent.parsing.quick_questions import QuickQuestion, may_ask_for_a_price, read_question
+from agent.routing import strangers
 from agent.routing.attachments import Download, can_read, explain_unread, read_attachments
 from agent.routing.card_taps import CardTaps
 from agent.routing.command_buttons import take_step
+from agent.routing.completions import complete_command
 from agent.routing.direct_calls import call_and_show
 from agent.routing.everyday import Everyday, is_a_reading
 from agent.routing.home_page import show_home
@@ -46,8 +48,10 @@ class Router:
         try:
             if isinstance(event, Message) and _is_for_another_bot(event):
                 return
-            if caller.role is Role.OUTSIDER:
-                _turn_away(caller, event)
+            if strangers.is_about_access(event):
+                await strangers.take_tap(caller, event, self._runner)
+            elif caller.role is Role.OUTSIDER:
+                await strangers.turn_away(caller, event, self._services)
             elif isinstance(event, Flood):
                 raise Refusal(event.limit, cap=event.cap, lifts_at=event.lifts_at)
             elif isinstance(event, Tap):
@@ -90,6 +94,8 @@ class Router:
             await commands.COMMANDS[name].run(invocation)
         elif name:
             raise commands.unknown(name, turn.words)
+        elif await complete_command(caller, message, self._runner, self._services):
+            return
         elif quick := await self._quick(message):
             turn.kind = "quick"
             for tool, arguments in quick.calls:
@@ -106,11 +112,11 @@ class Router:
             turn.kind = "model"
             await self._loop.answer(caller, message)
             if caller.setback in _BUDGET_SPENT:
-                turn.say(await self._everyday.nearest(turn.words, text, "everyday.no_budget"))
+                await self._everyday.add_nearest(turn, text)
         elif not self._services.exchange.last_known.securities and may_ask_for_a_price(text):
             raise Refusal("no_market_data")
         else:
-            turn.say(await self._everyday.nearest(turn.words, text, "everyday.no_model"))
+            await self._everyday.say_nearest(turn, text)
 
     async def _quick(self, message: Message) -> QuickQuestion | None:
         exchange = self._services.exchange
@@ -136,11 +142,3 @@ def _command_in(message: Message) -> tuple[str, str]:
 def _is_for_another_bot(message: Message) -> bool:
     name, _ = commands.parse(message) or ("", "")
     return message.overheard and name not in commands.COMMANDS
-
-
-def _turn_away(caller: Caller, event: Event) -> None:
-    turn = caller.turn
-    if isinstance(event, Tap) and event.conversation.address.thread != HOME:
-        turn.notice = turn.words("cards.not_yours")
-    elif not (isinstance(event, Flood) or caller.blocked):
-        turn.say(plain(turn.words("access.stranger", user=turn.user)))
