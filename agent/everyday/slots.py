@@ -14,8 +14,13 @@ _NAME_SLOTS = {"symbol", "symbols", "subject", "subjects"}
 _NOTHING = Term("", frozenset())
 
 
+def slots_in(line: str) -> dict[str, bool]:
+    """The name of each slot, and whether it may be left empty."""
+    return {name: bool(optional) for name, optional in _SLOT.findall(line)}
+
+
 def takes_a_name(line: str) -> bool:
-    return any(name in _NAME_SLOTS for name, _ in _SLOT.findall(line))
+    return not _NAME_SLOTS.isdisjoint(slots_in(line))
 
 
 class Slots:
@@ -34,7 +39,7 @@ class Slots:
 
     def fill(self, line: str, ignores: frozenset[str] = frozenset()) -> str | None:
         """None if a slot is unfilled, or the line would drop one of the names or figures."""
-        slots = {name: bool(optional) for name, optional in _SLOT.findall(line)}
+        slots = slots_in(line)
         if self.named and not takes_a_name(line) and "symbol" not in ignores:
             return None
         if "numbers" not in ignores and not self._uses_every_figure(set(slots)):

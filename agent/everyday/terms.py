@@ -75,7 +75,8 @@ def _name_at(
         return None
 
     def is_known(word: str) -> bool:
-        return bool(lexicon.concepts(lexicon.parts(word)[0]))
+        concepts = lexicon.concepts(lexicon.parts(word)[0])
+        return bool(concepts) and not _symbol_among(concepts)
 
     length = 1
     while length < len(words) and words[length][0].isalpha():
@@ -91,8 +92,10 @@ def _name_at(
             if count > 1:
                 everyday = all(map(lexicon.is_listed, span)) and not any(map(is_ordinary, span))
                 found = None if everyday else names.recognise(span)
+            elif symbol := _symbol_among(lexicon.concepts(last)):
+                found = names.symbol(symbol)
             elif lexicon.is_listed(last) and not tokens[0].isupper():
-                found = names.symbol(_symbol_among(lexicon.concepts(last)))
+                found = None
             else:
                 found = names.symbol(last)
                 common = is_known(words[0]) or is_known(last) or loose_key(last) in everyday_words

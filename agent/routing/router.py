@@ -122,6 +122,8 @@ class Router:
         exchange = self._services.exchange
         board = exchange.last_known if exchange.last_known.securities else await exchange.board()
         quick = read_question(message.text, board.names)
+        if quick and quick.bare and message.text.split()[0].casefold() in commands.COMMANDS:
+            return None  # "company NABIL"
         if quick and quick.bare and self._loop:  # "NABIL" may answer "which one did you buy?"
             asked = await conversation_history.last_words(
                 self._services.database, message.conversation

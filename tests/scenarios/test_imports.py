@@ -26,7 +26,7 @@ async def test_a_card_previews_the_import_and_the_model_never_sees_it(bot, progr
     assert await program.holdings(chat.user(ASHA)) == {"NABIL": (1100, 465.1364)}
     await bot.tap(card, "Approve")
     model.will(says("Hello."))
-    await bot.say("hello")
+    await bot.say("explain")
 
     assert await program.holdings(chat.user(ASHA)) == {
         "NABIL": (1100, 465.1364),

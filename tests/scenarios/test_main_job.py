@@ -56,7 +56,7 @@ async def test_one_tool_failing_leaves_the_others_answer(bot, program, model, ne
     both = [("get_company_profile", {"symbol": "Nabil"}), ("get_stock_price", {"symbol": "Nabil"})]
     model.will(Reply(calls=both), lambda r: says(f"It is at {results(r)[1]['price']}."))
 
-    [answer] = await bot.say("Tell me about Nabil, price and profile")
+    [answer] = await bot.say("Is Nabil good, by price and profile?")
     stuck.set()
 
     assert answer.text.startswith("It is at 612.3.")
@@ -72,7 +72,7 @@ async def test_one_tool_failing_leaves_the_others_answer(bot, program, model, ne
 async def test_a_trade_is_stored_only_after_approve(bot, program, chat, model):
     model.will(BUY, says("Tap Approve to record it."))
 
-    _, card = await bot.say("I bought 10 NABIL at 500")
+    _, card = await bot.say("I bought ten")
     assert "10 units × Rs 500.00 = Rs 5,000.00" in card.text
     assert list(card.buttons) == ["Approve", "Deny"]
     assert program.count("ledger") == 0
@@ -90,7 +90,7 @@ async def test_a_trade_is_stored_only_after_approve(bot, program, chat, model):
 @EVERYWHERE
 async def test_nothing_is_stored_after_deny(bot, program, chat, model):
     model.will(BUY, says("Tap Approve to record it."))
-    _, card = await bot.say("I bought 10 NABIL at 500")
+    _, card = await bot.say("I bought ten")
     approve = card.buttons["Approve"]
 
     await bot.tap(card, "Deny")
@@ -118,8 +118,8 @@ async def test_commands_need_no_api_key(bot, program, chat, model):
         [answer] = await bot.command(line)
         assert words in answer.text
 
-    [answer] = await bot.say("what is a P/E ratio?")
-    assert f"Try {chat.slash}price NABIL, or {chat.slash}help" in answer.text
+    [answer] = await bot.say("write me a poem")
+    assert f"{chat.slash}help" in answer.text
     assert model.requests == []
 
 

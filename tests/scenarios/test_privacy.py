@@ -48,7 +48,7 @@ async def test_a_command_in_a_group_answers_in_the_direct_chat(bot, chat, model,
 async def test_the_model_in_a_group_never_sees_the_result(bot, chat, model, arguments):
     model.will(Reply(calls=[("get_portfolio", arguments)] * 3), repeats_results)
 
-    shown = await bot.say("show my shares", group=True)
+    shown = await bot.say("judge my shares", group=True)
 
     assert sorted(message.chat for message in shown) == sorted([chat.group, chat.direct(ASHA)])
     assert_nothing_leaked(chat, model)

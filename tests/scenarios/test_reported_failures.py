@@ -140,7 +140,7 @@ async def test_bold_and_emoji_across_the_length_limit_all_arrive(bot, chat, mode
 async def test_one_mention_as_two_events_gets_one_reply(bot, chat, model):
     model.brain = says("Hello.")
     await bot.start()
-    mention = chat.event(ASHA, "hello", group=True)
+    mention = chat.event(ASHA, "explain", group=True)
     copy = mention | {"type": "message", "channel_type": "channel"}
 
     [answer] = await bot.after(asyncio.gather(chat.push(mention), chat.push(copy)))
@@ -152,7 +152,7 @@ async def test_one_mention_as_two_events_gets_one_reply(bot, chat, model):
 @on("slack", "slack over http")
 async def test_a_retry_that_is_the_only_copy_gets_one_reply(bot, chat, model):
     model.brain = says("Hello.")
-    event = chat.event(ASHA, "hello")
+    event = chat.event(ASHA, "explain")
 
     assert len(await bot.after(chat.push(event, retry=1))) == 1
     assert await bot.after(chat.push(event, retry=2)) == []
@@ -223,7 +223,7 @@ async def test_an_update_redelivered_after_a_restart_has_no_second_effect(bot, p
 async def test_an_edited_mention_starts_no_second_turn(bot, chat, model):
     model.brain = says("Hello.")
     await bot.start()
-    original = await chat.say(ASHA, "hello", group=True)
+    original = await chat.say(ASHA, "explain", group=True)
     await until(bot.is_quiet)
 
     if chat.name == "telegram":

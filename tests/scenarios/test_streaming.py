@@ -187,7 +187,7 @@ async def test_a_file_cannot_be_edited_in_so_its_draft_is_deleted(bot, chat, mod
 
 async def test_a_card_in_a_drafts_place_can_still_expire(bot, chat, model, clock):
     model.will(calls("record_trade", side="buy", symbol="NABIL", quantity=10, price=500), says(""))
-    [card] = await bot.say("I bought 10 NABIL at 500", group=True)
+    [card] = await bot.say("I bought ten", group=True)
 
     clock.advance(minutes=11)
 

@@ -136,7 +136,7 @@ async def test_code_says_that_a_card_is_pending_until_it_is_tapped(bot, model):
     model.will(says("Please use the button."), says("You are welcome."))
     [second] = await bot.say("yes, go on")
     await bot.tap(card, "Approve")
-    [third] = await bot.say("many thanks to you")
+    [third] = await bot.say("and why was that")
 
     assert [pending in reply.text for reply in (first, second, third)] == [True, True, False]
 

@@ -163,4 +163,4 @@ async def test_the_language_follows_the_last_message_unless_pinned(program):
     assert "Karobar kitta" in await program.say("/price NABIL")
 
     await program.say("/language english")
-    assert "I only understand commands" in await program.say("नमस्ते")
+    assert "no language model" in await program.say("एउटा कविता लेख")

@@ -14,7 +14,7 @@ BUY = [("record_trade", {"side": "buy", "symbol": "NABIL", "price": 610, "quanti
 async def test_a_knowledge_question_needs_no_tool_and_gets_no_footer(program, model):
     model.will(says("Price over earnings."))
 
-    assert await program.say("what is a P/E ratio?") == "Price over earnings."
+    assert await program.say("why do people watch the P/E ratio?") == "Price over earnings."
     assert program.count("tool_calls") == 0
 
 
@@ -25,7 +25,7 @@ async def test_a_call_can_depend_on_an_earlier_one(program, model):
         lambda r: says(results(r)[0]["sector"]),
     )
 
-    answer = await program.say("what sector is nabl bank in?")
+    answer = await program.say("why is nabl bank in its sector?")
 
     assert answer.startswith("Checking.\n\nCommercial Banks")
     assert model.requests[1]["messages"][-1]["content"][0]["is_error"]
@@ -35,9 +35,9 @@ async def test_the_prompt_and_tools_are_the_same_for_everyone_and_marked_for_cac
     program, model, clock
 ):
     model.brain = says("Hello.")
-    await program.say("hello", user="one")
+    await program.say("explain", user="one")
     clock.advance(days=3)
-    await program.say("नमस्ते", user="two")
+    await program.say("किन?", user="two")
 
     first, second = ({k: v for k, v in r.items() if k != "messages"} for r in model.requests)
     assert json.dumps(first) == json.dumps(second)
@@ -116,7 +116,7 @@ async def test_an_api_error_gets_a_plain_sentence(program, model, status):
 
 async def test_a_stalled_model_times_out_and_what_the_tools_found_is_shown(program, model):
     model.will(says("Warm."), calls("get_stock_price", symbol="NABIL"))
-    await program.say("hello")
+    await program.say("explain")
     program.limits["turn_seconds"] = 2
     model.will(says("Stuck", gate=asyncio.Event()), says("Next."))
 
@@ -153,7 +153,7 @@ async def test_in_the_demo_market_every_answer_says_so(program, model):
     program.options["market"] = "demo"
     model.will(says("It is a ratio."))
 
-    assert (await program.say("what is P/E?")).endswith("DEMO market: every figure is made up.")
+    assert (await program.say("why does P/E matter?")).endswith("DEMO market: every figure is made up.")
 
 
 async def test_an_opening_remark_is_not_an_answer(program, model):

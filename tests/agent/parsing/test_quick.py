@@ -152,6 +152,6 @@ async def test_a_pinned_language_is_passed_on_to_the_model(program, model):
     await program.say("/language nepali")
     model.will(says("…"))
 
-    await program.say("explain book close")
+    await program.say("why is there a book close?")
 
     assert '"pinned_language":"ne"' in model.requests[0]["messages"][0]["content"][0]["text"]

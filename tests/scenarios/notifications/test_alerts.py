@@ -234,7 +234,7 @@ async def test_an_alert_asked_for_in_words_arrives_by_itself_and_can_be_asked_ab
 ):
     alert = calls("change_watchlist", action="add", symbol="Nabil", value=620)
     model.will(alert, says("Please approve."), says("It traded at Rs 621.40."))
-    _, card = await bot.say("tell me when Nabil gets to 620")
+    _, card = await bot.say("watch Nabil for me, as we discussed")
     await bot.tap(card, "Approve")
     clock.set("2026-08-24 11:05")
     nepse.state, nepse.as_of = "OPEN", "2026-08-24T11:05:00"

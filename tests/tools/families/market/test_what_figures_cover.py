@@ -74,7 +74,7 @@ async def test_a_comparison_gives_every_securitys_book_closes(program, command):
 async def test_the_notes_stand_under_a_models_answer_that_omits_them(program, model):
     model.will(calls("get_price_history", symbol="NBL"), says("NBL returned 4.17%."))
 
-    answer = await program.say("how has Nepal Bank done lately?")
+    answer = await program.say("has Nepal Bank been a good share?")
 
     assert all(words in answer for words in ("4.17%", NO_DIVIDENDS, f"NBL {LATE} 2026-08-05"))
 

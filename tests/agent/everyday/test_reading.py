@@ -1,0 +1,99 @@
+"""What a plain message is read as."""
+
+import pytest
+
+from agent.commands import COMMANDS
+from agent.everyday.intents import OPEN, listed_under, load_examples, load_intents, tables
+from agent.everyday.lexicon import spelling_key
+from agent.everyday.reader import LONGEST, reader
+from agent.everyday.slots import SLOTS, slots_in
+from messaging.words import catalogue
+from tests import everyday
+from tests.market.listed import real_names
+from tests.shared import shared
+
+_FOUND_BY_CODE = {"name", "number", "period", "date", "fiscal_year"}
+
+
+def line_for(text):
+    sure = reader().read(text, reader().terms(text, real_names())).sure
+    return sure and sure.line
+
+
+def test_three_in_four_unseen_messages_are_right_and_at_most_one_in_a_hundred_misread():
+    messages = everyday.load(shared("everyday.jsonl"))
+
+    right, misread = everyday.shares(messages, [everyday.judge(m)[0] for m in messages])
+
+    assert right >= 0.75
+    assert misread <= 0.01
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        ("500 ma 10 kitta NABIL kine", "bought 10 NABIL 500"),
+        ("हिजो चिलिमे ५ सय कित्ता रु ४९५.५० मा बेचें", "sold 500 CHCL 495.50 yesterday"),
+        ("bought 1,000 EBL at Rs.1,200 on 2083-05-05", "bought 1000 EBL 1200 2083-05-05"),
+        ("how much if I sell 100 NTC at 900, wacc 700", "net 100 NTC 900 wacc 700"),
+        ("nabil ma stoploss 450 rakhdeu", "alert NABIL below 450"),
+        ("tell me when NEPSE goes above 3000", "alert NEPSE above 3000"),
+        ("prime bank ko 6 mahina ko chart", "chart PCBL 6m"),
+        ("garima ko bonus kati", "dividends GBBL"),
+        ("सानिमा माईको लाभांश", "dividends SHPC"),
+        ("my tax for last year", "report last year"),
+        ("bholi bajar khulxa?", "calendar tomorrow"),
+        ("what is the P/E of EBL", "company EBL"),
+        ("what is P/E", "guide pe"),
+        ("my p&l", "portfolio"),
+    ],
+)
+def test_a_message_becomes_a_command_line(text, line):
+    assert line_for(text) == line
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I bought 10 NABIL for 5000",
+        "I bought 10 NABIL at 500 last week",
+        "I bought 10 NABIL at $5",
+        "I bought 10 NABIL at -500",
+        "I bought twenty five NABIL at 500",
+        "I bought 10 NABIL at 500 and 20 EBL at 600",
+        "I did not buy 10 NABIL at 500",
+        "buwa le 10 kitta NABIL 500 ma kinyo",
+        "buy 10 NABIL at 500",
+        "bought 10 NABIL at 500 in account aama",
+        "NABIL chart and dividend",
+        "xyzzy dividend",
+        "compare NABIL, xyzzy and EBL",
+        "alert me when NABIL falls 5%",
+        "remove my NABIL alert at 600",
+        "NABIL return since January",
+        "mail my portfolio to me",
+        "portfolio " + "please " * LONGEST,
+    ],
+)
+def test_what_is_unclear_is_not_acted_on(text):
+    assert line_for(text) is None
+
+
+@pytest.mark.parametrize("spellings", ["chha cha xa छ", "bhayo vayo भयो", "barsa barsha वर्ष"])
+def test_spellings_that_sound_alike_share_a_key(spellings):
+    assert len({spelling_key(word) for word in spellings.split()}) == 1
+
+
+def test_every_intent_has_examples_and_names_what_exists():
+    intents = load_intents()
+    concepts = {name for table in tables() for name in table.get("words", {})} | _FOUND_BY_CODE
+
+    assert {intent for _, intent in load_examples()} == {*intents, OPEN}
+    assert listed_under("not_bare") <= COMMANDS.keys()
+    for name, intent in intents.items():
+        assert intent.forbidden.union(*intent.needs) <= concepts, name
+        for line in intent.run:
+            command = line.split()[0]
+            assert command in COMMANDS
+            assert slots_in(line).keys() <= SLOTS.keys()
+            assert command in ("guide", "start") or f"readings.{name}" in catalogue("en")
