@@ -27,7 +27,7 @@ class Classifier:
             for features, label in examples
             for _ in range(math.ceil(_LEAST_EXAMPLES / counts[label]))
         ]
-        chance = random.Random(0)  # noqa: S311
+        chance = random.Random(0)
         for done in range(_PASSES):
             chance.shuffle(lessons)
             for rows, right in lessons:

@@ -12,6 +12,7 @@ from itertools import pairwise
 from agent.everyday.classifier import Classifier
 from agent.everyday.intents import OPEN, Intent, load_examples, load_intents, load_lexicon
 from agent.everyday.lexicon import loose_key
+from agent.everyday.name_finder import NameFinder
 from agent.everyday.slots import Slots, takes_a_name
 from agent.everyday.terms import Term, read_terms
 from market.symbols.names import Names
@@ -52,7 +53,8 @@ class Reader:
         self._classifier = Classifier([(self._features(terms), intent) for terms, intent in read])
 
     def terms(self, text: str, names: Names) -> list[Term]:
-        return read_terms(text, self._lexicon, names, self._seen) if len(text) <= LONGEST else []
+        finder = NameFinder(names, self._lexicon, self._seen)
+        return read_terms(text, self._lexicon, finder) if len(text) <= LONGEST else []
 
     def read(self, text: str, terms: Sequence[Term], subject: str = "") -> Understanding:
         """`subject` is a symbol that the message may be about without naming it."""

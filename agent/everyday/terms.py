@@ -1,25 +1,24 @@
 """Splits a message into terms: names, numbers, periods, and words with their concepts."""
 
 import unicodedata
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
 import regex
 
-from agent.everyday.lexicon import Concepts, Lexicon, loose_key, split_postposition
+from agent.everyday.lexicon import Concepts, Lexicon
+from agent.everyday.name_finder import LONGEST_NAME, NameFinder
 from agent.parsing.command_values import LATIN_DIGITS, read_number
-from market.symbols.names import Ambiguous, Names, is_ordinary
-from market.values import Security
 
 NAME = "{name}"
 """Stands for any company in an example."""
 
-_LONGEST_NAME = 6
 _UNSPOKEN = regex.compile(r"['’]s\b|['’\u200c\u200d\ufe0f]|/-", regex.IGNORECASE)
 _TOKEN = regex.compile(
     r"""\{name\} | \d{1,4} (?:[-/]\d{1,4}){1,2} | \d [\d,.]{0,20}
-      | (?i:rs|npr) (?=\d) | [A-Za-z] [A-Za-z\d]*+ | [\p{L}\p{M}]++ | [@%&+<>,/?$₹€£] | (?<!\S)-(?=\d)
+      | (?i:rs|npr) (?=\d) | [A-Za-z] [A-Za-z\d]*+ | [\p{L}\p{M}]++
+      | [@%&+<>,/?$₹€£] | (?<!\S)-(?=\d)
     """,
     regex.VERBOSE,
 )
@@ -43,10 +42,8 @@ def _term(text: str, concept: str, value: str = "") -> Term:
     return Term(text, frozenset([concept]), value)
 
 
-def read_terms(
-    text: str, lexicon: Lexicon, names: Names | None, everyday_words: Container[str] = ()
-) -> list[Term]:
-    """`everyday_words` holds the loose keys of words that, alone, are not a misspelt name."""
+def read_terms(text: str, lexicon: Lexicon, finder: NameFinder | None) -> list[Term]:
+    """An example needs no finder, since its names are already marked."""
     plain = unicodedata.normalize("NFC", text).translate(LATIN_DIGITS)
     typed = _TOKEN.findall(_UNSPOKEN.sub("", plain))
     if len(typed) > 2 and plain.isupper():  # capitals then mark no symbol
@@ -55,71 +52,15 @@ def read_terms(
     words: list[str] = []
     at = 0
     while at < len(typed):
-        ahead = typed[at : at + _LONGEST_NAME]
-        if names and (found := _name_at(ahead, lexicon, names, everyday_words)):
-            length, name, ending = found
+        if finder and (found := finder.at_start(typed[at : at + LONGEST_NAME])):
+            length, value, ending = found
+            name = _term(" ".join(typed[at : at + length]), "name", value)
             terms += [*_words(words, lexicon), name]
             words, at = [ending] if ending else [], at + length
         else:
             words += lexicon.parts(typed[at].casefold())
             at += 1
     return _with_periods(_with_whole_numbers([*terms, *_words(words, lexicon)]))
-
-
-def _name_at(
-    tokens: Sequence[str], lexicon: Lexicon, names: Names, everyday_words: Container[str]
-) -> tuple[int, Term, str] | None:
-    """The longest name that begins the tokens: its length, its term and any postposition."""
-    words = [token.casefold() for token in tokens]
-    if not words[0][0].isalpha() or len(words[0]) == 1:
-        return None
-
-    def is_known(word: str) -> bool:
-        concepts = lexicon.concepts(lexicon.parts(word)[0])
-        return bool(concepts) and not _symbol_among(concepts)
-
-    length = 1
-    while length < len(words) and words[length][0].isalpha():
-        last, word = words[length - 1 : length + 1]
-        unknown = not is_known(word) or is_ordinary(split_postposition(word)[0])
-        if not ((unknown and (length > 1 or not is_known(last))) or names.go_together(last, word)):
-            break
-        length += 1
-    for count in range(length, 0, -1):
-        stem, ending = split_postposition(words[count - 1])
-        for last, rest in dict.fromkeys([(words[count - 1], ""), (stem, ending)]):
-            span = [*words[: count - 1], last]
-            if count > 1:
-                everyday = all(map(lexicon.is_listed, span)) and not any(map(is_ordinary, span))
-                found = None if everyday else names.recognise(span)
-            elif symbol := _symbol_among(lexicon.concepts(last)):
-                found = names.symbol(symbol)
-            elif lexicon.is_listed(last) and not tokens[0].isupper():
-                found = None
-            else:
-                found = names.symbol(last)
-                common = is_known(words[0]) or is_known(last) or loose_key(last) in everyday_words
-                if not found and (not common or (len(last) > 4 and names.is_whole_word(last))):
-                    found = names.recognise(span)
-            text = " ".join(tokens[:count])
-            if isinstance(found, Security) and _is_likely(found, text):
-                return count, _term(text, "name", found.symbol), rest
-            if isinstance(found, Ambiguous):  # the command will ask which
-                return count, _term(text, "name", " ".join(span)), rest
-    return None
-
-
-def _symbol_among(concepts: Concepts) -> str:
-    """A concept in capitals is the symbol that the word means when it stands alone."""
-    return next(filter(str.isupper, concepts), "")
-
-
-def _is_likely(security: Security, typed: str) -> bool:
-    """Words find only a listed company. A fund or a debenture has a symbol, or a longer name."""
-    if typed.upper() == security.symbol:
-        return security.status != "delisted" or typed.isupper()
-    is_a_company = security.instrument in ("equity", None)
-    return security.status != "delisted" and (is_a_company or typed.count(" ") > 1)
 
 
 def _words(words: Sequence[str], lexicon: Lexicon) -> Iterator[Term]:

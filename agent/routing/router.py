@@ -18,7 +18,7 @@ from agent.routing.home_page import show_home
 from agent.turns import keep_log
 from messaging.events import HOME, Event, Flood, Message, Tap
 from messaging.processes import on_behalf_of
-from messaging.replies import is_a_step, plain
+from messaging.replies import is_a_step
 from tools.context import Caller, Role, Services
 from tools.results import Refusal
 from tools.runtime.runner import Runner

@@ -153,7 +153,9 @@ async def test_in_the_demo_market_every_answer_says_so(program, model):
     program.options["market"] = "demo"
     model.will(says("It is a ratio."))
 
-    assert (await program.say("why does P/E matter?")).endswith("DEMO market: every figure is made up.")
+    assert (await program.say("why does P/E matter?")).endswith(
+        "DEMO market: every figure is made up."
+    )
 
 
 async def test_an_opening_remark_is_not_an_answer(program, model):

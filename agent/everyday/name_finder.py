@@ -1,0 +1,91 @@
+"""Finds where a company's name begins and ends among the words of a sentence."""
+
+from collections.abc import Container, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from agent.everyday.lexicon import Lexicon, loose_key, split_postposition
+from market.symbols.names import Ambiguous, Names, is_ordinary
+from market.values import Security
+
+LONGEST_NAME = 6
+
+
+class FoundName(NamedTuple):
+    """A name at the start of some tokens."""
+
+    length: int
+    value: str
+    """Its symbol; or its words if they fit several companies, so that the command asks which."""
+    postposition: str
+
+
+@dataclass(frozen=True)
+class NameFinder:
+    """Looks for names only among words that are not everyday ones, or that follow on in a name."""
+
+    names: Names
+    lexicon: Lexicon
+    common_words: Container[str]
+    """The loose keys of further words that, alone, are not a misspelt name."""
+
+    def at_start(self, tokens: Sequence[str]) -> FoundName | None:
+        """The longest name that begins the tokens."""
+        words = [token.casefold() for token in tokens]
+        if not words[0][0].isalpha() or len(words[0]) == 1:
+            return None
+        for length in range(self._reach(words), 0, -1):
+            typed = " ".join(tokens[:length])
+            *first, whole = words[:length]
+            for last, ending in dict.fromkeys([(whole, ""), split_postposition(whole)]):
+                found = self._several([*first, last]) if first else self._one(last, typed)
+                if isinstance(found, Ambiguous):
+                    return FoundName(length, " ".join([*first, last]), ending)
+                if found and _is_likely(found, typed):
+                    return FoundName(length, found.symbol, ending)
+        return None
+
+    def _reach(self, words: Sequence[str]) -> int:
+        """How many of the words could be one name."""
+        length = 1
+        while length < len(words) and words[length][0].isalpha():
+            last, word = words[length - 1 : length + 1]
+            may_belong = not self._is_everyday(word) or is_ordinary(split_postposition(word)[0])
+            begun = length > 1 or not self._is_everyday(last)
+            if not ((may_belong and begun) or self.names.go_together(last, word)):
+                break
+            length += 1
+        return length
+
+    def _several(self, words: Sequence[str]) -> Security | Ambiguous | None:
+        everyday = all(map(self.lexicon.is_listed, words)) and not any(map(is_ordinary, words))
+        return None if everyday else self.names.recognise(words)
+
+    def _one(self, word: str, typed: str) -> Security | Ambiguous | None:
+        if symbol := self._short_for(word):
+            return self.names.symbol(symbol)
+        if self.lexicon.is_listed(word) and not typed.isupper():
+            return None
+        if security := self.names.symbol(word):
+            return security
+        common = self._is_everyday(word) or self._is_everyday(typed.casefold())
+        if common or loose_key(word) in self.common_words:
+            exact = len(word) > 4 and self.names.is_whole_word(word)  # garima is not "gari ma"
+            return self.names.recognise([word]) if exact else None
+        return self.names.recognise([word])
+
+    def _is_everyday(self, word: str) -> bool:
+        stem = self.lexicon.parts(word)[0]
+        return bool(self.lexicon.concepts(stem)) and not self._short_for(stem)
+
+    def _short_for(self, word: str) -> str:
+        """The symbol that the word is listed under in `[companies]`, if any."""
+        return next(filter(str.isupper, self.lexicon.concepts(word)), "")
+
+
+def _is_likely(security: Security, typed: str) -> bool:
+    """Words find only a listed company. A fund or a debenture has a symbol, or a longer name."""
+    if typed.upper() == security.symbol:
+        return security.status != "delisted" or typed.isupper()
+    is_a_company = security.instrument in ("equity", None)
+    return security.status != "delisted" and (is_a_company or typed.count(" ") > 1)
