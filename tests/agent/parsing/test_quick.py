@@ -117,7 +117,7 @@ async def test_a_quick_answer_costs_no_model_call_and_joins_the_conversation(bot
     )
 
     model.will(says("Let me see."))
-    await bot.say("and its P/E?")
+    await bot.say("and is its P/E too high?")
 
     assert '"symbol":"NTC"' in model.requests[0]["messages"][0]["content"][0]["text"]
 
