@@ -6,6 +6,7 @@ import sqlite3
 import sys
 from contextlib import AsyncExitStack, ExitStack, asynccontextmanager, closing
 from datetime import datetime, timedelta
+from pathlib import Path
 
 import aiohttp
 import pytest
@@ -154,7 +155,8 @@ class Program:
             (name if name in _UNPREFIXED else f"mitra_{name}").upper(): str(value)
             for name, value in given.items()
         }
-        return {"PATH": os.environ["PATH"], "PYTHONUTF8": "1", "TMPDIR": str(self.home)} | named
+        system = {"PATH": os.environ["PATH"], "PYTHONUTF8": "1", "TMPDIR": str(self.home)}
+        return system | {"PYTHONPATH": str(Path(__file__).parents[1])} | named
 
     async def spawn(self, *arguments, **streams):
         self.home.mkdir(exist_ok=True)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
+from itertools import chain
 
 from agent.llm import conversation_history
 from bots.assistant import Assistant
@@ -74,14 +75,11 @@ async def run_cases(
             for description in sorted({case.description for case in cases}):
                 await plant_description(assistant.services, description)
                 batch = [n for n, case in enumerate(cases) if case.description == description]
-                try:
-                    async with asyncio.TaskGroup() as group:
-                        tasks = {
-                            n: [group.create_task(score(n, k)) for k in range(repeats)]
-                            for n in batch
-                        }
-                except* OperatorError as stopped:
-                    raise stopped.exceptions[0] from None
+                tasks = {
+                    n: [asyncio.create_task(score(n, k)) for k in range(repeats)] for n in batch
+                }
+                # One failure cancels no other run, whose answer may already have been paid for.
+                await asyncio.gather(*chain(*tasks.values()), return_exceptions=True)
                 scored |= {n: [task.result() for task in runs] for n, runs in tasks.items()}
     return [scored[n] for n in range(len(cases))]
 
