@@ -11,7 +11,7 @@ PLATFORM = "slack"
 
 # Only mentions and links. A slash command's text comes unescaped, as in "price<300 change>2".
 _MARKUP = re.compile(
-    r"<(?P<target>[@#][A-Z][A-Z0-9]*|![a-z][^<>|\s]*|(?:[a-z]+://|mailto:|tel:)[^<>|\s]+)"
+    r"<(?P<target>[@#][A-Z][A-Z0-9]*|![a-z][^<>|\s]*(?=\|)|(?:[a-z]+://|mailto:|tel:)[^<>|\s]+)"
     r"(?:\|(?P<label>[^<>]*))?>"
 )
 _FROM_PEOPLE = (None, "file_share", "thread_broadcast")

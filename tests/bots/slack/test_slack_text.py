@@ -15,7 +15,7 @@ from bots.slack.incoming import Workspace
         ("&amp;lt; &lt;@UBOT&gt;", "&lt; <@UBOT>"),
         ("<@UBOT> pe<9 <https://a.example/?x=1&amp;y=2>", "pe<9 https://a.example/?x=1&y=2"),
         ("email <mailto:a@b.example|a@b.example>", "email a@b.example"),
-        ("<@U12|asha> in <#C12|shares> <!here>", "asha in shares !here"),
+        ("<@U12|asha> in <#C12|shares> <!here>", "asha in shares <!here>"),
     ],
 )
 def test_typed_brackets_survive_beside_links_and_mentions(sent, read):
