@@ -24,7 +24,7 @@ async def test_with_no_admin_a_stranger_is_told_the_id_to_give_the_operator(bot,
     assert (await program.shell("users", "allow", f"telegram:{ASHA}"))[0] == 0
 
     model.will(says("Welcome."))
-    [answer] = await bot.say("hello")
+    [answer] = await bot.say("explain")
     assert answer.text == "Welcome."
 
 

@@ -142,7 +142,7 @@ async def test_a_long_result_loses_rows_for_the_model_but_not_its_total(program,
         )
     model.will(calls("get_portfolio"), says("Many."))
 
-    await program.say("my shares?")
+    await program.say("judge my shares")
 
     [result] = results(model.requests[-1])
     assert len(dumps(result)) <= 4000
