@@ -6,6 +6,7 @@ from string import Formatter
 import pytest
 import regex
 
+from agent.commands import COMMANDS
 from config.files import read_toml
 from market.rules import load_rules
 from messaging.replies import MAX_ACTION_BYTES
@@ -36,6 +37,13 @@ def test_every_article_has_a_source_and_links_that_open():
         assert article.sources
         for other in (article.id, *article.see_also):
             assert len(article_button(Words(), other).action) <= MAX_ACTION_BYTES
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_the_commands_that_articles_name_exist(language):
+    text = " ".join(article.template(language) for article in articles().values())
+
+    assert set(regex.findall(r"\{slash\}(\w+)", text)) <= COMMANDS.keys()
 
 
 def test_an_article_gives_the_rate_in_force_on_the_day(tmp_path):
