@@ -1,17 +1,16 @@
 """What a command is, and what it is given."""
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Any
 
 import regex
 
-from agent.commands.questions import OpenQuestion
-from agent.llm import notes
 from agent.parsing.command_values import LATIN_DIGITS, only_rupees, take_dates
 from agent.parsing.names import is_a_name, shorten_numbered_names, split_names
 from agent.routing.direct_calls import call_and_show
+from agent.routing.questions import OpenQuestion, keep_open
 from config.clock import nepal_day
 from messaging.replies import plain
 from messaging.turn import Turn
@@ -36,6 +35,8 @@ class Invocation:
     caller: Caller
     runner: Runner
     services: Services
+    next_page: str = field(default="", kw_only=True)
+    """The command line for the page after the one that is being called for."""
 
     @property
     def turn(self) -> Turn:
@@ -66,8 +67,7 @@ class Invocation:
         """Asks the question `ask_for.<what>`. `gap` has the fields of an `OpenQuestion`."""
         turn, now = self.turn, self.services.clock()
         if turn.kind in ("command", "step"):  # its answer will count as typed, and need no card
-            note = OpenQuestion(command=self.name, asked_at=now, **gap).as_note()
-            turn.work.defer(lambda tx: notes.add(tx, turn.conversation, note, now))
+            keep_open(turn, OpenQuestion(command=self.name, asked_at=now, **gap))
         return Refusal("question", question=turn.words(f"ask_for.{what}", **values or {}))
 
     def fault(self, what: str, **values: object) -> Refusal:
@@ -117,7 +117,15 @@ class Invocation:
 
     async def call(self, tool: str, **arguments: object) -> None:
         given = as_json({name: value for name, value in arguments.items() if value is not None})
-        await call_and_show(self.runner, self.services, self.caller, "command", tool, given)
+        await call_and_show(
+            self.runner,
+            self.services,
+            self.caller,
+            "command",
+            tool,
+            given,
+            next_page=self.next_page,
+        )
 
     def without_page(self) -> str:
         """The argument, less any "page:2"."""
@@ -127,12 +135,8 @@ class Invocation:
         """For a tool that takes a `page`. If it says `has_next_page`, a button asks for that."""
         typed = _PAGE.search(self.argument.translate(LATIN_DIGITS))
         page = int(typed[1]) if typed else 1
-        given = {name: value for name, value in arguments.items() if value is not None}
-        given = as_json(given | ({"page": page} if typed else {}))
         line = " ".join(filter(None, (self.name, self.without_page(), f"page:{page + 1}")))
-        await call_and_show(
-            self.runner, self.services, self.caller, "command", tool, given, next_page=line
-        )
+        await replace(self, next_page=line).call(tool, **arguments, page=page if typed else None)
 
 
 @dataclass(frozen=True)

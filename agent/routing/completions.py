@@ -2,8 +2,8 @@
 
 from agent.commands import COMMANDS
 from agent.commands.invocation import Invocation
-from agent.commands.questions import OpenQuestion
 from agent.llm import notes
+from agent.routing.questions import OpenQuestion
 from messaging.events import Message
 from tools.context import Caller, Services
 from tools.runtime.runner import Runner
@@ -21,7 +21,12 @@ async def complete_command(
         return False  # so that a sentence costs no query
     noted = await notes.read(services.database, turn.conversation)
     question = OpenQuestion.in_note(noted[max(noted)], services.clock()) if noted else None
-    if question is None or not question.is_answered_by(text, services.exchange.last_known.names):
+    if question is None:
+        return False
+    board = (
+        await services.exchange.board() if question.takes_a_name else services.exchange.last_known
+    )
+    if not question.is_answered_by(text, board.names):
         return False
     turn.kind = "command"
     argument = question.argument_with(text)
@@ -29,6 +34,6 @@ async def complete_command(
         Invocation(question.command, argument, caller, runner, services)
     )
     # After a refusal such as "a price must be above 0" this is not reached, so it can be retyped.
-    closed = {"command_completed": question.command}
+    closed = {"command_completed": question.command, "result": {}}
     turn.work.defer(lambda tx: notes.add(tx, turn.conversation, closed, services.clock()))
     return True

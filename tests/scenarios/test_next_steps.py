@@ -24,7 +24,8 @@ async def test_a_chart_offers_the_other_periods(bot):
     assert list(longer.buttons) == ["1 month", "6 months", "5 years"]
 
 
-async def test_a_screen_turns_its_page(bot):
+async def test_a_screen_turns_its_page(bot, monkeypatch):
+    monkeypatch.setattr("tools.families.market.screener.PAGE_SIZE", 3)
     [first] = await bot.command("screen sort:price")
     [second] = await bot.tap(first, "Next page")
 

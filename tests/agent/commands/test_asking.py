@@ -94,7 +94,7 @@ async def test_a_trade_is_completed_and_recorded_once(program, model, messages, 
     ]
 
 
-@pytest.mark.parametrize("between", ["/price EBL", "/new", "what is a bonus share?"])
+@pytest.mark.parametrize("between", ["/price EBL", "/new", "why did banks fall?"])
 async def test_a_question_is_closed_by_whatever_comes_next(program, model, between):
     model.brain = says("From the model.")
     await program.say("/bought 10 NABIL")

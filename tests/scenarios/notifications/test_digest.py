@@ -102,8 +102,8 @@ async def test_someone_who_was_blocked_hears_nothing_more(watch, program):
         ("/timezone GMT+5", "no time zone “GMT+5”"),
         ("/timezone ../../etc/passwd", "no time zone"),
         ("/quiet २२-७", "22:00–07:00"),
-        ("/quiet 7-7", "Type it like this"),
-        ("/quiet 25-7", "Type it like this"),
+        ("/quiet 7-7", "to what other hour"),
+        ("/quiet 25-7", "did not understand “25-7”"),
         ("/eligible public, local", "the public, local residents"),
     ],
 )

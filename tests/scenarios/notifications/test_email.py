@@ -144,7 +144,7 @@ async def test_sends_are_capped(bot, program, mail):
 async def test_only_one_bare_address_is_taken(bot, mail, typed):
     [answer] = await bot.command(f"email {typed}")
 
-    assert "Type it like this" in answer.text
+    assert "Give an address" in answer.text
     assert mail.letters == []
 
 

@@ -24,7 +24,7 @@ async def test_with_no_price_the_latest_is_used_and_dated(program, short, full):
 
 @pytest.mark.parametrize("line", ["/cost 100", "/cost 100 NABIL 2024-01-15", "/net NABIL wacc 5"])
 async def test_the_latest_price_does_not_stand_in_for_another_days_or_an_unnamed_one(program, line):
-    assert "Type it like this" in await program.say(line)
+    assert (await program.say(line)).startswith(("At what price", "How many units"))
 
 
 async def test_a_sale_from_a_holding_is_taxed_by_its_own_cost_and_the_age_of_each_lot(program):

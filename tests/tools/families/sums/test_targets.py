@@ -48,7 +48,7 @@ async def test_the_target_price_is_the_lowest_that_gives_the_profit(program, wan
         ("/average 100 wacc 600 buy 5 at 500", "under the minimum lot"),
         ("/average 100 wacc 600 target 501 at 500", "cannot bring the average down"),
         ("/average 100 wacc 600 target 600 at 500", "must be below your WACC"),
-        ("/average 100 wacc 600 buy 50", "Type it like this"),
+        ("/average 100 wacc 600 buy 50", "At what price"),
         ("/average 100 wacc 600 buy 50 target 550 at 500", "Type it like this"),
         ("/target 100 wacc 500 profit 10000", "Price needed: Rs 613.50"),
         ("/target 100 wacc 500 profit 20%", "I used the short-term rate"),
@@ -59,7 +59,7 @@ async def test_the_target_price_is_the_lowest_that_gives_the_profit(program, wan
         ("/target 100 bought 500 profit 100", "WACC 502.13"),
         ("/target 1 wacc 500 profit 1 crore", "above Rs 10 lakh"),
         ("/target 100 wacc 500 profit 0%", "above 0"),
-        ("/target 100 profit 5000", "Type it like this"),
+        ("/target 100 profit 5000", "your average cost"),
     ],
 )
 async def test_the_commands_answer_or_say_what_is_wrong(program, line, words):

@@ -7,12 +7,14 @@ the next result, the next model answer or /new.
 from datetime import datetime, timedelta
 from typing import Self
 
+from agent.llm import notes
 from agent.parsing.command_values import read_number
 from agent.parsing.trade_arguments import read_terms
 from market.symbols.indices import index_named
 from market.symbols.names import Ambiguous, Names
 from market.values import Security
 from messaging.events import Value
+from messaging.turn import Turn
 from tools.results import Json
 
 _NOTED_AS = "command_asked_for_more"
@@ -33,7 +35,8 @@ class OpenQuestion(Value):
     asked_at: datetime
 
     def as_note(self) -> Json:
-        return {_NOTED_AS: self.model_dump(mode="json", exclude_defaults=True)}
+        question = self.model_dump(mode="json", exclude_defaults=True)
+        return {_NOTED_AS: question, "result": {"status": "incomplete"}}
 
     @classmethod
     def in_note(cls, note: Json, now: datetime) -> Self | None:
@@ -63,3 +66,8 @@ class OpenQuestion(Value):
 
     def argument_with(self, answer: str) -> str:
         return f"{self.before} {answer} {self.after}".strip()
+
+
+def keep_open(turn: Turn, question: OpenQuestion) -> None:
+    note = question.as_note()
+    turn.work.defer(lambda tx: notes.add(tx, turn.conversation, note, question.asked_at))
