@@ -27,6 +27,8 @@ async def read_trade(command: Invocation, text: str, figures: Sequence[str]) -> 
     if not terms.names:
         raise command.ask("symbol", after=command.argument, takes_a_name=True)
     if missing := next((name for name in figures if name not in terms.figures), None):
+        if malformed := [word for word in terms.names[0].split() if word[0].isdigit()]:
+            raise command.not_understood(malformed[0])  # "610,5" was meant as the figure
         check_typed({name: n for name, n in terms.figures.items() if name != "quantity"})
         before, after = _AROUND_THE_ANSWER[missing]
         raise command.ask(
