@@ -283,6 +283,31 @@ ledger_versions = Table(
 )
 """Random, and new with each change, so that none comes back after a user's data is deleted."""
 
+accounts = Table(
+    "accounts",
+    metadata,
+    Column("user_id", Text, primary_key=True),
+    Column("name", Text, primary_key=True),
+    info=owned_by("user_id"),
+)
+"""Accounts that were named before they held anything. The ledger's rows name the others."""
+
+ipo_applications = Table(
+    "ipo_applications",
+    metadata,
+    Column("user_id", Text, primary_key=True),
+    Column("issue", Text, primary_key=True),
+    Column("account", Text, primary_key=True),
+    Column("company", Text, nullable=False),
+    Column("stage", Text, nullable=False, index=True),
+    Column("units", BigInteger, nullable=False),
+    Column("price", Exact, nullable=False),
+    Column("day", Date, nullable=False),
+    Column("symbol", Text),
+    info=owned_by("user_id"),
+)
+"""`symbol` is the listing that the user was last asked to match an allotment with."""
+
 paper_orders = Table(
     "paper_orders",
     metadata,
@@ -450,6 +475,20 @@ offerings = Table(
     Column("notice", Text, nullable=False),
     info=PUBLIC,
 )
+
+issue_terms = Table(
+    "issue_terms",
+    metadata,
+    *(Column(name, Text, primary_key=True) for name in ("symbol", "kind", "open_to")),
+    Column("number", Integer, primary_key=True),
+    Column("company", Text, nullable=False),
+    Column("units", BigInteger),
+    Column("price", Exact),
+    *(Column(name, Date) for name in ("opens_on", "closes_on", "listed_on")),
+    Column("manager", Text),
+    info=PUBLIC,
+)
+"""`number` counts a company's issues of one kind, from its first."""
 
 disclosures = Table(
     "disclosures",

@@ -14,6 +14,7 @@ from store.tables import metadata
 
 # Adding a name here is a promise that the table holds nothing about any user.
 IMPERSONAL = {"installation", "sources", "securities", "quotes", "prices", "profiles", "holidays"}
+IMPERSONAL |= {"issue_terms"}
 IMPERSONAL |= {"dividends", "offerings", "disclosures", "whole_days", "outside_tools", "progress"}
 HASHED = {"blocks", "seen_events", "limit_counts", "spend"}
 
