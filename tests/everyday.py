@@ -41,7 +41,7 @@ def judge(message, using=None):
         fits = (message["intent"], tool) == ("calendar", "get_market_summary")
         return RIGHT if fits else MISREAD, tool
     terms = using.terms(text, names)
-    reading = using.read(text, terms).sure
+    reading = using.read(text, terms)
     if reading is None:
         return PASSED_ON, ""
     shown, slots = reading.line or reading.intent.name, Slots(text, terms)

@@ -17,7 +17,7 @@ ROOT = Path(__file__).parents[1]
 TRANSCRIPT = re.compile(r"(?<=```text\n).*?(?=```)", re.DOTALL)
 
 _NOW = datetime(2026, 8, 21, 16, tzinfo=NEPAL)
-_SAID = ("/net 100 NABIL 600 wacc 500 days 200", "नबिलको भाउ कति छ?")
+_SAID = ("what will 100 NABIL cost at 500?", "नबिलको भाउ कति छ?", "ani EBL?")
 _INTRODUCTION = """# Tools
 
 `make docs` writes this page from the code. It has what the model is told of each tool. You can call

@@ -1,7 +1,7 @@
 """Finds where a company's name begins and ends among the words of a sentence."""
 
 from collections.abc import Container, Sequence
-from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 from agent.everyday.lexicon import Lexicon, loose_key, split_postposition
@@ -9,6 +9,7 @@ from market.symbols.names import Ambiguous, Names, is_ordinary
 from market.values import Security
 
 LONGEST_NAME = 6
+_MOST_STRANGE_WORDS = 10
 
 
 class FoundName(NamedTuple):
@@ -20,14 +21,22 @@ class FoundName(NamedTuple):
     postposition: str
 
 
-@dataclass(frozen=True)
 class NameFinder:
     """Looks for names only among words that are not everyday ones, or that follow on in a name."""
 
-    names: Names
-    lexicon: Lexicon
-    common_words: Container[str]
-    """The loose keys of further words that, alone, are not a misspelt name."""
+    def __init__(self, names: Names, lexicon: Lexicon, common_words: Container[str]) -> None:
+        """`common_words` has the loose keys of more words that, alone, are no misspelt name."""
+        self.names = names
+        self._lexicon = lexicon
+        self._common_words = common_words
+        self._recognise = lru_cache(maxsize=5000)(names.recognise)
+        self._one = lru_cache(maxsize=5000)(self._one_word)
+        self._is_everyday = lru_cache(maxsize=5000)(self._is_everyday_word)
+
+    def is_too_strange(self, tokens: Sequence[str]) -> bool:
+        """Each unknown word is compared with every name, so their number is limited."""
+        words = (token.casefold() for token in tokens if token[0].isalpha())
+        return sum(not self._is_everyday(word) for word in words) > _MOST_STRANGE_WORDS
 
     def at_start(self, tokens: Sequence[str]) -> FoundName | None:
         """The longest name that begins the tokens."""
@@ -58,29 +67,29 @@ class NameFinder:
         return length
 
     def _several(self, words: Sequence[str]) -> Security | Ambiguous | None:
-        everyday = all(map(self.lexicon.is_listed, words)) and not any(map(is_ordinary, words))
-        return None if everyday else self.names.recognise(words)
+        everyday = all(map(self._lexicon.is_listed, words)) and not any(map(is_ordinary, words))
+        return None if everyday else self._recognise(tuple(words))
 
-    def _one(self, word: str, typed: str) -> Security | Ambiguous | None:
+    def _one_word(self, word: str, typed: str) -> Security | Ambiguous | None:
         if symbol := self._short_for(word):
             return self.names.symbol(symbol)
-        if self.lexicon.is_listed(word) and not typed.isupper():
+        if self._lexicon.is_listed(word) and not typed.isupper():
             return None
         if security := self.names.symbol(word):
             return security
         common = self._is_everyday(word) or self._is_everyday(typed.casefold())
-        if common or loose_key(word) in self.common_words:
+        if common or loose_key(word) in self._common_words:
             exact = len(word) > 4 and self.names.is_whole_word(word)  # garima is not "gari ma"
-            return self.names.recognise([word]) if exact else None
-        return self.names.recognise([word])
+            return self._recognise((word,)) if exact else None
+        return self._recognise((word,))
 
-    def _is_everyday(self, word: str) -> bool:
-        stem = self.lexicon.parts(word)[0]
-        return bool(self.lexicon.concepts(stem)) and not self._short_for(stem)
+    def _is_everyday_word(self, word: str) -> bool:
+        stem = self._lexicon.parts(word)[0]
+        return bool(self._lexicon.concepts(stem)) and not self._short_for(stem)
 
     def _short_for(self, word: str) -> str:
         """The symbol that the word is listed under in `[companies]`, if any."""
-        return next(filter(str.isupper, self.lexicon.concepts(word)), "")
+        return next(filter(str.isupper, self._lexicon.concepts(word)), "")
 
 
 def _is_likely(security: Security, typed: str) -> bool:

@@ -34,14 +34,6 @@ class Reading:
     line: str
 
 
-@dataclass(frozen=True)
-class Understanding:
-    """The reading that is safe to act on, if there is one, and otherwise the nearest."""
-
-    sure: Reading | None = None
-    nearest: tuple[Reading, ...] = ()
-
-
 class Reader:
     """Reads messages by the words, intents and examples that it was built from."""
 
@@ -51,28 +43,34 @@ class Reader:
         read = [(read_terms(text, self._lexicon, None), intent) for text, intent in examples]
         self._seen = {loose_key(term.text) for terms, _ in read for term in terms}
         self._classifier = Classifier([(self._features(terms), intent) for terms, intent in read])
+        self._finder: NameFinder | None = None
 
     def terms(self, text: str, names: Names) -> list[Term]:
-        finder = NameFinder(names, self._lexicon, self._seen)
-        return read_terms(text, self._lexicon, finder) if len(text) <= LONGEST else []
+        """Empty for a message that is too long or too strange to be an everyday one."""
+        if len(text) > LONGEST:
+            return []
+        if self._finder is None or self._finder.names is not names:
+            self._finder = NameFinder(names, self._lexicon, self._seen)
+        return read_terms(text, self._lexicon, self._finder)
 
-    def read(self, text: str, terms: Sequence[Term], subject: str = "") -> Understanding:
-        """`subject` is a symbol that the message may be about without naming it."""
+    def read(self, text: str, terms: Sequence[Term], subject: str = "") -> Reading | None:
+        """The reading that is safe to act on. The message may be about `subject` unnamed."""
         slots = Slots(text, terms, subject)
+        allowed = _readings(slots, (i for i in self.intents.values() if i.admits(slots.concepts)))
+        if not allowed:
+            return None
         carried = [Term(subject, frozenset(["name"]))] if subject and not slots.named else []
         chances = self._classifier.probabilities(self._features([*carried, *terms]))
-        ranked = sorted(self.intents.values(), key=lambda intent: -chances[intent.name])
-        readings = [
-            Reading(intent, line)
-            for intent in ranked
-            if intent.is_mentioned(slots.concepts) and (line := intent.line(slots)) is not None
-        ]
-        allowed = [reading for reading in readings if reading.intent.admits(slots.concepts)]
-        if allowed and self._knows_enough(allowed[0].intent, slots):
-            best, *others = (chances[reading.intent.name] for reading in allowed)
-            if best >= _LEAST_CHANCE and best >= _LEAST_LEAD * (chances[OPEN] + sum(others)):
-                return Understanding(allowed[0])
-        return Understanding(nearest=tuple(reading for reading in readings if reading.line))
+        best, *others = sorted(allowed, key=lambda reading: -chances[reading.intent.name])
+        rivals = chances[OPEN] + sum(chances[reading.intent.name] for reading in others)
+        sure = chances[best.intent.name] >= max(_LEAST_CHANCE, _LEAST_LEAD * rivals)
+        return best if sure and self._knows_enough(best.intent, slots) else None
+
+    def nearest(self, text: str, terms: Sequence[Term]) -> list[Reading]:
+        """Every command that the message could stand for, whatever forbids it, likeliest first."""
+        chances = self._classifier.probabilities(self._features(terms))
+        readings = _readings(Slots(text, terms), (i for i in self.intents.values() if i.run))
+        return sorted(readings, key=lambda reading: -chances[reading.intent.name])
 
     def _knows_enough(self, intent: Intent, slots: Slots) -> bool:
         """Where a company is expected and none was found, any unknown word may be its name."""
@@ -101,6 +99,14 @@ class Reader:
             *(f"fits:{intent.name}" for intent in fitting),
         ]
         return list(dict.fromkeys(features))
+
+
+def _readings(slots: Slots, intents: Iterable[Intent]) -> list[Reading]:
+    return [
+        Reading(intent, line)
+        for intent in intents
+        if intent.is_mentioned(slots.concepts) and (line := intent.line(slots)) is not None
+    ]
 
 
 @cache

@@ -11,9 +11,6 @@ from agent.everyday.lexicon import Concepts, Lexicon
 from agent.everyday.name_finder import LONGEST_NAME, NameFinder
 from agent.parsing.command_values import LATIN_DIGITS, read_number
 
-NAME = "{name}"
-"""Stands for any company in an example."""
-
 _UNSPOKEN = regex.compile(r"['’]s\b|['’\u200c\u200d\ufe0f]|/-", regex.IGNORECASE)
 _TOKEN = regex.compile(
     r"""\{name\} | \d{1,4} (?:[-/]\d{1,4}){1,2} | \d [\d,.]{0,20}
@@ -25,7 +22,7 @@ _TOKEN = regex.compile(
 _DATE = regex.compile(r"\d{4}[-/]\d\d?[-/]\d\d?")
 _FISCAL_YEAR = regex.compile(r"(?:20|0)?[78]\d[-/](?:20|0)?[78]\d")
 _PERIOD_UNITS = {"day": "d", "week": "w", "month": "m", "year": "y"}
-_MARKS = {",": "comma", "/": "comma", "?": "question", "-": "odd_number", NAME: "name"}
+_MARKS = {",": "comma", "/": "comma", "?": "question", "-": "odd_number", "{name}": "name"}
 
 
 @dataclass(frozen=True)
@@ -48,6 +45,8 @@ def read_terms(text: str, lexicon: Lexicon, finder: NameFinder | None) -> list[T
     typed = _TOKEN.findall(_UNSPOKEN.sub("", plain))
     if len(typed) > 2 and plain.isupper():  # capitals then mark no symbol
         typed = [token.casefold() for token in typed]
+    if finder and finder.is_too_strange(typed):
+        return []
     terms: list[Term] = []
     words: list[str] = []
     at = 0
@@ -60,7 +59,8 @@ def read_terms(text: str, lexicon: Lexicon, finder: NameFinder | None) -> list[T
         else:
             words += lexicon.parts(typed[at].casefold())
             at += 1
-    return _with_periods(_with_whole_numbers([*terms, *_words(words, lexicon)]))
+    terms += _words(words, lexicon)
+    return _with_people(_with_periods(_with_whole_numbers(terms)))
 
 
 def _words(words: Sequence[str], lexicon: Lexicon) -> Iterator[Term]:
@@ -121,3 +121,14 @@ def _with_periods(terms: Sequence[Term]) -> list[Term]:
         else:
             joined.append(term)
     return joined
+
+
+def _with_people(terms: Sequence[Term]) -> list[Term]:
+    """An unknown word that does something, as in "Hari le" and "Hari bought", is someone else."""
+    marked = list(terms)
+    for at, term in enumerate(terms):
+        after = terms[at + 1].concepts if at + 1 < len(terms) else frozenset()
+        acts = "by" in after or term.text.endswith("ले") or (at == 0 and after & {"bought", "sold"})
+        if acts and not term.concepts:
+            marked[at] = _term(term.text, "others")
+    return marked

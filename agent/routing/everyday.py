@@ -52,34 +52,37 @@ class Everyday:
 
     async def answer(self, caller: Caller, message: Message) -> bool:
         """Returns False, having done nothing, unless it is sure of what is meant."""
-        if len(message.text) > LONGEST:
+        if len(message.text) > LONGEST:  # so that it need not wait for the training
             return False
-        trained, database = await self._trained(), self._services.database
+        trained = await self._trained()
         terms = trained.terms(message.text, self._services.exchange.last_known.names)
+        if not terms:
+            return False
         follows_up = not message.quoted and (leans_on_the_last(terms) or asks_the_same(terms))
         last = await last_call(self._services, message.conversation) if follows_up else None
-        if last and (symbol := asks_the_same(terms)):
-            if not last.can_be_repeated(self._runner.tools):
-                return False
+        if last and (symbol := asks_the_same(terms)) and last.can_be_repeated(self._runner.tools):
             caller.turn.kind = "everyday"
             arguments = last.arguments | {"symbol": symbol}
             await call_and_show(self._runner, self._services, caller, "text", last.tool, arguments)
             return True
-        sure = trained.read(message.text, terms, last.symbol if last else "").sure
+        sure = trained.read(message.text, terms, last.symbol if last else "")
         line = sure.line if sure else _bare_command(message.text, terms)
         if not (sure or line):
             return False
-        unnamed = not any("name" in term.concepts for term in terms)
-        if unnamed and len(terms) <= _LONGEST_ANSWER and not last:
-            asked = await conversation_history.last_words(database, message.conversation)
-            if asked.rstrip().endswith("?"):
-                return False
+        if not last and await self._may_answer_the_model(message, terms):
+            return False
         if sure and sure.intent.say:
             caller.turn.kind = "everyday"
             caller.turn.say(plain(caller.turn.words(sure.intent.say)))
         else:
             await self._run(caller, line)
         return True
+
+    async def _may_answer_the_model(self, message: Message, terms: Sequence[Term]) -> bool:
+        if len(terms) > _LONGEST_ANSWER or any("name" in term.concepts for term in terms):
+            return False
+        said = await conversation_history.last_words(self._services.database, message.conversation)
+        return said.rstrip().endswith("?")
 
     async def say_nearest(self, turn: Turn, text: str) -> None:
         """The commands are written out too, since the terminal shows no such buttons."""
@@ -99,7 +102,7 @@ class Everyday:
         """Two or three things that the message may have meant."""
         trained = await self._trained()
         terms = trained.terms(text, self._services.exchange.last_known.names)
-        offers = _offers(words, text, terms, trained.read(text, terms).nearest)
+        offers = _offers(words, text, terms, trained.nearest(text, terms))
         fitting = {b.action: b for b in offers if len(b.action.encode()) <= MAX_ACTION_BYTES}
         buttons = tuple(fitting.values())[:_MOST_READINGS]
         if len(buttons) < _MOST_READINGS - 1:

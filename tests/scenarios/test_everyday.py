@@ -39,7 +39,7 @@ async def test_every_other_change_gets_a_card_too(program, text):
 
 
 @no_model
-@pytest.mark.parametrize("line", ["portfolio", "help", "ledger", "company NABIL", "news NABIL"])
+@pytest.mark.parametrize("line", ["portfolio", "help", "market", "ledger", "company NABIL"])
 async def test_a_command_works_without_its_slash(program, line):
     assert await program.say(line) == await program.say(f"/{line}")
 

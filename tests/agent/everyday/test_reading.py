@@ -16,7 +16,7 @@ _FOUND_BY_CODE = {"name", "number", "period", "date", "fiscal_year"}
 
 
 def line_for(text):
-    sure = reader().read(text, reader().terms(text, real_names())).sure
+    sure = reader().read(text, reader().terms(text, real_names()))
     return sure and sure.line
 
 
@@ -63,6 +63,9 @@ def test_a_message_becomes_a_command_line(text, line):
         "I bought 10 NABIL at 500 and 20 EBL at 600",
         "I did not buy 10 NABIL at 500",
         "buwa le 10 kitta NABIL 500 ma kinyo",
+        "Ramesh bought 10 NABIL at 500",
+        "रामले नबिल १० कित्ता ५०० मा किन्यो",
+        "bought 10 NABIL, 5000 total",
         "buy 10 NABIL at 500",
         "bought 10 NABIL at 500 in account aama",
         "NABIL chart and dividend",
