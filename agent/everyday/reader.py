@@ -80,7 +80,7 @@ class Reader:
         if not slots.named and any(map(takes_a_name, intent.run)):
             return all(term.concepts for term in terms)
         unknown = sum(not t.concepts and loose_key(t.text) not in self._seen for t in terms)
-        return unknown <= min(_MOST_UNKNOWN, (len(terms) + 1) // 3)
+        return unknown <= (min(_MOST_UNKNOWN, (len(terms) + 1) // 3) if terms[2:] else 0)
 
     def _features(self, terms: Sequence[Term]) -> list[str]:
         """Its concepts, their neighbouring pairs, its words, and the intents whose rules fit."""

@@ -128,6 +128,8 @@ def _period(slots: Slots) -> str | None:
         return None
     if stated := [*slots.values("period"), *slots.values("fiscal_year"), *years]:
         return None if years and "since" in concepts else _only(stated)
+    if "all_time" in concepts or slots.terms[-1].text == "all":
+        return "all"
     if "ytd" in concepts or concepts >= {"this", "year"}:
         return "fytd" if any(term.text in ("fy", "fiscal") for term in slots.terms) else "ytd"
     lengths = {"week": "1w", "month": "1m", "year": "1y", "yearly": "1y", "last_year": "1y"}

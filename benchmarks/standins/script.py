@@ -5,7 +5,7 @@ from typing import Any
 
 QUESTION = "I am wondering about NABIL. Could you explain how it did in the last session?"
 ANSWER_ENDS = "so it says little about the longer trend."
-PURCHASE = "Please note down that I bought 10 NABIL at 500."
+PURCHASE = "I bought 10 NABIL at 500, because it had fallen."
 
 
 def call_for(words: str) -> tuple[str, dict[str, Any]]:

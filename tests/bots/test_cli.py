@@ -37,7 +37,7 @@ async def test_tools_lists_what_the_model_is_offered(program):
 async def test_ask_with_yes_approves_its_card(program, model):
     model.will(calls("record_trade", **json.loads(BUY)), says("\x1b]x;title\x07Approve [b]it[/b]."))
 
-    code, output, _ = await program.shell("ask", "I bought 10 NABIL at 610", "--yes")
+    code, output, _ = await program.shell("ask", "I bought ten", "--yes")
 
     assert (code, program.count("ledger")) == (0, 1)
     assert output.startswith("]x;titleApprove [b]it[/b].")

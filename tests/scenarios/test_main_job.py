@@ -128,9 +128,8 @@ async def test_commands_need_no_api_key(bot, program, chat, model):
     ("text", "approve"),
     [("मैले नबिल १० कित्ता ५०० मा किनेँ", "स्वीकार"), ("maile nabil 10 kitta 500 ma kine", "Swikar")],
 )
-async def test_a_card_is_in_the_users_language(bot, chat, model, text, approve):
-    model.will(BUY, says("…"))
-    _, card = await bot.say(text)
+async def test_a_card_is_in_the_users_language(bot, chat, text, approve):
+    [card] = await bot.say(text)
 
     await bot.tap(card, approve)
 

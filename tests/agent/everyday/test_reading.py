@@ -67,6 +67,7 @@ def test_a_message_becomes_a_command_line(text, line):
         "रामले नबिल १० कित्ता ५०० मा किन्यो",
         "bought 10 NABIL, 5000 total",
         "buy 10 NABIL at 500",
+        "I paid 500 for NABIL",
         "bought 10 NABIL at 500 in account aama",
         "NABIL chart and dividend",
         "xyzzy dividend",

@@ -38,7 +38,7 @@ async def test_bots_and_channel_chatter_are_ignored(bot, chat):
 async def test_the_slash_command_tells_a_command_from_a_question(bot, model):
     model.brain = says("From the model.")
 
-    for question in ("new IPOs this week", "history of nabil", "what is EPS?"):
+    for question in ("new IPOs worth it", "history of the exchange", "why does EPS matter?"):
         assert (await bot.command(question))[0].text == "From the model."
     assert "afresh" in (await bot.command("new"))[0].text
     assert "Commands" in (await bot.command(""))[0].text
