@@ -19,9 +19,9 @@ _SHORTEST_WITH_A_SLIP = 6
 _SPELLINGS = [
     (regex.compile(loose), usual)
     for loose, usual in (
-        (r"(?<!c)c++h++|x++h*+", "C"), ("ph", "f"), ("[bv]h", "v"), ("sh", "s"), ("w", "b"), ("z", "j"),
-        ("ee", "i"), ("oo", "u"), (r"(?<=[aiu])y(?=e)", ""), (r"([^n])\1+", r"\1"),
-        (r"(?<=..[^aeiou])a$", ""),
+        (r"(?<!c)c++h++|x++h*+", "C"), ("ph", "f"), ("[bv]h", "v"), ("sh", "s"),
+        ("w", "b"), ("z", "j"), ("ee", "i"), ("oo", "u"), (r"(?<=[aiu])y(?=e)", ""),
+        (r"([^n])\1+", r"\1"), (r"(?<=..[^aeiou])a$", ""),
     )
 ]  # fmt: skip
 _NO_VOWEL = regex.compile("[^aeiou]+")
