@@ -9,8 +9,8 @@ from typing import Literal
 from market.companies.announcements import Dividend
 from portfolio.reconciliation.timeline import Timeline
 
-_LISTED_WITHIN = timedelta(days=180)
-"""With no listing date, a bonus is taken to be listed by then, as 95% were from 2022 to 2026."""
+_LISTED_WITHIN = timedelta(days=270)
+"""With no listing date, a bonus is taken to be listed by then. One in 20 takes over 180 days."""
 _TOO_SOON = timedelta(days=21)
 """The general meeting and SEBON must both approve a bonus after its book close."""
 

@@ -174,7 +174,7 @@ async def test_the_demo_does_not_credit_nepse(program, command):
     ("days", "listed_after", "in_the_list", "due"),
     [
         (179, None, False, Bonuses(pending=10)),
-        (180, None, False, Bonuses(unrecorded=True)),
+        (270, None, False, Bonuses(unrecorded=True)),
         (100, 90, False, Bonuses(unrecorded=True)),
         (179, None, True, Bonuses()),
         (200, None, True, Bonuses()),

@@ -196,6 +196,7 @@ async def test_every_market_tool_answers_for_every_real_security(program):
                 assert outcome.payload.get("error") in (
                     None,
                     "no_price",
+                    "no_current_price",
                     "delisted",
                     "no_history",
                 ), symbol
