@@ -21,6 +21,7 @@ EXTRA = {
     "calculate": {"expression": "(587-412)/412*100"},
     "calculate_trade": {},
     "calculate_dividend": {},
+    "read_guide": {"question": "how to renew my demat"},
 }
 
 

@@ -321,7 +321,9 @@ async def test_the_command_fails_loudly_at_the_wrong_time(program, file):
     ids=["with saved results", "written without sight of the check"],
 )
 async def test_a_models_own_answers_pass_if_true_and_are_stopped_if_faulty(program, turns_file):
-    turns = read_turns(turns_file())
+    # Code would answer many of these questions itself, and the check would not see the answers.
+    to_model = {"straight_to_model": True}
+    turns = [turn.model_copy(update=to_model) for turn in read_turns(turns_file())]
     conditions = Conditions(investor_files=shared("investor-files"))
 
     played = await replay(program.settings, turns, conditions)
@@ -329,7 +331,7 @@ async def test_a_models_own_answers_pass_if_true_and_are_stopped_if_faulty(progr
     report = summarise(played)
     total = report["total"]
     assert {one.turn.id: one.contradictions for one in played if one.contradictions} == {}
-    assert total["judged"] + len(report["answered_by_code"]) == len(turns)
+    assert total["judged"] == len(turns)
     assert [one.turn.id for one in played if not one.shown.strip()] == []
     assert total["true_held"] <= 0.02 * total["true"]
     assert total["faulty_stopped"] >= 0.9 * total["faulty"]

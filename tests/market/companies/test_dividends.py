@@ -173,7 +173,7 @@ async def test_the_demo_does_not_credit_nepse(program, command):
 @pytest.mark.parametrize(
     ("days", "listed_after", "in_the_list", "due"),
     [
-        (179, None, False, Bonuses(pending=10)),
+        (269, None, False, Bonuses(pending=10)),
         (270, None, False, Bonuses(unrecorded=True)),
         (100, 90, False, Bonuses(unrecorded=True)),
         (179, None, True, Bonuses()),
