@@ -19,6 +19,7 @@ from messaging.cancellation import cancel
 from messaging.channel import Channel, ChatAdmins, TryLater
 from messaging.drafts import Draft
 from messaging.events import Message, Tap
+from messaging.heavy_work import one_at_a_time
 from messaging.queues import inbox, outbox
 from messaging.queues.dispatcher import Dispatcher
 from messaging.queues.inbox import Waiting, Withdrawn
@@ -38,6 +39,8 @@ MAX_ATTEMPTS = 20
 """Far more than MAX_FAILURES, since most crashes are no fault of the event that they interrupt."""
 MAX_ARRIVING = 1000
 """Events that wait in memory for their turn to be stored."""
+_SLOW_FILE_TURN_SECONDS = 0.25
+"""Short, since a slower one is waiting for the platform or for a child process."""
 _SUSPECT_AFTER = 10
 _QUARANTINE_SECONDS = 20
 _UNQUEUED_SECONDS = 5
@@ -184,7 +187,11 @@ class Worker:
     async def _attempt(self, waiting: Waiting, draft: Draft) -> Turn:
         event = waiting.event
         channel = self._channels[event.conversation.address.platform]
-        async with UnitOfWork.on(self._database, urgent=isinstance(event, Tap)) as work:
+        has_files = isinstance(event, Message) and event.attachments
+        async with (
+            one_at_a_time("file turns", _SLOW_FILE_TURN_SECONDS) if has_files else nullcontext(),
+            UnitOfWork.on(self._database, urgent=isinstance(event, Tap)) as work,
+        ):
             work.defer(partial(inbox.finish, waiting=waiting))
             caller = await identify(self._services, event, work, channel.vouches_for)
             if self._may_have_begun(waiting):

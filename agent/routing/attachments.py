@@ -24,8 +24,6 @@ log = structlog.get_logger()
 Download: TypeAlias = Callable[[Attachment, int], Awaitable[bytes]]
 Reader: TypeAlias = Callable[[Invocation, Sequence[Attachment], Download], Awaitable[None]]
 
-_SLOW_READING_SECONDS = 0.25
-"""Short, since most of that time is spent waiting for the platform or a child process."""
 _NEVER_AN_EXPORT = {".pdf", ".jpg", ".jpeg", ".png", ".webp", ".mp4", ".mp3", ".m4a"}
 
 
@@ -45,9 +43,8 @@ async def receive_files(
     cap = command.services.settings.limits.file_bytes
     for attachment in attachments:
         with _saying_refusal(command, attachment):
-            async with one_at_a_time("reading files", _SLOW_READING_SECONDS):
-                content = await _fetch(attachment, download, cap)
-                exports.append((attachment, await import_arguments(content, command.today)))
+            content = await _fetch(attachment, download, cap)
+            exports.append((attachment, await import_arguments(content, command.today)))
     if not exports:
         return
     async with one_at_a_time("planning imports"):
