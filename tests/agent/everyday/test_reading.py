@@ -1,5 +1,7 @@
 """What a plain message is read as."""
 
+from pathlib import Path
+
 import pytest
 
 from agent.commands import COMMANDS
@@ -20,8 +22,13 @@ def line_for(text):
     return sure and sure.line
 
 
-def test_three_in_four_unseen_messages_are_right_and_at_most_one_in_a_hundred_misread():
-    messages = everyday.load(shared("everyday.jsonl"))
+@pytest.mark.parametrize(
+    "file",
+    [lambda: shared("everyday.jsonl"), lambda: Path(__file__).with_name("unseen_messages.jsonl")],
+    ids=["168", "270"],
+)
+def test_three_in_four_unseen_messages_are_right_and_at_most_one_in_a_hundred_misread(file):
+    messages = everyday.load(file())
 
     right, misread = everyday.shares(messages, [everyday.judge(m)[0] for m in messages])
 
