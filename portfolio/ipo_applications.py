@@ -12,7 +12,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from market.values import two_places
 from portfolio import named_accounts
 from store.database import Transaction
-from store.tables import ipo_applications
+from store.tables import ipo_applications, ledger
 from store.upsert import upsert
 
 Stage: TypeAlias = Literal["not_allotted", "applied", "allotted", "listed"]
@@ -44,6 +44,14 @@ async def read(connection: AsyncConnection, user: str) -> list[Application]:
     query = select(*(column[field.name] for field in fields(Application)))
     query = query.where(column.user_id == user).order_by(column.day, column.issue, column.account)
     return [Application(*row) for row in await connection.execute(query)]
+
+
+async def in_ledger(connection: AsyncConnection, user: str, symbol: str) -> set[str]:
+    """The accounts whose ledger has an allotment of it already, typed or imported."""
+    query = select(ledger.c.account).where(
+        ledger.c.user_id == user, ledger.c.symbol == symbol, ledger.c.kind == "ipo"
+    )
+    return set(await connection.scalars(query))
 
 
 async def save(tx: Transaction, user: str, applications: Iterable[Application]) -> None:

@@ -12,6 +12,7 @@ from agent.commands import (
     general,
     guide,
     investing,
+    ipos,
     market,
     paper,
     settings,
@@ -37,9 +38,21 @@ def _naming_unused_words(command: Command) -> Command:
     return replace(command, run=run)
 
 
+_MODULES = (
+    market,
+    calculators,
+    investing,
+    ipos,
+    watching,
+    settings,
+    paper,
+    general,
+    guide,
+    admin,
+)
 COMMANDS: dict[str, Command] = {
     command.name: _naming_unused_words(command)
-    for module in (market, calculators, investing, watching, settings, paper, general, guide, admin)
+    for module in _MODULES
     for command in module.COMMANDS
 }
 _GUESSED = {

@@ -120,7 +120,7 @@ async def dividends(command: Invocation) -> None:
 
 
 async def ipo(command: Invocation) -> None:
-    await command.call("get_announcements", kind="offerings")
+    await command.call("get_announcements", kind="offerings", symbol=command.argument[:80] or None)
 
 
 async def calendar(command: Invocation) -> None:
@@ -135,5 +135,6 @@ async def calendar(command: Invocation) -> None:
 COMMANDS = (
     *(Command(run, tappable=True) for run in (price, company, index, history, chart, screen)),
     *(Command(run, tappable=True) for run in (news, dividends, calendar)),
-    *(Command(run, takes_argument=False, tappable=True) for run in (market, heatmap, ipo)),
+    *(Command(run, takes_argument=False, tappable=True) for run in (market, heatmap)),
+    Command(ipo, tappable=True),
 )

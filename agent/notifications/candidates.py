@@ -21,7 +21,7 @@ from portfolio import deadlines
 from portfolio.deadlines import Deadline
 from store import tables
 from store.database import Database
-from store.tables import ledger, preferences, reminders
+from store.tables import accounts, ledger, preferences, reminders
 from tools.families.notifications.deadlines import Announced
 
 _USERS_AT_A_TIME = 100
@@ -118,7 +118,9 @@ class Search:
         audience = (
             investors.distinct()
             if deadline.kind == "demat"
-            else union(investors.distinct(), select(preferences.c.user_id))
+            else union(
+                investors.distinct(), select(preferences.c.user_id), select(accounts.c.user_id)
+            )
         ).subquery()
         had_it = exists().where(
             reminders.c.user_id == audience.c.user_id,

@@ -5,6 +5,7 @@ from datetime import datetime, time, timedelta
 from sqlalchemy import func, select
 
 from agent.notifications.candidates import Candidate, Search, ledger_versions
+from agent.notifications.listings import announce_listings
 from agent.notifications.notifier import Notifier
 from config.clock import NEPAL, nepal_day
 from portfolio.deadlines import Deadline, latest_stage
@@ -19,6 +20,7 @@ from tools.families.notifications.deadlines import (
     remember,
     reminded,
 )
+from tools.ipos.reminders import naming_who_has_not_applied
 from users.preferences import Preferences
 
 ROUNDS = (time(9), time(14), time(19))
@@ -46,6 +48,8 @@ async def send_reminders(notifier: Notifier) -> None:
     async for candidate in search.candidates():
         async with notifier.unhurried():
             await _remind(notifier, candidate, announced, latest)
+    if whole_round:
+        await announce_listings(notifier)
     done = {"sales": newest} | ({"reminders": int(latest.timestamp())} if whole_round else {})
     async with database.write() as tx:
         await upsert(tx, tables.progress, [{"job": job, "reached": n} for job, n in done.items()])
@@ -78,6 +82,8 @@ async def _remind(
             ahead = await outstanding(context, announced or Announced([], [], []))
             sent = await reminded(context)
             await _note_as_followed(context, candidate, ahead)
+        else:
+            ahead = await naming_who_has_not_applied(context, ahead)
         due = []
         for deadline in ahead if announced else [d for d in ahead if not d.stages]:
             stage = latest_stage(deadline.stages, context.today) if deadline.stages else latest

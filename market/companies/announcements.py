@@ -1,19 +1,24 @@
 """Dividends, share offerings and disclosures, in the store."""
 
-from collections.abc import Iterable
-from dataclasses import asdict, dataclass, fields
+import asyncio
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass, fields, replace
 from datetime import date, timedelta
 from decimal import Decimal
 from typing import Any, Literal
 
 from sqlalchemy import ColumnElement, Select, Table, func, select
 
+from market.companies.issues import issue_key
 from market.values import Disclosure
 from store import tables
 from store.database import Database, Transaction
 from store.upsert import insert_missing
 
 _RECENT = timedelta(days=60)
+_LEAST_UNITS = re.compile(r"(?i)\b(?:minimum(?: of)?|at least) (\d{1,5}) (?:units|kitta|shares)")
 
 
 @dataclass(frozen=True)
@@ -49,6 +54,11 @@ class Offering:
     closes_on: date | None
     announced_on: date
     notice: str
+    symbol: str | None = None
+    price: Decimal | None = None
+    least_units: int | None = None
+    manager: str | None = None
+    listed_on: date | None = None
 
 
 def _columns(table: Table, shape: type) -> Select[*tuple[Any, ...]]:
@@ -81,13 +91,41 @@ async def coming_dividends(database: Database, today: date) -> list[Dividend]:
 
 async def coming_offerings(database: Database, today: date) -> list[Offering]:
     """Those that have not closed. A later notice, such as an extension, replaces an earlier one."""
-    column = tables.offerings.c
-    query = _columns(tables.offerings, Offering).order_by(column.announced_on)
-    latest: dict[tuple[str, str], Offering] = {}
-    for row in await database.rows(query.where(column.announced_on >= today - 3 * _RECENT)):
-        latest[row.company, row.open_to] = Offering(*row)
-    current = [o for o in latest.values() if (o.closes_on or o.announced_on + _RECENT) >= today]
+    known = await every_offering(database, since=today - 3 * _RECENT)
+    current = [o for o in known if (o.closes_on or o.announced_on + _RECENT) >= today]
     return sorted(current, key=lambda offering: offering.opens_on or offering.announced_on)
+
+
+async def every_offering(database: Database, since: date = date.min) -> list[Offering]:
+    """The latest notice of each, with its terms; then those that only the issue lists have."""
+    query = select(tables.offerings).where(tables.offerings.c.announced_on >= since)
+    notices = await database.rows(query.order_by(tables.offerings.c.announced_on))
+    listed = await database.rows(select(tables.issue_terms).order_by(tables.issue_terms.c.number))
+    return await asyncio.to_thread(_joined, notices, listed, since)
+
+
+def _joined(notices: Sequence[Any], listed: Sequence[Any], since: date) -> list[Offering]:
+    terms: defaultdict[tuple[str, str], list[Offering]] = defaultdict(list)
+    for row in listed:
+        known = {name: value for name, value in row._asdict().items() if name != "number"}
+        offering = Offering(**known, announced_on=row.opens_on or date.min, notice="")
+        terms[issue_key(row.company), row.kind].append(offering)
+    latest = {(issue_key(row.company), row.kind, row.open_to): row for row in notices}
+    joined, used = [], set()
+    for (key, kind, _), row in latest.items():
+        offering, rounds = Offering(**row._asdict()), terms.get((key, kind), [])
+        if kind != "ipo":  # a company has one IPO, but may have many issues of another kind
+            rounds = [one for one in rounds if one.opens_on == row.opens_on]
+        # The rounds share a symbol and a manager, but not always a price.
+        same = next((one for one in rounds if one.open_to == row.open_to), None)
+        if one := same or next(iter(rounds), None):
+            shared = {name: getattr(one, name) for name in ("symbol", "manager", "listed_on")}
+            offering = replace(offering, **shared, price=same.price if same else None)
+        least = _LEAST_UNITS.search(offering.notice)
+        joined.append(replace(offering, least_units=int(least[1]) if least else None))
+        used.add(same)
+    rest = (one for rounds in terms.values() for one in rounds if one not in used)
+    return joined + [one for one in rest if one.announced_on >= since]
 
 
 async def disclosures(database: Database, symbol: str | None, count: int) -> list[Disclosure]:

@@ -11,6 +11,7 @@ from typing import TypeAlias
 from config.clock import Clock, nepal_day
 from config.problems import OperatorError
 from market.companies.dividends import save as save_dividends
+from market.datasets.issue_lists import LISTS, read_issues
 from market.datasets.notices import gathered_on, read_dividends, read_offerings
 from market.datasets.prices import read_indices, read_prices
 from market.datasets.reading import BadShape, Tally, json_rows
@@ -48,11 +49,16 @@ class Loader:
             (folder / "indices.csv", "index days", self.indices),
         ]
         found = [entry for entry in known if entry[0].is_file()]
+        for path in (within / name for within in (folder, folder / "issues") for name in LISTS):
+            if path.is_file():
+                found.append((path, "issues", partial(self.issues, path.name)))
         for path in sorted(folder.glob("prices/*.[cC][sS][vV]")):
             found.append((path, "price days", partial(self.prices, path.stem.upper())))
         if not found:
             names = ", ".join(path.name for path, _, _ in known)
-            raise OperatorError(f"{folder} holds none of {names} or prices/SYMBOL.csv.")
+            raise OperatorError(
+                f"{folder} holds none of {names}, issues/ipo.csv or prices/SYMBOL.csv."
+            )
         return found
 
     async def load_file(self, path: Path, kind: str, load: Load) -> None:
@@ -98,6 +104,11 @@ class Loader:
         async with self._database.write() as tx:
             await sources.is_as_of(tx, "offerings", gathered_on(content))
             return await upsert(tx, tables.offerings, rows)
+
+    async def issues(self, name: str, content: bytes, tally: Tally) -> int:
+        rows = await asyncio.to_thread(read_issues, name, content, tally)
+        async with self._database.write() as tx:
+            return await upsert(tx, tables.issue_terms, rows)
 
     async def indices(self, content: bytes, tally: Tally) -> int:
         indices = await asyncio.to_thread(read_indices, content, nepal_day(self._clock()), tally)

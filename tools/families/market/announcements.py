@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field, computed_field
 from market import costs, facts
 from market.board import Stamp
 from market.calendar import Calendar
-from market.companies import announcements, profiles
+from market.companies import announcements, issues, profiles
 from market.companies.announcements import Dividend, Offering
 from market.sync import sources
 from messaging.replies import Button, Card
@@ -22,6 +22,7 @@ from tools.context import Public
 from tools.dated import footer
 from tools.definition import Risk, tool
 from tools.guide.buttons import article_button
+from tools.ipos.checklist import checklist_button
 from tools.results import PublicRefusal, Result
 
 _SHOWN = 8
@@ -84,14 +85,20 @@ class OfferingRow(BaseModel):
     opens_on: Annotated[dt.date | None, facts.day()]
     closes_on: Annotated[dt.date | None, facts.day()]
     dates_in_both_calendars: str
+    symbol: str | None = None
+    price: Annotated[Decimal | None, facts.money("price")] = None
+    least_units: Annotated[int | None, facts.units("quantity")] = None
+    manager: str | None = None
+    listed_on: Annotated[dt.date | None, facts.day()] = None
+    has_closed: bool = False
 
     @classmethod
-    def of(cls, offering: Offering, words: Words) -> Self:
+    def of(cls, offering: Offering, words: Words, today: dt.date = dt.date.min) -> Self:
         dates = words("offering.dates", opens=offering.opens_on, closes=offering.closes_on)
         who = words(f"applicants.{offering.open_to}")
-        return cls.model_validate(
-            vars(offering) | {"who_may_apply": who, "dates_in_both_calendars": dates}
-        )
+        closed = offering.closes_on is not None and offering.closes_on < today
+        said = {"who_may_apply": who, "dates_in_both_calendars": dates, "has_closed": closed}
+        return cls.model_validate(vars(offering) | said)
 
 
 class DisclosureRow(BaseModel):
@@ -112,7 +119,7 @@ class Announcements(Result):
     warnings: list[str]
     announcements: Sequence[DividendRow | OfferingRow | DisclosureRow]
     has_next_page: bool = False
-    stamp: Stamp = Field(exclude=True)
+    stamp: Stamp | None = Field(exclude=True)
 
     @computed_field
     def count(self) -> int | None:
@@ -120,7 +127,7 @@ class Announcements(Result):
         return None if self.stale and not self.announcements else len(self.announcements)
 
     def stamps(self) -> Sequence[Stamp]:
-        return (self.stamp,)
+        return (self.stamp,) if self.stamp else ()
 
     def card(self, words: Words) -> Card:
         lines = [line for row in self.announcements for line in ("", *_lines(row, words))]
@@ -134,7 +141,10 @@ class Announcements(Result):
     def next_buttons(self, words: Words) -> tuple[Button, ...]:
         article = _ARTICLES.get(self.kind)
         guide = [article_button(words, article)] if article else []
-        return (*guide, command_button(words, "sources"))
+        rows = (row for row in self.announcements if isinstance(row, OfferingRow))
+        ipos = {row.company: row for row in rows if row.kind == "ipo" and not row.listed_on}
+        checklists = [checklist_button(words, company) for company in ipos][:_SHOWN]
+        return (*checklists, *guide, command_button(words, "sources"))
 
 
 def _lines(row: DividendRow | OfferingRow | DisclosureRow, words: Words) -> Iterator[str]:
@@ -150,9 +160,31 @@ def _lines(row: DividendRow | OfferingRow | DisclosureRow, words: Words) -> Iter
             )
             yield words("offering.who", who=row.who_may_apply, units=row.units)
             yield row.dates_in_both_calendars
+            for term in ("has_closed", "price", "least_units", "manager", "symbol", "listed_on"):
+                if value := getattr(row, term):
+                    yield words(f"issue_terms.{term}", value=value)
         case DisclosureRow():
             yield f"{words.show(row.date)}: {row.untrusted_headline}"
             yield textwrap.shorten(row.untrusted_text, 160, placeholder="…")
+
+
+async def _offerings(context: Public, asked: str | None) -> tuple[list[Offering], list[str]]:
+    """With what to warn of. A closed issue is shown only by name, and if no current one has it."""
+    coming = await announcements.coming_offerings(context.database, context.today)
+    if asked is None:
+        return coming, []
+    if named := [o for o in coming if issues.is_named(asked, o.company, o.symbol)]:
+        return named, []
+    every = await announcements.every_offering(context.database)
+    if named := [o for o in every if issues.is_named(asked, o.company, o.symbol)]:
+        return sorted(named, key=lambda o: o.opens_on or dt.date.max, reverse=True)[:_SHOWN], []
+    return coming, [context.words("ipos.none_named", asked=asked)]
+
+
+async def _last_listed_opening(context: Public) -> dt.date | None:
+    """How far the issue lists reach, for a store that has no notices."""
+    days = (offering.opens_on for offering in await announcements.every_offering(context.database))
+    return max((day for day in days if day and day <= context.today), default=None)
 
 
 @tool(Risk.LOW)
@@ -173,19 +205,24 @@ async def get_announcements(
     calendar, database = (await context.exchange.board()).calendar, context.database
     await context.exchange.fetch_announcements(kind)
     stamp, health = await context.exchange.stamp_of(kind), await sources.health_of(database, kind)
-    if stamp is None:
+    known_up_to = stamp.day if stamp else None
+    if known_up_to is None and kind == "offerings":
+        known_up_to = await _last_listed_opening(context)
+    if known_up_to is None:
         raise PublicRefusal("source_failed" if health.error else "no_announcement_data")
     rows: Sequence[DividendRow | OfferingRow | DisclosureRow]
+    warnings: list[str] = []
     if kind == "offerings":
-        offerings = await announcements.coming_offerings(database, context.today)
-        named = [o for o in offerings if (symbol or "").casefold() in o.company.casefold()]
-        rows = [OfferingRow.of(offering, context.words) for offering in named or offerings]
+        offerings, warnings = await _offerings(context, symbol)
+        rows = [OfferingRow.of(offering, context.words, context.today) for offering in offerings]
     elif kind == "dividends":
         dividends = (
             await announcements.dividends_of(database, security.symbol)
             if security
             else await announcements.coming_dividends(database, context.today)
         )
+        if listed := context.exchange.last_known.securities:
+            dividends = [dividend for dividend in dividends if dividend.symbol in listed]
         pars = {s: await par_of(context, s) for s in {dividend.symbol for dividend in dividends}}
         rows = [DividendRow.of(dividend, calendar, pars[dividend.symbol]) for dividend in dividends]
     else:
@@ -208,9 +245,9 @@ async def get_announcements(
         raise PublicRefusal("no_such_page", page=page)
     return Announcements(
         kind=kind,
-        known_up_to=stamp.day,
-        stale=stamp.stale,
-        warnings=[context.words("announcements.failing")] if health.error else [],
+        known_up_to=known_up_to,
+        stale=stamp is None or stamp.stale,
+        warnings=[*warnings, context.words("announcements.failing")] if health.error else warnings,
         announcements=shown,
         has_next_page=len(rows) > page * size,
         stamp=stamp,

@@ -23,6 +23,8 @@ from tools.accounts import books_of
 from tools.context import Personal, Public
 from tools.definition import Risk, tool
 from tools.guide.buttons import article_button
+from tools.ipos.checklist import checklist_button
+from tools.ipos.reminders import is_of_an_ipo, naming_who_has_not_applied
 from tools.results import Plan, Refusal, Result
 from users import preferences
 
@@ -95,7 +97,8 @@ async def outstanding_in(
         *([deadlines.of_demat(today)] if books else []),
     ]
     done = await reminded(context)
-    ahead = (d for d in found if d.due >= today and d.key not in done)
+    ahead = [d for d in found if d.due >= today and d.key not in done]
+    ahead = await naming_who_has_not_applied(context, ahead)
     return sorted(ahead, key=lambda deadline: (bool(deadline.stages), deadline.due))
 
 
@@ -105,7 +108,10 @@ def lines_of(words: Words, deadline: Deadline) -> list[str]:
         details["who"] = Phrase(f"applicants.{details['who']}")
     if "offer" in details:
         details["offer"] = Phrase(f"offering.{details['offer']}")
-    return words(f"deadlines.{deadline.wording or deadline.kind}", **details).splitlines()
+    lines = words(f"deadlines.{deadline.wording or deadline.kind}", **details).splitlines()
+    if waiting := details.get("not_applied"):
+        lines.append(words("ipos.not_applied", accounts=waiting))
+    return lines
 
 
 def card_of(words: Words, title: str, listed: Sequence[Deadline]) -> Card:
@@ -114,11 +120,13 @@ def card_of(words: Words, title: str, listed: Sequence[Deadline]) -> Card:
         for d in listed
         if d.can_be_done
     )
+    companies = dict.fromkeys(str(d.details["company"]) for d in listed if is_of_an_ipo(d))
+    checklists = (checklist_button(words, company) for company in companies)
     explained_by = dict.fromkeys(_ARTICLES[deadline.kind] for deadline in listed)
     return Card(
         title=title,
         lines=tuple(line for deadline in listed for line in ("", *lines_of(words, deadline))),
-        buttons=(*done, *(article_button(words, article) for article in explained_by)),
+        buttons=(*done, *checklists, *(article_button(words, article) for article in explained_by)),
     )
 
 

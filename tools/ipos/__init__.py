@@ -1,0 +1,1 @@
+"""What the IPO tools and notices share."""
