@@ -10,7 +10,7 @@ from tests.fakes.open_data import offering
 from tests.fakes.server import until
 from tests.harness import ASHA, on
 
-FAMILY = ["aama", "buwa", "chhora", "me", "छोरी"]
+FAMILY = ["aama", "buwa", "chhora", "didi", "छोरी"]
 
 
 @pytest.fixture(autouse=True)
@@ -55,7 +55,7 @@ async def test_a_parent_gets_from_nothing_to_a_right_portfolio(bot, program, cha
     [results] = await bot.command("checklist")
     assert "iporesult.cdsc.com.np" in results.text
     await bot.tap(results, "☐ छोरी: allotted")
-    await bot.command("allotted snow account aama, me")
+    await bot.command("allotted snow account aama, didi")
     [results] = await bot.command("allotted not snow all")
     assert (results.text.count("allotted 10 at Rs 100.00"), "Blocked" in results.text) == (3, False)
     assert program.count("ledger") == 0
@@ -72,7 +72,7 @@ async def test_a_parent_gets_from_nothing_to_a_right_portfolio(bot, program, cha
     [again] = await bot.tap(notice, "Yes, it is SRL")
 
     assert "No allotment" in again.text
-    assert {row[0] for row in program.sql("SELECT account FROM ledger")} == {"aama", "me", "छोरी"}
+    assert {row[0] for row in program.sql("SELECT account FROM ledger")} == {"aama", "didi", "छोरी"}
     [portfolio] = await bot.command("portfolio")
     assert "9,000" in portfolio.text
     assert "3,000" in portfolio.text

@@ -71,12 +71,12 @@ async def track_ipo(
         Literal["yes"] | None, Field(description="If the user means accounts not yet known")
     ] = None,
 ) -> Plan | Checklist:
-    """The user's IPO checklist: which of their accounts applied or were allotted, and money blocked.
+    """The user's IPO checklist: which accounts applied or were allotted, and money blocked.
 
     Use it to show that, to note an application or a result for several accounts, even before the
     company has a symbol, and with listed to move an allotment into the portfolio. Do not use it to
     apply or to look up a result: give the results page, and never ask for a BOID or password. It
-    needs the action; leave out what the user did not give. The user must approve a change on a card.
+    needs the action; leave out what the user did not give. The user must approve a change.
     """
     if action == "show":
         return await _checklist(context, company)
@@ -90,16 +90,11 @@ async def track_ipo(
         raise Refusal("ipo_future_day", day=date)
     names, own = _names(family, ipo, action, accounts), family.of(ipo)
     new = [name for name in names if name not in family.listed_accounts]
-    if new and action == "not_applied":
-        raise Refusal("unknown_account", account=new[0], accounts=family.listed_accounts)
-    if new and not new_accounts:
-        choices = Choices({words("ipos.add_accounts"): "yes"}, argument="new_accounts")
-        raise Refusal("ipo_new_accounts", choices, names=new)
-    if new and len(family.accounts) + len(new) > MOST_ACCOUNTS:
-        raise Refusal("ipo_accounts", cap=MOST_ACCOUNTS, length=_LONGEST_NAME)
-    if held := [name for name in names if name in own and own[name].stage == "listed"]:
-        if done := await _holders(context, own[held[0]].symbol or "", held):
-            raise Refusal("ipo_in_portfolio", accounts=done)
+    if new:
+        _check_new(context, family, new, action, confirmed=bool(new_accounts))
+    held = [name for name in names if name in own and own[name].stage == "listed"]
+    if held and (done := await _holders(context, own[held[0]].symbol or "", held)):
+        raise Refusal("ipo_in_portfolio", accounts=done)
     day = date or context.today
     changed = []
     if action != "not_applied":
@@ -164,6 +159,18 @@ def _names(family: Family, ipo: Ipo, action: str, typed: str | None) -> list[str
     if not names or any(len(name) > _LONGEST_NAME for name in names):
         raise Refusal("ipo_accounts", cap=MOST_ACCOUNTS, length=_LONGEST_NAME)
     return names
+
+
+def _check_new(
+    context: Personal, family: Family, new: list[str], action: str, *, confirmed: bool
+) -> None:
+    if action == "not_applied":
+        raise Refusal("unknown_account", account=new[0], accounts=family.listed_accounts)
+    if len(family.accounts) + len(new) > MOST_ACCOUNTS:
+        raise Refusal("ipo_accounts", cap=MOST_ACCOUNTS, length=_LONGEST_NAME)
+    if not confirmed:
+        choices = Choices({context.words("ipos.add_accounts"): "yes"}, argument="new_accounts")
+        raise Refusal("ipo_new_accounts", choices, names=new)
 
 
 def _moved_on(
