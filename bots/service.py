@@ -25,6 +25,7 @@ from messaging.channel import Channel, Sender
 from messaging.queues.dispatcher import Dispatcher
 from store.run_lock import RunLock
 from tools.context import Services
+from tools.guide.search import index_guide
 
 log = structlog.get_logger()
 
@@ -41,6 +42,7 @@ async def serve(assistant: Assistant, stop: asyncio.Event) -> None:
 async def _run(assistant: Assistant, lock: RunLock, stop: asyncio.Event) -> None:
     services = assistant.services
     settings, http = services.settings, web.Application()
+    await asyncio.to_thread(index_guide)
     async with AsyncExitStack() as stack:
         channels = {p.name: p.open_channel(settings, http) for p in configured(settings)}
         for channel in channels.values():

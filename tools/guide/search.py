@@ -79,6 +79,12 @@ def _asks_to_be_taught(terms: set[str]) -> bool:
     return not wants_own_figure and not terms & _NOT_A_HOW_TO
 
 
+def index_guide() -> None:
+    """Reads and indexes every article now, which the first search would otherwise do."""
+    for article_id in articles():
+        _covered_by(article_id)
+
+
 @cache
 def _covered_by(article_id: str) -> frozenset[str]:
     """The terms that an article is asked by, and the terms and words of its text."""
