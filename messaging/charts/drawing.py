@@ -15,7 +15,7 @@ from matplotlib.font_manager import fontManager
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from messaging.charts.shapes import Bars, Candles, Chart, Comparison, Frame, HeatMap
+from messaging.charts.shapes import Amounts, Bars, Candles, Chart, Comparison, Frame, HeatMap
 from messaging.words import grouped
 
 _UP, _DOWN, _INK, _FAINT, _MARK = "#12805c", "#d1383d", "#1d2430", "#667085", "#8a4fd3"
@@ -47,6 +47,8 @@ def render(chart: Chart) -> bytes:
                 _candles(figure, chart)
             case Comparison():
                 _comparison(figure, chart)
+            case Amounts():
+                _amounts(figure, chart)
             case HeatMap():
                 _heat_map(figure, chart)
             case Bars():
@@ -135,6 +137,32 @@ def _comparison(figure: Figure, chart: Comparison) -> None:
         fontsize=12,
         handlelength=1,
         labelspacing=0.2,
+        columnspacing=1,
+    )
+
+
+def _amounts(figure: Figure, chart: Amounts) -> None:
+    axes = _axes(figure, 0.13, 0.65)
+    axes.set_position((0.04, 0.13, 0.76, 0.65))  # room for amounts in crores
+    for line, colour, width, steps in (
+        (chart.value, _LINES[0], 2.0, "default"),
+        (chart.invested, _FAINT, 1.3, "steps-post"),
+        (chart.benchmark, _LINES[1], 1.1, "default"),
+    ):
+        if line.points:
+            places = [day.toordinal() for day, _ in line.points]
+            amounts = [amount for _, amount in line.points]
+            axes.plot(places, amounts, color=colour, lw=width, drawstyle=steps, label=line.label)
+    days = [day for day, _ in chart.value.points]
+    _date_ticks(axes, [day.toordinal() for day in days], days)
+    axes.margins(x=0.01)
+    figure.legend(
+        loc="upper left",
+        bbox_to_anchor=(0.02, 0.87),
+        ncols=3,
+        frameon=False,
+        fontsize=12,
+        handlelength=1,
         columnspacing=1,
     )
 

@@ -75,4 +75,15 @@ class Bars:
     bars: tuple[Share, ...]
 
 
-Chart: TypeAlias = Candles | Comparison | HeatMap | Bars
+@dataclass(frozen=True)
+class Amounts:
+    """A chart in rupees: a value over the cash that was invested, beside a benchmark."""
+
+    frame: Frame
+    value: Line
+    invested: Line
+    benchmark: Line
+    """It may have no points."""
+
+
+Chart: TypeAlias = Amounts | Candles | Comparison | HeatMap | Bars

@@ -1,0 +1,204 @@
+"""Shows how the user's own money has done over a period."""
+
+import asyncio
+import datetime as dt
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from decimal import Decimal
+from typing import Annotated, get_args
+
+from pydantic import Field
+
+from market.board import Stamp
+from market.companies import announcements
+from market.companies.untraded import no_longer_traded
+from market.prices import closes
+from market.symbols.indices import Index
+from market.values import Security, two_places
+from messaging import charts
+from messaging.charts.shapes import Amounts, Frame, Line
+from messaging.words import Words
+from portfolio.books import Reference
+from portfolio.entries import LONG_AGO
+from portfolio.performance.investments import Investment, Reason, investments_in
+from portfolio.performance.returns import Market, Measured, measure
+from portfolio.valuing.holdings import percent_of
+from tools.accounts import compute, rows_of
+from tools.arguments import Account, Day
+from tools.context import Personal
+from tools.dated import footer
+from tools.definition import Risk, tool
+from tools.families.portfolio.performance_result import (
+    Contributor,
+    IndexReturn,
+    LeftOut,
+    Performance,
+)
+from tools.periods import find_subject
+from tools.results import Refusal
+
+_CHART_DAYS = 150
+_PATIENCE_SECONDS = 8
+_RECENT = dt.timedelta(days=14)
+"""An older close does not stand for a day's price without a warning."""
+_CHART_WEIGHT = 20
+"""Valuing one investment on all the chart's days takes as long as replaying so many rows."""
+
+
+@tool(Risk.MEDIUM)
+async def get_performance(
+    context: Personal,
+    account: Account | None = None,
+    start: Annotated[Day | None, Field(description="Measured from this day's close")] = None,
+    end: Day | None = None,
+) -> Performance:
+    """How the user's own money has done: XIRR, total return with dividends, the same cash in the
+    NEPSE index, and each holding's contribution. The user is also shown a chart.
+
+    Use it for "what is my return" or "did I beat NEPSE". Do not use it for what they hold now, or
+    for one security's price history. With no dates, it runs from the first purchase to today.
+    """
+    end = min(end or context.today, context.today)
+    if start and start > end:
+        raise Refusal("backwards_period", start=start, end=end)
+    rows = await rows_of(context, account)
+    reference = await Reference.read(context.database, await context.exchange.board())
+    investments = await compute(len(rows), investments_in, rows, reference)
+    dated = (move.day for i in investments for move in i.moves if move.day != LONG_AGO)
+    first = min(dated, default=end)
+    if start and start <= first:
+        start = None  # so that the first purchase counts at what was paid
+    market, days = await _market(context, investments, start or min(first, end), end)
+    size = len(rows) + _CHART_WEIGHT * len(investments)
+    measured = await compute(size, measure, investments, market, start, end, days)
+    at_end = {s for i in investments if i.symbol in measured.gains for s in i.held_on(end)}
+    stamps = _stamps(context, market, at_end, end)
+    result = _result(account, measured, stamps)
+    result.warnings += _warnings(context.words, measured, market, investments)
+    if len(measured.points) > 1:
+        result.png = await charts.draw(_chart(context.words, result, measured))
+    return result
+
+
+async def _market(
+    context: Personal, investments: Sequence[Investment], start: dt.date, end: dt.date
+) -> tuple[Market, list[dt.date]]:
+    """The prices at both ends and on the chart's days, and those days."""
+    database, board = context.database, context.exchange.last_known
+    symbols = sorted({move.symbol for i in investments for move in i.moves})
+    if not symbols:
+        return Market({}, ()), []
+    nepse = await find_subject(context, "nepse")
+    await _fetch(context, [nepse, *(board.securities[s] for s in symbols if s in board.securities)])
+    index = await closes.between(database, nepse.symbol, start, end)
+    index |= await closes.latest_by(database, board, nepse.symbol, start, end)
+    days = sorted(index)[:: len(index) // _CHART_DAYS + 1]
+    found = {}
+    for symbol in symbols:
+        own = await closes.on_days(database, symbol, days)
+        own |= await closes.latest_by(database, board, symbol, start, end)
+        found[symbol] = sorted(own.items())
+    stopped = no_longer_traded(board)
+    dead = frozenset(s for s in symbols if s in stopped and (stopped[s] or LONG_AGO) < end)
+    dividends = await announcements.dividends_of(database, *symbols)
+    return Market(found, sorted(index.items()), dividends, dead), days
+
+
+async def _fetch(context: Personal, wanted: Sequence[Security | Index]) -> None:
+    """Past prices that do not come in time are missing, and the result says so."""
+    with suppress(TimeoutError):
+        async with asyncio.timeout(_PATIENCE_SECONDS):
+            for of in wanted:
+                await context.exchange.fetch_history(of)
+
+
+def _stamps(context: Personal, market: Market, held: set[str], end: dt.date) -> list[Stamp]:
+    board, stamps = context.exchange.last_known, []
+    for symbol in sorted(held):
+        quote = board.quotes.get(symbol)
+        if quote and end == context.today:
+            stamps.append(replace(board.stamp(quote, context.now), source="both"))
+        elif known := market.closes[symbol]:
+            day = known[-1][0]
+            stamps.append(Stamp(day, None, "both", end - day > _RECENT, context.today - day))
+    if not stamps and market.index:
+        day = market.index[-1][0]
+        stamps.append(Stamp(day, None, "both", end - day > _RECENT, context.today - day))
+    return stamps
+
+
+def _result(account: str | None, measured: Measured, stamps: list[Stamp]) -> Performance:
+    put_in, back = measured.opening + measured.paid, measured.sold + measured.dividends
+    gain = two_places(measured.closing + back - put_in)
+    in_index = None
+    if measured.index_closing is not None:
+        index_gain = two_places(measured.index_closing + back - put_in)
+        in_index = IndexReturn(
+            end_value=measured.index_closing,
+            gain=index_gain,
+            return_percent=percent_of(index_gain, put_in),
+            xirr_percent=measured.index_xirr_percent,
+        )
+    ranked = sorted(measured.gains.items(), key=lambda item: (-item[1], item[0]))
+    counted = bool(ranked)
+    return Performance(
+        account=account,
+        start=measured.start,
+        end=measured.end,
+        days=(measured.end - measured.start).days,
+        xirr_percent=measured.xirr_percent,
+        total_gain=gain if counted else None,
+        total_return_percent=percent_of(gain, put_in),
+        start_value=two_places(measured.opening),
+        cash_paid=two_places(measured.paid),
+        cash_from_sales=two_places(measured.sold),
+        dividends_before_tax=two_places(measured.dividends),
+        end_value=two_places(measured.closing),
+        same_cash_in_nepse=in_index,
+        gain_over_nepse=gain - in_index.gain if in_index else None,
+        contributors=[Contributor(symbol=s, gain=two_places(amount)) for s, amount in ranked],
+        left_out=[
+            LeftOut(symbol=i.symbol, account=i.account, reason=why) for i, why in measured.left_out
+        ],
+        warnings=[],
+        dated=stamps if counted else [],
+    )
+
+
+def _warnings(
+    words: Words, measured: Measured, market: Market, investments: Sequence[Investment]
+) -> Iterator[str]:
+    several = len({investment.account for investment in investments}) > 1
+    for reason in get_args(Reason):
+        named = [
+            f"{i.symbol} ({i.account})" if several else i.symbol
+            for i, why in measured.left_out
+            if why == reason
+        ]
+        if named:
+            yield words(f"performance.{reason}", symbols=sorted(named))
+    if measured.uneven_bonuses:
+        yield words("performance.uneven_bonus", symbols=sorted(measured.uneven_bonuses))
+    start = measured.start
+    opened = {s for i in investments if i.symbol in measured.gains for s in i.held_on(start)}
+    old = [s for s in opened if not any(start - _RECENT <= d <= start for d, _ in market.closes[s])]
+    if measured.opening and old:
+        yield words("performance.old_price", symbols=sorted(old))
+    if measured.gains and measured.index_closing is None:
+        yield words("performance.no_index")
+
+
+def _chart(words: Words, result: Performance, measured: Measured) -> Amounts:
+    def line(name: str, amounts: Sequence[Decimal | None]) -> Line:
+        pairs = zip(measured.points, amounts, strict=True)
+        known = tuple((point.day, float(amount)) for point, amount in pairs if amount is not None)
+        return Line(words(f"performance.line_{name}"), known)
+
+    frame = Frame(result.title(words), result.gain_line(words), *footer(words, result.dated) or [""])
+    return Amounts(
+        frame,
+        value=line("value", [point.value for point in measured.points]),
+        invested=line("invested", [point.invested for point in measured.points]),
+        benchmark=line("index", [point.in_index for point in measured.points]),
+    )

@@ -1,0 +1,133 @@
+"""What `get_performance` gives, and its card."""
+
+import datetime as dt
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from typing import Annotated, ClassVar
+
+from pydantic import BaseModel, Field
+
+from market import facts
+from market.board import Stamp
+from messaging.replies import Button, Card, File
+from messaging.words import Words, signed
+from portfolio.performance.investments import Reason
+from tools.buttons import command_button
+from tools.dated import footer
+from tools.results import Result
+
+_NAMED = 3
+_YEAR = 365
+
+_Gain = Annotated[Decimal, facts.money("gain", "signed")]
+_Value = Annotated[Decimal, facts.money("value")]
+_Return = Annotated[Decimal | None, facts.percent("return", "signed")]
+
+
+class Contributor(BaseModel):
+    """What one security gained in the period, with its dividends and any that merged into it."""
+
+    symbol: str
+    gain: _Gain
+
+
+class LeftOut(BaseModel):
+    """A holding that is in none of the figures."""
+
+    symbol: str
+    account: str
+    reason: Reason
+
+
+class IndexReturn(BaseModel):
+    """The same cash, on the same days, in the NEPSE index, which has no fees, tax or dividends."""
+
+    subject: ClassVar[str] = facts.MARKET
+
+    end_value: _Value
+    gain: _Gain
+    return_percent: _Return
+    xirr_percent: _Return
+
+
+class Performance(Result):
+    """How the user's money did between two closes. No figure includes what was left out."""
+
+    subject: ClassVar[str] = facts.PORTFOLIO
+
+    account: str | None
+    start: Annotated[dt.date, facts.day()]
+    end: Annotated[dt.date, facts.day()]
+    days: Annotated[int, facts.number()]
+    xirr_percent: _Return
+    total_gain: Annotated[Decimal | None, facts.money("gain", "signed")]
+    total_return_percent: _Return
+    """The plain return: the gain over the value at the start and the cash paid."""
+    start_value: _Value
+    cash_paid: Annotated[Decimal, facts.money("invested")]
+    cash_from_sales: Annotated[Decimal, facts.money("net")]
+    dividends_before_tax: Annotated[Decimal, facts.money("dividend")]
+    end_value: _Value
+    same_cash_in_nepse: IndexReturn | None
+    gain_over_nepse: Annotated[Decimal | None, facts.money("gain", "signed")]
+    contributors: list[Contributor]
+    """The best first."""
+    left_out: list[LeftOut]
+    warnings: list[str]
+    dated: list[Stamp] = Field(exclude=True)
+    png: bytes | None = Field(None, exclude=True)
+
+    def stamps(self) -> Sequence[Stamp]:
+        return self.dated
+
+    def title(self, words: Words) -> str:
+        return " · ".join(filter(None, (words("performance.title"), self.account)))
+
+    def gain_line(self, words: Words) -> str:
+        gain, percent = self.total_gain or Decimal(0), words.percent(self.total_return_percent)
+        return words("performance.gain", gain=signed(gain), percent=percent)
+
+    def card(self, words: Words) -> Card:
+        if not self.contributors:
+            nothing = words("performance.all_left_out" if self.left_out else "performance.nothing")
+            return Card(lines=(nothing, *self.warnings))
+        return Card(
+            title=self.title(words),
+            lines=(*self._returns(words), "", *self._cash(words), *self._ranks(words))
+            + (("", *self.warnings) if self.warnings else ()),
+            footer=footer(words, self.dated),
+            file=File(name="performance.png", content=self.png) if self.png else None,
+        )
+
+    def next_buttons(self, words: Words) -> tuple[Button, ...]:
+        account = f"account {self.account}" if self.account else ""
+        periods = (
+            Button.running(words(f"performance.over_{span}"), f"performance {span} {account}".strip())
+            for span in ("1y", "fytd")
+        )
+        return (*periods, command_button(words, "portfolio", account)) if self.contributors else ()
+
+    def _returns(self, words: Words) -> Iterator[str]:
+        yield self.gain_line(words)
+        if self.xirr_percent is not None:
+            key = "performance.xirr_short" if self.days < _YEAR else "performance.xirr"
+            yield words(key, percent=words.percent(self.xirr_percent))
+        if index := self.same_cash_in_nepse:
+            percent = words.percent(index.return_percent)
+            yield words("performance.index", gain=signed(index.gain), percent=percent)
+        yield words("performance.period", start=self.start, end=self.end)
+
+    def _cash(self, words: Words) -> Iterator[str]:
+        for name in ("start_value", "cash_paid", "cash_from_sales"):
+            if amount := getattr(self, name):
+                yield words(f"performance.{name}", amount=words.rupees(amount))
+        yield words("performance.dividends", amount=words.rupees(self.dividends_before_tax))
+        yield words("performance.end_value", amount=words.rupees(self.end_value))
+
+    def _ranks(self, words: Words) -> Iterator[str]:
+        best = [c for c in self.contributors if c.gain > 0][:_NAMED]
+        worst = [c for c in reversed(self.contributors) if c.gain < 0][:_NAMED]
+        for name, ranked in (("best", best), ("worst", worst)):
+            if ranked and len(self.contributors) > 1:
+                yield from ("", words(f"performance.{name}"))
+                yield from (f"{c.symbol} {signed(c.gain)}" for c in ranked)
