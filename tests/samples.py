@@ -11,6 +11,7 @@ SAMPLE_ARGUMENTS = {
     "get_calendar": {},
     "read_guide": {"question": "how to do EDIS"},
     "get_portfolio": {},
+    "get_performance": {},
     "record_trade": {"side": "buy", "symbol": "NABIL", "quantity": 10, "price": 610},
     "record_event": {"kind": "bonus", "symbol": "NABIL", "quantity": 5},
     "get_ipo_checklist": {},

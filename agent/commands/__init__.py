@@ -15,6 +15,7 @@ from agent.commands import (
     ipos,
     market,
     paper,
+    performance,
     settings,
     watching,
 )
@@ -46,6 +47,7 @@ _MODULES = (
     watching,
     settings,
     paper,
+    performance,
     general,
     guide,
     admin,

@@ -195,7 +195,9 @@ def _chart(words: Words, result: Performance, measured: Measured) -> Amounts:
         known = tuple((point.day, float(amount)) for point, amount in pairs if amount is not None)
         return Line(words(f"performance.line_{name}"), known)
 
-    frame = Frame(result.title(words), result.gain_line(words), *footer(words, result.dated) or [""])
+    frame = Frame(
+        result.title(words), result.gain_line(words), *footer(words, result.dated) or [""]
+    )
     return Amounts(
         frame,
         value=line("value", [point.value for point in measured.points]),

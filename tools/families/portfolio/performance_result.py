@@ -96,13 +96,15 @@ class Performance(Result):
             lines=(*self._returns(words), "", *self._cash(words), *self._ranks(words))
             + (("", *self.warnings) if self.warnings else ()),
             footer=footer(words, self.dated),
-            file=File(name="performance.png", content=self.png) if self.png else None,
+            file=File(name="chart.png", content=self.png) if self.png else None,
         )
 
     def next_buttons(self, words: Words) -> tuple[Button, ...]:
         account = f"account {self.account}" if self.account else ""
         periods = (
-            Button.running(words(f"performance.over_{span}"), f"performance {span} {account}".strip())
+            Button.running(
+                words(f"performance.over_{span}"), f"performance {span} {account}".strip()
+            )
             for span in ("1y", "fytd")
         )
         return (*periods, command_button(words, "portfolio", account)) if self.contributors else ()
