@@ -74,11 +74,12 @@ async def get_performance(
     measured = await compute(size, measure, investments, market, start, end, days)
     at_end = {s for i in investments if i.symbol in measured.gains for s in i.held_on(end)}
     stamps = _stamps(context, market, at_end, end)
-    result = _result(account, measured, stamps)
-    result.warnings += _warnings(context.words, measured, market, investments)
-    if len(measured.points) > 1:
-        result.png = await charts.draw(_chart(context.words, result, measured))
-    return result
+    warnings = list(_warnings(context.words, measured, market, investments))
+    result = _result(account, measured, stamps, warnings)
+    if len(measured.points) < 2:
+        return result
+    png = await charts.draw(_chart(context.words, result, measured))
+    return result.model_copy(update={"png": png})
 
 
 async def _market(
@@ -128,7 +129,9 @@ def _stamps(context: Personal, market: Market, held: set[str], end: dt.date) -> 
     return stamps
 
 
-def _result(account: str | None, measured: Measured, stamps: list[Stamp]) -> Performance:
+def _result(
+    account: str | None, measured: Measured, stamps: list[Stamp], warnings: list[str]
+) -> Performance:
     put_in, back = measured.opening + measured.paid, measured.sold + measured.dividends
     gain = two_places(measured.closing + back - put_in)
     in_index = None
@@ -161,7 +164,7 @@ def _result(account: str | None, measured: Measured, stamps: list[Stamp]) -> Per
         left_out=[
             LeftOut(symbol=i.symbol, account=i.account, reason=why) for i, why in measured.left_out
         ],
-        warnings=[],
+        warnings=warnings,
         dated=stamps if counted else [],
     )
 
