@@ -63,14 +63,15 @@ class Claude:
             raise ModelError(f"the stream broke: {type(error).__name__}", retryable=True) from error
 
     def _body(self, request: Request) -> bytes:
-        cached = {"cache_control": {"type": "ephemeral"}}
+        cached = {"cache_control": {"type": "ephemeral"}} if request.cached else {}
+        schema = {"format": {"type": "json_schema", "schema": request.schema}}
         body = {
             "model": self._settings.model,
-            "max_tokens": self._settings.limits.answer_tokens,
-            "output_config": {"effort": self._settings.effort},
+            "max_tokens": request.max_tokens or self._settings.limits.answer_tokens,
+            "output_config": {"effort": self._settings.effort} | (schema if request.schema else {}),
             "stream": True,
             "system": [{"type": "text", "text": request.system} | cached],  # for every user
-            "tools": request.tools,
+            **({"tools": request.tools} if request.tools else {}),
             "messages": request.messages,
         }
         return to_json(body | cached)  # and for this conversation, as it grows

@@ -17,6 +17,12 @@ class Request:
     messages: Sequence[ModelMessage]
     on_text: Callable[[str], None] = lambda delta: None
     """Is given each piece of the reply's text as it arrives."""
+    schema: dict[str, Any] | None = None
+    """A JSON schema that the reply's text must follow."""
+    max_tokens: int | None = None
+    """In place of the setting for answers."""
+    cached: bool = True
+    """Whether Anthropic should cache it for the requests that follow."""
 
 
 @dataclass

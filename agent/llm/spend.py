@@ -78,13 +78,13 @@ class BudgetMeter:
             await asyncio.shield(self._settle_now())
 
     @asynccontextmanager
-    async def request(self, size: int) -> AsyncIterator[Usage]:
+    async def request(self, size: int, max_tokens: int | None = None) -> AsyncIterator[Usage]:
         """Raises RateReached if a budget is spent. Fill in the usage that it yields.
 
         It may first wait for other requests to end, so use it under a time-out.
         """
         settings, caller, usage = self._services.settings, self._caller, Usage()
-        worst = Usage(cache_write=size // 3, output=settings.limits.answer_tokens)
+        worst = Usage(cache_write=size // 3, output=max_tokens or settings.limits.answer_tokens)
         try:
             await self._reserve(microdollars(settings.model, worst))
         except asyncio.CancelledError:  # a commit that has begun still goes through

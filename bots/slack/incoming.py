@@ -15,7 +15,7 @@ _MARKUP = re.compile(
     r"(?:\|(?P<label>[^<>]*))?>"
 )
 _FROM_PEOPLE = (None, "file_share", "thread_broadcast")
-_KINDS: dict[str, AttachmentKind] = {"image": "picture", "video": "picture", "audio": "voice"}
+_KINDS: dict[str, AttachmentKind] = {"image": "picture", "video": "other", "audio": "voice"}
 
 
 @dataclass(frozen=True)

@@ -35,9 +35,9 @@ def translate(update: telegram.Update, bot: telegram.User) -> Message | Tap | No
 
 
 def key_of(update: telegram.Update) -> str:
-    """What its copies share. So do an album's pictures, which need only one reply."""
+    """What its copies share. So do an album's videos, which need only one reply."""
     message = update.message
-    if message and message.media_group_id and (message.photo or message.video):
+    if message and message.media_group_id and message.video:
         return f"{message.chat_id} {message.media_group_id}"
     return str(update.update_id)
 
@@ -108,7 +108,7 @@ def _attachments(message: telegram.Message) -> tuple[Attachment, ...]:
 
 def _kind(message: telegram.Message) -> AttachmentKind:
     if message.document and not message.animation:
-        return "file"
-    if message.photo or message.video:
+        return "picture" if (message.document.mime_type or "").startswith("image/") else "file"
+    if message.photo:
         return "picture"
     return "voice" if message.voice or message.audio or message.video_note else "other"

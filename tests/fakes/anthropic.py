@@ -9,6 +9,7 @@ from itertools import count
 
 from aiohttp import web
 
+from tests.fakes.anthropic_media import check_format, check_media
 from tests.fakes.server import Refused, Server, check
 
 API_KEY = "sk-ant-test-0123456789"
@@ -19,6 +20,8 @@ _FIELDS = {"model", "max_tokens", "messages", "system", "tools", "stream", "cach
 _FIELDS |= {"output_config", "metadata", "stop_sequences", "thinking", "tool_choice"}
 _BLOCK_FIELDS = {
     "text": {"text", "citations"},
+    "image": {"source"},
+    "document": {"source", "title", "context", "citations"},
     "thinking": {"thinking", "signature"},
     "redacted_thinking": {"data"},
     "tool_use": {"id", "name", "input", "caller"},
@@ -198,6 +201,8 @@ def _check_request(body):
     for tool in body.get("tools", ()):
         check(re.fullmatch(r"[a-zA-Z0-9_-]{1,64}", tool["name"]), "bad tool name")
         check(tool["input_schema"]["type"] == "object", "input_schema must be an object")
+    check_media(body)
+    check_format(body)
     messages = body["messages"]
     check(messages and messages[0]["role"] == "user", "the first message must be the user's")
     owed = []
