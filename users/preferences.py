@@ -29,6 +29,8 @@ class Preferences(Value):
     deadlines: bool = True
     ipo_kinds: tuple[Applicant, ...] = ("public",)
     by_email: bool = False
+    told_of_pictures: bool = False
+    """They have been told that their pictures go to Anthropic."""
 
     @field_validator("ipo_kinds")
     @classmethod

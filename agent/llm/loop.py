@@ -23,7 +23,7 @@ class ModelLoop:
     """Answers a message with the model and its tools, within the turn's limits and budget."""
 
     def __init__(self, model: Model, runner: Runner, services: Services) -> None:
-        self._model = model
+        self.model = model
         self._runner = runner
         self._services = services
         self._limits = services.settings.limits
@@ -128,7 +128,7 @@ class ModelLoop:
         size = self._briefing.size + len(dumps(request.messages).encode())
         try:
             async with meter.request(size) as usage:
-                reply = await self._model.complete(request, usage)
+                reply = await self.model.complete(request, usage)
         finally:
             progress.request_ended()
         if reply.stop_reason == "model_context_window_exceeded" and len(history.turns) > 1:

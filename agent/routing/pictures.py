@@ -6,6 +6,7 @@ from pathlib import PurePath
 
 import structlog
 
+from agent.commands.guide import examples
 from agent.commands.invocation import Invocation
 from agent.intake.albums import account_for_album
 from agent.intake.picture_albums import whole_album
@@ -28,7 +29,7 @@ from users import preferences
 log = structlog.get_logger()
 
 _SUFFIXES = {".pdf", ".jpg", ".jpeg", ".png", ".webp", ".gif", ".heic"}
-_NEEDS_ADVICE = ("picture_damaged", "picture_has_no_table")
+_NEEDS_ADVICE = ("picture_damaged", "picture_has_no_table", "limit_file_size")
 
 
 class Pictures:
@@ -71,11 +72,13 @@ async def _read(
 ) -> list[Checked]:
     if len(pictures) > MAX_PAGES:
         raise Refusal("picture_too_many_pages", cap=MAX_PAGES)
-    services = command.services
+    services, cap = command.services, command.services.settings.limits.file_bytes
+    if min(picture.size for picture in pictures) > cap:  # if any fits, each gets its own answer
+        raise Refusal("limit_file_size", cap=cap)
     files: list[Tiled] = []
     for picture in pictures:
         with _saying_refusal(command, picture.name):
-            content = await _fetch(picture, download, services.settings.limits.file_bytes)
+            content = await _fetch(picture, download, cap)
             files.append(await tile_in_child(content))
         check_together(files)
     if not files:
@@ -133,5 +136,8 @@ def _saying_refusal(command: Invocation, name: str = "") -> Iterator[None]:
         yield
     except (Refusal, Unreadable) as problem:
         said = words(f"errors.{problem.code}", **problem.values)
-        advice = ("", words("import.how")) if problem.code in _NEEDS_ADVICE else ()
-        command.turn.say(Card(title=name[:80], lines=(said, *advice)))
+        card = Card(title=name[:80], lines=(said,))
+        if problem.code in _NEEDS_ADVICE:
+            lines = (said, "", *words("import.how").splitlines())
+            card = Card(title=card.title, lines=lines, buttons=examples(words))
+        command.turn.say(card)

@@ -15,6 +15,7 @@ from agent.routing.completions import complete_command
 from agent.routing.direct_calls import call_and_show
 from agent.routing.everyday import Everyday, is_a_reading
 from agent.routing.home_page import show_home
+from agent.routing.pictures import Pictures
 from agent.turns import keep_log
 from messaging.events import HOME, Event, Flood, Message, Tap
 from messaging.processes import on_behalf_of
@@ -37,6 +38,7 @@ class Router:
         self._taps = taps
         self._loop = loop
         self._everyday = Everyday(services, runner)
+        self._pictures = Pictures(loop.model if loop else None)
 
     async def handle(self, caller: Caller, event: Event, download: Download) -> None:
         """Answers the event. The replies, and any refusal, are left in the caller's turn."""
@@ -77,6 +79,15 @@ class Router:
 
     async def _answer(self, caller: Caller, message: Message, download: Download) -> None:
         turn = caller.turn
+        if any(map(self._pictures.takes, message.attachments)):
+            if refusal := oversize(message.model_copy(update={"attachments": ()}), self._services):
+                raise refusal  # for its text. Each picture's size is answered with advice
+            if refusal := oversize(message.model_copy(update={"attachments": ()}), self._services):
+                raise refusal  # for its text. Each picture's size is answered with advice
+            turn.kind = "file"
+            invocation = Invocation("import", message.text, caller, self._runner, self._services)
+            await self._pictures.receive(invocation, message.attachments, download)
+            return
         if message.attachments and not can_read(message.attachments):
             explain_unread(turn, message.attachments)
             return

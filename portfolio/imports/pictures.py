@@ -34,18 +34,26 @@ def tiled(content: bytes) -> Tiled:
 
 def _picture(content: bytes) -> Image.Image:
     try:
-        with Image.open(BytesIO(content), formats=_FORMATS) as opened:
+        with closing(Image.open(BytesIO(content), formats=_FORMATS)) as opened:
             _check_size(*opened.size)
             opened.draft("RGB", (_LONGEST_SIDE, _LONGEST_SIDE))
             ImageOps.exif_transpose(opened, in_place=True)
-            picture = opened.convert("RGBA")
+            picture = _on_white(opened)
     except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
         raise Unreadable("picture_too_large", cap=MAX_MEGAPIXELS) from error
     except (OSError, ValueError, SyntaxError) as error:  # Pillow raises each for a damaged file
         raise Unreadable("picture_damaged") from error
     picture.thumbnail((_LONGEST_SIDE, picture.height))
+    return picture
+
+
+def _on_white(picture: Image.Image) -> Image.Image:
+    """Makes no copy that it can do without, since each may take a third of the child's memory."""
+    if not picture.has_transparency_data:
+        return picture.convert("RGB")
+    ink = picture if picture.mode == "RGBA" else picture.convert("RGBA")
     paper = Image.new("RGB", picture.size, "white")
-    paper.paste(picture, mask=picture)
+    paper.paste(ink, mask=ink)
     return paper
 
 

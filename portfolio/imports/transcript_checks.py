@@ -7,8 +7,7 @@ from datetime import date
 from decimal import Decimal
 from typing import Literal, NamedTuple, TypeAlias
 
-from nepali.datetime import nepalidate
-
+from market.sambat import from_sambat
 from portfolio.entries import UNREAD_SYMBOL, Entry, Source
 from portfolio.imports.cells import Numbers
 from portfolio.imports.transcript import PrintedRow, PrintedTable, Transcript
@@ -93,7 +92,7 @@ def _check_table(
     # A list replaces the previous one, and a screenshot may show only a part of it.
     is_whole = checked.source == "values" and adds_up and not checked.doubts
     if is_a_list and checked.entries and not is_whole:
-        checked.entries.append(Entry(UNREAD_SYMBOL, "unreadable", today))
+        checked.entries.append(Entry(UNREAD_SYMBOL, "unreadable", today, reference="partial"))
         checked.doubts.append(Doubt("partial"))
     if not listed:
         checked.doubts.append(Doubt("no_symbols"))
@@ -153,12 +152,9 @@ def _date(text: str) -> date | None:
         return None
     year, month, day = map(int, match.groups())
     try:
-        if year < _FIRST_BIKRAM_YEAR:
-            return date(year, month, day)
-        converted: date = nepalidate(year, month, day).to_date()
+        return (date if year < _FIRST_BIKRAM_YEAR else from_sambat)(year, month, day)
     except ValueError:
         return None
-    return converted
 
 
 def _symbol(row: PrintedRow) -> str:
