@@ -128,6 +128,18 @@ async def test_a_bill_counts_once_beside_itself_and_a_trade_book(program, model,
     assert (await program.holdings())["NABIL"][0] == 100
 
 
+@EVERYWHERE
+async def test_a_long_list_of_trades_is_shown_whole(bot, program, chat, model):
+    trades = (row("NTC", str(n), "880", str(880 * n), side="buy") for n in range(1, 121))
+    model.will(reads(table("trades", *(trade | {"date": "2025-06-10"} for trade in trades))))
+
+    shown = await upload(bot)
+    await bot.tap(shown[-1], "Approve")
+
+    assert sum(part.text.count("NTC at 880.00") for part in shown) == 120
+    assert (await program.holdings(chat.user(ASHA)))["NTC"][0] == 7260
+
+
 async def test_reading_counts_against_the_budget(program, model, send):
     program.limits["user_daily_spend_usd"] = "0.01"
     model.will(reads(PORTFOLIO, tokens=(90_000, 100)))

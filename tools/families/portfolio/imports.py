@@ -14,11 +14,13 @@ from portfolio.imports.exports import Skipped
 from portfolio.imports.lines import Line, parse_lines
 from portfolio.imports.reading import read_in_child
 from portfolio.imports.sheets import MAX_ROWS, Unreadable
+from portfolio.imports.transcript_checks import Doubt
 from store.database import Transaction
 from tools.accounts import Basis, choose_account, doubt_lines
 from tools.arguments import Account
 from tools.context import Personal
 from tools.definition import Risk, tool
+from tools.families.portfolio.picture_doubts import picture_doubt_lines, picture_lines
 from tools.results import Json, PlainList, Plan, PublicRefusal, Refusal, Result
 
 _SHOWN = 15
@@ -58,8 +60,9 @@ async def import_file(
     rows: Annotated[list[SkipValidation[Row]], Field(min_length=1, max_length=MAX_ROWS)],
     skipped: list[Skipped],
     account: Account | None = None,
+    picture_doubts: list[Doubt] | None = None,
 ) -> Plan:
-    """Adds an export's rows to one of the user's accounts."""
+    """Adds an export's rows to an account. Rows read from a picture come with their doubts."""
     name, words = await choose_account(context, account), context.words
     basis = await Basis.read(context, name)
     file = (rows, source, name, basis.state.next_change)
@@ -67,6 +70,9 @@ async def import_file(
         preview = await basis.preview(previews.of_file, *file, more_rows=len(rows))
     except ValidationError as error:
         raise PublicRefusal("bad_arguments", problem=f"rows.{describe(error)}"[:500]) from error
+    if preview is None and picture_doubts:
+        doubts = "\n".join(picture_doubt_lines(words, picture_doubts))
+        raise Refusal("picture_has_nothing_new", account=name, doubts=doubts)
     if preview is None:
         raise Refusal("already_imported", account=name)
     basis.check_room(preview.edit.growth)
@@ -78,15 +84,20 @@ async def import_file(
     moved = [_line(words, difference) for difference in preview.differences]
     listed = context.exchange.last_known.securities
     unlisted = sorted({row[0] for row in rows if listed and row[0] not in listed} - {UNREAD_SYMBOL})
+    from_picture = picture_doubts is not None  # then every line is shown, to be compared
+    count = sum(not from_picture or row[0] != UNREAD_SYMBOL for row in rows)
     lines = [
-        words("import.into", export=Phrase(f"exports.{source}"), count=len(rows), account=name),
+        words("import.into", export=Phrase(f"exports.{source}"), count=count, account=name),
+        *(picture_lines(words, rows) if from_picture else ()),
         "",
-        *(_first(words, moved) or [words("import.no_change")]),
+        *((moved if from_picture else _first(words, moved)) or [words("import.no_change")]),
+        *picture_doubt_lines(words, picture_doubts or ()),
         *doubt_lines(words, preview.warnings),
         *([words("import.unlisted", symbols=unlisted[:_SHOWN])] if unlisted else ()),
         *_first(words, [words("import.skipped", **row._asdict()) for row in skipped]),
     ]
     arguments = {"source": source, "rows": PlainList(rows), "skipped": skipped, "account": name}
+    arguments |= {"picture_doubts": picture_doubts} if from_picture else {}
     card = Card(title=words("import.ask"), lines=tuple(lines))
     return Plan(arguments, card, apply, is_current=basis.is_current)
 
