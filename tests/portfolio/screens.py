@@ -30,7 +30,11 @@ def reads(*tables, **more):
 def draw(shown=PORTFOLIO, form="PNG", size=(720, 900), **saving):
     picture, file = Image.new("RGB", size, "white"), BytesIO()
     pen, font = ImageDraw.Draw(picture), ImageFont.load_default(22)
-    lines = [[HOLDER], *([*r.values()][:4] for r in shown["rows"]), ["Total", "", "", shown["total"]]]
+    lines = [
+        [HOLDER],
+        *([*r.values()][:4] for r in shown["rows"]),
+        ["Total", "", "", shown["total"]],
+    ]
     for down, cells in enumerate(lines):
         for across, cell in enumerate(cells):
             pen.text((20 + 170 * across, 20 + 50 * down), cell, "black", font)

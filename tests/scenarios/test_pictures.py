@@ -39,7 +39,7 @@ async def test_a_screenshot_and_a_pdf_make_a_portfolio(bot, program, chat, model
     notice, card = await upload(bot)
     assert "go to Anthropic" in notice.text
     assert "NABIL: 0 → 100" in card.text
-    assert "⚠" not in card.text
+    assert "Left out" not in card.text
     assert program.count("ledger") == 0
     await bot.tap(card, "Approve")
     [card] = await upload(bot, pdf(costs), "wacc.PDF")
@@ -134,9 +134,9 @@ async def test_a_long_list_of_trades_is_shown_whole(bot, program, chat, model):
     model.will(reads(table("trades", *(trade | {"date": "2025-06-10"} for trade in trades))))
 
     shown = await upload(bot)
+    assert sum(part.text.count("NTC at 880.00") for part in shown) == 120
     await bot.tap(shown[-1], "Approve")
 
-    assert sum(part.text.count("NTC at 880.00") for part in shown) == 120
     assert (await program.holdings(chat.user(ASHA)))["NTC"][0] == 7260
 
 
