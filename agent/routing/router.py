@@ -79,25 +79,11 @@ class Router:
 
     async def _answer(self, caller: Caller, message: Message, download: Download) -> None:
         turn = caller.turn
-        if any(map(self._pictures.takes, message.attachments)):
-            if refusal := oversize(message.model_copy(update={"attachments": ()}), self._services):
-                raise refusal  # for its text. Each picture's size is answered with advice
-            if refusal := oversize(message.model_copy(update={"attachments": ()}), self._services):
-                raise refusal  # for its text. Each picture's size is answered with advice
-            turn.kind = "file"
-            invocation = Invocation("import", message.text, caller, self._runner, self._services)
-            await self._pictures.receive(invocation, message.attachments, download)
-            return
-        if message.attachments and not can_read(message.attachments):
-            explain_unread(turn, message.attachments)
+        if message.attachments:
+            await self._receive(caller, message, download)
             return
         if refusal := oversize(message, self._services):
             raise refusal
-        if message.attachments:
-            turn.kind = "file"
-            invocation = Invocation("import", message.text, caller, self._runner, self._services)
-            await read_attachments(invocation, message.attachments, download)
-            return
         name, argument = _command_in(message)
         if name in commands.COMMANDS:
             turn.kind = "command"
@@ -115,6 +101,21 @@ class Router:
                 )
         elif not await self._everyday.answer(caller, message):
             await self._think(caller, message)
+
+    async def _receive(self, caller: Caller, message: Message, download: Download) -> None:
+        files = message.attachments
+        has_pictures = any(map(self._pictures.takes, files))
+        if not (has_pictures or can_read(files)):
+            explain_unread(caller.turn, files)
+            return
+        # The reader of pictures answers for their sizes itself, once for a whole album.
+        measured = message.model_copy(update={"attachments": ()}) if has_pictures else message
+        if refusal := oversize(measured, self._services):
+            raise refusal
+        caller.turn.kind = "file"
+        invocation = Invocation("import", message.text, caller, self._runner, self._services)
+        read = self._pictures.receive if has_pictures else read_attachments
+        await read(invocation, files, download)
 
     async def _think(self, caller: Caller, message: Message) -> None:
         """Asks the model. Without one, or without money for it, offers the nearest readings."""

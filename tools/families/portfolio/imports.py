@@ -96,8 +96,10 @@ async def import_file(
         *([words("import.unlisted", symbols=unlisted[:_SHOWN])] if unlisted else ()),
         *_first(words, [words("import.skipped", **row._asdict()) for row in skipped]),
     ]
-    arguments = {"source": source, "rows": PlainList(rows), "skipped": skipped, "account": name}
-    arguments |= {"picture_doubts": picture_doubts} if from_picture else {}
+    arguments: Json = {"source": source, "rows": PlainList(rows), "skipped": skipped}
+    arguments["account"] = name
+    if picture_doubts is not None:  # a card that an earlier release stored has no such argument
+        arguments["picture_doubts"] = picture_doubts
     card = Card(title=words("import.ask"), lines=tuple(lines))
     return Plan(arguments, card, apply, is_current=basis.is_current)
 
