@@ -3,6 +3,8 @@
 import asyncio
 import json
 
+import pytest
+
 from agent.commands import COMMANDS
 from tests.fakes.anthropic import asked, says
 from tests.fakes.server import until
