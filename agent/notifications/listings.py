@@ -1,5 +1,6 @@
 """Tells those who were allotted shares that the company seems to have listed."""
 
+import asyncio
 from collections import defaultdict
 
 from sqlalchemy import select, update
@@ -20,7 +21,8 @@ async def announce_listings(notifier: Notifier) -> None:
     waiting = await public.database.rows(query.where(_column.stage == "allotted"))
     if not waiting:
         return
-    listings = listings_of(public, await known_ipos(public))
+    known, allotted = await known_ipos(public), {row.company for row in waiting}
+    listings = await asyncio.to_thread(listings_of, public, known, allotted)
     news: defaultdict[str, dict[str, str]] = defaultdict(dict)
     for user, issue, company, asked_about in waiting:
         if listings.get(issue, asked_about) != asked_about:

@@ -14,6 +14,7 @@ OPENING_TIMES_PAR = 3
 """A first trade is reported to be allowed from par to this many times par."""
 RESULTS_PAGE = "https://iporesult.cdsc.com.np"
 
+_LEAST_WORDS = 2
 _NOT_OF_THE_NAME = frozenset(["limited", "ltd", "company", "co", "the", "ipo"])
 _MARKS = re.compile(r"[\s.,()&/'-]+")
 
@@ -36,6 +37,14 @@ def is_named(asked: str, company: str, symbol: str | None = None) -> bool:
     if asked.upper() == symbol or (wanted and "".join(wanted) == "".join(words)):
         return True
     return bool(wanted) and all(any(word.startswith(part) for word in words) for part in wanted)
+
+
+def only_listing_named(board: Board, typed: str) -> str | None:
+    """For a name that a user shortened. One word would fit too many companies."""
+    if len(name_words(typed)) < _LEAST_WORDS:
+        return None
+    found = [one.symbol for one in [*board.securities.values()] if is_named(typed, one.name)]
+    return found[0] if len(found) == 1 else None
 
 
 def listings(board: Board, announced: Mapping[str, str]) -> dict[str, str]:

@@ -128,3 +128,10 @@ async def test_a_merge_keeps_the_application_that_got_further(program):
 
     assert program.sql("SELECT account, stage FROM ipo_applications") == [("aama", "allotted")]
     assert program.sql("SELECT name FROM accounts") == [("aama",)]
+
+
+async def test_a_shortened_name_is_matched_to_its_listing(program):
+    await program.call("track_ipo", yes=True, action="allotted", company="=api power")
+
+    assert "Is api power listed as API?" in await program.say("/listed")
+    assert program.count("ledger") == 0

@@ -1,5 +1,7 @@
 """One user's accounts and applications, beside what is known of the issues."""
 
+import asyncio
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
@@ -50,9 +52,13 @@ async def known_ipos(context: Public) -> dict[str, Ipo]:
     return ipos
 
 
-def listings_of(context: Public, ipos: dict[str, Ipo]) -> dict[str, str]:
+def listings_of(context: Public, ipos: dict[str, Ipo], allotted: Collection[str]) -> dict[str, str]:
+    """Symbols by key. `allotted` has the companies' names, of which some are the user's own."""
+    board = context.exchange.last_known
+    typed = {key: name for name in allotted if (key := issue_key(name)) not in ipos}
+    guessed = {k: s for k, name in typed.items() if (s := issues.only_listing_named(board, name))}
     announced = {key: ipo.symbol for key, ipo in ipos.items() if ipo.symbol}
-    return issues.listings(context.exchange.last_known, announced)
+    return guessed | issues.listings(board, announced)
 
 
 @dataclass(frozen=True)
@@ -73,8 +79,10 @@ class Family:
             accounts = await named_accounts.every_name(connection, context.user)
             applications = await ipo_applications.read(connection, context.user)
         typed = {one.issue: Ipo(one.company, price=one.price) for one in applications}
-        ipos = typed | await known_ipos(context)
-        return cls(accounts, applications, ipos, listings_of(context, ipos), context.today)
+        known = await known_ipos(context)
+        allotted = {one.company for one in applications if one.stage == "allotted"}
+        listings = await asyncio.to_thread(listings_of, context, known, allotted)
+        return cls(accounts, applications, typed | known, listings, context.today)
 
     @property
     def listed_accounts(self) -> list[str]:

@@ -132,8 +132,9 @@ class Announcements(Result):
     def card(self, words: Words) -> Card:
         lines = [line for row in self.announcements for line in ("", *_lines(row, words))]
         none = words("announcements.none", day=self.known_up_to)
+        closed = any(isinstance(row, OfferingRow) and row.has_closed for row in self.announcements)
         return Card(
-            title=words(f"announcements.{self.kind}"),
+            title=words("ipos.by_that_name" if closed else f"announcements.{self.kind}"),
             lines=(*(lines or [none]), *self.warnings),
             footer=footer(words, self.stamps()),
         )

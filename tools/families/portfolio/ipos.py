@@ -21,7 +21,7 @@ from tools.arguments import ONE_LINE, Day, Price, Quantity, Symbol, label
 from tools.context import Personal
 from tools.definition import Risk, tool
 from tools.ipos.checklist import Checklist, account_key, opening_range
-from tools.ipos.family import AS_TYPED, Family, Ipo
+from tools.ipos.family import AS_TYPED, BY_KEY, Family, Ipo
 from tools.results import Choices, Json, Plan, PublicRefusal, Refusal
 
 MOST_ACCOUNTS = 30
@@ -83,6 +83,9 @@ async def track_ipo(
     if context.turn.shared:
         raise PublicRefusal("only_in_direct_chat")
     family, words = await Family.read(context), context.words
+    allotted = {one.issue for one in family.applications if one.stage == "allotted"}
+    if action == "listed" and company is None and len(allotted) == 1:
+        company = BY_KEY + allotted.pop()
     ipo = family.find(company, words("ipos.as_typed"))
     if action == "listed":
         return await _listing(context, family, ipo, symbol)
