@@ -168,6 +168,11 @@ async def test_deletion_ends_turns_and_leaves_no_trace_in_the_file(bot, program,
     for line in ("sold 1 NTC 880", "done", "watch NTC", "digest on", "timezone Doha"):
         await bot.command(line)
     await bot.command("email secretaddress@example.com")
+    program.sql(
+        "INSERT INTO access_requests VALUES (?, 'r', 'secretname', '{}', 'en', ?)",
+        chat.user(ASHA),
+        2 * 10**15,
+    )
     program.sql("INSERT INTO accounts VALUES (?, 'secretname')", chat.user(ASHA))
     program.sql(
         "INSERT INTO ipo_applications VALUES (?, 'a', 'secretname', 'A', 'applied', 10, 1, "
