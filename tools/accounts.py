@@ -11,7 +11,8 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from market.values import Security
 from messaging.processes import COMPUTATION
 from messaging.words import Words
-from portfolio import ledger
+from portfolio import ledger, named_accounts
+from portfolio.account_names import existing, means_all, names_in, spelt_alike
 from portfolio.books import Book, Reference, books_in
 from portfolio.entries import MAIN_ACCOUNT, LedgerWarning, account_name
 from portfolio.rows import Row
@@ -25,24 +26,36 @@ _T = TypeVar("_T")
 MOST_ROWS_IN_PROCESS = 1500
 """So few are worked out sooner than a child process could be started."""
 _DOUBTS_SHOWN = 10
+_ACCOUNTS_OFFERED = 6
 _SYMBOL = re.compile(r"[A-Z][A-Z0-9/.-]{0,19}")
 _AS_TYPED = "="
-"""Before a symbol, it says that the user means just that, though NEPSE does not list it."""
+"""Before a symbol or an account's name, it says that the user means just that unknown one."""
 
 
-async def _accounts(context: Personal) -> list[str]:
+async def account_names(context: Personal) -> list[str]:
     async with context.database.read() as connection:
-        return await ledger.accounts(connection, context.user)
+        return await named_accounts.every_name(connection, context.user)
+
+
+def accounts_meant(typed: str, known: Sequence[str]) -> list[str]:
+    """The existing accounts in "aama", "buwa, didi" or "all"."""
+    names = names_in(typed, known)
+    if len(names) == 1 and names[0] not in known and means_all(names[0]):
+        return list(known)
+    found = {name: existing(name, known) for name in names}
+    if unknown := [name for name, match in found.items() if match is None]:
+        raise Refusal("unknown_account", account=unknown[0], accounts=list(known))
+    return sorted(set(filter(None, found.values())))
 
 
 async def rows_of(context: Personal, account: str | None) -> list[Row]:
-    """The named account's, or else all."""
-    name = None if account is None else account_name(account)
+    """Those of the named account or accounts, or else all."""
+    known = [] if account is None else await account_names(context)
+    names: Sequence[str | None] = accounts_meant(account, known) if account and known else [None]
     async with context.database.read() as connection:
-        rows = await ledger.rows_of(connection, context.user, name)
-    if name is not None and not rows and (known := await _accounts(context)):
-        raise Refusal("unknown_account", account=name, accounts=known)
-    return rows
+        return [
+            row for name in names for row in await ledger.rows_of(connection, context.user, name)
+        ]
 
 
 async def books_of(context: Personal, account: str | None) -> list[Book]:
@@ -86,14 +99,48 @@ async def find_recordable(context: Personal, text: str) -> tuple[Security, str]:
 
 async def choose_account(context: Personal, named: str | None) -> str:
     """The one that was named, or the only one. With several, the user is asked."""
+    known = await account_names(context)
     if named is not None:
-        return account_name(named)
-    known = await _accounts(context)
+        return _named_account(context, account_name(named), known)
     # A card in a group must not show an account's name that was not said there.
     if len(known) > 1 or (context.turn.shared and known not in ([], [MAIN_ACCOUNT])):
         choices = Choices({name: name for name in known}, argument="account")
         raise Refusal("which_account", choices, accounts=known)
     return known[0] if known else MAIN_ACCOUNT
+
+
+def _named_account(context: Personal, name: str, known: list[str]) -> str:
+    """Asks before a slip of the thumb can put some holdings into an account of their own."""
+    if name in known:
+        return name
+    if confirmed := name.startswith(_AS_TYPED):
+        name = name.lstrip(_AS_TYPED).strip() or name
+    names = names_in(name, known)
+    if means_all(name) or len(names) > 1:
+        meant = known if means_all(name) else [existing(one, known) or one for one in names]
+        choices = Choices({one: one for one in meant}, argument="account") if meant else None
+        raise Refusal("one_account_at_a_time", choices, account=name)
+    if confirmed or not known or name == MAIN_ACCOUNT:
+        return name
+    alike, kind = spelt_alike(name, known), context.turn.kind
+    # All but a typed command get an approval card, which says that the account is new.
+    if kind in ("command", "step") or (alike and kind in ("file", "everyday")):
+        options = {other: other for other in alike or known[:_ACCOUNTS_OFFERED]}
+        options[context.words("accounts.create", account=name)] = _AS_TYPED + name
+        code = "account_spelt_alike" if alike else "new_account"
+        choices = Choices(options, argument="account")
+        raise Refusal(code, choices, account=name, accounts=alike or known)
+    return name
+
+
+async def new_account_lines(context: Personal, name: str) -> list[str]:
+    """For an approval card, if it would open an account. A group is not told which ones exist."""
+    known = await account_names(context)
+    if context.turn.shared or name in known or (name == MAIN_ACCOUNT and not known):
+        return []
+    if alike := spelt_alike(name, known):
+        return [context.words("accounts.new_but_alike", account=name, accounts=alike)]
+    return [context.words("accounts.new", account=name)]
 
 
 async def compute(size: int, function: Callable[..., _T], *arguments: object) -> _T:

@@ -9,7 +9,7 @@ from typing import Annotated
 from pydantic import BaseModel
 
 from market import facts
-from market.values import Quote, four_places, two_places
+from market.values import Bar, Quote, four_places, two_places
 from portfolio.valuing.valuation import Valued, known_total
 
 
@@ -34,6 +34,8 @@ class Holding(BaseModel):
     units_of_unknown_cost: Annotated[Decimal, facts.units("quantity")] = Decimal(0)
     value_of_unknown_cost: Annotated[Decimal | None, facts.money("value")] = None
     value_with_pending_bonus: Annotated[Decimal | None, facts.money("value")] = None
+    change_percent: Annotated[Decimal | None, facts.percent("change", "signed")] = None
+    """Of the price, on its latest day."""
 
 
 def holdings_of(
@@ -80,7 +82,12 @@ def _holding(parts: Sequence[Valued], quote: Quote | None, today: dt.date) -> Ho
         units_of_unknown_cost=quantity - priced_units,
         value_of_unknown_cost=left_out,
         value_with_pending_bonus=worth,
+        change_percent=_change_percent(quote.bar) if quote else None,
     )
+
+
+def _change_percent(bar: Bar) -> Decimal | None:
+    return None if bar.change is None else percent_of(bar.change, bar.close - bar.change)
 
 
 def percent_of(part: Decimal | None, whole: Decimal | None) -> Decimal | None:

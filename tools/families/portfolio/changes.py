@@ -9,13 +9,16 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from messaging.replies import Card
 from messaging.words import Phrase, Words
 from portfolio import ledger, previews
+from portfolio.books import Reference
 from portfolio.entries import Entry
 from portfolio.ledger import Upload
+from portfolio.valuing.lots import story_of
 from store.database import Transaction
-from tools.accounts import Basis
-from tools.arguments import Page
+from tools.accounts import Basis, account_names, accounts_meant, compute, rows_of
+from tools.arguments import Account, Page
 from tools.context import Personal
 from tools.definition import Risk, tool
+from tools.families.portfolio.one_holding import Movement, movement_of
 from tools.families.portfolio.trades import describe
 from tools.results import Plan, PublicRefusal, Refusal, Result
 
@@ -39,23 +42,62 @@ class Changes(Result):
 
     changes: dict[int, str]
     has_next_page: bool = False
+    symbol: str | None = None
+    trades: list[Movement] = Field(default_factory=list)
+    """Of that security, typed or imported, with each counted once."""
 
     def card(self, words: Words) -> Card:
+        if self.trades:
+            how = ("", words("undo.how")) if any(trade.number for trade in self.trades) else ()
+            shown = (trade.line(words) for trade in self.trades)
+            return Card(title=words("holding.ledger", symbol=self.symbol), lines=(*shown, *how))
         lines = [f"{number}. {what}" for number, what in self.changes.items()]
         return Card(title=words("undo.title"), lines=(*lines, "", words("undo.how")))
 
 
 @tool(Risk.MEDIUM, offered=False)
 async def list_changes(
-    context: Personal, containing: Annotated[str, Field(max_length=80)] = "", page: Page = 1
+    context: Personal,
+    containing: Annotated[str, Field(max_length=80)] = "",
+    page: Page = 1,
+    account: Account | None = None,
 ) -> Changes:
-    """The latest things that the user recorded or imported."""
-    latest_first = reversed((await _read_changes(context)).items())
+    """The latest things that the user recorded or imported, or one security's trades."""
+    if trades := await _trades_in(context, containing.upper(), account, page):
+        return trades
+    changes = await _read_changes(context)
+    if account:
+        names = accounts_meant(account, await account_names(context)) if changes else []
+        changes = {n: change for n, change in changes.items() if _account_of(change) in names}
+    latest_first = reversed(changes.items())
     described = ((number, _described(context.words, change)) for number, change in latest_first)
     matching = (item for item in described if containing.casefold() in item[1].casefold())
     if not (found := list(islice(matching, (page - 1) * _LISTED, page * _LISTED + 1))):
         raise Refusal("no_such_page", page=page) if page > 1 else Refusal("nothing_recorded")
     return Changes(changes=dict(reversed(found[:_LISTED])), has_next_page=len(found) > _LISTED)
+
+
+def _account_of(change: Upload | list[Entry]) -> str:
+    return change.account if isinstance(change, Upload) else change[0].account
+
+
+async def _trades_in(
+    context: Personal, symbol: str, account: str | None, page: int
+) -> Changes | None:
+    """None unless the ledger has trades of that symbol."""
+    async with context.database.read() as connection:
+        if not symbol or not await ledger.has_symbol(connection, context.user, symbol):
+            return None
+    rows = await rows_of(context, account)
+    reference = await Reference.read(context.database, context.exchange.last_known)
+    story = await compute(len(rows), story_of, rows, reference, symbol, page * _LISTED + 1)
+    if not story.latest:
+        return None
+    if not (found := story.latest[(page - 1) * _LISTED :]):
+        raise Refusal("no_such_page", page=page)
+    trades = [movement_of(entry) for entry in reversed(found[:_LISTED])]
+    typed = {trade.number: trade.line(context.words) for trade in trades if trade.number}
+    return Changes(changes=typed, symbol=symbol, trades=trades, has_next_page=len(found) > _LISTED)
 
 
 class Undone(Result):

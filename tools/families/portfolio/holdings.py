@@ -2,6 +2,7 @@
 
 import asyncio
 import datetime as dt
+import re
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import suppress
 from decimal import Decimal
@@ -24,17 +25,21 @@ from portfolio.valuing.appraisal import Appraisal, Prices, appraise, appraise_ro
 from portfolio.valuing.holdings import Holding, holdings_of, percent_of, sum_of_known
 from portfolio.valuing.valuation import Valued
 from tools.accounts import compute, doubt_lines, rows_of
-from tools.arguments import Account
+from tools.arguments import Account, Symbol
 from tools.buttons import command_button, refresh_button
 from tools.context import Personal
 from tools.dated import footer
 from tools.definition import Risk, tool
+from tools.families.portfolio.holding_lines import View, gain_text, listing, view_buttons
+from tools.families.portfolio.one_holding import OneHolding, account_and_symbol, one_holding
 from tools.families.sums.calculators import tax_warnings
 from tools.results import Result
 
 _Appraiser: TypeAlias = Callable[[Prices], Awaitable[Appraisal]]
 
 _BARS = 11
+_MOST_IN_DETAIL = 3
+_WARNINGS_IN_BRIEF = 4
 _PATIENCE_SECONDS = 10
 
 
@@ -81,11 +86,16 @@ class Portfolio(Result):
     holdings: list[Holding]
     dated: list[Stamp] = Field(exclude=True)
     png: bytes | None = Field(None, exclude=True)
+    asked_about: OneHolding | None = None
+    """The holding that was named. The totals above are still of all holdings."""
+    view: View | None = Field(None, exclude=True)
 
     def stamps(self) -> Sequence[Stamp]:
         return self.dated
 
     def card(self, words: Words) -> Card:
+        if self.asked_about:
+            return self._one_holding_card(words, self.asked_about)
         if not (self.holdings or self.realised_gain or self.warnings):
             return Card(lines=(words("portfolio.empty"),))
         lines = [
@@ -97,23 +107,23 @@ class Portfolio(Result):
             *self._if_any(words, "invested_in_unpriced"),
             words(
                 "portfolio.gains",
-                gain=_gain(words, self.unrealised_gain),
-                today=_gain(words, self.todays_gain),
+                gain=gain_text(words, self.unrealised_gain, self.unrealised_gain_percent),
+                today=gain_text(words, self.todays_gain, self.todays_gain_percent),
             ),
             words("portfolio.sale", amount=words.rupees(self.sale_would_net)),
         ]
         if self.realised_gain != 0:
-            lines.append(words("portfolio.realised", gain=_gain(words, self.realised_gain)))
+            lines.append(words("portfolio.realised", gain=gain_text(words, self.realised_gain)))
             lines += self._against_the_tax_report(words)
         if self.dividends_before_tax:
             lines.append(words("portfolio.dividends", amount=self.dividends_before_tax))
         if len(self.value_by_account) > 1:
             lines += ("", *(f"{n}: {words.rupees(v)}" for n, v in self.value_by_account.items()))
         if not self.png:
-            lines += (line for holding in self.holdings for line in ("", *_lines(words, holding)))
+            lines += listing(words, self.holdings, self._view)
         return Card(
             title=" · ".join(filter(None, (words("portfolio.title"), self.account))),
-            lines=(*lines, *[""] * bool(self.warnings), *self.warnings),
+            lines=(*lines, *[""] * bool(self.warnings), *self._warning_lines(words)),
             footer=footer(words, self.stamps()),
             file=File(name="allocation.png", content=self.png) if self.png else None,
         )
@@ -124,10 +134,39 @@ class Portfolio(Result):
         account = f"account {self.account}" if self.account else ""
         if self.png:
             return (command_button(words, "portfolio", account), command_button(words, "sources"))
+        if self.asked_about:
+            symbol = self.asked_about.symbol
+            return (
+                refresh_button(words, "portfolio", f"{symbol} {account}"),
+                Button.running(words("holding.trades"), f"ledger {symbol} {account}".strip()),
+                command_button(words, "chart", symbol),
+            )
+        is_long = len(self.holdings) > _MOST_IN_DETAIL
         return (
-            refresh_button(words, "portfolio", account),
+            refresh_button(words, "portfolio", f"by:{self.view} {account}" if self.view else account),
+            *(view_buttons(words, self._view, account) if is_long else ()),
             command_button(words, "allocation", account),
             command_button(words, "sources"),
+        )
+
+    @property
+    def _view(self) -> View:
+        return self.view or ("value" if len(self.holdings) > _MOST_IN_DETAIL else "detail")
+
+    def _warning_lines(self, words: Words) -> list[str]:
+        more = len(self.warnings) - _WARNINGS_IN_BRIEF
+        if more <= 1 or self.png or self._view == "detail":
+            return self.warnings
+        return [*self.warnings[:_WARNINGS_IN_BRIEF], words("holding.more_warnings", count=more)]
+
+    def _one_holding_card(self, words: Words, asked: OneHolding) -> Card:
+        held = [holding for holding in self.holdings if holding.symbol == asked.symbol]
+        warnings = [line for line in self.warnings if asked.symbol in re.findall(r"\w+", line)]
+        lines = [*listing(words, held, "detail")[1:], *asked.lines(words)]
+        return Card(
+            title=" · ".join(filter(None, (asked.symbol, self.account))),
+            lines=(*lines, *[""] * bool(warnings), *warnings),
+            footer=footer(words, asked.dated),
         )
 
     def _against_the_tax_report(self, words: Words) -> Iterator[str]:
@@ -137,7 +176,7 @@ class Portfolio(Result):
         if real is None or taxable is None or tax is None or (real == taxable and len(years) < 2):
             return
         yield words("portfolio.realised_before_tax", gain=signed(taxable), tax=tax)
-        yield from (f"• {year}: {_gain(words, gain)}" for year, gain in years.items())
+        yield from (f"• {year}: {gain_text(words, gain)}" for year, gain in years.items())
         if abs(unpaid := real - taxable + tax) >= 1:  # less is the rounding of the bills
             yield words("portfolio.realised_unpaid", amount=signed(unpaid))
 
@@ -148,29 +187,6 @@ class Portfolio(Result):
                 yield words(f"portfolio.{name}", amount=words.rupees(amount))
 
 
-def _gain(words: Words, amount: Decimal | None) -> str:
-    return words.show(None) if amount is None else signed(amount)
-
-
-def _lines(words: Words, holding: Holding) -> Iterator[str]:
-    units = f"{holding.symbol}: {words.units(holding.quantity)}"
-    worth = f"{words.show(holding.price)} = {words.rupees(holding.market_value)}"
-    yield f"{units} × {worth}" if holding.price else units
-    yield words("portfolio.cost", wacc=holding.wacc, invested=holding.invested)
-    if holding.units_of_unknown_cost and holding.invested is not None:
-        yield words("portfolio.units_left_out", units=words.units(holding.units_of_unknown_cost))
-    if holding.price:
-        yield words(
-            "portfolio.gain_and_net",
-            gain=_gain(words, holding.unrealised_gain),
-            net=holding.sale_would_net,
-        )
-    if holding.pending_bonus_units:
-        yield words("portfolio.pending", units=holding.pending_bonus_units)
-    if holding.days_to_long_term is not None:
-        yield words("portfolio.long_term", days=holding.days_to_long_term)
-
-
 @tool(Risk.MEDIUM)
 async def get_portfolio(
     context: Personal,
@@ -178,18 +194,26 @@ async def get_portfolio(
     chart: Annotated[
         bool, Field(description="Also send the user a chart of the allocation")
     ] = False,
+    symbol: Annotated[
+        Symbol | None, Field(description="Adds this holding's lots, trades and accounts")
+    ] = None,
+    view: Annotated[View | None, Field(description="The order of the user's card")] = None,
 ) -> Portfolio:
     """The user's own holdings: quantity, WACC, cash invested, value, gains, and what a sale nets.
 
     Use it for "my portfolio", their real profit, what selling a whole holding today would bring
     after fees and tax, and the days until a lot is long-term. Do not use it for a price alone, and
-    it cannot read anyone else's. It needs nothing; without an account it adds up all. Gains are
-    against cash invested, and count pending bonus shares. Pass on its warnings.
+    it cannot read anyone else's. It needs nothing; without an account it adds up all, and
+    "buwa, didi" adds up those. Gains are against cash invested, and count pending bonus shares.
+    Pass on its warnings.
     """
+    account, symbol = await account_and_symbol(context, account, symbol)
     rows = await rows_of(context, account)
     reference = await Reference.read(context.database, await context.exchange.board())
     at_prices = partial(compute, len(rows), appraise_rows, rows, reference)
-    return await _portfolio(context, {row[0] for row in rows}, at_prices, account, chart)
+    whole = await _portfolio(context, {row[0] for row in rows}, at_prices, account, chart)
+    asked = await one_holding(context, rows, reference, symbol, whole.holdings) if symbol else None
+    return whole.model_copy(update={"view": view, "asked_about": asked})
 
 
 async def portfolio_of(
@@ -228,7 +252,7 @@ async def _portfolio(
     )
     dividends_stamp = await context.exchange.stamp_of("dividends")
     return Portfolio(
-        account=next(iter(valued), None) if account else None,
+        account=(", ".join(valued) or None) if account else None,
         market_value=total,
         pending_bonus_value=sum_of_known(part.pending_value for part in parts),
         value_with_pending_bonus=sum_of_known(h.value_with_pending_bonus for h in holdings),
