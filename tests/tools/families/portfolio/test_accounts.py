@@ -84,7 +84,7 @@ async def test_a_merge_counts_a_file_once_and_says_so(program, tmp_path):
     card = (await program.call("rename_account", **merge))["card"]
     await program.call("rename_account", yes=True, **merge)
 
-    assert f"NABIL: {2 * once['NABIL']} → {once['NABIL']}" in card
+    assert f"NABIL: {2 * once['NABIL']:,} → {once['NABIL']:,}" in card
     assert await units(program, "all") == once
     assert "[aama] · Trade Book" in await program.say("/ledger nabil")
 
