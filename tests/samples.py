@@ -49,6 +49,8 @@ SAMPLE_ARGUMENTS = {
     "forget_conversation": {},
     "list_changes": {},
     "undo_change": {},
+    "list_accounts": {},
+    "rename_account": {"account": "main", "new_name": "aama"},
     "import_file": {
         "source": "values",
         "rows": [["NTC", "holding", "2026-08-21", 5, None, None, ""]],

@@ -7,6 +7,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from agent.commands import (
+    accounts,
     admin,
     calculators,
     general,
@@ -43,6 +44,7 @@ _MODULES = (
     market,
     calculators,
     investing,
+    accounts,
     ipos,
     watching,
     settings,

@@ -4,9 +4,7 @@ from agent.commands.invocation import Command, Invocation
 from agent.parsing.trade_arguments import spellings, take_keywords
 from tools.arguments import check_typed
 
-_ACTIONS = spellings(
-    rename="rename pherne fera फेर्ने फेर", merge="merge join gabhne gabha गाभ्ने गाभ"
-)
+_ACTIONS = spellings(rename="rename pherne fera फेर्ने फेर", merge="merge join gabhne gabha गाभ्ने गाभ")
 _BETWEEN_NAMES = ("into", "to", "as", "with", "and", "lai", "लाई", "ra", "र", "→", "->", ",")
 
 

@@ -35,7 +35,10 @@ class Accounts(Result):
         if not self.holdings_by_account:
             return plain(words("accounts.none"))
         lines = (
-            *(words("accounts.line", account=a, count=n) for a, n in self.holdings_by_account.items()),
+            *(
+                words("accounts.line", account=a, count=n)
+                for a, n in self.holdings_by_account.items()
+            ),
             *(words("accounts.alike", account=a, other=b) for a, b in self.spelt_alike),
             "",
             *words("accounts.how").splitlines(),
@@ -44,7 +47,9 @@ class Accounts(Result):
 
     def next_buttons(self, words: Words) -> tuple[Button, ...]:
         merges = [
-            Button.running(words("accounts.merge", account=a, other=b), f"accounts merge {a} into {b}")
+            Button.running(
+                words("accounts.merge", account=a, other=b), f"accounts merge {a} into {b}"
+            )
             for a, b in self.spelt_alike
         ]
         held = [name for name, count in self.holdings_by_account.items() if count]

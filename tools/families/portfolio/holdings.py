@@ -143,7 +143,9 @@ class Portfolio(Result):
             )
         is_long = len(self.holdings) > _MOST_IN_DETAIL
         return (
-            refresh_button(words, "portfolio", f"by:{self.view} {account}" if self.view else account),
+            refresh_button(
+                words, "portfolio", f"by:{self.view} {account}" if self.view else account
+            ),
             *(view_buttons(words, self._view, account) if is_long else ()),
             command_button(words, "allocation", account),
             command_button(words, "sources"),

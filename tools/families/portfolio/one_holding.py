@@ -67,7 +67,9 @@ class Movement(BaseModel):
 
     def line(self, words: Words) -> str:
         if self.kind == "dividend":
-            parts = [words("entry.dividend", price=self.dividend, symbol=self.symbol, day=self.date)]
+            parts = [
+                words("entry.dividend", price=self.dividend, symbol=self.symbol, day=self.date)
+            ]
         else:
             kind, units = Phrase(f"movements.{self.kind}"), words.units(self.quantity)
             parts = [words("holding.movement", kind=kind, units=units, symbol=self.symbol)]

@@ -21,8 +21,15 @@ async def units(program, account):
 
 @pytest.mark.parametrize(
     ("typed", "same"),
-    [("ama", ["aama"]), ("आमा", ["aama"]), ("बुवा", ["buwa"]), ("buba", ["buwa"]), ("mama", [])]
-    + [("chhora १", ["chhora 1"]), ("chhora 11", [])],
+    [
+        ("ama", ["aama"]),
+        ("आमा", ["aama"]),
+        ("बुवा", ["buwa"]),
+        ("buba", ["buwa"]),
+        ("mama", []),
+        ("chhora १", ["chhora 1"]),
+        ("chhora 11", []),
+    ],
 )
 def test_spellings_of_one_name_match(typed, same):
     assert spelt_alike(typed, ["aama", "buwa", "chhora 1"]) == same
