@@ -147,6 +147,7 @@ class Portfolio(Result):
                 words, "portfolio", f"by:{self.view} {account}" if self.view else account
             ),
             *(view_buttons(words, self._view, account) if is_long else ()),
+            command_button(words, "performance", account),
             command_button(words, "allocation", account),
             command_button(words, "sources"),
         )
