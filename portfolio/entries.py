@@ -12,6 +12,10 @@ UNREAD_SYMBOL = ""
 """Stands for a file's row whose symbol could not be read."""
 FUND_UNITS, REINVESTED = "fund", "reinvested"
 """References of the history's allotments: a fund's units, and those that its dividend bought."""
+OPENING = "opening"
+"""The reference of a holding that the user stated, with its WACC and no date of purchase."""
+FROM_A_TEXT = "text"
+"""Begins the reference of a trade from a broker's text. The broker's number may follow."""
 
 Source: TypeAlias = Literal["typed", "values", "shares", "wacc", "history", "trades"]
 """Typed by the user, or one of the five exports."""
@@ -56,6 +60,10 @@ class Entry:
     @property
     def is_trade(self) -> bool:
         return self.kind in ("buy", "sell")
+
+    @property
+    def is_from_a_text(self) -> bool:
+        return self.source == "typed" and self.is_trade and self.reference.startswith(FROM_A_TEXT)
 
 
 class LedgerWarning(NamedTuple):

@@ -11,7 +11,7 @@ from market import costs
 from market.costs import Fill
 from market.rules import Rules
 from market.values import Instrument, Security, four_places
-from portfolio.entries import LONG_AGO, REINVESTED, Entry, LedgerWarning
+from portfolio.entries import LONG_AGO, OPENING, REINVESTED, Entry, LedgerWarning
 from portfolio.reconciliation.timeline import Timeline
 from portfolio.valuing.funds import is_open_ended
 from portfolio.valuing.priced_part import PricedPart
@@ -220,6 +220,8 @@ class Replay:
                 # MeroShare rounds each purchase's rate before it averages them.
                 rate = four_places(costs.bill(fill, self._rules).settled / entry.quantity)
                 position.add(lots, rate * entry.quantity)
+            case "added" if entry.price:  # an opening holding, whose WACC has its fees in it
+                position.add(lots, entry.price * entry.quantity)
             case "buy" | "added":
                 position.add(lots, None)
             case "ipo" | "rights":
@@ -283,11 +285,15 @@ def _allot(position: Position, entry: Entry, lot: Lot) -> None:
 
 
 def _fall_back_on(position: Position, typed: Entry) -> None:
-    """What the user said that the holding cost counts only where no file knows better."""
+    """What the user said that the holding cost counts only where no file knows better.
+
+    The WACC of an opening holding is stated after the other records, and so replaces theirs.
+    """
     unknown = position.wacc is None or (position.cost_assumed and not position.reported)
-    if position.quantity and typed.price and unknown:
+    stated = typed.reference == OPENING
+    if position.quantity and typed.price and (unknown or stated):
         position.wacc, position.tax_cost = typed.price, typed.price * position.quantity
-        position.cost_assumed = True
+        position.cost_assumed = not stated
 
 
 def _overrule(position: Position, report: Entry, *, every_sale_known: bool) -> None:

@@ -12,7 +12,7 @@ from decimal import ROUND_HALF_UP, Decimal
 from typing import TypeAlias
 
 from config.clock import nepal_day
-from portfolio.entries import Entry, Kind, Source
+from portfolio.entries import FROM_A_TEXT, OPENING, Entry, Kind, Source
 from portfolio.reconciliation.repeats import is_exact
 
 Fact: TypeAlias = tuple[str, Kind, date, int, int | None, int | None, str, Source, str]
@@ -102,7 +102,9 @@ def _entry(row: Row, change: int) -> Entry:
         source,
         account,
         change,
-        undated=source == "typed" and day == nepal_day(datetime.fromtimestamp(at // 10**6, UTC)),
+        undated=source == "typed"
+        and not reference.startswith((FROM_A_TEXT, OPENING))
+        and day == nepal_day(datetime.fromtimestamp(at // 10**6, UTC)),
     )
 
 

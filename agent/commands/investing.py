@@ -3,11 +3,13 @@
 from decimal import Decimal
 from typing import Any
 
+from agent.commands.batches import is_a_batch, lines_of, read_line, record_batch
 from agent.commands.invocation import Command, Invocation
 from agent.commands.trade_terms import read_trade
 from agent.parsing.command_values import read_number, take_account, take_dates, take_fiscal_year
 from agent.parsing.trade_arguments import TradeArguments, read_terms, spellings, take_keywords
 from tools.arguments import check_typed
+from tools.results import Refusal
 
 _A_TRADE = ("quantity", "price")
 _FIGURES = {
@@ -24,6 +26,7 @@ _EVENTS = spellings(
     dividend="dividend cash labhansh nagad लाभांश नगद",
     merger="merger मर्जर",
 )
+_WACC = spellings(wacc="wacc वाक")
 _EVERY_ACCOUNT = {"", "all", "sabai", "सबै"}
 
 
@@ -50,13 +53,43 @@ async def report(command: Invocation) -> None:
 
 
 async def bought(command: Invocation) -> None:
-    details = await _details(command, *take_account(command.argument), _A_TRADE)
-    await command.call("record_trade", side="buy", **details)
+    await _record(command, "buy")
 
 
 async def sold(command: Invocation) -> None:
-    details = await _details(command, *take_account(command.argument), _A_TRADE)
-    await command.call("record_trade", side="sell", **details)
+    await _record(command, "sell")
+
+
+async def _record(command: Invocation, side: str) -> None:
+    if is_a_batch(command.argument):
+        await record_batch(command, _trade)
+    elif side == "buy" and take_keywords(command.argument, _WACC)[0]:
+        await hold(command)  # a WACC is the cost of a holding, and no trade's price
+    else:
+        await command.call("record_trade", side=side, **await _trade(command))
+
+
+async def hold(command: Invocation) -> None:
+    """QUANTITY SYMBOL WACC, on one line or several"""
+    if not is_a_batch(command.argument):
+        await command.call("record_event", kind="holding", **await _holding(command))
+        return
+    lines, account = lines_of(command)
+    if len(lines) > (cap := command.services.settings.limits.tool_calls_per_turn):
+        raise Refusal("too_many_trades", cap=cap)
+    for details in [await read_line(line, _holding, ("hold",)) for line in lines]:
+        details["account"] = details["account"] or account
+        await command.call("record_event", kind="holding", **details)
+
+
+async def _trade(command: Invocation) -> dict[str, Any]:
+    return await _details(command, *take_account(command.argument), _A_TRADE)
+
+
+async def _holding(command: Invocation) -> dict[str, Any]:
+    account, text = take_account(command.argument)
+    words = ("@" if word.casefold() in _WACC else word for word in text.split())
+    return await _details(command, account, " ".join(words), _A_TRADE)
 
 
 async def received(command: Invocation) -> None:
@@ -121,6 +154,6 @@ async def import_(command: Invocation) -> None:
 
 COMMANDS = (
     *(Command(run, tappable=True) for run in (portfolio, allocation, ledger, undo)),
-    *map(Command, (report, bought, sold, received)),
+    *map(Command, (report, bought, sold, hold, received)),
     Command(import_, takes_argument=False),
 )

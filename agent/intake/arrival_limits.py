@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 from agent import metrics
 from agent.commands.general import asks_to_stop
+from agent.intake.client_details import without_client
+from config.clock import nepal_day
 from messaging.channel import TryLater
 from messaging.events import Event, Flood, Message, Tap
 from messaging.queues import inbox, outbox
@@ -91,6 +93,7 @@ class ArrivalLimiter:
             cap, longest = allowed.messages_per_minute, allowed.message_characters
             window = Window("limit_messages", conversation.user, cap, MINUTE)
             event = event.model_copy(update={"text": event.text[: longest + 1]})
+            event = without_client(event, nepal_day(now), longest)
         lifts_at = await limits.take(self._services.database, tx, window, now)
         if lifts_at is None:
             return event

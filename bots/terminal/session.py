@@ -11,10 +11,12 @@ from pathlib import Path
 
 import structlog
 
+from agent.intake.client_details import without_client
 from agent.routing.callers import identify
 from agent.turns import keep_log
 from bots.assistant import Assistant
 from bots.wiring import mailer_for
+from config.clock import nepal_day
 from config.problems import OperatorError
 from messaging import platforms
 from messaging.channel import TryLater, Unreachable
@@ -102,6 +104,10 @@ class Session:
         return outcome
 
     async def _handle(self, event: Event) -> Turn:
+        if isinstance(event, Message):
+            services = self._assistant.services
+            longest = services.settings.limits.message_characters
+            event = without_client(event, nepal_day(services.clock()), longest)
         async with self._turn(event) as caller:
             await self._assistant.router.handle(caller, event, _read_file)
         return caller.turn

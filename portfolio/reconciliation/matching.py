@@ -15,6 +15,8 @@ Window: TypeAlias = Callable[[Entry], tuple[date, date]]
 
 _SLOW_TO_ARRIVE = timedelta(days=200)
 """People date an allotment or a bonus from its announcement, and the units come months later."""
+_ROUNDED_PRICE = 1
+"""In rupees. An average price may have been rounded by so much."""
 _FILLS_TRIED, _SUMS_TRIED = 40, 500
 """Bounds on a search that would otherwise double with each fill of a day."""
 
@@ -69,6 +71,37 @@ def match(
     _match_parts(wanted, left, window, found)
     taken = {id(entry) for group in found for entry in group}
     return found, [entry for entry in left if id(entry) not in taken]
+
+
+def not_among(trades: Sequence[Entry], others: Sequence[Entry]) -> list[Entry]:
+    """The trades that `others` lacks, where both know the exact day.
+
+    Either side may have an order in several fills, or as one at their average price.
+    """
+    theirs: defaultdict[tuple[str, str, date], list[Entry]] = defaultdict(list)
+    ours: defaultdict[tuple[str, str, date], list[Entry]] = defaultdict(list)
+    for groups, entries in ((theirs, others), (ours, trades)):
+        for entry in entries:
+            groups[entry.symbol, entry.kind, entry.day].append(entry)
+    return [entry for key, own in ours.items() for entry in _beyond(own, theirs[key])]
+
+
+def _beyond(own: Sequence[Entry], others: Sequence[Entry]) -> list[Entry]:
+    at_price: defaultdict[Decimal | None, Decimal] = defaultdict(Decimal)
+    for other in others:
+        at_price[other.price] += other.quantity
+    left = []
+    for entry in own:
+        if at_price[entry.price] >= entry.quantity:
+            at_price[entry.price] -= entry.quantity
+        else:
+            left.append(entry)
+    units = sum(entry.quantity for entry in left)
+    if not left or units != sum(at_price.values()):
+        return left
+    ours = sum(entry.quantity * (entry.price or 0) for entry in left)
+    theirs = sum(quantity * (price or 0) for price, quantity in at_price.items())
+    return [] if abs(ours - theirs) <= units * _ROUNDED_PRICE else left
 
 
 def _match_parts(

@@ -8,7 +8,8 @@ from collections.abc import Sequence
 
 from portfolio.entries import Entry
 from portfolio.reconciliation.holdings_export import agree_with
-from portfolio.reconciliation.matching import Days, match
+from portfolio.reconciliation.matching import Days, match, not_among
+from portfolio.reconciliation.opening import open_with
 from portfolio.reconciliation.statements import Evidence, evidence_in
 from portfolio.reconciliation.timeline import Timeline
 from portfolio.reconciliation.transaction_history import follow_history
@@ -31,6 +32,8 @@ def _timeline(evidence: Evidence, days: Days) -> Timeline:
 
     typed = date_allotments(evidence.typed, evidence.history)
     timeline = tell_once(typed, _loose(typed, evidence, days), tell)
+    if evidence.opening:
+        open_with(timeline, evidence.opening, evidence)
     timeline.put_in_order()
     if evidence.unread_on and (held := timeline.held_on(evidence.unread_on)):
         timeline.warn("row_unread", held, evidence.unread_on)
@@ -41,9 +44,12 @@ def _timeline(evidence: Evidence, days: Days) -> Timeline:
 
 def _with_fills(typed: Sequence[Entry], fills: Sequence[Entry], days: Days) -> list[Entry]:
     """The trade book's fills, and whatever was typed that is not among them."""
+    pasted = not_among([entry for entry in typed if entry.is_from_a_text], fills)
+    typed = [entry for entry in typed if not entry.is_from_a_text]
     found, unmatched_fills = match(typed, fills, days.same_trade)
     unmatched = [entry for entry, group in zip(typed, found, strict=True) if not group]
-    return [*fills, *match(unmatched_fills, unmatched, days.same_trade)[1]]  # typed in parts
+    _, by_hand = match(unmatched_fills, unmatched, days.same_trade)  # typed in parts
+    return [*fills, *pasted, *by_hand]
 
 
 def _loose(typed: Sequence[Entry], evidence: Evidence, days: Days) -> list[Entry]:

@@ -34,6 +34,10 @@ class Evidence:
     """The change that first gave the depository's quantity: a list, or the history."""
     first_file: int = _NEVER
     """The same, or the trade book's if that came earlier."""
+    last_statement: int = 0
+    """The change that last gave the depository's quantity."""
+    opening: Entry | None = None
+    """What the user last said that they hold."""
 
 
 class _Upload:
@@ -68,6 +72,7 @@ def evidence_in(entries: Sequence[Entry]) -> list[Evidence]:
 
     for evidence in found.values():
         evidence.first_statement = evidence.first_file = first_list
+        evidence.last_statement = max((upload.first.change for upload in lists), default=0)
         _take_uploads(evidence, lists[-_FILES_WEIGHED:], reports)
     for entry in sorted(entries, key=lambda entry: entry.change):
         if entry.symbol != UNREAD_SYMBOL:
@@ -86,12 +91,15 @@ def _take_uploads(evidence: Evidence, lists: Sequence[_Upload], reports: Sequenc
 
 
 def _take_entry(evidence: Evidence, entry: Entry) -> None:
-    if entry.source == "typed":
+    if entry.source == "typed" and entry.kind == "holding":
+        evidence.opening = entry
+    elif entry.source == "typed":
         evidence.typed.append(entry)
     elif entry.kind == "wacc" and entry is not evidence.report:
         evidence.replaced_reports.append(entry)
     if entry.source == "history":
         evidence.first_statement = min(evidence.first_statement, entry.change)
+        evidence.last_statement = max(evidence.last_statement, entry.change)
     if entry.source in ("history", "trades"):
         evidence.first_file = min(evidence.first_file, entry.change)
 

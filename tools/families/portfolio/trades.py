@@ -15,7 +15,7 @@ from market.values import Security
 from messaging.replies import Button, Card
 from messaging.words import Words
 from portfolio import ledger, previews
-from portfolio.entries import Entry
+from portfolio.entries import OPENING, Entry
 from store.database import Transaction
 from tools.accounts import Basis, choose_account, doubt_lines, find_recordable
 from tools.arguments import (
@@ -33,10 +33,12 @@ from tools.context import Personal
 from tools.definition import Risk, tool
 from tools.families.market.quotes import untraded_line
 from tools.guide.buttons import article_button
-from tools.results import Json, Plan, PublicRefusal, Refusal, Result
+from tools.results import Choices, Json, Plan, PublicRefusal, Refusal, Result
 
 _COMPARABLE = dt.timedelta(days=30)
 """Against a price that is older than this, only a wild difference is odd."""
+_WILD = Decimal("0.5")
+"""Of the close. No day's limit allows a move of nearly so much."""
 
 When = Annotated[Day | None, Field(description="The Gregorian date, if not today")]
 FundUnits = Annotated[
@@ -83,7 +85,7 @@ def _plainly(units: Decimal) -> int | Decimal:
     return units if units % 1 else int(units)
 
 
-def _units(context: Personal, security: Security, quantity: int | Decimal | None) -> Decimal:
+def units_of(context: Personal, security: Security, quantity: int | Decimal | None) -> Decimal:
     """NEPSE trades whole units. A fund's manager also sells parts of one."""
     units = Decimal(quantity or 0)
     if units % 1 and security.symbol in context.exchange.last_known.securities:
@@ -103,7 +105,8 @@ async def _plan(
     basis = await Basis.read(context, last.account, {entry.symbol for entry in entries})
     basis.check_room(len(entries))
     number = basis.state.next_change
-    added = [replace(e, change=number, undated=e.day == context.today) for e in entries]
+    undated = last.day == context.today and last.kind != "holding"
+    added = [replace(entry, change=number, undated=undated) for entry in entries]
     preview = await basis.preview(previews.of_typed, basis.symbols, added)
     if preview.lacking:
         raise Refusal(
@@ -131,7 +134,8 @@ async def _plan(
         )
 
     where = (words("trade.date", day=last.day), words("trade.account", account=last.account))
-    card = Card(title=title, lines=(*lines, *where, *warnings))
+    shown = where[1:] if last.kind == "holding" else where
+    card = Card(title=title, lines=(*lines, *shown, *warnings))
     filled_in = arguments | {"date": last.day, "account": last.account}
     return Plan(filled_in, card, apply, is_current=basis.is_current)
 
@@ -145,6 +149,9 @@ async def record_trade(
     price: Price,
     date: When = None,
     account: Account | None = None,
+    already_held: Annotated[
+        bool | None, Field(description="The user's answer, if asked whether these are older units")
+    ] = None,
 ) -> Plan:
     """Records in the user's portfolio a purchase or sale that they have already made.
 
@@ -153,39 +160,61 @@ async def record_trade(
     the user did not give, and never fill in a price yourself. The user must approve it on a card.
     """
     security, symbol = await find_recordable(context, symbol)
-    words, units = context.words, _units(context, security, quantity)
+    words, units = context.words, units_of(context, security, quantity)
+    if date is None and already_held is None:
+        await _ask_if_impossible(context, side, security.symbol, price)
     day, name = date or context.today, await choose_account(context, account)
     entry = Entry(security.symbol, side, day, units, price, account=name)
     arguments = {"side": side, "symbol": symbol, "quantity": quantity, "price": price}
+    if already_held and side == "buy":
+        return await _plan_holding(context, entry, arguments | {"already_held": True})
     lines = (
         label(security),
         words("trade.units_at", quantity=words.units(units), price=price, amount=price * quantity),
     )
-    warnings = [*_oddities(context, entry), *await _odd_price(context, entry, price)]
+    warnings = await trade_warnings(context, entry)
     return await _plan(context, [entry], arguments, words(f"trade.ask_{side}"), lines, warnings)
+
+
+async def _ask_if_impossible(context: Personal, side: Side, symbol: str, price: Decimal) -> None:
+    """Such a price is most often an old holding's WACC, an old trade's price, or a slip."""
+    words, today = context.words, context.today
+    bar = await series.last_bar(context.database, context.exchange.last_known, symbol, today)
+    if bar and today - bar.day <= _COMPARABLE and abs(price - bar.close) > bar.close * _WILD:
+        options = {words("opening.already_held"): "true"} if side == "buy" else {}
+        choices = Choices(options | {words("opening.traded_today"): "false"}, "already_held")
+        code = f"impossible_price_to_{side}"
+        raise PublicRefusal(code, choices, symbol=symbol, price=price, close=bar.close)
+
+
+async def _plan_holding(context: Personal, entry: Entry, arguments: Json) -> Plan:
+    holding = replace(entry, kind="holding", reference=OPENING, day=min(entry.day, context.today))
+    lines = (describe(context.words, holding), context.words("opening.no_date"))
+    return await _plan(context, [holding], arguments, context.words("opening.ask"), lines)
 
 
 @tool(Risk.HIGH)
 async def record_event(
     context: Personal,
-    kind: Literal["ipo", "bonus", "rights", "dividend", "merger"],
+    kind: Literal["ipo", "bonus", "rights", "dividend", "merger", "holding"],
     symbol: Symbol,
     quantity: Annotated[
         Quantity | FundUnits | None, Field(description="Units received; in a merger, given up")
     ] = None,
-    price: Annotated[Price | None, Field(description="Paid for one IPO or rights unit")] = None,
+    price: Annotated[Price | None, Field(description="Paid for one unit; a holding's WACC")] = None,
     amount: Annotated[Amount | None, Field(description="A dividend's rupees, before tax")] = None,
     new_symbol: Symbol | None = None,
     new_quantity: Quantity | None = None,
     date: When = None,
     account: Account | None = None,
 ) -> Plan:
-    """Records an IPO allotment, bonus or rights shares, a cash dividend or a merger.
+    """Records an IPO allotment, bonus or rights shares, a cash dividend, a merger or a holding.
 
-    Use it when the user says that they received one. Do not use it for a purchase or sale, or for
-    what is only announced. It needs the kind and symbol, and: quantity for a bonus; quantity and
-    price for an IPO or rights; amount for a dividend; quantity, new_symbol and new_quantity for a
-    merger. The user must approve it on a card.
+    Use it when the user says that they received one, or what they already hold ("I hold 100 NABIL
+    at WACC 900"). Do not use it for a purchase or sale, or for what is only announced. It needs the
+    kind and symbol, and: quantity for a bonus; quantity and price for an IPO, rights or a holding;
+    amount for a dividend; quantity, new_symbol and new_quantity for a merger. The user must approve
+    it on a card.
     """
     given = {"quantity": quantity, "price": price, "amount": amount}
     given_too = {"new_symbol": new_symbol, "new_quantity": new_quantity}
@@ -200,8 +229,11 @@ async def record_event(
     if list(arguments) != needs:
         raise PublicRefusal("bad_arguments", problem=f"{kind} takes exactly: {', '.join(needs)}")
     security, symbol = await find_recordable(context, symbol)
-    held, words, units = security.symbol, context.words, _units(context, security, quantity)
+    held, words, units = security.symbol, context.words, units_of(context, security, quantity)
     day, name = date or context.today, await choose_account(context, account)
+    if kind == "holding":
+        stated = Entry(held, kind, day, units, price, account=name)
+        return await _plan_holding(context, stated, {"kind": kind, "symbol": symbol} | arguments)
     if kind == "merger":
         successor, arguments["new_symbol"] = await find_recordable(context, new_symbol or "")
         new = successor.symbol
@@ -226,6 +258,15 @@ async def record_event(
         lines,
         warnings,
     )
+
+
+async def trade_warnings(context: Personal, entry: Entry) -> list[str]:
+    """What is odd about a trade's day, security or price."""
+    odd_price = await _odd_price(context, entry, entry.price or Decimal(0))
+    if odd_price and entry.kind == "buy" and entry.day == context.today and not entry.reference:
+        line = f"{entry.quantity} {entry.symbol} {entry.price}"
+        odd_price.append(context.words("opening.perhaps_held", line=line))
+    return [*_oddities(context, entry), *odd_price]
 
 
 def _oddities(context: Personal, entry: Entry) -> list[str]:
@@ -257,7 +298,7 @@ async def _odd_price(context: Personal, entry: Entry, price: Decimal) -> list[st
         return warnings
     limit = in_force(board.calendar.rules.daily_limit, entry.day).percent / 100
     if entry.day - bar.day > _COMPARABLE:
-        limit = Decimal("0.5")
+        limit = _WILD
     if abs(price - bar.close) > bar.close * limit:
         warnings.append(words("trade.odd_far_from_close", close=bar.close, day=bar.day))
     return warnings
