@@ -41,6 +41,10 @@ class Sale:
     tax: Decimal | None = None
     real_gain: Decimal | None = None
     """After tax, against the cash that was really paid."""
+    price: Decimal | None = None
+    wacc: Decimal | None = None
+    lots: tuple[Lot, ...] = ()
+    """The units that were sold, oldest first. Their age sets the rate of tax."""
 
 
 @dataclass
@@ -140,14 +144,19 @@ class Position:
     def sale(self, fill: Fill, rules: Rules) -> Sale:
         """What selling the oldest units would bring. It changes nothing."""
         proceeds = costs.bill(fill, rules).settled
+        sale = replace(self.unpriced_sale(fill.day, fill.quantity), price=fill.price)
         if self.wacc is None or self.invested is None:
-            return Sale(self.symbol, fill.day, fill.quantity, proceeds)
+            return replace(sale, proceeds=proceeds)
         gain = proceeds - self.wacc * fill.quantity
         tax = costs.tax_on(gain, self.tax_percent(fill, rules))
         paid = self.invested * fill.quantity / self.quantity
-        return Sale(
-            self.symbol, fill.day, fill.quantity, proceeds, gain, tax, proceeds - tax - paid
+        return replace(
+            sale, proceeds=proceeds, taxable_gain=gain, tax=tax, real_gain=proceeds - tax - paid
         )
+
+    def unpriced_sale(self, day: date, quantity: Decimal) -> Sale:
+        lots = tuple(self.oldest(quantity))
+        return Sale(self.symbol, day, quantity, None, wacc=self.wacc, lots=lots)
 
 
 class Replay:
@@ -220,10 +229,8 @@ class Replay:
                 # MeroShare rounds each purchase's rate before it averages them.
                 rate = four_places(costs.bill(fill, self._rules).settled / entry.quantity)
                 position.add(lots, rate * entry.quantity)
-            case "added" if entry.price:  # an opening holding, whose WACC has its fees in it
-                position.add(lots, entry.price * entry.quantity)
-            case "buy" | "added":
-                position.add(lots, None)
+            case "buy" | "added":  # only an opening holding has a price here: its WACC
+                position.add(lots, entry.price and entry.price * entry.quantity)
             case "ipo" | "rights":
                 _allot(position, entry, lots[0])
             case "bonus":
@@ -239,8 +246,11 @@ class Replay:
 
     def _take_out(self, position: Position, entry: Entry, fill: Fill | None) -> None:
         if entry.kind == "sell":
-            unpriced = Sale(entry.symbol, entry.day, entry.quantity, None)
-            position.sales.append(position.sale(fill, self._rules) if fill else unpriced)
+            position.sales.append(
+                position.sale(fill, self._rules)
+                if fill
+                else position.unpriced_sale(entry.day, entry.quantity)
+            )
         elif entry.kind == "merger_out":
             part = entry.quantity / position.quantity
             self._merged[entry.reference] = replace(

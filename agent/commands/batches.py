@@ -52,7 +52,7 @@ async def read_line(line: Invocation, read: LineReader, names: tuple[str, ...]) 
     unread = Refusal("unread_line", line=f"{line.turn.words.slash}{line.name} {line.argument}"[:80])
     if line.name not in names:
         raise unread
-    kind, line.turn.kind = line.turn.kind, "batch"  # so that no question is left open
+    kind, line.turn.kind = line.turn.kind, "refused"  # so that no question is left open
     try:
         return await read(line)
     except Refusal as refusal:

@@ -96,10 +96,10 @@ def _beyond(own: Sequence[Entry], others: Sequence[Entry]) -> list[Entry]:
             at_price[entry.price] -= entry.quantity
         else:
             left.append(entry)
-    units = sum(entry.quantity for entry in left)
+    units = sum((entry.quantity for entry in left), Decimal(0))
     if not left or units != sum(at_price.values()):
         return left
-    ours = sum(entry.quantity * (entry.price or 0) for entry in left)
+    ours = sum((entry.quantity * (entry.price or 0) for entry in left), Decimal(0))
     theirs = sum(quantity * (price or 0) for price, quantity in at_price.items())
     return [] if abs(ours - theirs) <= units * _ROUNDED_PRICE else left
 

@@ -72,7 +72,6 @@ def evidence_in(entries: Sequence[Entry]) -> list[Evidence]:
 
     for evidence in found.values():
         evidence.first_statement = evidence.first_file = first_list
-        evidence.last_statement = max((upload.first.change for upload in lists), default=0)
         _take_uploads(evidence, lists[-_FILES_WEIGHED:], reports)
     for entry in sorted(entries, key=lambda entry: entry.change):
         if entry.symbol != UNREAD_SYMBOL:
@@ -84,6 +83,7 @@ def _take_uploads(evidence: Evidence, lists: Sequence[_Upload], reports: Sequenc
     """Takes each export's rows. For an unreadable row, the previous file's is kept."""
     symbol = evidence.symbol
     evidence.stated = [each.holding(symbol) for each in lists if not each.is_unclear_on(symbol)]
+    evidence.last_statement = max((row.change for row in evidence.stated), default=0)
     if lists and lists[-1].is_unclear_on(symbol):
         evidence.unread_on = lists[-1].first.day
     if clear := [each for each in reports if not each.is_unclear_on(symbol)]:

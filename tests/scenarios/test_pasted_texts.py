@@ -78,9 +78,10 @@ async def test_a_later_trade_book_counts_a_text_once_but_not_the_next_days(progr
     fills = [["NABIL", "buy", "2026-08-10", n, 600, None, ""] for n in (70, 30)]
     texts = [[day, [["buy", "NABIL", 100, 600]], True] for day in ("2026-08-10", "2026-08-11")]
 
-    await program.call("record_trades", yes=True, confirmations=texts)
-    await program.call("import_file", yes=True, source="trades", rows=fills, skipped=[])
+    pasted = await program.call("record_trades", yes=True, confirmations=texts)
+    imported = await program.call("import_file", yes=True, source="trades", rows=fills, skipped=[])
 
+    assert (pasted["status"], imported["status"]) == ("ok", "ok"), (pasted, imported)
     assert await program.holdings() == {"NABIL": (200, 602.455)}
 
 

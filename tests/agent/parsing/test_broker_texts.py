@@ -12,7 +12,10 @@ from messaging.events import Address, Conversation, Message
 from tests.shared import shared
 
 TODAY = date(2026, 8, 21)
-A = "BNo.58 Purchased on 2026-08-20 2077123456 (NABIL 1,000 kitta @ 545,NTC 5 kitta @ 880.5) - BAmt.5,495.44"
+A = (
+    "BNo.58 Purchased on 2026-08-20 2077123456 (NABIL 1,000 kitta @ 545,NTC 5 kitta @ 880.5)"
+    " - BAmt.5,495.44"
+)
 B = "GITA KARKI bought NABIL,10@545;sold NTC,5@880;On 05/04 Bill No8384-17 .Pay Rs 5495.44.BNo 58"
 
 
