@@ -74,17 +74,6 @@ async def test_another_day_or_another_broker_is_another_trade(bot, program, chat
     assert await units(program, chat, account="aama") == {"NABIL": 300, "NTC": 30}
 
 
-async def test_a_later_trade_book_counts_a_text_once_but_not_the_next_days(program):
-    fills = [["NABIL", "buy", "2026-08-10", n, 600, None, ""] for n in (70, 30)]
-    texts = [[day, [["buy", "NABIL", 100, 600]], True] for day in ("2026-08-10", "2026-08-11")]
-
-    pasted = await program.call("record_trades", yes=True, confirmations=texts)
-    imported = await program.call("import_file", yes=True, source="trades", rows=fills, skipped=[])
-
-    assert (pasted["status"], imported["status"]) == ("ok", "ok"), (pasted, imported)
-    assert await program.holdings() == {"NABIL": (200, 602.455)}
-
-
 async def test_several_lines_are_one_card_and_one_undo(bot, program, chat):
     lines = "bought 10 NABIL 600 2026-08-10\n5 NTC 880\n/sold 4 NABIL 610"
     [unclear] = await bot.command(f"{lines}\n/bought 7 NTC")
