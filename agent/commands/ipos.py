@@ -6,14 +6,13 @@ from agent.commands.invocation import Command, Invocation
 from agent.parsing.command_values import only_rupees, take_account, take_dates
 from agent.parsing.trade_arguments import read_terms, spellings, take_keywords
 from tools.arguments import check_typed
-from tools.families.portfolio.ipos import EVERY_ACCOUNT
 
 _TICK = regex.compile(r"(#\w{10}) (\w{8}) (applied|allotted|not_allotted)")
 _ACCOUNTS = regex.compile(r"(?i)(?<!\S)(?:accounts?|for|khata|खाता):?\s(?=\S)")
 _OWNER = regex.compile(r"(?i)(?:(?<!\S)ko|को)\s(?:khata|खाता|account)")
 _AS = regex.compile(r"(?i)(?<!\S)as\s")
 _NOT = spellings(no="no not none chhaina chaina parena छैन परेन")
-_ALL = dict.fromkeys(EVERY_ACCOUNT, "all")
+_ALL = spellings(all="all everyone sabai सबै")
 _LONGEST_COMPANY = 200
 
 

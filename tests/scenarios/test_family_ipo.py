@@ -10,7 +10,7 @@ from tests.fakes.open_data import offering
 from tests.fakes.server import until
 from tests.harness import ASHA, on
 
-FAMILY = ["aama", "buwa", "chhora", "didi", "छोरी"]
+FAMILY = ["aama", "buwa", "dai", "didi", "छोरी"]
 
 
 @pytest.fixture(autouse=True)
@@ -117,14 +117,14 @@ async def test_an_allotment_that_the_ledger_has_is_not_added_again(program):
 
 
 async def test_a_merge_keeps_the_application_that_got_further(program):
-    for account, action in (("ama", "allotted"), ("aama", "applied")):
+    for account, action in (("mummy", "allotted"), ("aama", "applied")):
         await program.call(
             "track_ipo", yes=True, action=action, accounts=account, new_accounts="yes"
         )
     [(user,)] = program.sql("SELECT DISTINCT user_id FROM accounts")
 
     async with program.assistant() as assistant, assistant.services.database.write() as tx:
-        await ipo_applications.follow_account(tx, user, "ama", "aama")
+        await ipo_applications.follow_account(tx, user, "mummy", "aama")
 
     assert program.sql("SELECT account, stage FROM ipo_applications") == [("aama", "allotted")]
     assert program.sql("SELECT name FROM accounts") == [("aama",)]
@@ -135,3 +135,9 @@ async def test_a_shortened_name_is_matched_to_its_listing(program):
 
     assert "Is api power listed as API?" in await program.say("/listed")
     assert program.count("ledger") == 0
+
+
+async def test_another_spelling_means_the_same_account(program):
+    await program.call("track_ipo", yes=True, action="applied", accounts="aama", new_accounts="yes")
+
+    assert "aama: allotted 10" in await program.say("/allotted snow account आमा")

@@ -1,7 +1,6 @@
 """Following an IPO for each of the user's accounts, from applying to listing."""
 
 import datetime as dt
-import re
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from decimal import Decimal
@@ -12,8 +11,8 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from market.companies.issues import USUAL_PRICE, USUAL_UNITS
 from messaging.replies import Card
-from portfolio import ipo_applications, ledger
-from portfolio.entries import Entry, account_name
+from portfolio import account_names, ipo_applications, ledger
+from portfolio.entries import Entry
 from portfolio.ipo_applications import Application
 from store.database import Transaction
 from tools.accounts import find_recordable
@@ -27,9 +26,7 @@ from tools.results import Choices, Json, Plan, PublicRefusal, Refusal
 MOST_ACCOUNTS = 30
 """That an application may bring a user to. Two buttons for each must fit on a card."""
 MOST_APPLICATIONS = 5000
-EVERY_ACCOUNT = frozenset(["all", "everyone", "sabai", "सबै"])
 _LONGEST_NAME = 40
-_BETWEEN_NAMES = re.compile(r"[,&]| (?:and|ra|र) ")
 
 Company = Annotated[
     str, Field(min_length=1, max_length=210, pattern=ONE_LINE, description="Its name, or a part")
@@ -152,16 +149,18 @@ def _names(family: Family, ipo: Ipo, action: str, typed: str | None) -> list[str
         options = {name: name for name in known}
         options |= {", ".join(everyone)[:60]: "all"} if len(everyone) > 1 else {}
         raise Refusal("which_account", Choices(options, argument="accounts"), accounts=known)
-    said = account_name(typed or known[0])
-    parts = [said] if said in known else _BETWEEN_NAMES.split(said)
-    names = [*dict.fromkeys(filter(None, map(account_name, parts)))]
-    if not EVERY_ACCOUNT.isdisjoint(names):
-        if not everyone:
-            raise Refusal("ipo_none_waiting")
-        names = [*dict.fromkeys([*everyone, *(n for n in names if n not in EVERY_ACCOUNT)])]
-    if not names or any(len(name) > _LONGEST_NAME for name in names):
+    parts = account_names.names_in(typed or known[0], known)
+    if len(parts) > MOST_ACCOUNTS or not all(0 < len(part) <= _LONGEST_NAME for part in parts):
         raise Refusal("ipo_accounts", cap=MOST_ACCOUNTS, length=_LONGEST_NAME)
-    return names
+    names: list[str] = []
+    for part in parts:
+        if part in known or not account_names.means_all(part):
+            names.append(account_names.existing(part, {*known, *names}) or part)
+        elif not everyone:
+            raise Refusal("ipo_none_waiting")
+        else:
+            names += everyone
+    return [*dict.fromkeys(names)]
 
 
 def _check_new(
