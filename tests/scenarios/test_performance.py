@@ -8,15 +8,23 @@ from tests.shared import shared
 pytestmark = pytest.mark.usefixtures("real_market")
 
 
-async def test_the_command_gives_the_return_and_names_what_it_left_out(bot):
+async def test_the_command_gives_the_return_of_a_part_of_a_year(bot):
     await bot.command("bought 100 NABIL 500 2026-01-05")
-    await bot.command("received ipo 10 HIDCL 2026-01-05")
 
     [reply] = await bot.command("performance")
 
     assert "Value at the end: Rs 54,500.00" in reply.text
     assert "if this pace lasted a whole year" in reply.text
-    assert "Left out, cost unknown: HIDCL" in reply.text
+    assert "Total return: Rs +4,287.50 (+8.54%)" in reply.text
+
+
+async def test_a_list_of_holdings_alone_gives_no_return(program):
+    await program.send(shared("investor-files") / "My Shares.csv")
+
+    reply = await program.say("/performance")
+
+    assert "Left out, purchase date unknown: CHCL" in reply
+    assert "XIRR" not in reply
 
 
 async def test_the_models_answer_may_quote_the_figures(bot, model):
@@ -45,5 +53,6 @@ async def test_each_holding_in_the_sample_files_is_measured_or_named(program):
     named = {row["symbol"] for row in (*result["contributors"], *result["left_out"])}
     assert named >= (await program.holdings()).keys()
     assert result["xirr_percent"] is not None
+    assert result["since_index_begins"]["start"] == "2025-07-23"
     gains = sum(row["gain"] for row in result["contributors"])
     assert gains == pytest.approx(result["total_gain"], abs=0.1)

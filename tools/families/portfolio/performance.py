@@ -32,6 +32,7 @@ from tools.definition import Risk, tool
 from tools.families.portfolio.performance_result import (
     Contributor,
     IndexReturn,
+    LaterComparison,
     LeftOut,
     Performance,
 )
@@ -76,6 +77,10 @@ async def get_performance(
     stamps = _stamps(context, market, at_end, end)
     warnings = list(_warnings(context.words, measured, market, investments))
     result = _result(account, measured, stamps, warnings)
+    if measured.gains and market.index and measured.start < (since := market.index[0][0]) < end:
+        later, _ = await _market(context, investments, since, end)
+        part = await compute(size, measure, investments, later, since, end)
+        result = result.model_copy(update={"since_index_begins": _comparison(part, measured)})
     if len(measured.points) < 2:
         return result
     png = await charts.draw(_chart(context.words, result, measured))
@@ -94,7 +99,10 @@ async def _market(
     await _fetch(context, [nepse, *(board.securities[s] for s in symbols if s in board.securities)])
     index = await closes.between(database, nepse.symbol, start, end)
     index |= await closes.latest_by(database, board, nepse.symbol, start, end)
-    days = sorted(index)[:: len(index) // _CHART_DAYS + 1]
+    # With a step of whole weeks, every day could be a Saturday.
+    step = (end - start).days // _CHART_DAYS + 1
+    step += step % 7 == 0
+    days = [start + dt.timedelta(days=n) for n in range(0, (end - start).days, step)]
     found = {}
     for symbol in symbols:
         own = await closes.on_days(database, symbol, days)
@@ -166,6 +174,18 @@ def _result(
         ],
         warnings=warnings,
         dated=stamps if counted else [],
+    )
+
+
+def _comparison(part: Measured, whole: Measured) -> LaterComparison | None:
+    """None unless it covers only holdings that the whole period's figures cover too."""
+    result = _result(None, part, [], [])
+    if result.same_cash_in_nepse is None or part.gains.keys() - whole.gains.keys():
+        return None
+    return LaterComparison(
+        start=result.start,
+        return_percent=result.total_return_percent,
+        same_cash_in_nepse=result.same_cash_in_nepse,
     )
 
 

@@ -50,6 +50,14 @@ class IndexReturn(BaseModel):
     xirr_percent: _Return
 
 
+class LaterComparison(BaseModel):
+    """The portfolio against the index, over the part of the period for which the index is known."""
+
+    start: Annotated[dt.date, facts.day()]
+    return_percent: _Return
+    same_cash_in_nepse: IndexReturn
+
+
 class Performance(Result):
     """How the user's money did between two closes. No figure includes what was left out."""
 
@@ -70,6 +78,7 @@ class Performance(Result):
     end_value: _Value
     same_cash_in_nepse: IndexReturn | None
     gain_over_nepse: Annotated[Decimal | None, facts.money("gain", "signed")]
+    since_index_begins: LaterComparison | None = None
     contributors: list[Contributor]
     """The best first."""
     left_out: list[LeftOut]
@@ -118,6 +127,10 @@ class Performance(Result):
             percent = words.percent(index.return_percent)
             yield words("performance.index", gain=signed(index.gain), percent=percent)
         yield words("performance.period", start=self.start, end=self.end)
+        if later := self.since_index_begins:
+            own = words.percent(later.return_percent)
+            nepse = words.percent(later.same_cash_in_nepse.return_percent)
+            yield from ("", words("performance.later", start=later.start, own=own, nepse=nepse))
 
     def _cash(self, words: Words) -> Iterator[str]:
         for name in ("start_value", "cash_paid", "cash_from_sales"):
