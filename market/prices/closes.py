@@ -15,13 +15,14 @@ from store.tables import prices
 async def between(database: Database, symbol: str, first: date, last: date) -> dict[date, Decimal]:
     query = select(prices.c.day, prices.c.close).where(prices.c.symbol == symbol)
     rows = await database.rows(query.where(prices.c.day.between(first, last)))
-    return {day: close for day, close in rows}
+    return {row.day: row.close for row in rows}
 
 
 async def on_days(database: Database, symbol: str, days: Sequence[date]) -> dict[date, Decimal]:
     """A day on which it did not trade is missing."""
     query = select(prices.c.day, prices.c.close).where(prices.c.symbol == symbol)
-    return {day: close for day, close in await database.rows(query.where(prices.c.day.in_(days)))}
+    rows = await database.rows(query.where(prices.c.day.in_(days)))
+    return {row.day: row.close for row in rows}
 
 
 async def latest_by(

@@ -56,3 +56,14 @@ async def test_each_holding_in_the_sample_files_is_measured_or_named(program):
     assert result["since_index_begins"]["start"] == "2025-07-23"
     gains = sum(row["gain"] for row in result["contributors"])
     assert gains == pytest.approx(result["total_gain"], abs=0.1)
+
+
+async def test_a_child_process_gives_the_same_figures(program, monkeypatch):
+    await program.say("/bought 100 NABIL 500 2026-01-05")
+    in_process = await program.call("get_performance")
+    monkeypatch.setattr("tools.accounts.MOST_ROWS_IN_PROCESS", 0)
+
+    in_child = await program.call("get_performance")
+
+    assert in_child["xirr_percent"] == 14.02
+    assert in_child == in_process
