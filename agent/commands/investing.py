@@ -9,6 +9,7 @@ from agent.commands.trade_terms import read_trade
 from agent.parsing.command_values import read_number, take_account, take_dates, take_fiscal_year
 from agent.parsing.trade_arguments import TradeArguments, read_terms, spellings, take_keywords
 from tools.arguments import check_typed
+from tools.families.portfolio.holding_lines import VIEWS
 from tools.results import Refusal
 
 _A_TRADE = ("quantity", "price")
@@ -27,6 +28,7 @@ _EVENTS = spellings(
     merger="merger मर्जर",
 )
 _WACC = spellings(wacc="wacc वाक")
+_VIEWS = {f"by:{view}": view for view in VIEWS}
 _EVERY_ACCOUNT = {"", "all", "sabai", "सबै"}
 
 
@@ -38,7 +40,15 @@ def _account(text: str) -> str | None:
 
 
 async def portfolio(command: Invocation) -> None:
-    await command.call("get_portfolio", account=_account(command.argument))
+    """[SYMBOL or ACCOUNT] [account NAME] [by:ORDER]"""
+    words = command.argument.split()
+    views = [_VIEWS[word.casefold()] for word in words if word.casefold() in _VIEWS]
+    text = " ".join(word for word in words if word.casefold() not in _VIEWS)
+    account, rest = take_account(text)
+    given = (
+        {"account": account, "symbol": rest} if account and rest else {"account": _account(text)}
+    )
+    await command.call("get_portfolio", view=min(views, default=None), **check_typed(given))
 
 
 async def allocation(command: Invocation) -> None:
@@ -137,7 +147,9 @@ def _has_part_of_a_unit(units: Decimal) -> bool:
 
 
 async def ledger(command: Invocation) -> None:
-    await command.call_for_page("list_changes", containing=command.without_page()[:80])
+    account, text = take_account(command.without_page())
+    check_typed({"account": account})
+    await command.call_for_page("list_changes", containing=text[:80], account=account)
 
 
 async def undo(command: Invocation) -> None:

@@ -17,7 +17,7 @@ from messaging.words import Words
 from portfolio import ledger, previews
 from portfolio.entries import OPENING, Entry
 from store.database import Transaction
-from tools.accounts import Basis, choose_account, doubt_lines, find_recordable
+from tools.accounts import Basis, choose_account, doubt_lines, find_recordable, new_account_lines
 from tools.arguments import (
     Account,
     Amount,
@@ -135,7 +135,8 @@ async def _plan(
 
     where = (words("trade.date", day=last.day), words("trade.account", account=last.account))
     shown = where[1:] if last.kind == "holding" else where
-    card = Card(title=title, lines=(*lines, *shown, *warnings))
+    opens = await new_account_lines(context, last.account)
+    card = Card(title=title, lines=(*lines, *shown, *opens, *warnings))
     filled_in = arguments | {"date": last.day, "account": last.account}
     return Plan(filled_in, card, apply, is_current=basis.is_current)
 

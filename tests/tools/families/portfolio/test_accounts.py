@@ -134,3 +134,17 @@ async def test_thirty_holdings_leave_half_a_message_for_totals_and_warnings(prog
     lines = listing(Words(language), [Holding(**holding)] * 30, "value")
 
     assert len("\n".join(lines)) < 4096 / 2
+
+
+async def test_an_approval_card_says_that_its_account_is_new(program):
+    await buy(program, "aama")
+    trade = {"side": "buy", "symbol": "NABIL", "quantity": 1, "price": 610}
+
+    cards = {
+        name: " ".join((await program.call("record_trade", account=name, **trade))["card"])
+        for name in ("aama", "ama", "didi")
+    }
+
+    assert "new account" not in cards["aama"]
+    assert "though you already have: aama" in cards["ama"]
+    assert "new account, “didi”" in cards["didi"]
