@@ -113,6 +113,9 @@ def lane_of(event: Event, key: str, services: Services) -> str:
     """Messages keep their conversation's order, and so do taps, but neither waits for the other."""
     if isinstance(event, Tap):
         return f"taps {event.conversation.key}"
-    if isinstance(event, Flood) or oversize(event, services):
+    if isinstance(event, Flood):
+        return key
+    # An album's files stay in one lane, where the first finds the others.
+    if oversize(event, services) and not any(file.album for file in event.attachments):
         return key
     return event.conversation.key

@@ -46,6 +46,8 @@ class _Upload:
     def __init__(self, rows: Sequence[Entry]) -> None:
         self.first = rows[0]
         self.rows = {row.symbol: row for row in sorted(rows, key=lambda row: row.day)}
+        self.is_partial = any(row.reference == "partial" for row in rows)
+        """It is from a screenshot, which may show only a part of the list."""
 
     def is_unclear_on(self, symbol: str) -> bool:
         row = self.rows.get(symbol) or self.rows.get(UNREAD_SYMBOL)
@@ -68,15 +70,21 @@ def evidence_in(entries: Sequence[Entry]) -> list[Evidence]:
     # Of two lists the later counts, and on the same day the one with values.
     lists.sort(key=lambda upload: upload.first.day)
     first_list = min((upload.first.change for upload in lists), default=_NEVER)
-    reports = [_Upload(file) for file in _files(entries, "wacc")[-_FILES_WEIGHED:]]
+    lists, reports = _weighed(lists), _weighed([*map(_Upload, _files(entries, "wacc"))])
 
     for evidence in found.values():
         evidence.first_statement = evidence.first_file = first_list
-        _take_uploads(evidence, lists[-_FILES_WEIGHED:], reports)
+        _take_uploads(evidence, lists, reports)
     for entry in sorted(entries, key=lambda entry: entry.change):
         if entry.symbol != UNREAD_SYMBOL:
             _take_entry(found[entry.symbol], entry)
     return list(found.values())
+
+
+def _weighed(uploads: list[_Upload]) -> list[_Upload]:
+    """The last few. A part of a list replaces nothing, so it is not counted."""
+    whole = [place for place, upload in enumerate(uploads) if not upload.is_partial]
+    return uploads[whole[-_FILES_WEIGHED] :] if len(whole) >= _FILES_WEIGHED else uploads
 
 
 def _take_uploads(evidence: Evidence, lists: Sequence[_Upload], reports: Sequence[_Upload]) -> None:
@@ -84,7 +92,7 @@ def _take_uploads(evidence: Evidence, lists: Sequence[_Upload], reports: Sequenc
     symbol = evidence.symbol
     evidence.stated = [each.holding(symbol) for each in lists if not each.is_unclear_on(symbol)]
     evidence.last_statement = max((row.change for row in evidence.stated), default=0)
-    if lists and lists[-1].is_unclear_on(symbol):
+    if lists and lists[-1].is_unclear_on(symbol) and not lists[-1].is_partial:
         evidence.unread_on = lists[-1].first.day
     if clear := [each for each in reports if not each.is_unclear_on(symbol)]:
         evidence.report = clear[-1].rows.get(symbol)

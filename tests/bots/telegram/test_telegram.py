@@ -3,8 +3,6 @@
 import asyncio
 import json
 
-import pytest
-
 from agent.commands import COMMANDS
 from tests.fakes.anthropic import asked, says
 from tests.fakes.server import until
@@ -123,7 +121,6 @@ async def test_each_topic_is_a_conversation_and_keeps_its_answers(bot, chat, mod
     assert [len(request["messages"]) for request in model.requests] == [1, 1, 3] * 2
 
 
-@pytest.mark.xfail(strict=False, reason="each oversize picture has a lane of its own")
 async def test_an_album_gets_one_reply(bot, chat):
     pictures = (chat.send_media(ASHA, "photo", media_group_id="9") for _ in range(3))
 

@@ -16,7 +16,7 @@ from portfolio.imports.reading import read_in_child
 from portfolio.imports.sheets import MAX_ROWS, Unreadable
 from portfolio.imports.transcript_checks import Doubt
 from store.database import Transaction
-from tools.accounts import Basis, choose_account, doubt_lines
+from tools.accounts import Basis, choose_account, doubt_lines, new_account_lines
 from tools.arguments import Account
 from tools.context import Personal
 from tools.definition import Risk, tool
@@ -88,6 +88,7 @@ async def import_file(
     count = sum(not from_picture or row[0] != UNREAD_SYMBOL for row in rows)
     lines = [
         words("import.into", export=Phrase(f"exports.{source}"), count=count, account=name),
+        *await new_account_lines(context, name),
         *(picture_lines(words, rows) if from_picture else ()),
         "",
         *((moved if from_picture else _first(words, moved)) or [words("import.no_change")]),
