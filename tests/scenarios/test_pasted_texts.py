@@ -133,3 +133,14 @@ async def test_a_price_that_could_not_have_traded_is_asked_about(bot, program, c
     await bot.tap(card, "Approve")
 
     assert await program.holdings(chat.user(ASHA)) == {"NABIL": (100, wacc)}
+
+
+async def test_a_later_trade_book_counts_a_text_once_but_not_the_next_days(bot, program, chat):
+    fills = [[NAME, "NABIL", f"20260810010000{n}", "", "Buy", n, 600] for n in (69, 31)]
+    await paste(bot, f"{PURCHASE}\n{PURCHASE.replace('08-10', '08-11')}")
+
+    [card] = await bot.after(chat.upload(ASHA, "export.csv", as_csv([TRADES[0], *fills])))
+    await bot.tap(card, "Approve")
+
+    assert program.count("ledger") == 6
+    assert await units(program, chat) == {"NABIL": 200, "NTC": 20}

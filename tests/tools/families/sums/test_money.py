@@ -123,7 +123,7 @@ async def test_a_merger_moves_the_holding_and_cannot_take_more_than_is_held(prog
 
 
 async def test_undo_takes_back_one_change_unless_a_sale_depends_on_it(program):
-    for line in ("/bought 10 NABIL 610", "/bought 5 NTC 8800", "/sold 10 NABIL 610"):
+    for line in ("/bought 10 NABIL 610", "/bought 5 NTC 8800 today", "/sold 10 NABIL 610"):
         await program.say(line)
     assert "2. bought 5 NTC at Rs 8,800.00" in await program.say("/ledger")
 
