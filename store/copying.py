@@ -29,9 +29,14 @@ _BATCH = 2000
 
 async def has_data(database: Database) -> bool:
     """Whether any table has rows, apart from the hash key that every new database has."""
+    async with database.read() as connection:
+        return await _has_rows(connection)
+
+
+async def _has_rows(connection: AsyncConnection) -> bool:
     for each in metadata.sorted_tables:
         any_row = select(literal(1)).select_from(each).limit(1)
-        if each is not installation and await database.rows(any_row):
+        if each is not installation and await connection.scalar(any_row):
             return True
     return False
 
@@ -39,7 +44,7 @@ async def has_data(database: Database) -> bool:
 async def copy_tables(source: Database, target: Database, *, replace: bool = False) -> int:
     """Copies one moment of the source in one transaction, and returns the number of rows."""
     async with source.read() as snapshot, target.write() as tx:
-        if not replace and await has_data(target):
+        if not replace and await _has_rows(tx):
             raise OperatorError(f"{target.backend.name} already has data. Use an empty database.")
         await source.backend.begin_snapshot(snapshot)
         for each in reversed(metadata.sorted_tables):

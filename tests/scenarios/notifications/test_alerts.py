@@ -204,7 +204,7 @@ async def test_a_price_update_searches_indexes_and_reads_no_quiet_alert(watch, p
         ("/alert NABIL limit 5", "takes no number"),
         ("/alert nepse high", "For an index"),
         ("/alert GONE above 5", "no longer listed"),
-        ("/alert NABIL above 600 700", "Type it like this"),
+        ("/alert NABIL above 600 700", "one company and one condition"),
         ("/alert NABIL", "What should I tell you about NABIL?"),
         ("/unwatch NTC", "does not have that"),
         ("/watch HBL", "limit of 1 alerts"),

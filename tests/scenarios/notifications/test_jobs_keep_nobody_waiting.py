@@ -4,12 +4,12 @@ import asyncio
 
 import pytest
 
-from agent.notifications import digest
 from messaging.processes import COMPUTATION
 from portfolio.paper.account import Account
 from portfolio.paper.orders import close
 from portfolio.valuing.appraisal import appraise_rows
 from tools import accounts
+from tools.families.notifications import digest_card
 
 
 async def test_a_fill_is_worked_out_again_if_another_is_stored_meanwhile(watch, monkeypatch):
@@ -49,7 +49,7 @@ async def test_a_digest_values_only_a_long_ledger_in_a_child_process(watch, monk
 
     monkeypatch.setattr(type(COMPUTATION), "run", noting)
     if is_long:
-        for module in (accounts, digest):
+        for module in (accounts, digest_card):
             monkeypatch.setattr(module, "MOST_ROWS_IN_PROCESS", 0)
 
     [notice] = await watch.hears("2026-08-24 15:20", NABIL={"previous": 612.3, "price": 621})
