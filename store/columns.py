@@ -14,6 +14,11 @@ def microseconds(moment: datetime) -> int:
     return (moment - _EPOCH) // _MICROSECOND
 
 
+def ten_thousandths(value: Decimal | None) -> int | None:
+    """What an `Exact` column holds."""
+    return None if value is None else int(value.scaleb(4).to_integral_value(ROUND_HALF_UP))
+
+
 class Exact(TypeDecorator[Decimal]):
     """A decimal, stored as a whole number of ten-thousandths: MeroShare keeps four places."""
 
@@ -21,7 +26,7 @@ class Exact(TypeDecorator[Decimal]):
     cache_ok = True
 
     def process_bind_param(self, value: Decimal | None, dialect: Dialect) -> int | None:
-        return None if value is None else int(value.scaleb(4).to_integral_value(ROUND_HALF_UP))
+        return ten_thousandths(value)
 
     def process_result_value(self, value: int | None, dialect: Dialect) -> Decimal | None:
         return None if value is None else Decimal(value).scaleb(-4)

@@ -4,6 +4,7 @@ import asyncio
 import math
 from datetime import date, timedelta
 from decimal import Decimal
+from functools import cache, lru_cache
 from random import Random
 
 from config.clock import Clock
@@ -99,12 +100,19 @@ class DemoFeed:
         return Bar(day, close, previous, change, previous, high, low, close * volume, volume)
 
 
-def _price(symbol: str, day: date) -> Decimal:
+@cache
+def _level_and_phases(symbol: str) -> tuple[float, tuple[float, ...]]:
     character = Random(symbol)
     level = character.uniform(1500, 3000) if symbol.startswith("^") else character.uniform(200, 900)
+    return level, tuple(character.random() for _ in _WAVES)
+
+
+@lru_cache(maxsize=8)  # a day's close is asked for again as the next day's previous one
+def _price(symbol: str, day: date) -> Decimal:
+    level, phases = _level_and_phases(symbol)
     swing = sum(
-        height * math.sin(math.tau * (day.toordinal() / length + character.random()))
-        for length, height in _WAVES
+        height * math.sin(math.tau * (day.toordinal() / length + phase))
+        for (length, height), phase in zip(_WAVES, phases, strict=True)
     )
     return Decimal(f"{level * math.exp(swing + Random(f'{symbol} {day}').gauss(0, 0.006)):.1f}")
 

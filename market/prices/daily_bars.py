@@ -7,15 +7,23 @@ from sqlalchemy import func, select
 
 from market.calendar import Calendar
 from market.values import Bar
+from store.bulk import Stored, upsert_rows
+from store.columns import ten_thousandths
 from store.database import Database, Transaction
 from store.tables import prices, securities, whole_days
-from store.upsert import insert_missing, upsert
+from store.upsert import insert_missing
 
 _BARS = select(*(prices.c[name] for name in Bar._fields))
 
 
 async def save(tx: Transaction, bars: Iterable[tuple[str, Bar]]) -> int:
-    return await upsert(tx, prices, [{"symbol": symbol} | bar._asdict() for symbol, bar in bars])
+    """Counts those that were new or different. Of two for the same day, the later is kept."""
+    rows = {(symbol, bar.day): (symbol, *_as_stored(bar)) for symbol, bar in bars}
+    return await upsert_rows(tx, prices, ("symbol", *Bar._fields), list(rows.values()))
+
+
+def _as_stored(bar: Bar) -> tuple[Stored, ...]:
+    return bar.day.isoformat(), *map(ten_thousandths, bar[1:-1]), bar.volume
 
 
 async def on_or_before(database: Database, symbol: str, day: date) -> Bar | None:
