@@ -1,6 +1,7 @@
 """The long-running bot: every platform that is configured, until it is told to stop."""
 
 import asyncio
+import gc
 from collections.abc import Coroutine, Iterator, Mapping, Sequence
 from contextlib import AsyncExitStack
 from functools import partial
@@ -44,6 +45,7 @@ async def _run(assistant: Assistant, lock: RunLock, stop: asyncio.Event) -> None
     settings, http = services.settings, web.Application()
     await asyncio.to_thread(index_guide)
     async with AsyncExitStack() as stack:
+        stack.callback(gc.unfreeze)  # see `_finish_loading`
         channels = {p.name: p.open_channel(settings, http) for p in configured(settings)}
         for channel in channels.values():
             stack.push_async_callback(channel.close)
@@ -96,8 +98,15 @@ def _jobs(assistant: Assistant, dispatcher: Dispatcher) -> Iterator[Job]:
     yield every(600, partial(forget_the_old, services))
     notifier = Notifier(services, dispatcher.wake)
     yield from (every(seconds, job) for seconds, job in notification_jobs(notifier))
+    yield _finish_loading(services)
+
+
+async def _finish_loading(services: Services) -> None:
+    """Hides what is loaded from the garbage collector, whose search of it would stop every turn."""
+    gc.freeze()
     if services.settings.anthropic_api_key:
-        yield import_the_sdk()  # so that the first question does not wait for it
+        await import_the_sdk()  # so that the first question does not wait for it
+        gc.freeze()
 
 
 async def _stand_by(services: Services, lock: RunLock) -> None:

@@ -49,6 +49,8 @@ def _options(
 
 
 def main() -> None:
-    gc.set_threshold(20_000)  # at the default, imports and turns set off many needless searches
+    # At the default, imports and turns set off many needless searches. The second figure keeps
+    # the middle generation small, since every turn waits while it is searched.
+    gc.set_threshold(20_000, 1)
     sys.setswitchinterval(0.001)  # a busy thread delays each trip to the database by this long
     app(prog_name="nepse-mitra")
