@@ -4,6 +4,7 @@ import asyncio
 from collections import defaultdict
 from collections.abc import AsyncIterator, Awaitable, Coroutine, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, nullcontext, suppress
+from datetime import datetime
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -12,14 +13,14 @@ import structlog
 from agent import metrics
 from agent.commands.general import asks_to_stop
 from agent.intake.arrival_limits import ArrivalLimiter, lane_of, no_room, turns_to_stop
+from agent.intake.heavy_turns import place_in_queue
 from agent.routing.callers import identify
 from agent.routing.router import Router
 from agent.turns import new_turn
 from messaging.cancellation import cancel
 from messaging.channel import Channel, ChatAdmins, TryLater
 from messaging.drafts import Draft
-from messaging.events import Message, Tap
-from messaging.heavy_work import one_at_a_time
+from messaging.events import Event, Message, Tap
 from messaging.queues import inbox, outbox
 from messaging.queues.dispatcher import Dispatcher
 from messaging.queues.inbox import Waiting, Withdrawn
@@ -39,11 +40,15 @@ MAX_ATTEMPTS = 20
 """Far more than MAX_FAILURES, since most crashes are no fault of the event that they interrupt."""
 MAX_ARRIVING = 1000
 """Events that wait in memory for their turn to be stored."""
-_SLOW_FILE_TURN_SECONDS = 0.25
-"""Short, since a slower one is waiting for the platform or for a child process."""
 _SUSPECT_AFTER = 10
 _QUARANTINE_SECONDS = 20
 _UNQUEUED_SECONDS = 5
+
+
+class _Admitted(NamedTuple):
+    event: Event
+    lane: str
+    stops: Sequence[int]
 
 
 class _Stored(NamedTuple):
@@ -90,26 +95,53 @@ class Worker:
         try:
             async with self._database.write(urgent=True) as tx:
                 await self._limiter.require_room(tx, [event for _, event in arrivals])
-                stored = [await self._store(tx, key, event) for key, event in arrivals]
+                stored = await self._store(tx, arrivals)
         finally:
             self._arriving -= len(arrivals)
-        for lane, waiting, stops in filter(None, stored):
+        for lane, waiting, stops in stored:
             if waiting and stops:
                 self._stop(stops, asked_by=waiting.id)
             self._just_stored[lane] = None if lane in self._lanes else waiting
             self._lanes.wake(lane)
 
-    async def _store(self, tx: Transaction, key: str, event: Message | Tap) -> _Stored | None:
-        now, key = self._services.clock(), self._database.pseudonym("event", key)
-        if not await inbox.is_new(tx, key, now):  # its first copy's commit may have gone unheard
-            return _Stored(lane_of(event, key, self._services))
+    async def _store(
+        self, tx: Transaction, arrivals: Sequence[tuple[str, Message | Tap]]
+    ) -> list[_Stored]:
+        """In few statements, since whatever arrives next waits for all of them."""
+        now = self._services.clock()
+        keyed = [(self._database.pseudonym("event", key), event) for key, event in arrivals]
+        unseen = await inbox.mark_seen(tx, [key for key, _ in keyed], now)
+        stored: list[_Stored] = []
+        admitted: list[_Admitted] = []
+        for key, event in keyed:
+            if key not in unseen:  # its first copy's commit may have gone unheard
+                stored.append(_Stored(lane_of(event, key, self._services)))
+                continue
+            unseen.remove(key)
+            if asks_to_stop(event):  # it looks in the inbox for those before it
+                stored += await self._put(tx, admitted, now)
+            if let_in := await self._admit(tx, key, event):
+                admitted.append(let_in)
+        return stored + await self._put(tx, admitted, now)
+
+    async def _admit(self, tx: Transaction, key: str, event: Message | Tap) -> _Admitted | None:
         stops = await turns_to_stop(tx, event, self._services)
         # No limit may keep a user from stopping a turn, and each turn lets only one stop past them.
         exempt = any(not self._stop_signals[inbox_id].requested for inbox_id in stops)
+        if exempt and isinstance(event, Message):
+            event = event.model_copy(update={"quoted": ""})  # it may hold a broker's client's name
         if (admitted := event if exempt else await self._limiter.admit(tx, event)) is None:
             return None
-        lane = lane_of(admitted, key, self._services)
-        return _Stored(lane, await inbox.put(tx, admitted, lane, now), stops)
+        return _Admitted(admitted, lane_of(admitted, key, self._services), stops)
+
+    async def _put(
+        self, tx: Transaction, admitted: list[_Admitted], now: datetime
+    ) -> list[_Stored]:
+        """Moves them from the list to the inbox."""
+        rows = await inbox.put_all(tx, [(each.event, each.lane) for each in admitted], now)
+        stored = [_Stored(a.lane, row, a.stops) for a, row in zip(admitted, rows, strict=True)]
+        admitted.clear()
+        return stored
 
     def _stop(self, inbox_ids: Sequence[int], *, asked_by: int) -> None:
         targets = [self._stop_signals[number] for number in inbox_ids]
@@ -187,9 +219,8 @@ class Worker:
     async def _attempt(self, waiting: Waiting, draft: Draft) -> Turn:
         event = waiting.event
         channel = self._channels[event.conversation.address.platform]
-        has_files = isinstance(event, Message) and event.attachments
         async with (
-            one_at_a_time("file turns", _SLOW_FILE_TURN_SECONDS) if has_files else nullcontext(),
+            place_in_queue(event),
             UnitOfWork.on(self._database, urgent=isinstance(event, Tap)) as work,
         ):
             work.defer(partial(inbox.finish, waiting=waiting))

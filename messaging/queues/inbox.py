@@ -1,17 +1,18 @@
 """Events that were accepted and are not yet answered."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
 
 from pydantic import TypeAdapter, ValidationError
-from sqlalchemy import bindparam, delete, func, insert, select, update
+from sqlalchemy import Executable, bindparam, delete, func, insert, select, update
 
 from messaging.events import Conversation, Event, Message
 from store.database import Database, Transaction
 from store.tables import inbox, seen_events
-from store.upsert import insert_missing
+from store.upsert import insert_in
 
 _EVENT: TypeAdapter[Event] = TypeAdapter(Event)
 _PUT = insert(inbox).returning(inbox.c.id)
@@ -38,21 +39,49 @@ class Waiting:
 
 
 async def is_new(tx: Transaction, key: str, now: datetime) -> bool:
-    return await insert_missing(tx, seen_events, [{"key": key, "at": now}]) == 1
+    return key in await mark_seen(tx, [key], now)
+
+
+async def mark_seen(tx: Transaction, keys: Sequence[str], now: datetime) -> set[str]:
+    """Returns those that had not been seen before."""
+    if not keys:
+        return set()
+    rows = [{"key": key, "at": now} for key in keys]
+    return set(await tx.scalars(_mark_seen(tx.dialect.name), rows))
+
+
+@cache
+def _mark_seen(dialect: str) -> Executable:
+    return insert_in(dialect, seen_events).on_conflict_do_nothing().returning(seen_events.c.key)
 
 
 async def put(tx: Transaction, event: Event, lane: str, now: datetime) -> Waiting:
-    row = {
-        "user_id": event.conversation.user,
-        "platform": event.conversation.address.platform,
-        "lane": lane,
-        "event": event.model_dump(mode="json"),
-        "attempts": 0,
-        "failures": 0,
-        "received_at": now,
-    }
-    number = (await tx.execute(_PUT, row)).scalar_one()
-    return Waiting(number, event, 0, 0, now, is_last=True)
+    return (await put_all(tx, [(event, lane)], now))[0]
+
+
+async def put_all(
+    tx: Transaction, events: Sequence[tuple[Event, str]], now: datetime
+) -> list[Waiting]:
+    """Stores each event in its lane, in order."""
+    if not events:
+        return []
+    rows = [
+        {
+            "user_id": event.conversation.user,
+            "platform": event.conversation.address.platform,
+            "lane": lane,
+            "event": event.model_dump(mode="json"),
+            "attempts": 0,
+            "failures": 0,
+            "received_at": now,
+        }
+        for event, lane in events
+    ]
+    numbers = sorted(await tx.scalars(_PUT, rows))  # given out in order, but returned in any
+    return [
+        Waiting(number, event, 0, 0, now, is_last=True)
+        for number, (event, _) in zip(numbers, events, strict=True)
+    ]
 
 
 async def count(tx: Transaction) -> int:

@@ -1,0 +1,122 @@
+"""What a burst of work may put ahead of a light turn. `benchmarks` measures the wait itself."""
+
+import asyncio
+import gc
+from datetime import date, timedelta
+from decimal import Decimal
+
+import pytest
+from sqlalchemy import event
+
+from agent.intake import heavy_turns
+from agent.intake.worker import Worker
+from market.prices import daily_bars
+from market.values import Bar
+from messaging.events import Address, Conversation, Message
+from messaging.queues import inbox
+from messaging.queues.lanes import Lanes
+from tests.fakes.server import until
+from tests.harness import on
+
+FIRST = date(2020, 1, 1)
+
+
+def message(number, text):
+    user = f"telegram:{number}"
+    return Message(conversation=Conversation(user=user, address=Address.direct(user)), text=text)
+
+
+@pytest.fixture
+async def services(program):
+    async with program.assistant() as assistant:
+        yield assistant.services
+
+
+@pytest.fixture
+def writes(services):
+    """A line for each time that the driver runs a statement on the writing connection."""
+    run = []
+
+    @event.listens_for(services.database.backend.writer.sync_engine, "before_cursor_execute")
+    def record(connection, cursor, statement, values, context, many):
+        each = many and isinstance(values, list)
+        run.extend([statement] * (len(values) if each else 1))
+
+    return run
+
+
+@pytest.fixture
+def worker(services, monkeypatch):
+    """One that stores events and runs no turn."""
+    monkeypatch.setattr(Lanes, "wake", lambda *_: None)
+    return Worker(None, {}, None, services)
+
+
+async def test_a_burst_is_stored_once_and_in_order_with_few_statements(services, worker, writes):
+    burst = [(f"update {n}", message(n, f"text {n}")) for n in range(100)]
+    await worker.accept(burst[:10])
+    writes.clear()
+
+    await worker.accept([*burst, burst[50]])
+
+    assert len(writes) < 100
+    stored = await inbox.unanswered(services.database)
+    assert [stored[number] for number in sorted(stored)] == [sent for _, sent in burst]
+
+
+async def test_each_event_of_a_burst_is_given_its_own_id(services):
+    events = [(message(n, f"text {n}"), f"lane {n}") for n in range(1200)]
+    async with services.database.write() as tx:
+        given = await inbox.put_all(tx, events, services.clock())
+
+    assert {w.id: w.event for w in given} == await inbox.unanswered(services.database)
+
+
+async def test_a_stop_reaches_only_the_earlier_messages_of_its_burst(services, worker):
+    await worker.accept([(text, message(1, text)) for text in ("before", "/stop", "after")])
+
+    stored = await inbox.unanswered(services.database)
+    stopped = [sent.text for n, sent in stored.items() if worker._stop_signals[n].requested]
+    assert stopped == ["before"]
+
+
+async def test_years_of_prices_are_stored_in_few_statements(services, writes):
+    bars = [Bar(FIRST + timedelta(n), Decimal(n) + Decimal("0.25"), volume=n) for n in range(1500)]
+    mended = bars[7]._replace(high=Decimal("9.5"))
+
+    async with services.database.write() as tx:
+        assert await daily_bars.save(tx, (("NABIL", bar) for bar in bars)) == 1500
+        assert len(writes) < 5
+        assert await daily_bars.save(tx, (("NABIL", bar) for bar in (*bars, mended))) == 1
+
+    bars[7] = mended
+    assert await daily_bars.between(services.database, "NABIL", FIRST, bars[-1].day) == bars
+
+
+async def test_a_crowds_charts_begin_in_turn_and_a_light_turn_at_once(monkeypatch):
+    monkeypatch.setattr(heavy_turns, "SLOW_TURN_SECONDS", 3600)
+    begun, finish = [], asyncio.Event()
+    texts = ["/chart NABIL all", "/chart NICA", "/history NABIL", "/portfolio"]
+
+    async def turn(text):
+        async with heavy_turns.place_in_queue(message(1, text)):
+            begun.append(text)
+            await finish.wait()
+
+    crowd = asyncio.gather(*map(turn, texts))
+    await until(lambda: "/portfolio" in begun)
+    assert begun == ["/chart NABIL all", "/portfolio"]
+    finish.set()
+    await crowd
+    assert sorted(begun) == sorted(texts)
+
+
+@on("telegram")
+async def test_the_garbage_collector_does_not_search_loaded_code_while_the_bot_runs(bot):
+    def is_searched():
+        return any(found is Worker for found in gc.get_objects())
+
+    await bot.command("help")
+    assert not is_searched()
+    await bot.stop()
+    assert is_searched()
