@@ -14,7 +14,7 @@ from messaging.words import Words
 from portfolio import batches, ledger
 from portfolio.entries import FROM_A_TEXT, Entry
 from store.database import Transaction
-from tools.accounts import Basis, choose_account, doubt_lines, find_recordable
+from tools.accounts import Basis, choose_account, doubt_lines, find_recordable, new_account_lines
 from tools.arguments import Account, Day, Price, Quantity, Side, Symbol
 from tools.buttons import command_button, undo_button
 from tools.context import Personal
@@ -119,7 +119,8 @@ async def record_trades(
     lines: list[str] = []
     for each, group, new in zip(confirmations, groups, preview.new, strict=True):
         lines += [*await _section(context, each, group, new), ""]
-    card = Card(title=words("batch.ask"), lines=(*lines, words("trade.account", account=name)))
+    lines += [words("trade.account", account=name), *await new_account_lines(context, name)]
+    card = Card(title=words("batch.ask"), lines=tuple(lines))
     arguments = {"confirmations": confirmations, "account": name}
     return Plan(arguments, card, apply, is_current=basis.is_current)
 
