@@ -112,12 +112,17 @@ async def net(command: Invocation) -> None:
 
 async def payout(command: Invocation) -> None:
     given = await _read_holding(command, _OF_A_BOOK_CLOSE, "quantity")
-    if not any(name.endswith("_percent") for name in given):
-        keywords = _spelt(_OF_A_BOOK_CLOSE, "cash_percent bonus_percent rights_percent")
-        raise command.ask("declared", before=command.argument, keywords=keywords)
-    if not any(value for name, value in given.items() if name.endswith("_percent")):
+    percents = [value for name, value in given.items() if name.endswith("_percent")]
+    if percents and not any(percents):
         raise command.fault("nothing_declared")
-    await command.call("calculate_dividend", **given)
+    if percents or "symbol" in given:
+        await command.call("calculate_dividend", **given)
+    if not percents:
+        # After a company's declared dividend too, other percentages may follow as an answer.
+        keywords = _spelt(_OF_A_BOOK_CLOSE, "cash_percent bonus_percent rights_percent")
+        question = command.ask("declared", before=command.argument, keywords=keywords)
+        if "symbol" not in given:
+            raise question
 
 
 async def average(command: Invocation) -> None:

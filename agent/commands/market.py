@@ -5,6 +5,7 @@ from datetime import timedelta
 from decimal import Decimal
 from typing import Any
 
+from agent.commands import own_dividends
 from agent.commands.invocation import Command, Invocation
 from agent.parsing.command_values import only_rupees, read_number
 from agent.parsing.periods import TypedPeriod, take_periods
@@ -115,6 +116,9 @@ async def news(command: Invocation) -> None:
 
 
 async def dividends(command: Invocation) -> None:
+    if own_dividends.is_asked_for(command.argument):
+        await own_dividends.answer(command)
+        return
     symbol = command.without_page() or None
     await command.call_for_page("get_announcements", kind="dividends", symbol=symbol)
 

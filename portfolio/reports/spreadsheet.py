@@ -19,7 +19,7 @@ def workbook(sheets: Mapping[str, Sequence[Sequence[Cell]]]) -> bytes:
     for name, rows in sheets.items():
         sheet = book.create_sheet(name)
         sheet.freeze_panes = "A2"
-        for letter in "ABCDEFGHI":
+        for letter in "ABCDEFGHIJKL":
             sheet.column_dimensions[letter].width = 18
         for number, row in enumerate(rows):
             cells = [WriteOnlyCell(sheet) for _ in row]

@@ -37,10 +37,10 @@ def bonuses_due(
         if not (closed and dividend.bonus_percent and recorded < closed <= priced_on):
             continue
         held, share = timeline.held_on(closed - timedelta(days=1)), dividend.bonus_percent / 100
-        units, listed = int(held * share), dividend.bonus_listed_on or closed + _LISTED_WITHIN
+        units, listed = int(held * share), listing_day(dividend, closed)
         if not units or listed <= min(today, timeline.stated_on):
             continue
-        included = _in_the_list(timeline, closed, held, share)
+        included = in_the_list(timeline, closed, held, share)
         due.perhaps_in_file |= included == "perhaps"
         if included == "no" and today < listed:
             due.pending += units
@@ -49,7 +49,11 @@ def bonuses_due(
     return due
 
 
-def _in_the_list(
+def listing_day(dividend: Dividend, closed: date) -> date:
+    return dividend.bonus_listed_on or closed + _LISTED_WITHIN
+
+
+def in_the_list(
     timeline: Timeline, closed: date, held: Decimal, share: Decimal
 ) -> Literal["yes", "no", "perhaps"]:
     """Units reach the demat account before they are listed, and a list does not say how."""

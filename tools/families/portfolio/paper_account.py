@@ -1,5 +1,6 @@
 """How a practice account and its orders stand."""
 
+import asyncio
 import datetime as dt
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
@@ -9,14 +10,17 @@ from pydantic import BaseModel, BeforeValidator, Field
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from market import facts
-from market.board import Stamp
+from market.board import Board, Stamp
+from market.companies import announcements, profiles
 from market.companies.untraded import no_longer_traded
 from market.values import two_places
 from messaging.replies import Button, Card
 from messaging.words import Phrase, Words
 from portfolio.paper import orders
 from portfolio.paper.account import Account, Order, Status
+from portfolio.paper.dividends import earned_by
 from portfolio.paper.market import session_for
+from portfolio.valuing.valuation import known_total
 from tools.arguments import Page, Side, Symbol, find_security
 from tools.context import Personal
 from tools.dated import footer
@@ -24,6 +28,7 @@ from tools.definition import Risk, tool
 from tools.results import Refusal, Result
 
 _ORDERS_SHOWN = 8
+_DIVIDENDS_SHOWN = 6
 
 
 def _in_full(number: object) -> object:
@@ -97,6 +102,16 @@ class PaperHolding(BaseModel):
     price: Annotated[Decimal | None, facts.money("price")]
 
 
+class PaperDividend(BaseModel):
+    """What one book close gave a practice holding."""
+
+    symbol: str
+    book_close: Annotated[dt.date, facts.day("book_close")]
+    cash_before_tax: Annotated[Decimal, facts.money("dividend")]
+    bonus_units: Annotated[int, facts.units("quantity")]
+    tax: Annotated[Decimal, facts.money("tax")]
+
+
 class PaperAccount(Practice):
     """The practice account's cash, holdings and orders."""
 
@@ -110,6 +125,10 @@ class PaperAccount(Practice):
     orders: list[OrderRow]
     """Open ones first, and then the newest."""
     has_next_page: bool = False
+    dividends: list[PaperDividend] = Field(default_factory=list)
+    """Newest first. They are kept apart from the cash and units that can be traded."""
+    value_with_dividends: Annotated[Decimal | None, facts.money("value")] = None
+    """The total value, plus their cash less tax, plus their bonus shares at the latest price."""
     has_orders: bool = Field(exclude=True)
     dated: list[Stamp] = Field(exclude=True)
 
@@ -128,6 +147,13 @@ class PaperAccount(Practice):
         lines += (words("paper.holding", **dict(holding)) for holding in self.holdings)
         if self.no_longer_traded:
             lines.append(words("paper.no_longer_traded", symbols=self.no_longer_traded))
+        if self.dividends:
+            lines += ("", words("paper.with_dividends", amount=self.value_with_dividends))
+            latest = self.dividends[:_DIVIDENDS_SHOWN]
+            lines += (words("paper.dividend", **dict(dividend)) for dividend in latest)
+            if older := len(self.dividends) - len(latest):
+                lines.append(words("common.and_more", count=older))
+            lines.append(words("paper.dividends_apart"))
         shown = self.orders[:_ORDERS_SHOWN]
         lines += (line for order in shown for line in ("", *order.lines(words)))
         if more := len(self.orders) - len(shown):
@@ -144,6 +170,29 @@ class PaperAccount(Practice):
                 if order.status == "open"
             ),
         )
+
+
+async def _dividends_of(context: Personal, account: Account) -> list[PaperDividend]:
+    symbols = {order.symbol for order in account.orders if order.status == "filled"}
+    if not symbols:
+        return []
+    await context.exchange.fetch_announcements("dividends")
+    declared = await announcements.dividends_of(context.database, *symbols)
+    pars = await profiles.par_values(context.database)
+    earned = await asyncio.to_thread(earned_by, account, declared, pars, context.today)
+    return [PaperDividend(**vars(one), cash_before_tax=one.cash) for one in earned]
+
+
+def _worth_of(dividends: Sequence[PaperDividend], board: Board) -> Decimal | None:
+    """None if a bonus share has no price. One that no longer trades counts for nothing."""
+    worth, stopped = Decimal(0), no_longer_traded(board)
+    for dividend in dividends:
+        worth += dividend.cash_before_tax - dividend.tax
+        if dividend.bonus_units and dividend.symbol not in stopped:
+            if (quote := board.quotes.get(dividend.symbol)) is None:
+                return None
+            worth += dividend.bonus_units * quote.bar.close
+    return worth
 
 
 @tool(Risk.MEDIUM)
@@ -178,11 +227,15 @@ async def find_orders(
     trading = [p.symbol for p in positions if p.symbol not in stopped]
     quotes = {symbol: board.quotes[symbol] for symbol in trading if symbol in board.quotes}
     worth = sum(p.quantity * quotes[p.symbol].bar.close for p in positions if p.symbol in quotes)
+    total = two_places(account.cash + worth) if len(quotes) == len(trading) else None
+    dividends = await _dividends_of(context, account)
     return PaperAccount(
+        dividends=dividends,
+        value_with_dividends=known_total([total, _worth_of(dividends, board)]),
         free_cash=account.free_cash(day),
         reserved_cash=account.reserved,
         unsettled_cash=account.unsettled_cash(day),
-        total_value=two_places(account.cash + worth) if len(quotes) == len(trading) else None,
+        total_value=total,
         holdings=[
             PaperHolding(
                 symbol=position.symbol,

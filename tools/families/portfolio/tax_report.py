@@ -1,24 +1,29 @@
 """A Nepali fiscal year's gains, tax and dividends."""
 
 from collections.abc import Iterable, Sequence
+from datetime import date
 from decimal import Decimal
 from typing import Annotated
 
 from pydantic import BaseModel, Field
 
-from market import facts
+from market import costs, facts
+from market.board import Stamp
 from market.rules import Rules
 from market.sambat import fiscal_year_of
 from market.values import two_places
 from messaging.processes import COMPUTATION
-from messaging.replies import Card, File
+from messaging.replies import Button, Card, File
 from messaging.words import Words, signed
-from portfolio.reports.fiscal import Year, year_name, year_of
+from portfolio.positions import Sale
+from portfolio.reports.dividends import DividendYear
+from portfolio.reports.fiscal import Year, year_name
 from portfolio.reports.spreadsheet import Cell, workbook
-from tools.accounts import books_of
 from tools.arguments import Account, FiscalYear
 from tools.context import Personal
+from tools.dated import footer
 from tools.definition import Risk, tool
+from tools.families.portfolio.dividends import YearsDividends, read_years, summarise
 from tools.families.sums.calculators import tax_warnings
 from tools.results import Result
 
@@ -45,14 +50,25 @@ class TaxReport(Result):
     accounts: list[Totals]
     warnings: list[str]
     xlsx: bytes = Field(exclude=True)
+    dividend_details: YearsDividends | None = None
+    """With those that are expected and not recorded, which the totals leave out."""
+
+    def stamps(self) -> Sequence[Stamp]:
+        return self.dividend_details.stamps() if self.dividend_details else ()
+
+    def next_buttons(self, words: Words) -> tuple[Button, ...]:
+        return self.dividend_details.record_buttons(words) if self.dividend_details else ()
 
     def card(self, words: Words) -> Card:
         lines: list[str] = []
         for totals in self.accounts if len(self.accounts) == 1 else (self.total, *self.accounts):
             lines += ("", *words("report.totals", **dict(totals)).splitlines())
+        if self.dividend_details:
+            lines += self.dividend_details.unrecorded_lines(words)
         return Card(
             title=words("report.title", year=self.fiscal_year),
             lines=(*lines, "", *self.warnings, words("report.worked_out")),
+            footer=footer(words, self.stamps()),
             file=File(name=f"report-{self.fiscal_year.replace('/', '-')}.xlsx", content=self.xlsx),
         )
 
@@ -85,17 +101,21 @@ async def get_tax_report(
 ) -> TaxReport:
     """A Nepali fiscal year's realised gains, tax and dividends by account, with a spreadsheet.
 
-    Use it for how much the user gained or paid in tax in a year, and for a statement of it. Do not
-    use it for unsold holdings, or for one trade's tax. It needs nothing for the current year. The
-    user is sent the spreadsheet.
+    Use it for how much the user gained or paid in tax in a year, and for a statement of it. Use it
+    too for their own dividends and bonus shares: those recorded, those expected from what they held
+    at each book close, and the yield on cost. Do not use it for the gain on unsold holdings, or for
+    one trade's tax. It needs nothing for the current year. The user is sent the spreadsheet.
     """
     rules = context.exchange.rules
     begins = fiscal_year or fiscal_year_of(context.today)
-    years = [year_of(book, begins, rules) for book in await books_of(context, account)]
-    return await COMPUTATION.run(_report, context.words, rules, begins, years)
+    years, stamp = await read_years(context, begins, account)
+    return await COMPUTATION.run(_report, context.words, rules, begins, years, stamp)
 
 
-def _report(words: Words, rules: Rules, begins: int, years: Sequence[Year]) -> TaxReport:
+def _report(
+    words: Words, rules: Rules, begins: int, found: Sequence[DividendYear], stamp: Stamp | None
+) -> TaxReport:
+    years = [each.recorded for each in found]
     accounts = [_totals(year.account, [year]) for year in years]
     total, sales = _totals(words("report.all"), years), [s for year in years for s in year.sales]
     warnings = sorted(
@@ -115,31 +135,74 @@ def _report(words: Words, rules: Rules, begins: int, years: Sequence[Year]) -> T
         total=total,
         accounts=accounts,
         warnings=warnings,
-        xlsx=_spreadsheet(words, [*accounts, total], years, warnings),
+        xlsx=_spreadsheet(words, rules, [*accounts, total], found, warnings),
+        dividend_details=summarise(begins, found, stamp),
     )
 
 
 def _spreadsheet(
-    words: Words, totals: Sequence[Totals], years: Sequence[Year], warnings: Sequence[str]
+    words: Words,
+    rules: Rules,
+    totals: Sequence[Totals],
+    found: Sequence[DividendYear],
+    warnings: Sequence[str],
 ) -> bytes:
     def money(*amounts: Decimal | None) -> list[Cell]:
         return [words.show(None) if amount is None else two_places(amount) for amount in amounts]
 
+    def stated(*cells: Cell) -> list[Cell]:
+        return [words.show(None) if cell is None else cell for cell in cells]
+
+    years = [each.recorded for each in found]
+    sales = [(year.account, sale) for year in years for sale in year.sales]
     rows: dict[str, list[Sequence[Cell]]] = {
         "summary": [*([*dict(row).values()] for row in totals), *([text] for text in warnings)],
         "sales": [
-            [year.account, s.day, s.symbol, s.quantity, *money(s.proceeds, s.taxable_gain, s.tax)]
-            for year in years
-            for s in year.sales
+            [
+                *(account, s.day, s.symbol, s.quantity),
+                *money(s.proceeds, s.taxable_gain, s.tax),
+                *stated(*_workings(s, rules)),
+            ]
+            for account, s in sales
         ],
         "dividends": [
             [year.account, p.day, p.symbol, *money(p.cash, p.bonus_at_par, p.tax)]
             for year in years
             for p in year.payouts
         ],
+        "lots": [
+            [account, s.day, s.symbol, *stated(*lot, *_age_and_rate(s, lot.since, rules))]
+            for account, s in sales
+            for lot in s.lots
+        ],
+        "expected": [
+            [each.account, e.book_close, e.symbol, e.held, e.cash, e.bonus_units, e.tax]
+            for each in found
+            for e in each.expected
+        ],
     }
     sheets = {}
     for key, body in rows.items():
         name, *heading = words(f"sheets.{key}").split("|")
-        sheets[name] = [heading, *body]
+        if key == "sales":
+            heading += words("sheets.workings").split("|")
+        if body or key not in ("lots", "expected"):
+            sheets[name] = [heading, *body]
     return workbook(sheets)
+
+
+def _age_and_rate(sale: Sale, since: date | None, rules: Rules) -> tuple[int | None, Decimal]:
+    days = (sale.day - since).days if since else None
+    return days, costs.tax_percent(rules, sale.day, days)
+
+
+def _workings(sale: Sale, rules: Rules) -> tuple[Cell, ...]:
+    """Its price, fees and WACC, the age of its oldest units, and the rate weighted by units."""
+    fees = None
+    if sale.price is not None and sale.proceeds is not None:
+        fees = two_places(sale.price * sale.quantity) - two_places(sale.proceeds)
+    terms = [(lot.quantity, *_age_and_rate(sale, lot.since, rules)) for lot in sale.lots]
+    if not terms:
+        return sale.price, fees, sale.wacc, None, None
+    rate = sum(units * percent for units, _, percent in terms) / sale.quantity
+    return sale.price, fees, sale.wacc, terms[0][1], round(rate, 6)

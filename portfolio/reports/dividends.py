@@ -1,0 +1,87 @@
+"""A fiscal year's dividends for each account: recorded, expected, and as a yield on cost."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date, timedelta
+from decimal import Decimal
+
+from market.calendar import Calendar
+from market.companies.announcements import Dividend
+from market.sambat import fiscal_year_of, fiscal_year_start
+from portfolio.books import Book, Reference
+from portfolio.entries import LONG_AGO
+from portfolio.reports.fiscal import Year, year_of
+from portfolio.rows import Row, entries_that_count
+from portfolio.valuing.entitlements import Entitlement, earnings_of
+
+
+@dataclass
+class DividendYear:
+    """One account's fiscal year, with the dividends that its ledger lacks."""
+
+    recorded: Year
+    expected: list[Entitlement] = field(default_factory=list)
+    undated: set[str] = field(default_factory=set)
+    """Securities with units that may or may not have been held at one of the year's book closes."""
+    other_years: set[int] = field(default_factory=set)
+    """Those with something that can be recorded."""
+    cost: Decimal = Decimal(0)
+    """The cash invested in what is held now, where that and the year's dividend are known."""
+    cash_on_cost: Decimal = Decimal(0)
+    """The year's cash dividends on those same units."""
+
+    @property
+    def account(self) -> str:
+        return self.recorded.account
+
+
+def dividend_years(
+    rows: Sequence[Row], reference: Reference, declared: Sequence[Dividend], year: int, today: date
+) -> list[DividendYear]:
+    entries, by_symbol = entries_that_count(rows), defaultdict(list)
+    for dividend in declared:
+        by_symbol[dividend.symbol].append(dividend)
+    told: defaultdict[str, dict[str, date]] = defaultdict(dict)
+    for entry in entries:
+        if entry.kind == "holding" and entry.source == "typed":
+            told[entry.account][entry.symbol] = entry.day
+    return [
+        _year_of(book, by_symbol, told[name], reference.board.calendar, year, today)
+        for name, book in reference.books(entries).items()
+    ]
+
+
+def _year_of(
+    book: Book,
+    declared: Mapping[str, Sequence[Dividend]],
+    told: Mapping[str, date],
+    calendar: Calendar,
+    year: int,
+    today: date,
+) -> DividendYear:
+    first, beyond = fiscal_year_start(year), fiscal_year_start(year + 1)
+    found = DividendYear(year_of(book, year, calendar.rules))
+    for symbol, timeline in book.timelines.items():
+        position, told_on = book.positions[symbol], told.get(symbol, LONG_AGO)
+        dividends = declared.get(symbol, ())
+        earnings = earnings_of(timeline, dividends, position.par, calendar, today, told_on)
+        payments = [
+            (payout.cash, timeline.held_on(payout.day - timedelta(days=1)))
+            for payout in found.recorded.payouts
+            if payout.symbol == symbol
+        ]
+        for one in earnings.expected:
+            if first <= one.book_close < beyond:
+                found.expected.append(one)
+                payments.append((one.cash, one.held))
+            elif one.entries(book.account):
+                found.other_years.add(fiscal_year_of(one.book_close))
+        if any(first <= day < beyond for day in earnings.unsure):
+            found.undated.add(symbol)
+        elif position.invested and timeline.held_on(beyond):
+            found.cost += position.invested
+            for cash, held in payments:  # less the share of any units that were sold since
+                found.cash_on_cost += cash * min(position.quantity, held) / held if held else cash
+    found.expected.sort(key=lambda one: (one.book_close, one.symbol))
+    return found

@@ -1,0 +1,118 @@
+"""Dividends are worked out from what was held, and recorded with one tap."""
+
+import io
+from dataclasses import replace
+from datetime import date
+from decimal import Decimal
+
+import pytest
+from openpyxl import load_workbook
+
+from bots.terminal.session import user_id
+from portfolio import ledger
+from portfolio.entries import Entry
+from portfolio.paper import orders
+from portfolio.paper.account import Order
+from tests.fakes.open_data import dividend
+from tests.harness import ASHA
+from tests.shared import shared
+
+
+@pytest.fixture
+def _declared(open_data):
+    open_data.publish("dividend/history.json", [dividend("NABIL", "2026-08-10", "10", "12.5")])
+
+
+declared = pytest.mark.usefixtures("_declared")
+
+
+@declared
+async def test_one_tap_records_what_is_expected_once(bot, program, chat):
+    for account, units in (("main", 120), ("aama", 10)):
+        bought = Entry("NABIL", "buy", date(2026, 8, 3), Decimal(units), account=account)
+        async with program.assistant() as assistant, assistant.services.database.write() as tx:
+            await ledger.add(tx, chat.user(ASHA), [bought], program.clock())
+    [card] = await bot.command("dividends mine")
+    assert "Expected, not recorded: Rs 1,625.00" in card.text
+
+    await bot.tap(card, "Record these")
+    [again] = await bot.tap(card, "Record these")
+
+    report = await program.call("get_tax_report", user=chat.user(ASHA))
+    assert "recorded already" in again.text
+    assert [account["dividends"] for account in report["accounts"]] == [125, 1500]
+    assert report["dividend_details"]["expected_cash"] == 0
+
+
+@declared
+async def test_a_button_records_nothing_once_the_holding_has_changed(bot, program):
+    await bot.command("bought 120 NABIL 500 2026-08-03")
+    [card] = await bot.command("dividends mine")
+    await bot.command("sold 20 NABIL 500 2026-08-06")
+
+    [answer] = await bot.tap(card, "Record these")
+
+    assert ("have changed" in answer.text, program.count("ledger")) == (True, 2)
+
+
+@declared
+async def test_the_yield_is_on_the_cash_invested_and_recording_can_be_undone(program):
+    await program.say("/received ipo 120 NABIL 250 2026-08-03")
+    expected = await program.say("/dividends mine")
+
+    await program.say("/dividends record")
+    recorded = await program.say("/dividends mine")
+    async with program.terminal() as session:
+        await session.approve(await session.say("/undo"))
+
+    assert "Yield on cost: 5%" in expected
+    assert "Yield on cost: 5%" in recorded
+    assert "Recorded: Rs 1,500.00" in recorded
+    assert "Paunuparne, natipieko: Rs 1,500.00" in await program.say("mero dividend kati bhayo")
+
+
+@declared
+async def test_a_payout_uses_what_was_declared(program):
+    answer = await program.say("/payout 120 NABIL")
+
+    assert all(figure in answer for figure in ("12.5%", "1,365.00", "135.00"))
+
+
+@declared
+async def test_practice_holdings_earn_them_too(program):
+    day, price = date(2026, 8, 3), Decimal(500)
+    order = Order("NABIL", "equity", "buy", 120, price, price, program.clock(), day, "filled")
+    async with program.assistant() as assistant, assistant.services.database.write() as tx:
+        await orders.add(tx, replace(order, fill_price=price, user_id=user_id("me")))
+
+    account = await program.call("find_orders")
+
+    gained = account["value_with_dividends"] - account["total_value"]
+    assert gained == pytest.approx(1500 - 135 + 12 * 612.3)
+    assert "Rs 1,500.00, 12 bonus" in await program.say("/orders")
+
+
+async def test_an_accountant_can_redo_a_sale_from_the_spreadsheet(program):
+    await program.say("/received ipo 30 NABIL 100 2025-01-06")
+    await program.say("/received rights 20 NABIL 200 2026-06-01")
+    await program.say("/sold 40 NABIL 600 2026-08-20")
+
+    async with program.terminal() as session:
+        [reply] = (await session.say("/report")).replies
+
+    book = load_workbook(io.BytesIO(reply.post.file.content))
+    sale = dict(zip(*book["Sales"].values, strict=True))
+    gain = sale["Units"] * (sale["Price"] - sale["WACC"]) - sale["Fees"]
+    assert (sale["WACC"], sale["Days held (oldest)"], sale["Tax rate %"]) == (140, 591, 8.125)
+    assert sale["Tax"] == pytest.approx(gain * sale["Tax rate %"] / 100, abs=0.01)
+    assert [row[-2:] for row in book["Lots sold"].values][1:] == [(591, 7.5), (80, 10)]
+
+
+@pytest.mark.usefixtures("real_market")
+async def test_the_sample_files_report_lists_what_nabil_paid(program):
+    await program.send(*(p for p in shared("investor-files").iterdir() if p.suffix != ".json"))
+
+    report = await program.say("/report 2082")
+
+    assert "Dividends 0.00" in report
+    assert "NABIL: Rs 1,500.00\n· 120 held at book close" in report

@@ -1,0 +1,284 @@
+"""The user's own dividends and bonus shares: seeing what is expected, and recording it."""
+
+import datetime as dt
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from decimal import Decimal
+from typing import Annotated
+
+from pydantic import BaseModel, Field
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from market import facts
+from market.board import Stamp
+from market.companies import announcements
+from market.sambat import fiscal_year_of
+from market.values import two_places
+from messaging.replies import Button, Card
+from messaging.words import Words
+from portfolio import ledger
+from portfolio.books import Reference
+from portfolio.entries import Entry
+from portfolio.reports.dividends import DividendYear, dividend_years
+from portfolio.reports.fiscal import year_name
+from store.database import Transaction
+from tools.accounts import compute, rows_of
+from tools.arguments import Account, FiscalYear
+from tools.buttons import undo_button
+from tools.context import Personal
+from tools.dated import footer
+from tools.definition import Risk, tool
+from tools.families.portfolio.trades import describe
+from tools.results import Plan, PublicRefusal, Refusal, Result
+
+_ROWS_SHOWN = 20
+_SYMBOL_BUTTONS = 4
+_YEAR_BUTTONS = 2
+
+
+class Expected(BaseModel):
+    """What one account should have got at a book close, and has not recorded."""
+
+    account: str
+    symbol: str
+    book_close: Annotated[dt.date, facts.day("book_close")]
+    held: Annotated[Decimal, facts.units("quantity")]
+    cash: Annotated[Decimal, facts.money("dividend")]
+    """Before tax."""
+    bonus_units: Annotated[int, facts.units("quantity")]
+    bonus_has_come: bool
+    tax: Annotated[Decimal, facts.money("tax")]
+
+
+class Received(BaseModel):
+    """A cash dividend or bonus that is in the ledger."""
+
+    account: str
+    symbol: str
+    day: dt.date
+    cash: Annotated[Decimal, facts.money("dividend")]
+    bonus_at_par: Annotated[Decimal, facts.money("dividend")]
+
+
+class YearsDividends(Result):
+    """A fiscal year's dividends, recorded and expected. Cash is before tax."""
+
+    fiscal_year: str
+    total_cash: Annotated[Decimal, facts.money("dividend")]
+    recorded_cash: Annotated[Decimal, facts.money("dividend")]
+    expected_cash: Annotated[Decimal, facts.money("dividend")]
+    yield_on_cost_percent: Annotated[Decimal | None, facts.percent("yield")]
+    """The year's cash on the units still held, over the cash invested in them."""
+    recorded: list[Received]
+    expected: list[Expected]
+    left_out_for_unknown_dates: list[str]
+    other_years_with_unrecorded: list[int]
+    declared_are_known: bool
+    year: int = Field(exclude=True)
+    names_accounts: bool = Field(exclude=True)
+    selections: dict[str, str] = Field(exclude=True)
+    """The code that records each symbol's rows. Under an empty symbol, the one for all."""
+    dated: list[Stamp] = Field(exclude=True)
+
+    def stamps(self) -> Sequence[Stamp]:
+        return self.dated
+
+    def card(self, words: Words) -> Card:
+        lines = [words("own_dividends.total", amount=self.total_cash)]
+        if self.yield_on_cost_percent is not None:
+            lines.append(words("own_dividends.yield", rate=words.rate(self.yield_on_cost_percent)))
+        if self.recorded:
+            lines += ("", words("own_dividends.recorded", amount=self.recorded_cash))
+            lines += _some(words, [self._received_line(words, row) for row in self.recorded])
+        return Card(
+            title=words("own_dividends.title", year=self.fiscal_year),
+            lines=(*lines, *self.unrecorded_lines(words)),
+            footer=footer(words, self.dated),
+        )
+
+    def unrecorded_lines(self, words: Words) -> Iterator[str]:
+        if self.expected:
+            yield from ("", words("own_dividends.expected", amount=self.expected_cash))
+            for row in self.expected:  # all of them, since one tap records all
+                yield from self._expected_lines(words, row)
+            yield words("own_dividends.check_first")
+        if symbols := self.left_out_for_unknown_dates:
+            yield from ("", words("own_dividends.undated", symbols=symbols))
+        if years := self.other_years_with_unrecorded:
+            yield from ("", words("own_dividends.other_years", years=[*map(year_name, years)]))
+        if not self.declared_are_known:
+            yield from ("", words("own_dividends.no_data"))
+
+    def _name(self, row: Expected | Received) -> str:
+        return f"{row.symbol} [{row.account}]" if self.names_accounts else row.symbol
+
+    def _received_line(self, words: Words, row: Received) -> str:
+        key = "own_dividends.cash" if row.cash else "own_dividends.bonus_at_par"
+        return f"{self._name(row)}: {words(key, amount=row.cash or row.bonus_at_par)}"
+
+    def _expected_lines(self, words: Words, row: Expected) -> tuple[str, str]:
+        parts = [words("own_dividends.cash", amount=row.cash)] if row.cash else []
+        if row.bonus_units:
+            key = "bonus" if row.bonus_has_come else "bonus_pending"
+            parts.append(words(f"own_dividends.{key}", units=row.bonus_units))
+        held = words("own_dividends.held", held=words.units(row.held), day=row.book_close)
+        return f"{self._name(row)}: {words.show(parts)}", held
+
+    def record_buttons(self, words: Words) -> tuple[Button, ...]:
+        shown = list(self.selections.items())
+        if not 2 < len(shown) <= 1 + _SYMBOL_BUTTONS:
+            shown = shown[:1]
+        return tuple(
+            Button.running(
+                words("own_dividends.record_one", symbol=symbol)
+                if symbol
+                else words("own_dividends.record_all"),
+                f"dividends record {self.year} shown:{code}",
+            )
+            for symbol, code in shown
+        )
+
+    def next_buttons(self, words: Words) -> tuple[Button, ...]:
+        others = (
+            Button.running(year_name(year), f"dividends mine {year}")
+            for year in self.other_years_with_unrecorded[:_YEAR_BUTTONS]
+        )
+        return (*self.record_buttons(words), *others)
+
+
+def _some(words: Words, lines: Sequence[str]) -> list[str]:
+    more = len(lines) - _ROWS_SHOWN
+    return [*lines[:_ROWS_SHOWN], *([words("common.and_more", count=more)] if more > 0 else [])]
+
+
+async def read_years(
+    context: Personal, year: int, account: str | None
+) -> tuple[list[DividendYear], Stamp | None]:
+    """Each account's year, and the age of the declared dividends that it rests on."""
+    rows = await rows_of(context, account)
+    reference = await Reference.read(context.database, await context.exchange.board())
+    if rows:
+        await context.exchange.fetch_announcements("dividends")
+    declared = await announcements.dividends_of(context.database, *{row[0] for row in rows})
+    years = await compute(len(rows), dividend_years, rows, reference, declared, year, context.today)
+    return years, await context.exchange.stamp_of("dividends")
+
+
+def _recordable(years: Iterable[DividendYear]) -> list[Entry]:
+    return [e for year in years for one in year.expected for e in one.entries(year.account)]
+
+
+def _code_of(entries: Iterable[Entry]) -> str:
+    """Short enough for a button, and different once any of the entries is."""
+    said = [(e.account, e.symbol, e.kind, e.day, e.quantity, e.price) for e in entries]
+    return hashlib.sha256(repr(said).encode()).hexdigest()[:10]
+
+
+def _by_symbol(entries: Sequence[Entry]) -> dict[str, list[Entry]]:
+    """With all of them first, under an empty symbol."""
+    groups = defaultdict(list)
+    for entry in entries:
+        groups[""].append(entry)
+        groups[entry.symbol].append(entry)
+    return groups
+
+
+def summarise(year: int, years: Sequence[DividendYear], stamp: Stamp | None) -> YearsDividends:
+    recorded = [Received(account=y.account, **vars(p)) for y in years for p in y.recorded.payouts]
+    expected = [Expected(account=y.account, **vars(one)) for y in years for one in y.expected]
+    recorded_cash = sum((row.cash for row in recorded), Decimal(0))
+    expected_cash = sum((row.cash for row in expected), Decimal(0))
+    cost, cash = sum(y.cost for y in years), sum((y.cash_on_cost for y in years), Decimal(0))
+    return YearsDividends(
+        fiscal_year=year_name(year),
+        total_cash=recorded_cash + expected_cash,
+        recorded_cash=recorded_cash,
+        expected_cash=expected_cash,
+        yield_on_cost_percent=two_places(100 * cash / cost) if cost else None,
+        recorded=recorded,
+        expected=expected,
+        left_out_for_unknown_dates=sorted({symbol for y in years for symbol in y.undated}),
+        other_years_with_unrecorded=sorted({n for y in years for n in y.other_years}, reverse=True),
+        declared_are_known=stamp is not None or not years,
+        year=year,
+        names_accounts=len(years) > 1,
+        selections={s: _code_of(some) for s, some in _by_symbol(_recordable(years)).items()},
+        dated=[stamp] if stamp and years else [],
+    )
+
+
+@tool(Risk.MEDIUM, offered=False, noted=True)
+async def get_own_dividends(
+    context: Personal, fiscal_year: FiscalYear | None = None, account: Account | None = None
+) -> YearsDividends:
+    """The user's dividends in a fiscal year, recorded and expected, and the yield on cost."""
+    year = fiscal_year or fiscal_year_of(context.today)
+    years, stamp = await read_years(context, year, account)
+    if not years:
+        raise Refusal("no_holdings_for_dividends")
+    return summarise(year, years, stamp)
+
+
+class DividendsRecorded(Result):
+    """Confirms the expected dividends and bonus shares that were put in the ledger."""
+
+    recorded: list[str]
+    numbers: dict[str, int] = Field(exclude=True)
+    """Of each account's change, as /ledger lists it."""
+
+    def card(self, words: Words) -> Card:
+        return Card(title=words("own_dividends.done"), lines=tuple(_some(words, self.recorded)))
+
+    def next_buttons(self, words: Words) -> tuple[Button, ...]:
+        buttons = {name: undo_button(words, f"undo {n}") for name, n in self.numbers.items()}
+        if len(buttons) == 1:
+            return tuple(buttons.values())
+        return tuple(b.model_copy(update={"label": f"{b.label}: {n}"}) for n, b in buttons.items())
+
+
+def _as_shown(years: Sequence[DividendYear], code: str) -> list[Entry]:
+    """What a button stood for, on a card for all accounts or for one. Empty if that has changed."""
+    for accounts in (years, *([year] for year in years)):
+        for entries in _by_symbol(_recordable(accounts)).values():
+            if _code_of(entries) == code:
+                return entries
+    return []
+
+
+@tool(Risk.HIGH, offered=False)
+async def record_dividends(
+    context: Personal,
+    fiscal_year: FiscalYear | None = None,
+    account: Account | None = None,
+    shown: Annotated[str, Field(pattern=r"^[0-9a-f]{10}$")] | None = None,
+) -> Plan:
+    """Records a fiscal year's expected dividends and bonus shares, or those that a card showed."""
+    if context.turn.shared:
+        raise PublicRefusal("only_in_direct_chat")
+    async with context.database.read() as connection:
+        state = await ledger.state(connection, context.user)
+    year, words = fiscal_year or fiscal_year_of(context.today), context.words
+    years, _ = await read_years(context, year, account)
+    entries = _as_shown(years, shown) if shown else _recordable(years)
+    if not entries:
+        raise Refusal("dividends_changed" if shown else "no_dividends_due", year=str(year))
+    if state.rows + len(entries) > ledger.MOST_ROWS:
+        raise Refusal("ledger_full", cap=ledger.MOST_ROWS, rows=state.rows, more=len(entries))
+    # A change belongs to one account, since undo checks what it would do to that account.
+    accounts = dict.fromkeys(entry.account for entry in entries)
+    numbers = {name: number for number, name in enumerate(accounts, state.next_change)}
+    added = [replace(entry, change=numbers[entry.account]) for entry in entries]
+    lines = [f"{describe(words, entry)} [{entry.account}]" for entry in added]
+
+    async def is_current(connection: AsyncConnection) -> bool:
+        return await ledger.version(connection, context.user) == state.version
+
+    async def apply(tx: Transaction) -> DividendsRecorded:
+        await ledger.add(tx, context.user, added, context.now)
+        return DividendsRecorded(recorded=lines, numbers=numbers)
+
+    card = Card(title=words("trade.ask_event"), lines=tuple(_some(words, lines)))
+    arguments = {"fiscal_year": year, "shown": _code_of(entries)}
+    return Plan(arguments, card, apply, is_current=is_current)
