@@ -77,7 +77,8 @@ async def test_an_account_is_renamed_and_merged(program):
     assert "ama → aama" in await program.say("/accounts merge ama into aama")
     await program.call("rename_account", account="ama", new_name="aama", merge=True, yes=True)
 
-    assert (await program.call("list_accounts"))["holdings_by_account"] == {"aama": 1}
+    assert "aama · holdings: 1\n\n" in await program.say("/accounts")
+    assert program.sql("SELECT DISTINCT account FROM ledger") == [("aama",)]
     assert await units(program, "aama") == {"NABIL": 3}
 
 
