@@ -29,7 +29,9 @@ _DOUBTS_SHOWN = 10
 _ACCOUNTS_OFFERED = 6
 _SYMBOL = re.compile(r"[A-Z][A-Z0-9/.-]{0,19}")
 _AS_TYPED = "="
-"""Before a symbol or an account's name, it says that the user means just that unknown one."""
+"""Before a symbol, it says that the user means just that, though NEPSE does not list it."""
+_NEW = "new:"
+"""Before an account's name, it says that the user has confirmed a new account."""
 
 
 async def account_names(context: Personal) -> list[str]:
@@ -113,8 +115,8 @@ def _named_account(context: Personal, name: str, known: list[str]) -> str:
     """Asks before a slip of the thumb can put some holdings into an account of their own."""
     if name in known:
         return name
-    if confirmed := name.startswith(_AS_TYPED):
-        name = name.lstrip(_AS_TYPED).strip() or name
+    if confirmed := name.startswith(_NEW):
+        name = name.removeprefix(_NEW).strip() or name
     names = names_in(name, known)
     if means_all(name) or len(names) > 1:
         meant = known if means_all(name) else [existing(one, known) or one for one in names]
@@ -126,7 +128,7 @@ def _named_account(context: Personal, name: str, known: list[str]) -> str:
     # All but a typed command get an approval card, which says that the account is new.
     if kind in ("command", "step") or (alike and kind in ("file", "everyday")):
         options = {other: other for other in alike or known[:_ACCOUNTS_OFFERED]}
-        options[context.words("accounts.create", account=name)] = _AS_TYPED + name
+        options[context.words("accounts.create", account=name)] = _NEW + name
         code = "account_spelt_alike" if alike else "new_account"
         choices = Choices(options, argument="account")
         raise Refusal(code, choices, account=name, accounts=alike or known)

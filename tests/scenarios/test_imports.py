@@ -40,7 +40,7 @@ async def test_a_card_previews_the_import_and_the_model_never_sees_it(bot, progr
 
 async def test_with_several_accounts_the_user_is_asked_which(bot, program, chat):
     await bot.command("bought 1 NTC 880 account aama")
-    await bot.command("bought 2 NTC 880 account =buwa")
+    await bot.command("bought 2 NTC 880 account new:buwa")
 
     [question] = await upload(bot, as_csv(HISTORY))
     choice = question.buttons["buwa"]

@@ -61,7 +61,7 @@ async def test_the_portfolio_adds_up_accounts_and_never_counts_a_gap_as_zero(pro
     for line in (
         "10 NABIL 610",
         "7 GONE 100",
-        "5 NABIL 610 account =Aama",
+        "5 NABIL 610 account new:Aama",
         "100 NBF2 9.9 खाता aama",
     ):
         await program.say(f"/bought {line}")

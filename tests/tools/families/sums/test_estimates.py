@@ -51,7 +51,7 @@ async def test_a_whole_holding_nets_what_the_portfolio_says(program):
 
 async def test_with_two_holders_it_asks_whose(program):
     for account, price in (("aama", 400), ("buwa", 500)):
-        await program.say(f"/received ipo 10 NABIL {price} account ={account}")
+        await program.say(f"/received ipo 10 NABIL {price} account new:{account}")
 
     assert "From which account?" in await program.say("/net 10 NABIL")
     assert "“aama”, at WACC 400.00" in await program.say("/net 10 NABIL account aama")

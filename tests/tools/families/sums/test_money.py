@@ -153,7 +153,7 @@ async def test_the_report_splits_at_shrawan_and_no_text_becomes_a_formula(progra
         "sold 100 NABIL 400 2026-07-17",
     ):
         await program.say(f"/{line} {account}")
-    await program.say("/received dividend 1000 NTC 2026-02-01 account =aama")
+    await program.say("/received dividend 1000 NTC 2026-02-01 account new:aama")
 
     async with program.terminal() as session:
         outcome, _ = await session.call("get_tax_report", {"fiscal_year": 2082})
@@ -188,7 +188,7 @@ async def test_the_report_says_how_much_of_the_dividend_tax_is_on_bonus_shares(p
 
 async def test_the_report_and_the_allocation_arrive_as_files(bot):
     for number in range(12):
-        await bot.command(f"bought 10 NABIL 610 account =relative {number}")
+        await bot.command(f"bought 10 NABIL 610 account new:relative {number}")
 
     *_, report = await bot.command("report")
     *_, chart = await bot.command("allocation")
