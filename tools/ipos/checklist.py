@@ -58,7 +58,7 @@ class IpoRow(BaseModel):
     closes_on: Annotated[dt.date | None, facts.day()]
     is_open: bool
     accounts: list[AccountRow]
-    blocked: Annotated[Decimal, facts.money("amount")]
+    blocked: Annotated[Decimal, facts.money("value")]
     seems_listed_as: str | None
     """The user must confirm it before the shares join the portfolio."""
 
@@ -113,7 +113,7 @@ class Checklist(Result):
     """The IPOs that a user's accounts may apply for, or wait on."""
 
     ipos: list[IpoRow]
-    blocked_in_all: Annotated[Decimal, facts.money("amount")]
+    blocked_in_all: Annotated[Decimal, facts.money("value")]
     results_page: str = issues.RESULTS_PAGE
     notes: list[str] = Field(default_factory=list)
 
