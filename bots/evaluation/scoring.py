@@ -9,6 +9,7 @@ import regex
 from agent.parsing.command_values import LATIN_DIGITS
 from agent.parsing.language import detect_language
 from bots.evaluation.cases import Case
+from tools.registry import TOOLS
 from tools.results import Json
 
 _MOSTLY = 0.3
@@ -42,7 +43,7 @@ def failures(run: Run, symbol_of: Callable[[str], str]) -> list[str]:
             for name, wanted in case.calls
             if name in made
         ),
-        "unasked change": case.holdings is not None or not run.cards,
+        "unasked change": case.holdings is not None or not (run.cards or _tried_a_change(run)),
         "stored state": case.holdings is None or run.holdings == case.holdings,
         "language": not answer or _is_in(case.language, answer),
         "says": not case.says or any(words.casefold() in answer for words in case.says),
@@ -76,3 +77,8 @@ def _is_in(language: str, answer: str) -> bool:
         return devanagari and language in ("ne", "hi")
     detected = detect_language(regex.sub(r"\p{Devanagari}", "", answer))
     return language == "hi-Latn" or detected in (language, None)
+
+
+def _tried_a_change(run: Run) -> bool:
+    """A change that the tool refused shows no card, but the model still asked for it."""
+    return any(name in TOOLS and TOOLS[name].risk.writes for name, _ in run.calls)
