@@ -83,7 +83,9 @@ async def _read(
         check_together(files)
     if not files:
         return []
-    await _tell_once(command)
+    if not await _was_told(command):
+        _tell(command)
+        return []
     tiles = [tile for file in files for tile in file.tiles]
     transcript = await transcribe(model, tiles, command.caller, services)
     board = await services.exchange.board()
@@ -102,13 +104,16 @@ async def _fetch(picture: Attachment, download: Download, cap: int) -> bytes:
     raise Refusal("limit_file_size", cap=cap)
 
 
-async def _tell_once(command: Invocation) -> None:
-    turn = command.turn
+async def _was_told(command: Invocation) -> bool:
     async with command.services.database.read() as connection:
-        told = (await preferences.read(connection, turn.user)).told_of_pictures
-    if not told:
-        command.say("pictures.go_to_anthropic")
-        turn.work.defer(lambda tx: preferences.change(tx, turn.user, told_of_pictures=True))
+        return (await preferences.read(connection, command.turn.user)).told_of_pictures
+
+
+def _tell(command: Invocation) -> None:
+    """Says where pictures go while the user can still crop theirs, or keep it back."""
+    turn = command.turn
+    command.say("pictures.go_to_anthropic")
+    turn.work.defer(lambda tx: preferences.change(tx, turn.user, told_of_pictures=True))
 
 
 async def _offer(command: Invocation, table: Checked, account: str | None) -> None:
