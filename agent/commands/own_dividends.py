@@ -17,14 +17,15 @@ def is_asked_for(argument: str) -> bool:
 
 
 async def answer(command: Invocation) -> None:
-    """mine | record, and [YEAR] [ACCOUNT], in any order"""
+    """mine | record, and [YEAR] [SYMBOL or ACCOUNT] [account NAME], in any order"""
     shown = _SHOWN.search(command.argument)
     typed = _SHOWN.sub("", command.argument).casefold().split()
     text = " ".join(word for word in typed if word not in _MINE and word != _RECORD)
     year, text = take_fiscal_year(text, command.today)
     named, rest = take_account(text)
     account = named or (None if rest in _EVERY_ACCOUNT else rest)
-    given = check_typed({"fiscal_year": year, "account": account})
+    symbol = rest if named and rest else None
+    given = check_typed({"fiscal_year": year, "account": account, "symbol": symbol})
     if _RECORD in typed:
         await command.call("record_dividends", **given, shown=shown[1] if shown else None)
     else:

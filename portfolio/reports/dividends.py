@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from decimal import Decimal
 
@@ -37,8 +37,14 @@ class DividendYear:
 
 
 def dividend_years(
-    rows: Sequence[Row], reference: Reference, declared: Sequence[Dividend], year: int, today: date
+    rows: Sequence[Row],
+    reference: Reference,
+    declared: Sequence[Dividend],
+    year: int,
+    today: date,
+    only: str | None = None,
 ) -> list[DividendYear]:
+    """`only` keeps to one symbol's dividends, and to the accounts that ever had it."""
     entries, by_symbol = entries_that_count(rows), defaultdict(list)
     for dividend in declared:
         by_symbol[dividend.symbol].append(dividend)
@@ -47,8 +53,9 @@ def dividend_years(
         if entry.kind == "holding" and entry.source == "typed":
             told[entry.account][entry.symbol] = entry.day
     return [
-        _year_of(book, by_symbol, told[name], reference.board.calendar, year, today)
+        _year_of(book, by_symbol, told[name], reference.board.calendar, year, today, only)
         for name, book in reference.books(entries).items()
+        if only is None or only in book.timelines
     ]
 
 
@@ -59,10 +66,16 @@ def _year_of(
     calendar: Calendar,
     year: int,
     today: date,
+    only: str | None,
 ) -> DividendYear:
     first, beyond = fiscal_year_start(year), fiscal_year_start(year + 1)
     found = DividendYear(year_of(book, year, calendar.rules))
-    for symbol, timeline in book.timelines.items():
+    timelines = book.timelines
+    if only is not None:
+        timelines = {only: timelines[only]}
+        payouts = [payout for payout in found.recorded.payouts if payout.symbol == only]
+        found.recorded = replace(found.recorded, payouts=payouts)
+    for symbol, timeline in timelines.items():
         position, told_on = book.positions[symbol], told.get(symbol, LONG_AGO)
         dividends = declared.get(symbol, ())
         earnings = earnings_of(timeline, dividends, position.par, calendar, today, told_on)

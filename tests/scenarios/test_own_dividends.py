@@ -116,3 +116,27 @@ async def test_the_sample_files_report_lists_what_nabil_paid(program):
 
     assert "Dividends 0.00" in report
     assert "NABIL: Rs 1,500.00\n· 120 held at book close" in report
+
+
+@pytest.mark.parametrize("asked", ["/dividends mine NABIL", "/dividends mine nabil account main"])
+async def test_a_symbol_keeps_to_that_holding(program, open_data, asked):
+    declared = [dividend(symbol, "2026-08-10", "0", "10") for symbol in ("NABIL", "NTC")]
+    open_data.publish("dividend/history.json", declared)
+    await program.say("/received ipo 120 NABIL 250 2026-08-03")
+    await program.say("/received ipo 50 NTC 100 2026-08-03")
+
+    shown = await program.say(asked)
+    await program.say("/dividends record NTC")
+
+    assert "Cash before tax: Rs 1,200.00" in shown
+    assert "Yield on cost: 4%" in shown
+    assert "NTC" not in shown
+    assert await program.say(asked) == shown
+    assert "Recorded: Rs 500.00" in await program.say("/dividends mine")
+
+
+@declared
+async def test_a_symbol_that_was_never_held_is_named(program):
+    await program.say("/received ipo 50 NTC 100 2026-08-03")
+
+    assert "no record of your holding NABIL" in await program.say("/dividends mine NABIL")

@@ -25,11 +25,12 @@ from portfolio.reports.dividends import DividendYear, dividend_years
 from portfolio.reports.fiscal import year_name
 from store.database import Transaction
 from tools.accounts import compute, rows_of
-from tools.arguments import Account, FiscalYear
+from tools.arguments import Account, FiscalYear, Symbol
 from tools.buttons import undo_button
 from tools.context import Personal
 from tools.dated import footer
 from tools.definition import Risk, tool
+from tools.families.portfolio.one_holding import account_and_symbol
 from tools.families.portfolio.trades import describe
 from tools.results import Plan, PublicRefusal, Refusal, Result
 
@@ -76,6 +77,8 @@ class YearsDividends(Result):
     left_out_for_unknown_dates: list[str]
     other_years_with_unrecorded: list[int]
     declared_are_known: bool
+    only_symbol: str | None = None
+    """If set, every figure is of this security alone."""
     year: int = Field(exclude=True)
     names_accounts: bool = Field(exclude=True)
     selections: dict[str, str] = Field(exclude=True)
@@ -92,8 +95,9 @@ class YearsDividends(Result):
         if self.recorded:
             lines += ("", words("own_dividends.recorded", amount=self.recorded_cash))
             lines += _some(words, [self._received_line(words, row) for row in self.recorded])
+        title = words("own_dividends.title", year=self.fiscal_year)
         return Card(
-            title=words("own_dividends.title", year=self.fiscal_year),
+            title=f"{title} · {self.only_symbol}" if self.only_symbol else title,
             lines=(*lines, *self.unrecorded_lines(words)),
             footer=footer(words, self.dated),
         )
@@ -141,8 +145,9 @@ class YearsDividends(Result):
         )
 
     def next_buttons(self, words: Words) -> tuple[Button, ...]:
+        subject = f" {self.only_symbol}" if self.only_symbol else ""
         others = (
-            Button.running(year_name(year), f"dividends mine {year}")
+            Button.running(year_name(year), f"dividends mine {year}{subject}")
             for year in self.other_years_with_unrecorded[:_YEAR_BUTTONS]
         )
         return (*self.record_buttons(words), *others)
@@ -154,7 +159,7 @@ def _some(words: Words, lines: Sequence[str]) -> list[str]:
 
 
 async def read_years(
-    context: Personal, year: int, account: str | None
+    context: Personal, year: int, account: str | None, symbol: str | None = None
 ) -> tuple[list[DividendYear], Stamp | None]:
     """Each account's year, and the age of the declared dividends that it rests on."""
     rows = await rows_of(context, account)
@@ -162,7 +167,9 @@ async def read_years(
     if rows:
         await context.exchange.fetch_announcements("dividends")
     declared = await announcements.dividends_of(context.database, *{row[0] for row in rows})
-    years = await compute(len(rows), dividend_years, rows, reference, declared, year, context.today)
+    years = await compute(
+        len(rows), dividend_years, rows, reference, declared, year, context.today, symbol
+    )
     return years, await context.exchange.stamp_of("dividends")
 
 
@@ -211,14 +218,20 @@ def summarise(year: int, years: Sequence[DividendYear], stamp: Stamp | None) -> 
 
 @tool(Risk.MEDIUM, offered=False, noted=True)
 async def get_own_dividends(
-    context: Personal, fiscal_year: FiscalYear | None = None, account: Account | None = None
+    context: Personal,
+    fiscal_year: FiscalYear | None = None,
+    account: Account | None = None,
+    symbol: Symbol | None = None,
 ) -> YearsDividends:
     """The user's dividends in a fiscal year, recorded and expected, and the yield on cost."""
     year = fiscal_year or fiscal_year_of(context.today)
-    years, stamp = await read_years(context, year, account)
+    account, symbol = await account_and_symbol(context, account, symbol)
+    years, stamp = await read_years(context, year, account, symbol)
+    if not years and symbol:
+        raise Refusal("no_such_holding_for_dividends", symbol=symbol)
     if not years:
         raise Refusal("no_holdings_for_dividends")
-    return summarise(year, years, stamp)
+    return summarise(year, years, stamp).model_copy(update={"only_symbol": symbol})
 
 
 class DividendsRecorded(Result):
@@ -253,6 +266,7 @@ async def record_dividends(
     fiscal_year: FiscalYear | None = None,
     account: Account | None = None,
     shown: Annotated[str, Field(pattern=r"^[0-9a-f]{10}$")] | None = None,
+    symbol: Symbol | None = None,
 ) -> Plan:
     """Records a fiscal year's expected dividends and bonus shares, or those that a card showed."""
     if context.turn.shared:
@@ -260,7 +274,7 @@ async def record_dividends(
     async with context.database.read() as connection:
         state = await ledger.state(connection, context.user)
     year, words = fiscal_year or fiscal_year_of(context.today), context.words
-    years, _ = await read_years(context, year, account)
+    years, _ = await read_years(context, year, *await account_and_symbol(context, account, symbol))
     entries = _as_shown(years, shown) if shown else _recordable(years)
     if not entries:
         raise Refusal("dividends_changed" if shown else "no_dividends_due", year=str(year))
