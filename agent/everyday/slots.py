@@ -7,10 +7,14 @@ from itertools import pairwise
 import regex
 
 from agent.everyday.terms import Term
+from config.files import read_toml
 from tools.guide.search import search_guide
 
 _SLOT = regex.compile(r"\{(\w++)(\??)\}")
 _NAME_SLOTS = {"symbol", "symbols", "subject", "subjects"}
+_ACCOUNT = regex.compile(r"\p{L}[\p{L}\p{M}\d]*+")
+_ENDING = regex.compile(r"(?<=.)(?:लाई|को)$")
+_AROUND_ACCOUNTS = frozenset(read_toml("everyday/accounts.toml")["around_account_names"].split())
 _NOTHING = Term("", frozenset())
 
 
@@ -40,7 +44,7 @@ class Slots:
     def fill(self, line: str, ignores: frozenset[str] = frozenset()) -> str | None:
         """None if a slot is unfilled, or the line would drop one of the names or figures."""
         slots = slots_in(line)
-        if self.named and not takes_a_name(line) and "symbol" not in ignores:
+        if self.named and not (takes_a_name(line) or "named" in slots or "symbol" in ignores):
             return None
         if "numbers" not in ignores and not self._uses_every_figure(set(slots)):
             return None
@@ -165,6 +169,21 @@ def _direction(slots: Slots) -> str | None:
     return _only(said or [way for concept, way in implied.items() if concept in slots.concepts])
 
 
+def _two_accounts(slots: Slots) -> str | None:
+    """As "OLD to NEW". They are the only two words that are not part of the request itself."""
+    typed = [word.strip(",.?!।'\"“”") for word in slots.text.casefold().split()]
+    left = [_ENDING.sub("", word) for word in typed if word and word not in _AROUND_ACCOUNTS]
+    asking = {term.text for term in slots.terms if term.concepts & {"rename", "merge", "account"}}
+    names = [word for word in left if word not in asking]
+    if len(names) != 2 or not all(map(_ACCOUNT.fullmatch, names)):
+        return None
+    before_second = typed[: max(at for at, word in enumerate(typed) if word.startswith(names[1]))]
+    target_is_first = {"ma", "मा", "खातामा", "khatama"}.intersection(before_second) or any(
+        word in ("to", "into") and after == names[0] for word, after in pairwise(typed)
+    )
+    return None if target_is_first else " to ".join(names)
+
+
 def _article(slots: Slots) -> str:
     found = search_guide(slots.text)
     return found.articles[0] if found.confident else ""
@@ -172,6 +191,7 @@ def _article(slots: Slots) -> str:
 
 SLOTS: dict[str, Callable[[Slots], str | None]] = {
     "symbol": lambda slots: _only(slots.symbols),
+    "named": lambda slots: _only(slots.named),
     "subject": lambda slots: _only(_subjects(slots)),
     "subjects": lambda slots: " vs ".join(_subjects(slots)),
     "symbols": _compared,
@@ -185,4 +205,5 @@ SLOTS: dict[str, Callable[[Slots], str | None]] = {
     "date": _date,
     "day": _day,
     "article": _article,
+    "two_accounts": _two_accounts,
 }

@@ -112,3 +112,15 @@ async def test_with_the_budget_spent_the_refusal_offers_readings(bot, program, m
     [refusal] = await bot.say("why was the NABIL dividend so small?")
 
     assert "Dividends NABIL" in refusal.buttons
+
+
+@no_model
+async def test_an_account_is_renamed_in_plain_words_after_a_card(program):
+    await program.say("/bought 10 NABIL 500")
+
+    async with program.terminal() as session:
+        card = await session.say("rename account main to buwa")
+        assert program.sql("select distinct account from ledger") == [("main",)]
+        await session.approve(card)
+
+    assert program.sql("select distinct account from ledger") == [("buwa",)]
