@@ -58,7 +58,8 @@ async def get_performance(
     NEPSE index, and each holding's contribution. The user is also shown a chart.
 
     Use it for "what is my return" or "did I beat NEPSE". Do not use it for what they hold now, or
-    for one security's price history. With no dates, it runs from the first purchase to today.
+    for one security's price history. It needs nothing: with no dates, it runs from the first
+    purchase to today.
     """
     end = min(end or context.today, context.today)
     if start and start > end:

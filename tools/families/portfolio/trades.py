@@ -162,7 +162,9 @@ async def record_trade(
     """
     security, symbol = await find_recordable(context, symbol)
     words, units = context.words, units_of(context, security, quantity)
-    if date is None and already_held is None:
+    # A script that calls the tool cannot answer a question, so it gets only the card's warning.
+    in_a_chat = context.turn.kind in ("command", "everyday", "model", "step", "tap")
+    if in_a_chat and date is None and already_held is None:
         await _ask_if_impossible(context, side, security.symbol, price)
     day, name = date or context.today, await choose_account(context, account)
     entry = Entry(security.symbol, side, day, units, price, account=name)
