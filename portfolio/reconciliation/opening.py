@@ -24,12 +24,14 @@ def open_with(timeline: Timeline, holding: Entry, evidence: Evidence) -> None:
         typed_later = entry.source == "typed" and entry.change > holding.change
         return entry.day <= holding.day and not typed_later
 
+    timeline.told_on = holding.day
     included = [entry for entry in timeline.entries if is_included(entry)]
     later = [entry for entry in timeline.entries if not is_included(entry)]
     days = [entry.day for entry in included if entry.movement]
     if (gap := holding.quantity - total(included)) > 0:
         older = replace(holding, kind="added", day=timeline.stated_on, quantity=gap)
         included.insert(0, replace(older, credited=older.day))
+        timeline.told_extra = gap
     elif gap < 0:
         timeline.warn("holding_is_less", holding.quantity, total(included))
         included.append(Entry(holding.symbol, "removed", holding.day, -gap))

@@ -29,6 +29,10 @@ class Timeline:
     """What a list of holdings has beyond the other records. None if no list counts."""
     unexplained_since: date = LONG_AGO
     """The day of the first list that had those units."""
+    told_on: date = LONG_AGO
+    """The day on which the user stated the whole holding, unless a later file overrules that."""
+    told_extra: Decimal = Decimal(0)
+    """What that statement has beyond the other records."""
 
     def held_on(self, day: date) -> Decimal:
         """The units held at the end of the day."""

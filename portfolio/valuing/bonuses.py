@@ -7,6 +7,7 @@ from decimal import Decimal
 from typing import Literal
 
 from market.companies.announcements import Dividend
+from portfolio.entries import OPENING
 from portfolio.reconciliation.timeline import Timeline
 
 _LISTED_WITHIN = timedelta(days=270)
@@ -38,7 +39,7 @@ def bonuses_due(
             continue
         held, share = timeline.held_on(closed - timedelta(days=1)), dividend.bonus_percent / 100
         units, listed = int(held * share), listing_day(dividend, closed)
-        if not units or listed <= min(today, timeline.stated_on):
+        if not units or listed <= min(today, max(timeline.stated_on, timeline.told_on)):
             continue
         included = in_the_list(timeline, closed, held, share)
         due.perhaps_in_file |= included == "perhaps"
@@ -57,10 +58,12 @@ def in_the_list(
     timeline: Timeline, closed: date, held: Decimal, share: Decimal
 ) -> Literal["yes", "no", "perhaps"]:
     """Units reach the demat account before they are listed, and a list does not say how."""
-    extra = timeline.unexplained or 0
-    if extra <= 0 or timeline.unexplained_since <= closed + _TOO_SOON:
+    extra = (timeline.unexplained or 0) + timeline.told_extra
+    since = timeline.told_on if timeline.told_extra else timeline.unexplained_since
+    if extra <= 0 or since <= closed + _TOO_SOON:
         return "no"
-    reported = [e.quantity for e in timeline.entries if e.kind == "wacc" and e.day < closed]
+    reports = (e for e in timeline.entries if e.kind == "wacc" and e.reference != OPENING)
+    reported = [e.quantity for e in reports if e.day < closed]
     if held in reported:
         return "no"
     explained = held - sum(

@@ -232,6 +232,10 @@ def test_a_row_that_could_not_be_read_leaves_the_holding_as_it_was(symbol):
         ([fill("buy", "2025-03-03", 100, 500), values(100)], 10, False),
         ([fill("buy", "2025-03-03", 100, 500), values(110)], 0, False),
         ([moved("buy", "2025-03-05", 100, 100), values(110)], 0, False),
+        ([entry("holding", MONDAY, 110, 500)], 0, True),
+        ([entry("holding", "2026-06-05", 100, 500)], 10, False),
+        ([fill("buy", "2025-03-03", 100, 500), entry("holding", MONDAY, 100, 500)], 10, False),
+        ([fill("buy", "2025-03-03", 100, 500), entry("holding", MONDAY, 110, 455)], 0, False),
     ],
 )
 def test_a_bonus_is_pending_only_if_the_list_does_not_have_it(changes, pending, unsure):
@@ -241,3 +245,11 @@ def test_a_bonus_is_pending_only_if_the_list_does_not_have_it(changes, pending, 
     due = bonuses_due(after(*changes).timelines["X"], [declared], today, today)
 
     assert (due.pending, due.perhaps_in_file) == (pending, unsure)
+
+
+@pytest.mark.parametrize(("told", "missing"), [(MONDAY, False), ("2023-05-01", True)])
+def test_a_typed_holding_includes_the_bonuses_listed_before_it(told, missing):
+    declared = Dividend("X", "2079/80", Decimal(10), None, None, date(2023, 6, 1), None)
+    today, timeline = date.fromisoformat(MONDAY), after(entry("holding", told, 100, 900)).timelines
+
+    assert bonuses_due(timeline["X"], [declared], today, today).unrecorded is missing

@@ -175,7 +175,11 @@ def test_no_listed_security_is_taken_for_money():
 
 @pytest.mark.parametrize(
     ("line", "word"),
-    [("/bought 10 NABIL 610 rsi", "rsi"), ("/screen hydro rsi<30", "rsi"), ("/mute often", "often")],
+    [
+        ("/bought 10 NABIL 610 rsi", "rsi"),
+        ("/screen hydro rsi<30", "rsi"),
+        ("/mute often", "often"),
+    ],
 )
 async def test_a_word_with_no_place_in_the_line_is_named(program, line, word):
     assert f"“{word}”" in await program.say(line)

@@ -61,6 +61,7 @@ def test_three_in_four_unseen_messages_are_right_and_at_most_one_in_a_hundred_mi
         ("rename account main to buwa", "accounts rename main to buwa"),
         ("main khata ko naam kanchi ma phernus", "accounts rename main to kanchi"),
         ("आमा खाताको नाम ममी मा फेर्नुस्", "accounts rename आमा to ममी"),
+        ("rename ama to mummy", "accounts rename ama to mummy"),
         ("merge ama into aama", "accounts merge ama to aama"),
         ("बुबालाई बुवा खातामा गाभ्नुस्", "accounts merge बुबा to बुवा"),
     ],
