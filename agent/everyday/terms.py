@@ -22,6 +22,7 @@ _TOKEN = regex.compile(
 _DATE = regex.compile(r"\d{4}[-/]\d\d?[-/]\d\d?")
 _FISCAL_YEAR = regex.compile(r"(?:20|0)?[78]\d[-/](?:20|0)?[78]\d")
 _PERIOD_UNITS = {"day": "d", "week": "w", "month": "m", "year": "y"}
+_OF = regex.compile(r"(?<=..)(?:ko|को)$")
 _MARKS = {",": "comma", "/": "comma", "?": "question", "-": "odd_number", "{name}": "name"}
 
 
@@ -60,7 +61,7 @@ def read_terms(text: str, lexicon: Lexicon, finder: NameFinder | None) -> list[T
             words += lexicon.parts(typed[at].casefold())
             at += 1
     terms += _words(words, lexicon)
-    return _with_people(_with_periods(_with_whole_numbers(terms)))
+    return _with_issuer(_with_people(_with_periods(_with_whole_numbers(terms))))
 
 
 def _words(words: Sequence[str], lexicon: Lexicon) -> Iterator[Term]:
@@ -132,3 +133,24 @@ def _with_people(terms: Sequence[Term]) -> list[Term]:
         if acts and not term.concepts:
             marked[at] = _term(term.text, "others")
     return marked
+
+
+def _with_issuer(terms: list[Term]) -> list[Term]:
+    """In "I applied for Snow Rivers IPO", the words before "IPO" are a name, though not listed."""
+    end = next((at for at, term in enumerate(terms) if "ipo" in term.concepts), 0)
+    said = {concept for term in terms for concept in term.concepts}
+    if not end or "question" in said or not said & {"did_apply", "was_allotted"}:
+        return terms
+    start = end = end - ("of" in terms[end - 1].concepts)
+    while start and _may_be_in_a_name(terms[start - 1]):
+        start -= 1
+    words = terms[start:end]
+    if all("sector" in word.concepts for word in words) or words[0].text == "{name}":
+        return terms
+    name = _OF.sub("", " ".join(word.text for word in words))
+    return [*terms[:start], _term(name, "name", name), *terms[end:]]
+
+
+def _may_be_in_a_name(term: Term) -> bool:
+    in_names = term.text in ("limited", "ltd", "company", "power", "लिमिटेड")
+    return in_names or not term.concepts or bool(term.concepts & {"name", "sector"})
