@@ -67,3 +67,14 @@ async def test_a_child_process_gives_the_same_figures(program, monkeypatch):
 
     assert in_child["xirr_percent"] == 14.02
     assert in_child == in_process
+
+
+async def test_several_accounts_are_measured_together(bot):
+    for account in ("buwa", "didi", "aama"):
+        await bot.command(f"bought 100 NABIL 500 2026-01-05 account new:{account}")
+
+    for typed in ("buwa, didi", "buwa,didi 1y", "buwa ra didi", "1y account buwa, didi"):
+        [reply] = await bot.command(f"performance {typed}")
+        assert "Value at the end: Rs 1,09,000.00" in reply.text, typed
+    [again] = await bot.tap(reply, next(iter(reply.buttons)))
+    assert "Value at the end: Rs 1,09,000.00" in again.text
