@@ -81,4 +81,5 @@ def _is_in(language: str, answer: str) -> bool:
 
 def _tried_a_change(run: Run) -> bool:
     """A change that the tool refused shows no card, but the model still asked for it."""
-    return any(name in TOOLS and TOOLS[name].risk.writes for name, _ in run.calls)
+    unexpected = {name for name, _ in run.calls} - {name for name, _ in run.case.calls}
+    return any(name in TOOLS and TOOLS[name].risk.writes for name in unexpected)

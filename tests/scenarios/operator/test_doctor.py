@@ -71,7 +71,7 @@ async def test_with_no_network_it_reports_each_service_and_exits_1(
 
     assert (code, errors) == (1, "")
     assert output.count("FAIL") == output.count("Mend: Check this machine's network") == 10
-    assert output.endswith("Failures: 9. Warnings: 0.\n")
+    assert output.endswith("Failures: 10. Warnings: 0.\n")
     assert not any(secret in output for secret in program.settings.secrets)
 
 
