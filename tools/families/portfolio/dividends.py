@@ -75,7 +75,7 @@ class YearsDividends(Result):
     recorded: list[Received]
     expected: list[Expected]
     left_out_for_unknown_dates: list[str]
-    other_years_with_unrecorded: list[int]
+    other_years_with_unrecorded: Annotated[list[int], facts.number()]
     declared_are_known: bool
     only_symbol: str | None = None
     """If set, every figure is of this security alone."""
