@@ -8,7 +8,7 @@ import os
 import signal
 import sys
 from collections.abc import Callable, Iterator
-from concurrent.futures import BrokenExecutor
+from concurrent.futures import BrokenExecutor, Future
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache, partial
@@ -32,6 +32,7 @@ _LARGEST_IDLE_CHILD = 200 * _MEGABYTE
 """A child that holds more than this after a job is ended."""
 _WAIT_PER_CPU_SECOND = 20
 """For a job that waits instead of computing. Generous, so that a busy machine fails no job."""
+_CHECK_SECONDS = 1
 _NICENESS = 5
 """When the cores are all busy, the event loop goes ahead of the children."""
 
@@ -108,7 +109,7 @@ class ChildPool:
         try:
             # The pool's own time-out would never begin if the child failed to take the job.
             async with asyncio.timeout(self.seconds * _WAIT_PER_CPU_SECOND):
-                return cast(T, await asyncio.wrap_future(outcome))
+                return cast(T, await _result_of(outcome, child))
         finally:
             if not outcome.cancelled() and await _has_grown(child):
                 _stop(child)
@@ -137,10 +138,24 @@ def _stop(child: "ProcessPool") -> None:
     child.stop()  # type: ignore[no-untyped-call]
 
 
+async def _result_of(outcome: Future[T], child: "ProcessPool") -> T:
+    """A job that is handed over just as its child is found dead is never finished by the pool."""
+    waiting = asyncio.wrap_future(outcome)
+    try:
+        while not (await asyncio.wait([waiting], timeout=_CHECK_SECONDS))[0]:
+            if not child.active and not outcome.done():
+                raise BrokenExecutor("the child ended as it was given a job")
+        return waiting.result()
+    finally:
+        if not waiting.done():
+            waiting.cancel()
+            outcome.cancel()
+
+
 async def _has_grown(child: "ProcessPool") -> bool:
     if sys.platform != "linux" or not child.active:
         return False
-    _, resident = await asyncio.wrap_future(child.schedule(_memory))
+    _, resident = await _result_of(child.schedule(_memory), child)
     return resident > _LARGEST_IDLE_CHILD
 
 
