@@ -66,6 +66,8 @@ class Everyday:
             await call_and_show(self._runner, self._services, caller, "text", last.tool, arguments)
             return True
         sure = trained.read(message.text, terms, last.symbol if last else "")
+        if last and not sure:  # it names no company because it is about none, such as a how-to
+            sure, last = trained.read(message.text, terms), None
         line = sure.line if sure else _bare_command(message.text, terms)
         if not (sure or line):
             return False

@@ -124,3 +124,12 @@ async def test_an_account_is_renamed_in_plain_words_after_a_card(program):
         await session.approve(card)
 
     assert program.sql("select distinct account from ledger") == [("buwa",)]
+
+
+@no_model
+async def test_a_how_to_is_answered_after_a_question_about_a_company(bot):
+    await bot.say("NABIL price")
+
+    [answer] = await bot.say("how to do EDIS")
+
+    assert "How to do WACC and EDIS" in answer.text
