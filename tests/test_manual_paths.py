@@ -45,6 +45,6 @@ def test_every_public_name_can_be_imported():
 
 
 def test_a_wrong_path_or_name_would_be_caught():
-    text = "See `store/tables.py`, `store/gone.py`, `market.facts.money` and `market.facts.gone`."
+    text = "See `store/database.py`, `store/gone.py`, `market.facts.money` and `market.facts.gone`."
 
     assert missing_from(text) == ["store/gone.py", "market.facts.gone"]
