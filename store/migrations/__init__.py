@@ -10,7 +10,7 @@ from config.problems import OperatorError
 if TYPE_CHECKING:
     from alembic.config import Config
 
-HEAD = "0004"
+HEAD = "0011"
 
 
 def migrate(connection: Connection) -> None:
