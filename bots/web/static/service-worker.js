@@ -1,0 +1,1 @@
+/** @file Keeps the public files of the page. */
