@@ -4,7 +4,7 @@ import asyncio
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import dataclass, fields, replace
 from datetime import date, timedelta
 from decimal import Decimal
 from typing import Any, Literal
@@ -62,7 +62,7 @@ class Offering:
 
 
 def _columns(table: Table, shape: type) -> Select[*tuple[Any, ...]]:
-    return select(*(table.c[field.name] for field in fields(shape)))
+    return select(*(table.c[field.name] for field in fields(shape) if field.name in table.c))
 
 
 async def _dividends(database: Database, condition: ColumnElement[bool]) -> list[Dividend]:
@@ -139,5 +139,6 @@ async def disclosures(database: Database, symbol: str | None, count: int) -> lis
 
 async def save_disclosures(tx: Transaction, news: Iterable[Disclosure], today: date) -> None:
     """Stores disclosures. One with no date gets the day on which it is first seen."""
-    rows = [asdict(disclosure) | {"day": disclosure.day or today} for disclosure in news]
+    names = ("id", "symbol", "headline", "body")
+    rows = [{n: getattr(one, n) for n in names} | {"day": one.day or today} for one in news]
     await insert_missing(tx, tables.disclosures, rows)

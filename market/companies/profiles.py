@@ -1,6 +1,6 @@
 """Stores each company's profile from NEPSE, so that it need not be fetched every time."""
 
-from dataclasses import asdict, fields
+from dataclasses import fields
 from decimal import Decimal
 
 from sqlalchemy import select
@@ -10,7 +10,8 @@ from store.database import Database, Transaction
 from store.tables import profiles
 from store.upsert import upsert
 
-_PROFILES = select(profiles.c.symbol, *(profiles.c[field.name] for field in fields(Profile)))
+_COLUMNS = [field.name for field in fields(Profile) if field.name in profiles.c]
+_PROFILES = select(profiles.c.symbol, *(profiles.c[name] for name in _COLUMNS))
 
 
 async def read(database: Database, symbol: str) -> Profile:
@@ -30,7 +31,7 @@ async def par_values(database: Database) -> dict[str, Decimal]:
 
 async def save(tx: Transaction, symbol: str, profile: Profile) -> None:
     """A figure that the exchange left out this time keeps its last known value."""
-    row = {name: value for name, value in asdict(profile).items() if value is not None}
+    row = {name: value for name in _COLUMNS if (value := getattr(profile, name)) is not None}
     if profile.report:  # these three belong together
         row |= {"eps": profile.eps, "book_value": profile.book_value}
     if row:

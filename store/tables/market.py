@@ -70,6 +70,7 @@ profiles = Table(
     Column("listed_shares", BigInteger),
     *(Column(name, Exact) for name in ("paid_up_capital", "par_value", "eps", "book_value")),
     Column("report", Text),
+    Column("promoter_percent", Exact),
     info=PUBLIC,
 )
 
