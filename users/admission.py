@@ -32,7 +32,8 @@ async def access_of(
         return person.role
     if settings.access == "open":
         return "member"
-    vouched = platform.admission is Admission.VOUCHED and vouch and await vouch(person.id)
+    can_vouch = platforms.of_user(person.id).admission is Admission.VOUCHED  # they may be elsewhere
+    vouched = can_vouch and vouch and await vouch(person.id)
     return "member" if vouched else None
 
 

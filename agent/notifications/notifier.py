@@ -22,7 +22,7 @@ from store.unit_of_work import UnitOfWork
 from tools.context import Personal, Public, Services
 from tools.runtime import limits
 from tools.runtime.limits import email_allowance
-from users import admission, mailboxes, people, preferences
+from users import admission, linked_chats, mailboxes, people, preferences
 
 log = structlog.get_logger()
 
@@ -99,9 +99,13 @@ class Notifier:
         if platform.admission is Admission.SHELL:  # where all users write in one chat
             address = Address(platform=platform.name, chat=platform.name)
             conversation = Conversation(address=address, user=context.user)
+        linked = await linked_chats.of_user(tx, context.user)
         for reply in turn.replies:
             note = {"you_spoke_first": True, "result": reply.post.body.text[:_NOTE_LENGTH]}
             await notes.add(tx, conversation, note, now)
+            for address in linked:
+                await notes.add(tx, Conversation(address=address, user=context.user), note, now)
+                copies.append(Outgoing(address=address, user=reply.user, post=reply.post))
             if chosen.by_email and context.settings.smtp_host:
                 copies += await _by_email(context, tx, reply)
         return await _put(tx, turn.replies + copies, chosen.first_chance(now), now)
