@@ -23,6 +23,9 @@ from tools.context import Services
 
 log = structlog.get_logger()
 
+SERVICES = web.AppKey("services", Services)
+"""Set before any channel is opened, for a platform whose routes read the store."""
+
 _DATABASE_SECONDS = 5
 
 Read = TypeVar("Read")

@@ -17,7 +17,7 @@ from agent.notifications.notifier import Notifier
 from agent.routing.overdue_cards import close_overdue_cards
 from agent.schedule import every, forget_the_old
 from bots.assistant import Assistant
-from bots.http_server import serving
+from bots.http_server import SERVICES, serving
 from bots.listening import listen
 from bots.platforms import configured
 from bots.wiring import import_the_sdk, mailer_for
@@ -43,6 +43,7 @@ async def serve(assistant: Assistant, stop: asyncio.Event) -> None:
 async def _run(assistant: Assistant, lock: RunLock, stop: asyncio.Event) -> None:
     services = assistant.services
     settings, http = services.settings, web.Application()
+    http[SERVICES] = services
     await asyncio.to_thread(index_guide)
     async with AsyncExitStack() as stack:
         stack.callback(gc.unfreeze)  # see `_finish_loading`

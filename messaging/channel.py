@@ -5,6 +5,7 @@ from typing import NamedTuple, Protocol, TypeAlias, runtime_checkable
 
 from messaging.events import Address, Attachment, Conversation, Message, Tap
 from messaging.replies import DraftPost, Outgoing
+from store.database import Transaction
 
 Accept: TypeAlias = Callable[[Sequence[tuple[str, Message | Tap]]], Awaitable[None]]
 """Stores events, each under the key that its copies share. Acknowledge only after it returns."""
@@ -95,3 +96,14 @@ class ChatAdmins(Protocol):
 
     async def is_chat_admin(self, conversation: Conversation) -> bool:
         """Whether its user is now an admin of its chat. Raises as `send` does."""
+
+
+@runtime_checkable
+class KeepsMessages(Protocol):
+    """What a channel also offers if no platform stores its chats and their files for it."""
+
+    async def keep(self, tx: Transaction, message: Message) -> None:
+        """Stores a message that the inbox takes, as the inbox has it and in the same `tx`."""
+
+    async def discard_files(self, tx: Transaction, message: Message) -> None:
+        """Deletes the message's attachments, in the transaction that ends its turn."""

@@ -3,6 +3,8 @@
 from datetime import datetime
 from typing import Literal, Self, TypeAlias
 
+from pydantic import Field
+
 from messaging.events import Address, Conversation, Value
 from messaging.text.styled import Styled
 
@@ -116,3 +118,5 @@ class Outgoing(Value):
     """Marks a broadcast, which nobody is waiting for. It goes no sooner, and after any reply."""
     fallback: "Outgoing | None" = None
     """What to send instead if the address cannot be reached."""
+    outbox_id: int = Field(default=0, exclude=True)
+    """Set as it is read from the outbox. If it is delivered twice, both copies have the same."""

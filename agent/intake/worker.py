@@ -14,11 +14,13 @@ from agent import metrics
 from agent.commands.general import asks_to_stop
 from agent.intake.arrival_limits import ArrivalLimiter, lane_of, no_room, turns_to_stop
 from agent.intake.heavy_turns import place_in_queue
+from agent.parsing.broker_texts import is_from_a_broker
 from agent.routing.callers import identify
 from agent.routing.router import Router
 from agent.turns import new_turn
+from messaging import platforms
 from messaging.cancellation import cancel
-from messaging.channel import Channel, ChatAdmins, TryLater
+from messaging.channel import Channel, ChatAdmins, KeepsMessages, TryLater
 from messaging.drafts import Draft
 from messaging.events import Event, Message, Tap
 from messaging.queues import inbox, outbox
@@ -71,6 +73,11 @@ class Worker:
     ) -> None:
         self._router = router
         self._channels = channels
+        self._keepers = {
+            name: channel
+            for name, channel in channels.items()
+            if isinstance(channel, KeepsMessages)
+        }
         self._dispatcher = dispatcher
         self._services = services
         self._database = services.database
@@ -129,7 +136,9 @@ class Worker:
         # No limit may keep a user from stopping a turn, and each turn lets only one stop past them.
         exempt = any(not self._stop_signals[inbox_id].requested for inbox_id in stops)
         if exempt and isinstance(event, Message):
-            event = event.model_copy(update={"quoted": ""})  # it may hold a broker's client's name
+            text = "/stop" if is_from_a_broker(event.text) else event.text
+            # What it quotes may hold a broker's client's name too.
+            event = event.model_copy(update={"text": text, "quoted": ""})
         if (admitted := event if exempt else await self._limiter.admit(tx, event)) is None:
             return None
         return _Admitted(admitted, lane_of(admitted, key, self._services), stops)
@@ -139,6 +148,10 @@ class Worker:
     ) -> list[_Stored]:
         """Moves them from the list to the inbox."""
         rows = await inbox.put_all(tx, [(each.event, each.lane) for each in admitted], now)
+        for event, *_ in admitted:
+            keeper = self._keepers.get(event.conversation.address.platform)
+            if keeper and isinstance(event, Message):
+                await keeper.keep(tx, event)
         stored = [_Stored(a.lane, row, a.stops) for a, row in zip(admitted, rows, strict=True)]
         admitted.clear()
         return stored
@@ -224,7 +237,8 @@ class Worker:
             UnitOfWork.on(self._database, urgent=isinstance(event, Tap)) as work,
         ):
             work.defer(partial(inbox.finish, waiting=waiting))
-            caller = await identify(self._services, event, work, channel.vouches_for)
+            self._discard_files_with(work, event)
+            caller = await identify(self._services, event, work, self._vouches_for)
             if self._may_have_begun(waiting):
                 async with self._database.write() as tx:
                     await inbox.count_attempt(tx, waiting)
@@ -246,8 +260,19 @@ class Worker:
             turn = new_turn(self._services.settings, conversation, work, language)
             turn.say(plain(turn.words("errors.set_aside")))
             work.defer(partial(inbox.set_aside, waiting=waiting))
+            self._discard_files_with(work, waiting.event)
             await self._queue_replies(turn, draft)
         return turn
+
+    async def _vouches_for(self, user: str) -> bool:
+        """Asks the platform that gave the user's id, wherever they are writing from."""
+        channel = self._channels.get(platforms.of_user(user).name)
+        return channel is not None and await channel.vouches_for(user)
+
+    def _discard_files_with(self, work: UnitOfWork, event: Event) -> None:
+        keeper = self._keepers.get(event.conversation.address.platform)
+        if keeper and isinstance(event, Message) and event.attachments:
+            work.defer(partial(keeper.discard_files, message=event))
 
     async def _queue_replies(self, turn: Turn, draft: Draft) -> None:
         tx = await turn.work.begin()

@@ -17,6 +17,7 @@ from store.tables import outbox, tagged_messages
 from store.upsert import upsert
 
 _PUT, _REMOVE = insert(outbox), delete(outbox).where(outbox.c.id == bindparam("number"))
+_FIND = select(outbox.c.id).where(outbox.c.id == bindparam("number"))
 _FOR_THE_CHAT = (outbox.c.platform == bindparam("on")) & (outbox.c.chat == bindparam("to"))
 _NEXT_TWO = select(outbox).where(_FOR_THE_CHAT).limit(2)
 _REPLIES = _NEXT_TWO.where(outbox.c.due_at.is_(None)).order_by(outbox.c.id)
@@ -126,7 +127,7 @@ async def _first(database: Database, query: Select[*tuple[Any, ...]], chat: Chat
     for row in rows:
         if row.file is not None:
             row.outgoing["post"]["file"]["content"] = row.file
-        outgoing = await _as_edit(database, Outgoing.model_validate(row.outgoing))
+        outgoing = await _as_edit(database, Outgoing(**row.outgoing, outbox_id=row.id))
         return Queued(row.id, outgoing, row.queued_at, row.due_at, is_last=len(rows) == 1)
     return None
 
@@ -139,6 +140,11 @@ async def _as_edit(database: Database, outgoing: Outgoing) -> Outgoing:
             address = outgoing.address.model_copy(update={"chat": row.chat})
             return outgoing.model_copy(update={"address": address, "replaces": row.message_id})
     return outgoing
+
+
+async def is_waiting(tx: Transaction, outbox_id: int) -> bool:
+    """False if the row is gone, with the rest of its user's data."""
+    return await tx.scalar(_FIND, {"number": outbox_id}) is not None
 
 
 async def remove(tx: Transaction, queued: Queued) -> bool:
