@@ -16,7 +16,7 @@ from store.database import Transaction
 from store.tables import paper_orders
 from tools.context import Personal
 from tools.dated import footer
-from tools.families.portfolio.paper_account import OrderRow, read_account
+from tools.families.portfolio.paper_account import OrderRow, read_account, with_dividends
 
 
 async def work_orders(notifier: Notifier) -> None:
@@ -49,12 +49,13 @@ async def _fill_or_expire(notifier: Notifier, order: Order) -> None:
 async def _fill(context: Personal, order: Order, price: Decimal, now: datetime) -> Order:
     """Works out the fill's fees and tax, and only then opens the turn's transaction.
 
-    They depend on the account's earlier fills. If another process adds one meanwhile, they are
-    worked out again.
+    They depend on the account's earlier fills and bonus shares. If another process adds a fill
+    meanwhile, they are worked out again.
     """
     while True:
         async with context.database.read() as connection:
             account = await read_account(context, connection)
+        account = await with_dividends(context, account, fetch=False)
         filled = await asyncio.to_thread(account.filled, order, price, now)
         fills = sum(other.status == "filled" for other in account.orders)
         if await context.turn.work.begin_if(partial(_has_fills, context.user, fills)):

@@ -1,8 +1,10 @@
-"""A practice account. Only orders are stored, and cash and units are worked out from them.
+"""A practice account. Only orders are stored.
 
+Cash and units are worked out from them and from the declared dividends.
 So cash is released by the one change of status that closes an order, and cannot be refunded twice.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime
@@ -53,6 +55,11 @@ class Order:
         amount = self.quantity * (self.fill_price or _ZERO)
         return (amount if self.side == "sell" else -amount) - (self.fees or 0) - (self.tax or 0)
 
+    @property
+    def units_moved(self) -> int:
+        """The units that its fill brings in, so negative for a sale."""
+        return self.quantity if self.side == "buy" else -self.quantity
+
     def as_of(self, now: datetime, calendar: Calendar) -> "Order":
         """The order at this time. It expires at the close even if the bot is not running."""
         closes = calendar.closes_at(self.session)
@@ -61,6 +68,22 @@ class Order:
 
     def would_take(self, price: Decimal) -> bool:
         return price <= self.limit_price if self.side == "buy" else price >= self.limit_price
+
+
+@dataclass(frozen=True)
+class Credit:
+    """What one book close gave a practice holding. Its cash and tax move on that day."""
+
+    symbol: str
+    book_close: date
+    cash: Decimal
+    """Before tax."""
+    tax: Decimal
+    """On the cash, and on the bonus shares at par."""
+    bonus_units: int
+    par: Decimal
+    listed_on: date | None
+    """When the bonus shares joined the holding. None while they are still to come."""
 
 
 def cash_to_reserve(fill: Fill, rules: Rules) -> Decimal:
@@ -74,10 +97,11 @@ def cash_to_reserve(fill: Fill, rules: Rules) -> Decimal:
 
 @dataclass(frozen=True)
 class Account:
-    """A practice account's cash and holdings, worked out from its orders."""
+    """A practice account's cash and holdings, worked out from its orders and dividends."""
 
     orders: Sequence[Order]
     calendar: Calendar
+    credits: Sequence[Credit] = ()
 
     def _with(self, status: Status) -> list[Order]:
         return [order for order in self.orders if order.status == status]
@@ -92,7 +116,8 @@ class Account:
     @property
     def cash(self) -> Decimal:
         """All cash, including what is reserved and what has yet to settle."""
-        return sum((order.cash_moved for order in self._with("filled")), STARTING_CASH)
+        traded = sum((order.cash_moved for order in self._with("filled")), STARTING_CASH)
+        return sum((credit.cash - credit.tax for credit in self.credits), traded)
 
     @property
     def reserved(self) -> Decimal:
@@ -113,15 +138,31 @@ class Account:
     def position(self, symbol: str) -> Position:
         position = Position(symbol, "equity", _ZERO)
         fills = [order for order in self._with("filled") if order.symbol == symbol]
-        # Within a day only settled units are sold, so its sales come before its purchases.
-        for order in sorted(fills, key=lambda order: (order.session, order.side == "buy")):
-            units = Decimal(order.quantity)
-            if order.side == "buy":
-                cost = four_places(-order.cash_moved / units) * units
-                position.add([Lot(units, order.session)], cost)
-            else:
-                position.take(units)
+        # Within a day, bonus shares come first. Only settled units are sold, so sales are next.
+        events: list[tuple[date, int, Order | Credit]] = [
+            (credit.listed_on, 0, credit)
+            for credit in self.credits
+            if credit.symbol == symbol and credit.bonus_units and credit.listed_on
+        ]
+        events += ((order.session, 1 if order.side == "sell" else 2, order) for order in fills)
+        for day, _, event in sorted(events, key=lambda each: each[:2]):
+            if isinstance(event, Credit):
+                position.par = event.par
+                position.add_bonus(Lot(Decimal(event.bonus_units), day))
+            elif event.side == "buy":
+                units = Decimal(event.quantity)
+                position.add([Lot(units, day)], four_places(-event.cash_moved / units) * units)
+            elif position.quantity:  # a bonus may be corrected downwards after it was sold
+                position.take(min(Decimal(event.quantity), position.quantity))
         return position
+
+    def pending_bonus(self) -> Counter[str]:
+        """Each security's bonus shares that are earned and not yet listed."""
+        pending = Counter[str]()
+        for credit in self.credits:
+            if credit.bonus_units and not credit.listed_on:
+                pending[credit.symbol] += credit.bonus_units
+        return pending
 
     def holdings(self) -> list[Position]:
         positions = map(self.position, sorted({order.symbol for order in self._with("filled")}))

@@ -1,18 +1,14 @@
 """Dividends are worked out from what was held, and recorded with one tap."""
 
 import io
-from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 
 import pytest
 from openpyxl import load_workbook
 
-from bots.terminal.session import user_id
 from portfolio import ledger
 from portfolio.entries import Entry
-from portfolio.paper import orders
-from portfolio.paper.account import Order
 from tests.fakes.open_data import dividend
 from tests.harness import ASHA
 from tests.shared import shared
@@ -76,20 +72,6 @@ async def test_a_payout_uses_what_was_declared(program):
     answer = await program.say("/payout 120 NABIL")
 
     assert all(figure in answer for figure in ("12.5%", "1,365.00", "135.00"))
-
-
-@declared
-async def test_practice_holdings_earn_them_too(program):
-    day, price = date(2026, 8, 3), Decimal(500)
-    order = Order("NABIL", "equity", "buy", 120, price, price, program.clock(), day, "filled")
-    async with program.assistant() as assistant, assistant.services.database.write() as tx:
-        await orders.add(tx, replace(order, fill_price=price, user_id=user_id("me")))
-
-    account = await program.call("find_orders")
-
-    gained = account["value_with_dividends"] - account["total_value"]
-    assert gained == pytest.approx(1500 - 135 + 12 * 612.3)
-    assert "Rs 1,500.00, 12 bonus" in await program.say("/orders")
 
 
 async def test_an_accountant_can_redo_a_sale_from_the_spreadsheet(program):

@@ -24,7 +24,13 @@ from tools.arguments import Amount, Price, Quantity, Side, Symbol, find_security
 from tools.context import Personal
 from tools.dated import footer
 from tools.definition import Risk, tool
-from tools.families.portfolio.paper_account import OrderId, OrderRow, Practice, read_account
+from tools.families.portfolio.paper_account import (
+    OrderId,
+    OrderRow,
+    Practice,
+    read_account,
+    with_dividends,
+)
 from tools.families.sums.pricing import units_to_trade
 from tools.results import Plan, PublicRefusal, Refusal
 from tools.runtime import limits
@@ -60,7 +66,7 @@ async def _read(context: Personal) -> tuple[Account, Callable[[AsyncConnection],
     async def is_current(connection: AsyncConnection) -> bool:
         return await version_of(connection, context.user) == version
 
-    return account, is_current
+    return await with_dividends(context, account), is_current
 
 
 def _free_cash_with(account: Account, order: Order) -> Decimal:

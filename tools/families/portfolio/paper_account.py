@@ -3,6 +3,7 @@
 import asyncio
 import datetime as dt
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from decimal import Decimal
 from typing import Annotated, Self
 
@@ -10,17 +11,16 @@ from pydantic import BaseModel, BeforeValidator, Field
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from market import facts
-from market.board import Board, Stamp
+from market.board import Stamp
 from market.companies import announcements, profiles
 from market.companies.untraded import no_longer_traded
 from market.values import two_places
 from messaging.replies import Button, Card
 from messaging.words import Phrase, Words
 from portfolio.paper import orders
-from portfolio.paper.account import Account, Order, Status
+from portfolio.paper.account import Account, Credit, Order, Status
 from portfolio.paper.dividends import earned_by
 from portfolio.paper.market import session_for
-from portfolio.valuing.valuation import known_total
 from tools.arguments import Page, Side, Symbol, find_security
 from tools.context import Personal
 from tools.dated import footer
@@ -88,8 +88,22 @@ class Practice(Result):
 
 
 async def read_account(context: Personal, connection: AsyncConnection) -> Account:
+    """Its orders alone. `with_dividends` completes it, once the connection is given back."""
     calendar = context.exchange.last_known.calendar
     return await orders.account_of(connection, context.user, context.now, calendar)
+
+
+async def with_dividends(context: Personal, account: Account, *, fetch: bool = True) -> Account:
+    """The account with what its holdings have earned. `fetch` first asks for new notices."""
+    symbols = {order.symbol for order in account.orders if order.status == "filled"}
+    if not symbols:
+        return account
+    if fetch:
+        await context.exchange.fetch_announcements("dividends")
+    declared = await announcements.dividends_of(context.database, *symbols)
+    pars = await profiles.par_values(context.database)
+    earned = await asyncio.to_thread(earned_by, account, declared, pars, context.today)
+    return replace(account, credits=earned)
 
 
 class PaperHolding(BaseModel):
@@ -110,6 +124,18 @@ class PaperDividend(BaseModel):
     cash_before_tax: Annotated[Decimal, facts.money("dividend")]
     bonus_units: Annotated[int, facts.units("quantity")]
     tax: Annotated[Decimal, facts.money("tax")]
+    bonus_is_pending: bool = False
+    """Its bonus shares count in the total value, but cannot be sold until they are listed."""
+
+    @classmethod
+    def of(cls, credit: Credit) -> Self:
+        pending = bool(credit.bonus_units and not credit.listed_on)
+        return cls(**vars(credit), cash_before_tax=credit.cash, bonus_is_pending=pending)
+
+    def lines(self, words: Words) -> Iterator[str]:
+        yield words("paper.dividend", **dict(self))
+        if self.bonus_is_pending:
+            yield words("paper.bonus_pending")
 
 
 class PaperAccount(Practice):
@@ -126,9 +152,9 @@ class PaperAccount(Practice):
     """Open ones first, and then the newest."""
     has_next_page: bool = False
     dividends: list[PaperDividend] = Field(default_factory=list)
-    """Newest first. They are kept apart from the cash and units that can be traded."""
+    """Newest first. The cash and holdings above include them."""
     value_with_dividends: Annotated[Decimal | None, facts.money("value")] = None
-    """The total value, plus their cash less tax, plus their bonus shares at the latest price."""
+    """The same as the total value, which includes them."""
     has_orders: bool = Field(exclude=True)
     dated: list[Stamp] = Field(exclude=True)
 
@@ -148,12 +174,11 @@ class PaperAccount(Practice):
         if self.no_longer_traded:
             lines.append(words("paper.no_longer_traded", symbols=self.no_longer_traded))
         if self.dividends:
-            lines += ("", words("paper.with_dividends", amount=self.value_with_dividends))
+            lines += ("", words("paper.dividends_included"))
             latest = self.dividends[:_DIVIDENDS_SHOWN]
-            lines += (words("paper.dividend", **dict(dividend)) for dividend in latest)
+            lines += (line for dividend in latest for line in dividend.lines(words))
             if older := len(self.dividends) - len(latest):
                 lines.append(words("common.and_more", count=older))
-            lines.append(words("paper.dividends_apart"))
         shown = self.orders[:_ORDERS_SHOWN]
         lines += (line for order in shown for line in ("", *order.lines(words)))
         if more := len(self.orders) - len(shown):
@@ -170,29 +195,6 @@ class PaperAccount(Practice):
                 if order.status == "open"
             ),
         )
-
-
-async def _dividends_of(context: Personal, account: Account) -> list[PaperDividend]:
-    symbols = {order.symbol for order in account.orders if order.status == "filled"}
-    if not symbols:
-        return []
-    await context.exchange.fetch_announcements("dividends")
-    declared = await announcements.dividends_of(context.database, *symbols)
-    pars = await profiles.par_values(context.database)
-    earned = await asyncio.to_thread(earned_by, account, declared, pars, context.today)
-    return [PaperDividend(**vars(one), cash_before_tax=one.cash) for one in earned]
-
-
-def _worth_of(dividends: Sequence[PaperDividend], board: Board) -> Decimal | None:
-    """None if a bonus share has no price. One that no longer trades counts for nothing."""
-    worth, stopped = Decimal(0), no_longer_traded(board)
-    for dividend in dividends:
-        worth += dividend.cash_before_tax - dividend.tax
-        if dividend.bonus_units and dividend.symbol not in stopped:
-            if (quote := board.quotes.get(dividend.symbol)) is None:
-                return None
-            worth += dividend.bonus_units * quote.bar.close
-    return worth
 
 
 @tool(Risk.MEDIUM)
@@ -213,6 +215,7 @@ async def find_orders(
     board = await context.exchange.board()
     async with context.database.read() as connection:
         account = await read_account(context, connection)
+    account = await with_dividends(context, account)
     rows = [
         OrderRow.of(order)
         for order in sorted(account.orders, key=lambda order: (order.status != "open", -order.id))
@@ -224,14 +227,15 @@ async def find_orders(
         raise Refusal("no_such_page", page=page)
     day, positions = session_for(board, context.now), account.holdings()
     stopped = no_longer_traded(board)
-    trading = [p.symbol for p in positions if p.symbol not in stopped]
+    owned = account.pending_bonus()
+    owned.update({position.symbol: int(position.quantity) for position in positions})
+    trading = [symbol for symbol in owned if symbol not in stopped]
     quotes = {symbol: board.quotes[symbol] for symbol in trading if symbol in board.quotes}
-    worth = sum(p.quantity * quotes[p.symbol].bar.close for p in positions if p.symbol in quotes)
+    worth = sum(owned[symbol] * quote.bar.close for symbol, quote in quotes.items())
     total = two_places(account.cash + worth) if len(quotes) == len(trading) else None
-    dividends = await _dividends_of(context, account)
     return PaperAccount(
-        dividends=dividends,
-        value_with_dividends=known_total([total, _worth_of(dividends, board)]),
+        dividends=[*map(PaperDividend.of, account.credits)],
+        value_with_dividends=total,
         free_cash=account.free_cash(day),
         reserved_cash=account.reserved,
         unsettled_cash=account.unsettled_cash(day),
