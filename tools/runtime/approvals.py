@@ -14,6 +14,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from messaging.events import Address, Conversation, Value
 from messaging.replies import Button, Card
+from messaging.text.compose import compose, split
 from messaging.words import Language, Words
 from store.database import Database, Transaction
 from store.tables import approvals
@@ -50,7 +51,10 @@ class Approval(Value):
         return self.card.model_copy(update={"buttons": buttons, "footer": footer})
 
     def closed(self, outcome: tuple[str, ...]) -> Card:
-        return self.card.model_copy(update={"lines": (*self.card.lines, "", *outcome)})
+        """What replaces the message with the buttons. A long card's earlier messages stay."""
+        *earlier, last = split(compose(self.card, ()))
+        card = Card(lines=tuple(last.body.text.splitlines())) if earlier else self.card
+        return card.model_copy(update={"lines": (*card.lines, "", *outcome)})
 
 
 def new_id() -> str:
