@@ -13,11 +13,13 @@ from agent.intake.picture_albums import whole_album
 from agent.llm.model import Model
 from agent.llm.transcribing import transcribe
 from agent.parsing.command_values import take_account
+from agent.routing import held_pictures
 from agent.routing.attachments import Download, can_read, explain_unread, read_attachments
+from agent.routing.held_pictures import READ_HELD, Held
 from messaging.channel import Unreachable
 from messaging.events import Attachment
 from messaging.heavy_work import one_at_a_time
-from messaging.replies import Card
+from messaging.replies import Button, Card
 from portfolio.imports.lines import as_plain
 from portfolio.imports.picture_reading import MAX_PAGES, Tiled, check_together, tile_in_child
 from portfolio.imports.sheets import Unreadable
@@ -58,7 +60,7 @@ class Pictures:
             if album := pictures[0].album:
                 account = await account_for_album(command, album, account)
             with _saying_refusal(command):
-                tables = await _read(self._model, command, pictures, download)
+                tables = await _read(self._model, command, Held(pictures, account), download)
         # Cards come last: one opens the turn's transaction, and other users wait for that.
         if can_read(others := [file for file in attachments if not self.takes(file)]):
             await read_attachments(command, others, download)
@@ -66,10 +68,18 @@ class Pictures:
             with _saying_refusal(command):
                 await _offer(command, table, account)
 
+    async def read_held(self, command: Invocation, download: Download) -> None:
+        """Answers the button under the notice, by fetching the pictures from the platform again."""
+        if self._model is None or (held := await held_pictures.take(command)) is None:
+            raise Refusal("picture_not_held")
+        with _saying_refusal(command):
+            for table in await _read(self._model, command, held, download):
+                with _saying_refusal(command):
+                    await _offer(command, table, held.account)
 
-async def _read(
-    model: Model, command: Invocation, pictures: Sequence[Attachment], download: Download
-) -> list[Checked]:
+
+async def _read(model: Model, command: Invocation, sent: Held, download: Download) -> list[Checked]:
+    pictures = sent.pictures
     if len(pictures) > MAX_PAGES:
         raise Refusal("picture_too_many_pages", cap=MAX_PAGES)
     services, cap = command.services, command.services.settings.limits.file_bytes
@@ -84,12 +94,12 @@ async def _read(
     if not files:
         return []
     if not await _was_told(command):
-        _tell(command)
+        _tell(command, sent)
         return []
     tiles = [tile for file in files for tile in file.tiles]
     transcript = await transcribe(model, tiles, command.caller, services)
     board = await services.exchange.board()
-    if not (tables := check(transcript, board.securities, command.today)):
+    if not (tables := check(transcript, board.securities, command.today, board)):
         raise Refusal("picture_has_no_table")
     return tables
 
@@ -109,10 +119,12 @@ async def _was_told(command: Invocation) -> bool:
         return (await preferences.read(connection, command.turn.user)).told_of_pictures
 
 
-def _tell(command: Invocation) -> None:
+def _tell(command: Invocation, sent: Held) -> None:
     """Says where pictures go while the user can still crop theirs, or keep it back."""
     turn = command.turn
-    command.say("pictures.go_to_anthropic")
+    agree = Button(label=turn.words("pictures.read_it"), action=READ_HELD)
+    turn.say(Card(lines=(turn.words("pictures.go_to_anthropic"),), buttons=(agree,)))
+    held_pictures.hold(command, sent)
     turn.work.defer(lambda tx: preferences.change(tx, turn.user, told_of_pictures=True))
 
 

@@ -14,6 +14,7 @@ from agent.routing.command_buttons import take_step
 from agent.routing.completions import complete_command
 from agent.routing.direct_calls import call_and_show
 from agent.routing.everyday import Everyday, is_a_reading
+from agent.routing.held_pictures import READ_HELD
 from agent.routing.home_page import show_home
 from agent.routing.pictures import Pictures
 from agent.turns import keep_log
@@ -57,17 +58,21 @@ class Router:
             elif isinstance(event, Flood):
                 raise Refusal(event.limit, cap=event.cap, lifts_at=event.lifts_at)
             elif isinstance(event, Tap):
-                await self._tapped(caller, event)
+                await self._tapped(caller, event, download)
             else:
                 await self._answer(caller, event, download)
         except Refusal as refusal:
             turn.say(refusal.card(turn.words))
         keep_log(caller)
 
-    async def _tapped(self, caller: Caller, tap: Tap) -> None:
+    async def _tapped(self, caller: Caller, tap: Tap, download: Download) -> None:
         if tap.conversation.address.thread == HOME:
             caller.turn.kind = "home"
             await show_home(caller, self._runner)
+        elif tap.action == READ_HELD:
+            caller.turn.kind = "file"
+            invocation = Invocation("import", "", caller, self._runner, self._services)
+            await self._pictures.read_held(invocation, download)
         elif is_a_reading(tap):
             await self._everyday.take_reading(caller, tap)
         elif is_a_step(tap.action):

@@ -25,12 +25,23 @@ class PrintedRow(_Closed):
     legible: bool = Field(description="False if any of these cells is blurred, covered or cut off")
 
 
+class PrintedCharges(_Closed):
+    """A bill's totals. Each is as printed, or empty if it has no total of its own."""
+
+    commission: str = Field(description="The broker's commission")
+    sebon_fee: str = Field(description="The SEBON or SEBO fee")
+    dp_charge: str = Field(description="The DP charge or amount")
+    gains_tax: str = Field(description="The capital gains tax, or CGT")
+    net_amount: str = Field(description="The net amount payable or receivable")
+
+
 class PrintedTable(_Closed):
     """One list or bill, however many pictures it runs over."""
 
     kind: Literal["portfolio", "wacc", "trades", "bill"]
     rows: list[PrintedRow]
     total: str = Field(description="The printed total of the amounts, before fees, or empty")
+    charges: PrintedCharges | None = Field(None, description="Only for a bill")
 
 
 class Transcript(_Closed):

@@ -7,15 +7,17 @@ from datetime import date
 from decimal import Decimal
 from typing import Literal, NamedTuple, TypeAlias
 
+from market.board import Board
 from market.sambat import from_sambat
 from portfolio.entries import UNREAD_SYMBOL, Entry, Source
+from portfolio.imports.bill_checks import Verdict, compare_bill
 from portfolio.imports.cells import Numbers
 from portfolio.imports.transcript import PrintedRow, PrintedTable, Transcript
 
 Reason: TypeAlias = Literal[
     "illegible", "symbol", "figures", "product", "twice", "side", "date",  # the row is left out
-    "unchecked", "total", "partial", "no_symbols",
-]  # fmt: skip
+    "unchecked", "total", "partial", "no_symbols", "bill_unchecked",
+] | Verdict  # fmt: skip
 """A key in the catalogues' `picture_doubts`."""
 
 _SOURCES: dict[str, Source] = {"portfolio": "values", "wacc": "wacc"}
@@ -51,8 +53,13 @@ class _LeftOut(Exception):
         self.reason, self.figures = reason, figures
 
 
-def check(transcript: Transcript, listed: Collection[str], today: date) -> list[Checked]:
-    """One for each list of holdings or costs, and one for all the trades and bills together."""
+def check(
+    transcript: Transcript, listed: Collection[str], today: date, board: Board | None = None
+) -> list[Checked]:
+    """One for each list of holdings or costs, and one for all the trades and bills together.
+
+    Given the board, it also checks each bill's fees.
+    """
     lists, trades = [], Checked("trades")
     trades_seen: set[object] = set()
     for table in (table for table in transcript.tables if table.rows):
@@ -62,6 +69,8 @@ def check(transcript: Transcript, listed: Collection[str], today: date) -> list[
             checked = _check_table(table, listed, today, trades_seen)
             trades.entries += checked.entries
             trades.doubts += checked.doubts
+            if board and table.kind == "bill" and checked.entries:
+                trades.doubts += _check_bill(table, checked.entries, board)
     return [each for each in (*lists, trades) if each.entries or each.doubts]
 
 
@@ -97,6 +106,19 @@ def _check_table(
     if not listed:
         checked.doubts.append(Doubt("no_symbols"))
     return checked
+
+
+def _check_bill(table: PrintedTable, trades: list[Entry], board: Board) -> list[Doubt]:
+    """Its totals cover all its rows, so they say nothing once one is left out."""
+    cells = dict(table.charges or ())
+    printed = {name: n for name, cell in cells.items() if (n := _number(cell)) is not None}
+    if len(trades) < len(_without_repeats(table, set())):
+        printed = {}
+    doubts = [
+        Doubt(verdict, ours=ours, printed=theirs)
+        for verdict, ours, theirs in compare_bill(trades, printed, board)
+    ]
+    return doubts if "net_amount" in printed else [*doubts, Doubt("bill_unchecked")]
 
 
 def _without_repeats(table: PrintedTable, seen: set[object]) -> list[tuple[int, PrintedRow]]:

@@ -152,6 +152,10 @@ async def test_a_long_list_of_trades_is_shown_whole(bot, program, chat, model):
     shown = await upload(bot)
     assert sum(part.text.count("NTC at 880.00") for part in shown) == 120
     await bot.tap(shown[-1], "Approve")
+    after = [*shown, *(part for part in chat.shown if not any(part is old for old in shown))]
+    assert len(shown) > 1
+    assert sum(part.text.count("NTC at 880.00") for part in after) == 120
+    assert "Approved" in after[-1].text or "Approved" in shown[-1].text
 
     assert (await program.holdings(chat.user(ASHA)))["NTC"][0] == 7260
 
@@ -195,3 +199,55 @@ async def test_without_a_key_the_user_is_told_what_else_to_send(program, send, n
     del program.options["anthropic_api_key"]
 
     assert "CSV or Excel" in await send(name=name)
+
+
+@EVERYWHERE
+async def test_a_button_has_the_first_picture_read_once(bot, program, model):
+    model.will(reads(PORTFOLIO))
+    notice = await be_told(bot)
+    assert b"IHDR" not in b"".join(path.read_bytes() for path in program.home.glob("mitra.db*"))
+
+    [card] = await bot.tap(notice, "Read it")
+    [again] = await bot.tap(notice, "Read it")
+
+    assert "NABIL: 0 → 100" in card.text
+    assert "no longer waiting" in again.text
+    assert len(model.requests) == 1
+
+
+@on("telegram")
+async def test_the_button_keeps_the_album_and_its_account(bot, chat, model):
+    await bot.command("bought 1 NTC 880 account aama")
+    await bot.command("bought 1 NTC 880 account new:buwa")
+    model.will(reads(PORTFOLIO))
+    [notice] = await bot.after(photos(chat, "", "account aama", media_group_id="6"))
+
+    [card] = await bot.tap(notice, "Read it")
+
+    assert "into the account “aama”" in card.text
+    assert len(blocks_of(model.requests[0], "image")) == 2
+
+
+@pytest.mark.parametrize(
+    ("side", "printed", "said"),
+    [
+        ("buy", {"net_amount": "53,258.02"}, "net Rs 53,258.02 agrees"),
+        ("buy", {"commission": "212.20"}, "commission is Rs 212.20, but I make it Rs 175.07"),
+        ("buy", {"net_amount": "53,295.16"}, "Rs 53,295.16, but I make it Rs 53,258.02"),
+        ("sell", {"gains_tax": "200.00", "net_amount": "52,641.98"}, "agrees"),
+        ("sell", {"net_amount": "52,641.98"}, "may be that tax"),
+        ("buy", {}, "could not check the bill's net"),
+    ],
+)
+async def test_a_bill_is_set_against_our_own_sum(program, model, send, side, printed, said):
+    """On 53,050: 0.33% is 175.07, SEBON's 0.015% is 7.96, and the depository takes 25."""
+    charges = {"commission": "175.07", "sebon_fee": "7.96", "dp_charge": "25.00"}
+    charges |= {"gains_tax": "", "net_amount": ""} | printed
+    await program.say("/received ipo 100 NABIL 100 2025-01-06")
+    bill = table("bill", NABIL | {"side": side, "date": "2025-06-10"}) | {"charges": charges}
+    model.will(reads(bill))
+
+    shown = await send()
+
+    assert said in shown
+    assert ("⚠ The bill" in shown) == ("but I make it" in said)
