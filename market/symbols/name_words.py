@@ -16,7 +16,9 @@ LEGAL, _ORDINARY, GENERIC = (
     frozenset(ALIASES[k].split()) for k in ("legal", "ordinary", "generic")
 )
 NATION = {"nepal", "national"}
-_POSTPOSITION = regex.compile(r"(?<=\w{3})(?:k[oa]|ma|le|lai|क[ोाीै]|मा|ले|लाई)$")
+_LONG_ENDINGS = "madhye|bhanda|sanga|dekhi|मध्ये|भन्दा|स[ँं]ग|देखि|बाट|बारे|बीच|भित्र|सम्म|सहित"
+_POSTPOSITION = regex.compile(rf"(?<=\w{{3}})(?:k[oa]|ma|le|lai|क[ोाीै]|मा|ले|लाई|{_LONG_ENDINGS})$")
+_LONG_POSTPOSITION = regex.compile(rf"(?<=\w{{3}})(?:{_LONG_ENDINGS})$")
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,11 @@ def _is_legal(word: str) -> bool:
 
 def without_postposition(word: str) -> str:
     return _POSTPOSITION.sub("", word)
+
+
+def without_long_postposition(word: str) -> str:
+    """Left on, it makes the word sound like another: माईमध्ये like Madhya."""
+    return _LONG_POSTPOSITION.sub("", word)
 
 
 def is_ordinary(word: str) -> bool:

@@ -26,6 +26,7 @@ from market.symbols.name_words import (
     Name,
     is_ordinary,
     names_of,
+    without_long_postposition,
     without_postposition,
     words_of,
 )
@@ -297,7 +298,7 @@ class Names:
         return security if all(its_words & self._words.alike(w).keys() for w in words[1:]) else None
 
     def _search(self, asked: tuple[str, ...], *, loosely: bool) -> Security | Ambiguous | None:
-        for words in _readings(asked):
+        for words in _readings(tuple(map(without_long_postposition, asked))):
             matches = [self._words.alike(w) if loosely else self._words.same(w) for w in words]
             having = [{name for word in match for name in self._having[word]} for match in matches]
             if having and (names := set.intersection(*having)):
