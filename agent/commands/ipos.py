@@ -13,7 +13,22 @@ _OWNER = regex.compile(r"(?i)(?:(?<!\S)ko|को)\s(?:khata|खाता|account
 _AS = regex.compile(r"(?i)(?<!\S)as\s")
 _NOT = spellings(no="no not none chhaina chaina parena छैन परेन")
 _ALL = spellings(all="all everyone sabai सबै")
+_VIEWS = spellings(
+    own="applied apply applications allotted allotment blocked checklist status result results "
+    "my mine mero bhareko pareko natija मेरो भरेको परेको नतिजा",
+    current="open upcoming coming current new list all sabai khuleko aaune सबै खुलेको आउने नयाँ",
+)
 _LONGEST_COMPANY = 200
+
+
+async def show_issues(command: Invocation) -> None:
+    """[COMPANY]. A word such as "applied" or "results" asks for the user's own checklist."""
+    views, company = take_keywords(command.argument, _VIEWS)
+    if "own" in views:
+        await command.call("get_ipo_checklist", company=_company(company))
+    else:  # beside other words, "new" may be part of a name
+        name = command.argument[:80] if company.strip() else None
+        await command.call("get_announcements", kind="offerings", symbol=name)
 
 
 async def checklist(command: Invocation) -> None:

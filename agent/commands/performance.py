@@ -10,7 +10,7 @@ _EVERY_ACCOUNT = {"", "sabai", "सबै"}
 
 
 async def performance(command: Invocation) -> None:
-    """[PERIOD | DATE [DATE]] [ACCOUNT], in either order"""
+    """[PERIOD | DATE [DATE]] [SYMBOL or ACCOUNT] [account NAME], in any order"""
     days, rest = command.dates()
     periods, rest = take_periods(rest, command.today)
     periods = [period for period in periods if period.period != "all"]
@@ -24,11 +24,10 @@ async def performance(command: Invocation) -> None:
     for day in (start, end):
         check_typed({"date": day})
     named, rest = take_account(rest)
-    if named and rest.strip():
-        raise command.not_understood(rest)
     account = named or (None if rest.casefold() in _EVERY_ACCOUNT else rest)
-    check_typed({"account": account})
-    await command.call("get_performance", account=account, start=start, end=end)
+    given = {"account": account, "symbol": rest if named and rest else None}
+    check_typed(given)
+    await command.call("get_performance", start=start, end=end, **given)
 
 
 COMMANDS = (Command(performance, tappable=True),)

@@ -184,6 +184,14 @@ def _two_accounts(slots: Slots) -> str | None:
     return None if target_is_first else " to ".join(names)
 
 
+def _relative(slots: Slots) -> str | None:
+    """The one other person in the message, as an account's name."""
+    people = [term for term in slots.terms if "others" in term.concepts]
+    if len(people) != 1 or "relative" not in people[0].concepts:
+        return None
+    return _ENDING.sub("", people[0].text.split()[0])
+
+
 def _article(slots: Slots) -> str:
     found = search_guide(slots.text)
     return found.articles[0] if found.confident else ""
@@ -205,5 +213,6 @@ SLOTS: dict[str, Callable[[Slots], str | None]] = {
     "date": _date,
     "day": _day,
     "article": _article,
+    "relative": _relative,
     "two_accounts": _two_accounts,
 }

@@ -7,7 +7,7 @@ from decimal import Decimal
 
 import regex
 
-from agent.everyday.lexicon import Concepts, Lexicon
+from agent.everyday.lexicon import Concepts, Lexicon, split_postposition
 from agent.everyday.name_finder import LONGEST_NAME, NameFinder
 from agent.parsing.command_values import LATIN_DIGITS, read_number
 
@@ -21,6 +21,11 @@ _TOKEN = regex.compile(
 )
 _DATE = regex.compile(r"\d{4}[-/]\d\d?[-/]\d\d?")
 _FISCAL_YEAR = regex.compile(r"(?:20|0)?[78]\d[-/](?:20|0)?[78]\d")
+_POSSESSIVE = ("ko", "को")
+_NEVER_AN_OWNER = frozenset(
+    "name number date fiscal_year odd_number others my i you filler today now yesterday tomorrow "  # noqa: SIM905
+    "week month year last_year total account".split()
+)
 _PERIOD_UNITS = {"day": "d", "week": "w", "month": "m", "year": "y"}
 _OF = regex.compile(r"(?<=..)(?:ko|को)$")
 _MARKS = {",": "comma", "/": "comma", "?": "question", "-": "odd_number", "{name}": "name"}
@@ -61,6 +66,7 @@ def read_terms(text: str, lexicon: Lexicon, finder: NameFinder | None) -> list[T
             words += lexicon.parts(typed[at].casefold())
             at += 1
     terms += _words(words, lexicon)
+    terms = _with_owner(terms, lexicon)
     return _with_issuer(_with_people(_with_periods(_with_whole_numbers(terms))))
 
 
@@ -132,6 +138,19 @@ def _with_people(terms: Sequence[Term]) -> list[Term]:
         acts = "by" in after or term.text.endswith("ले") or (at == 0 and after & {"bought", "sold"})
         if acts and not term.concepts:
             marked[at] = _term(term.text, "others")
+    return marked
+
+
+def _with_owner(terms: Sequence[Term], lexicon: Lexicon) -> list[Term]:
+    """In "Sita ko portfolio", a word that is not listed is a person, whatever it sounds like."""
+    marked = list(terms)
+    for at in (at for at, term in enumerate(terms) if at and "portfolio" in term.concepts):
+        apart = at > 1 and terms[at - 1].text in _POSSESSIVE
+        owner = terms[at - 1 - apart]
+        name, ending = (owner.text, "ko") if apart else split_postposition(owner.text)
+        is_a_word = lexicon.is_listed(owner.text) or owner.concepts & _NEVER_AN_OWNER
+        if ending in _POSSESSIVE and not is_a_word:
+            marked[at - 1 - apart] = Term(name, frozenset(["others", "relative"]))
     return marked
 
 

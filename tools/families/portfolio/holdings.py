@@ -30,6 +30,7 @@ from tools.buttons import command_button, refresh_button
 from tools.context import Personal
 from tools.dated import footer
 from tools.definition import Risk, tool
+from tools.families.portfolio.awaiting_listing import Allotment, allotment_lines, awaiting_listing
 from tools.families.portfolio.holding_lines import View, gain_text, listing, view_buttons
 from tools.families.portfolio.one_holding import OneHolding, account_and_symbol, one_holding
 from tools.families.sums.calculators import tax_warnings
@@ -88,6 +89,8 @@ class Portfolio(Result):
     png: bytes | None = Field(None, exclude=True)
     asked_about: OneHolding | None = None
     """The holding that was named. The totals above are still of all holdings."""
+    awaiting_listing: list[Allotment] = Field(default_factory=list)
+    """IPO allotments that no total includes yet."""
     view: View | None = Field(None, exclude=True)
 
     def stamps(self) -> Sequence[Stamp]:
@@ -96,8 +99,9 @@ class Portfolio(Result):
     def card(self, words: Words) -> Card:
         if self.asked_about:
             return self._one_holding_card(words, self.asked_about)
+        allotted = tuple(allotment_lines(words, self.awaiting_listing))
         if not (self.holdings or self.realised_gain or self.warnings):
-            return Card(lines=(words("portfolio.empty"),))
+            return Card(lines=allotted or (words("portfolio.empty"),))
         lines = [
             words("portfolio.total", amount=words.rupees(self.market_value)),
             *self._if_any(words, "pending_bonus_value"),
@@ -121,6 +125,7 @@ class Portfolio(Result):
             lines += ("", *(f"{n}: {words.rupees(v)}" for n, v in self.value_by_account.items()))
         if not self.png:
             lines += listing(words, self.holdings, self._view)
+            lines += ("", *allotted) if allotted else ()
         return Card(
             title=" · ".join(filter(None, (words("portfolio.title"), self.account))),
             lines=(*lines, *[""] * bool(self.warnings), *self._warning_lines(words)),
@@ -129,8 +134,9 @@ class Portfolio(Result):
         )
 
     def next_buttons(self, words: Words) -> tuple[Button, ...]:
+        checklist = [Button.running(words("ipos.title"), "checklist")] * bool(self.awaiting_listing)
         if not self.holdings:
-            return ()
+            return tuple(checklist)
         account = f"account {self.account}" if self.account else ""
         if self.png:
             return (command_button(words, "portfolio", account), command_button(words, "sources"))
@@ -149,6 +155,7 @@ class Portfolio(Result):
             *(view_buttons(words, self._view, account) if is_long else ()),
             command_button(words, "performance", account),
             command_button(words, "allocation", account),
+            *checklist,
             command_button(words, "sources"),
         )
 
@@ -216,7 +223,8 @@ async def get_portfolio(
     at_prices = partial(compute, len(rows), appraise_rows, rows, reference)
     whole = await _portfolio(context, {row[0] for row in rows}, at_prices, account, chart)
     asked = await one_holding(context, rows, reference, symbol, whole.holdings) if symbol else None
-    return whole.model_copy(update={"view": view, "asked_about": asked})
+    more = {"asked_about": asked, "awaiting_listing": await awaiting_listing(context, account)}
+    return whole.model_copy(update={"view": view, **more})
 
 
 async def portfolio_of(

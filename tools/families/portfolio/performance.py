@@ -25,10 +25,11 @@ from portfolio.performance.investments import Investment, Reason, investments_in
 from portfolio.performance.returns import Market, Measured, measure
 from portfolio.valuing.holdings import percent_of
 from tools.accounts import compute, rows_of
-from tools.arguments import Account, Day
+from tools.arguments import Account, Day, Symbol
 from tools.context import Personal
 from tools.dated import footer
 from tools.definition import Risk, tool
+from tools.families.portfolio.one_holding import account_and_symbol
 from tools.families.portfolio.performance_result import (
     Contributor,
     IndexReturn,
@@ -53,6 +54,7 @@ async def get_performance(
     account: Account | None = None,
     start: Annotated[Day | None, Field(description="Measured from this day's close")] = None,
     end: Day | None = None,
+    symbol: Annotated[Symbol | None, Field(description="Measures only this holding")] = None,
 ) -> Performance:
     """How the user's own money has done: XIRR, total return with dividends, the same cash in the
     NEPSE index, and each holding's contribution. The user is also shown a chart.
@@ -64,9 +66,14 @@ async def get_performance(
     end = min(end or context.today, context.today)
     if start and start > end:
         raise Refusal("backwards_period", start=start, end=end)
+    account, symbol = await account_and_symbol(context, account, symbol)
     rows = await rows_of(context, account)
     reference = await Reference.read(context.database, await context.exchange.board())
     investments = await compute(len(rows), investments_in, rows, reference)
+    if symbol:
+        investments = [i for i in investments if any(move.symbol == symbol for move in i.moves)]
+        if not investments:
+            raise Refusal("no_holding_to_measure", symbol=symbol)
     dated = (move.day for i in investments for move in i.moves if move.day != LONG_AGO)
     first = min(dated, default=end)
     if start and start <= first:
@@ -77,7 +84,7 @@ async def get_performance(
     at_end = {s for i in investments if i.symbol in measured.gains for s in i.held_on(end)}
     stamps = _stamps(context, market, at_end, end)
     warnings = list(_warnings(context.words, measured, market, investments))
-    result = _result(account, measured, stamps, warnings)
+    result = _result(account, measured, stamps, warnings).model_copy(update={"holding": symbol})
     if measured.gains and market.index and measured.start < (since := market.index[0][0]) < end:
         later, _ = await _market(context, investments, since, end)
         part = await compute(size, measure, investments, later, since, end)

@@ -64,6 +64,8 @@ class Performance(Result):
     subject: ClassVar[str] = facts.PORTFOLIO
 
     account: str | None
+    holding: str | None = None
+    """Set if only this security was measured."""
     start: Annotated[dt.date, facts.day()]
     end: Annotated[dt.date, facts.day()]
     days: Annotated[int, facts.number()]
@@ -90,7 +92,7 @@ class Performance(Result):
         return self.dated
 
     def title(self, words: Words) -> str:
-        return " · ".join(filter(None, (words("performance.title"), self.account)))
+        return " · ".join(filter(None, (words("performance.title"), self.holding, self.account)))
 
     def gain_line(self, words: Words) -> str:
         gain, percent = self.total_gain or Decimal(0), words.percent(self.total_return_percent)
@@ -109,14 +111,13 @@ class Performance(Result):
         )
 
     def next_buttons(self, words: Words) -> tuple[Button, ...]:
-        account = f"account {self.account}" if self.account else ""
+        named = (self.holding, self.account and f"account {self.account}")
+        scope = " ".join(filter(None, named))
         periods = (
-            Button.running(
-                words(f"performance.over_{span}"), f"performance {span} {account}".strip()
-            )
+            Button.running(words(f"performance.over_{span}"), f"performance {span} {scope}".strip())
             for span in ("1y", "fytd")
         )
-        return (*periods, command_button(words, "portfolio", account)) if self.contributors else ()
+        return (*periods, command_button(words, "portfolio", scope)) if self.contributors else ()
 
     def _returns(self, words: Words) -> Iterator[str]:
         yield self.gain_line(words)
