@@ -2,34 +2,27 @@
 
 import io
 from bisect import bisect_left
-from collections.abc import Sequence
-from datetime import date
-from decimal import Decimal
 from importlib.resources import files
 
 import matplotlib as mpl
-from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 from matplotlib.patches import Rectangle
-from matplotlib.ticker import FuncFormatter, MaxNLocator
 
+from messaging.charts.canvas import DOWN, FAINT, INK, LINES, MARK, UP, add_panel, date_ticks
 from messaging.charts.shapes import Amounts, Bars, Candles, Chart, Comparison, Frame, HeatMap
-from messaging.words import grouped
 
-_UP, _DOWN, _INK, _FAINT, _MARK = "#12805c", "#d1383d", "#1d2430", "#667085", "#8a4fd3"
-_LINES = ("#1f6fd6", "#e07b00", "#12805c", "#8a4fd3", "#d1383d")
-_HEAT = LinearSegmentedColormap.from_list("heat", (_DOWN, "#f1f2f4", _UP))
+_HEAT = LinearSegmentedColormap.from_list("heat", (DOWN, "#f1f2f4", UP))
 _HALF_A_LEGEND = 30
 """The characters that fit in one of two columns."""
 _STYLE = {
     "font.family": "Mukta",
     "font.size": 13,
-    "text.color": _INK,
+    "text.color": INK,
     "text.parse_math": False,
-    "xtick.color": _FAINT,
-    "ytick.color": _FAINT,
+    "xtick.color": FAINT,
+    "ytick.color": FAINT,
     "grid.color": "#e6e8ec",
     "axes.axisbelow": True,
 }
@@ -53,6 +46,8 @@ def render(chart: Chart) -> bytes:
                 _heat_map(figure, chart)
             case Bars():
                 _bars(figure, chart)
+            case _:
+                chart.draw_on(figure)
         picture = io.BytesIO()
         figure.savefig(picture, format="png")
     return picture.getvalue()
@@ -60,42 +55,20 @@ def render(chart: Chart) -> bytes:
 
 def _frame(figure: Figure, frame: Frame) -> None:
     for text, y, size, weight, colour in (
-        (frame.title, 0.93, 19, 600, _INK),
-        (frame.subtitle, 0.875, 13, 400, _INK),
-        (frame.footer, 0.02, 10.5, 400, _FAINT),
+        (frame.title, 0.93, 19, 600, INK),
+        (frame.subtitle, 0.875, 13, 400, INK),
+        (frame.footer, 0.02, 10.5, 400, FAINT),
     ):
         drawn = figure.text(0.04, y, text.replace("⚠ ", ""), size=size, weight=weight, color=colour)
         width = drawn.get_window_extent().width / figure.bbox.width
         drawn.set_fontsize(size * min(1, 0.92 / max(width, 0.01)))
 
 
-def _axes(figure: Figure, bottom: float, height: float, suffix: str = "") -> Axes:
-    axes = figure.add_axes((0.04, bottom, 0.81, height))
-    axes.spines[:].set_visible(False)
-    axes.tick_params(length=0)
-    axes.yaxis.tick_right()
-    axes.yaxis.set_major_locator(MaxNLocator(5))
-    axes.yaxis.set_major_formatter(
-        FuncFormatter(lambda value, _: grouped(Decimal(f"{value:.2f}"), 0) + suffix)
-    )
-    axes.grid(axis="y")
-    return axes
-
-
-def _date_ticks(axes: Axes, places: Sequence[float], days: Sequence[date]) -> None:
-    chosen = sorted({0, len(days) // 2, len(days) - 1})
-    axes.set_xticks([places[n] for n in chosen], [days[n].isoformat() for n in chosen])
-    labels = axes.get_xticklabels()
-    if len(labels) > 1:
-        labels[0].set_horizontalalignment("left")
-        labels[-1].set_horizontalalignment("right")
-
-
 def _candles(figure: Figure, chart: Candles) -> None:
-    prices, volumes = _axes(figure, 0.29, 0.55), _axes(figure, 0.13, 0.13)
+    prices, volumes = add_panel(figure, 0.29, 0.55), add_panel(figure, 0.13, 0.13)
     days, opens, highs, lows, closes, traded = zip(*chart.candles, strict=True)
     places = range(len(days))
-    colours = [_UP if candle.close >= candle.open else _DOWN for candle in chart.candles]
+    colours = [UP if candle.close >= candle.open else DOWN for candle in chart.candles]
     thinnest = (max(highs) - min(lows) or max(highs) / 50) / 300
     bodies = [max(abs(close - open_), thinnest) for open_, close in zip(opens, closes, strict=True)]
     prices.use_sticky_edges = False
@@ -103,17 +76,17 @@ def _candles(figure: Figure, chart: Candles) -> None:
     prices.bar(places, bodies, 0.7, [*map(min, opens, closes)], color=colours)
     for day in chart.marks:
         place = min(bisect_left(days, day), len(days) - 1)
-        line = prices.axvline(place, color=_MARK, linestyle=":", linewidth=1.4)
+        line = prices.axvline(place, color=MARK, linestyle=":", linewidth=1.4)
     if chart.marks:
         prices.legend([line], [chart.mark_label], fontsize=11, edgecolor="none", loc="best")
     volumes.bar(places, traded, 0.7, color=colours, alpha=0.6)
     volumes.set_yticks([])
-    volumes.text(1.01, 0.3, chart.volume_label, transform=volumes.transAxes, size=11, color=_FAINT)
+    volumes.text(1.01, 0.3, chart.volume_label, transform=volumes.transAxes, size=11, color=FAINT)
     margin = max(1, (20 - len(days)) / 2)
     for axes in (prices, volumes):
         axes.set_xlim(-margin, len(days) - 1 + margin)
     prices.set_xticks([])
-    _date_ticks(volumes, places, days)
+    date_ticks(volumes, places, days)
     if len(days) < 15:
         volumes.set_xticks([len(days) - 1], [days[-1].isoformat()], ha="center")
 
@@ -121,13 +94,13 @@ def _candles(figure: Figure, chart: Candles) -> None:
 def _comparison(figure: Figure, chart: Comparison) -> None:
     columns = 1 if any(len(line.label) > _HALF_A_LEGEND for line in chart.lines) else 2
     rows = -(-len(chart.lines) // columns)
-    axes = _axes(figure, 0.13, 0.70 - 0.055 * rows, "%")
-    axes.axhline(0, color=_FAINT, linewidth=0.8)
-    for line, colour in zip(chart.lines, _LINES, strict=False):
+    axes = add_panel(figure, 0.13, 0.70 - 0.055 * rows, "%")
+    axes.axhline(0, color=FAINT, linewidth=0.8)
+    for line, colour in zip(chart.lines, LINES, strict=False):
         places = [day.toordinal() for day, _ in line.points]
         axes.plot(places, [percent for _, percent in line.points], color=colour, label=line.label)
     days = sorted({day for line in chart.lines for day, _ in line.points})
-    _date_ticks(axes, [day.toordinal() for day in days], days)
+    date_ticks(axes, [day.toordinal() for day in days], days)
     axes.margins(x=0.01)
     figure.legend(
         loc="upper left",
@@ -142,19 +115,19 @@ def _comparison(figure: Figure, chart: Comparison) -> None:
 
 
 def _amounts(figure: Figure, chart: Amounts) -> None:
-    axes = _axes(figure, 0.13, 0.65)
+    axes = add_panel(figure, 0.13, 0.65)
     axes.set_position((0.04, 0.13, 0.76, 0.65))  # room for amounts in crores
     for line, colour, width, steps in (
-        (chart.value, _LINES[0], 2.0, "default"),
-        (chart.invested, _FAINT, 1.3, "steps-post"),
-        (chart.benchmark, _LINES[1], 1.1, "default"),
+        (chart.value, LINES[0], 2.0, "default"),
+        (chart.invested, FAINT, 1.3, "steps-post"),
+        (chart.benchmark, LINES[1], 1.1, "default"),
     ):
         if line.points:
             places = [day.toordinal() for day, _ in line.points]
             amounts = [amount for _, amount in line.points]
             axes.plot(places, amounts, color=colour, lw=width, drawstyle=steps, label=line.label)
     days = [day for day, _ in chart.value.points]
-    _date_ticks(axes, [day.toordinal() for day in days], days)
+    date_ticks(axes, [day.toordinal() for day in days], days)
     axes.margins(x=0.01)
     figure.legend(
         loc="upper left",
@@ -175,7 +148,7 @@ def _heat_map(figure: Figure, chart: HeatMap) -> None:
     for position, tile in enumerate(chart.tiles):
         row, column = divmod(position, columns)
         strength = (tile.percent or 0) / widest
-        fill, ink = _HEAT((strength + 1) / 2), "white" if abs(strength) > 0.7 else _INK
+        fill, ink = _HEAT((strength + 1) / 2), "white" if abs(strength) > 0.7 else INK
         axes.add_patch(
             Rectangle((column, row), 1, 1, facecolor=fill, edgecolor="white", linewidth=3)
         )
@@ -186,9 +159,9 @@ def _heat_map(figure: Figure, chart: HeatMap) -> None:
 def _bars(figure: Figure, chart: Bars) -> None:
     axes = figure.add_axes((0.27, 0.08, 0.55, 0.76))
     labels, percents, texts = zip(*chart.bars, strict=True)
-    drawn = axes.barh(range(len(labels)), percents, 0.65, color=_LINES[0], tick_label=labels)
+    drawn = axes.barh(range(len(labels)), percents, 0.65, color=LINES[0], tick_label=labels)
     axes.bar_label(drawn, texts, padding=4)
     axes.set_ylim(max(len(labels), 6) - 0.5, -0.5)
     axes.spines[:].set_visible(False)
-    axes.tick_params(length=0, labelcolor=_INK)
+    axes.tick_params(length=0, labelcolor=INK)
     axes.set_xticks([])

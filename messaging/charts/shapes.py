@@ -1,8 +1,12 @@
 """What each kind of chart shows. All text in them is already in the reader's language."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from datetime import date
-from typing import NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True)
@@ -86,4 +90,19 @@ class Amounts:
     """It may have no points."""
 
 
-Chart: TypeAlias = Amounts | Candles | Comparison | HeatMap | Bars
+@dataclass(frozen=True)
+class CustomChart(ABC):
+    """A kind of chart that lives in its own module. Its `repr` must show all that it draws."""
+
+    frame: Frame
+
+    @abstractmethod
+    def draw_on(self, figure: "Figure") -> None:
+        """Draws between 7% and 85% of the figure's height; the frame is already there.
+
+        It runs in a child process. Import `canvas` and matplotlib inside it, so that the bot's
+        own process never loads them.
+        """
+
+
+Chart: TypeAlias = Amounts | Candles | Comparison | HeatMap | Bars | CustomChart
