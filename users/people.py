@@ -10,7 +10,7 @@ from messaging.words import Language
 from store.database import Database, Transaction
 from store.tables import blocks, users
 from store.upsert import insert_missing, upsert
-from users import access_requests
+from users import access_requests, sign_outs
 
 Access: TypeAlias = Literal["member", "admin", "blocked"]
 
@@ -58,6 +58,7 @@ async def set_role(database: Database, tx: Transaction, user: str, role: Access)
     subject = database.pseudonym("block", user)
     if role == "blocked":
         await insert_missing(tx, blocks, [{"subject": subject}])
+        await sign_outs.end_all(tx, user)
     else:
         await tx.execute(delete(blocks).where(blocks.c.subject == subject))
 

@@ -6,10 +6,10 @@ from typing import Annotated
 
 import typer
 
-from bots.cli import backups, doctor, evaluate, log, market, mcp, setup, talk, users
+from bots.cli import backups, doctor, evaluate, log, market, mcp, setup, talk, users, web
 
 app = typer.Typer(
-    help="An assistant for investors on the Nepal Stock Exchange, in Telegram and Slack.",
+    help="An assistant for investors on the Nepal Stock Exchange, in Telegram, Slack or a browser.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -19,6 +19,7 @@ app.command()(setup.setup)
 app.command()(doctor.doctor)
 for _command in (talk.run, talk.chat, talk.ask, talk.tool, talk.tools, log.log):
     app.command()(_command)
+app.command()(web.web)
 app.command()(backups.backup)
 app.command()(backups.restore)
 app.command()(backups.copy_to_postgres)

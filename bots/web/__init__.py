@@ -1,0 +1,1 @@
+"""The web chat: a page that a browser opens, and the routes behind it."""

@@ -1,0 +1,1 @@
+"""Web push, which tells a device that a notice is waiting in the chat."""

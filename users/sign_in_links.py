@@ -1,0 +1,38 @@
+"""Links that sign a browser in once. A user has at most one, so a new link ends the last."""
+
+from datetime import datetime, timedelta
+
+from sqlalchemy import ColumnElement, delete, select
+
+from store.database import Database, Transaction
+from store.tables.sign_ins import sign_in_links
+from store.upsert import upsert
+from users.tokens import hash_of, link_with, new_token
+
+OWN_LINK_LIFE = timedelta(minutes=10)
+OPERATOR_LINK_LIFE = timedelta(hours=1)
+INVITATION_LIFE = timedelta(days=3)
+
+
+async def make(tx: Transaction, site: str, user: str, expires_at: datetime) -> str:
+    token = new_token()
+    row = {"user_id": user, "token_hash": hash_of(token), "expires_at": expires_at}
+    await upsert(tx, sign_in_links, [row])
+    return link_with(site, token)
+
+
+async def owner_of(database: Database, token: str, now: datetime) -> str | None:
+    """Spends nothing."""
+    rows = await database.rows(select(sign_in_links.c.user_id).where(_is_good(token, now)))
+    return rows[0].user_id if rows else None
+
+
+async def spend(tx: Transaction, token: str, now: datetime) -> str | None:
+    """Returns the link's user, to one caller only."""
+    spent = delete(sign_in_links).where(_is_good(token, now)).returning(sign_in_links.c.user_id)
+    user: str | None = await tx.scalar(spent)
+    return user
+
+
+def _is_good(token: str, now: datetime) -> ColumnElement[bool]:
+    return (sign_in_links.c.token_hash == hash_of(token)) & (sign_in_links.c.expires_at > now)
