@@ -142,6 +142,12 @@ def _period(slots: Slots) -> str | None:
     return None if concepts & {"since", "ago", "today"} else ""
 
 
+def _lookback(slots: Slots) -> str | None:
+    """A period for a command whose default is the latest day. Its numbers are not years."""
+    terms = [t for t in slots.all_terms if not t.concepts & {"number", "today"}]
+    return _period(Slots(slots.text, terms)) if terms else ""
+
+
 def _fiscal_year(slots: Slots) -> str | None:
     years = slots.values("number")
     if slots.values("period") not in ([], ["1y"]) or slots.concepts & {"month", "week"}:
@@ -209,6 +215,7 @@ SLOTS: dict[str, Callable[[Slots], str | None]] = {
     "level": lambda slots: _only(slots.values("number")),
     "direction": _direction,
     "period": _period,
+    "lookback": _lookback,
     "fiscal_year": _fiscal_year,
     "date": _date,
     "day": _day,
