@@ -91,3 +91,11 @@ async def test_thirty_holdings_are_one_message_in_each_language(bot, program, ch
         await bot.command(f"language {language}")
         [card] = await bot.command("portfolio")
         assert all(f"{symbol}: 1,250 = " in card.text for symbol in symbols)
+
+
+async def test_the_model_may_give_one_holdings_return_under_its_name(program, model):
+    await program.say("/received ipo 10 NABIL 100 2026-08-03")
+    answer = "NABIL's total return is 512.3%, and NABIL is worth Rs 6,123 to you now."
+    model.will(calls("get_performance", symbol="NABIL"), says(answer))
+
+    assert answer in await program.say("Explain how well that Nabil allotment has worked out")

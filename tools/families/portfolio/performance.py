@@ -84,7 +84,7 @@ async def get_performance(
     at_end = {s for i in investments if i.symbol in measured.gains for s in i.held_on(end)}
     stamps = _stamps(context, market, at_end, end)
     warnings = list(_warnings(context.words, measured, market, investments))
-    result = _result(account, measured, stamps, warnings).model_copy(update={"holding": symbol})
+    result = _result(account, measured, stamps, warnings).model_copy(update={"symbol": symbol})
     if measured.gains and market.index and measured.start < (since := market.index[0][0]) < end:
         later, _ = await _market(context, investments, since, end)
         part = await compute(size, measure, investments, later, since, end)

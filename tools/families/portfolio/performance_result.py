@@ -64,8 +64,8 @@ class Performance(Result):
     subject: ClassVar[str] = facts.PORTFOLIO
 
     account: str | None
-    holding: str | None = None
-    """Set if only this security was measured."""
+    symbol: str | None = None
+    """Set if only this security was measured. The figures are then facts about it."""
     start: Annotated[dt.date, facts.day()]
     end: Annotated[dt.date, facts.day()]
     days: Annotated[int, facts.number()]
@@ -92,7 +92,7 @@ class Performance(Result):
         return self.dated
 
     def title(self, words: Words) -> str:
-        return " · ".join(filter(None, (words("performance.title"), self.holding, self.account)))
+        return " · ".join(filter(None, (words("performance.title"), self.symbol, self.account)))
 
     def gain_line(self, words: Words) -> str:
         gain, percent = self.total_gain or Decimal(0), words.percent(self.total_return_percent)
@@ -111,7 +111,7 @@ class Performance(Result):
         )
 
     def next_buttons(self, words: Words) -> tuple[Button, ...]:
-        named = (self.holding, self.account and f"account {self.account}")
+        named = (self.symbol, self.account and f"account {self.account}")
         scope = " ".join(filter(None, named))
         periods = (
             Button.running(words(f"performance.over_{span}"), f"performance {span} {scope}".strip())
