@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from config.files import read_toml
+from market.funds.symbols import KNOWN_NAMES, RENAMED
 from portfolio.entries import FUND_UNITS, REINVESTED, Entry
 
-OPEN_ENDED = frozenset(read_toml("open_ended_funds.toml")["symbols"])
+OPEN_ENDED = frozenset([*KNOWN_NAMES, *RENAMED])
 
 
 def is_open_ended(symbol: str, entries: Iterable[Entry], *, listed: bool) -> bool:
