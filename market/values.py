@@ -89,6 +89,24 @@ class Session:
 
 
 @dataclass(frozen=True, slots=True)
+class Report:
+    """The figures of one financial report, as the company filed them."""
+
+    year: int
+    """2082 for the fiscal year 2082/83."""
+    quarter: int
+    """1 to 4, or 5 for the annual report, which alone is audited."""
+    eps: Decimal | None = None
+    """Annualised."""
+    book_value: Decimal | None = None
+    profit: Decimal | None = None
+    """From the start of the fiscal year."""
+    paid_up_capital: Decimal | None = None
+    filed_on: date | None = None
+    source: Source = "nepse"
+
+
+@dataclass(frozen=True, slots=True)
 class Profile:
     """A company's description, capital and latest reported figures."""
 
@@ -102,6 +120,9 @@ class Profile:
     book_value: Decimal | None = None
     report: str | None = None
     """The financial report that the two above are from, such as "2082/83 Q3"."""
+    promoter_percent: Decimal | None = None
+    reports: tuple[Report, ...] = ()
+    """All that the feed has. They are stored apart, so a profile from the store has none."""
 
     def price_to_earnings(self, price: Decimal) -> Decimal | None:
         """The P/E ratio. None for a company that makes a loss."""
@@ -133,3 +154,5 @@ class Disclosure:
     day: date | None
     headline: str
     body: str
+    files: tuple[str, ...] = ()
+    """Where the feed keeps its attachments."""

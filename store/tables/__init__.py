@@ -1,5 +1,6 @@
 """Every table. Importing this package puts them all in `metadata`."""
 
+from store.tables.companies import company_reports, disclosure_files, index_months
 from store.tables.declaring import HASHED, PUBLIC, expires, metadata, owned_by
 from store.tables.market import (
     disclosures,
@@ -38,13 +39,16 @@ __all__ = [
     "approvals",
     "blocks",
     "choices",
+    "company_reports",
     "conversations",
     "digests",
+    "disclosure_files",
     "disclosures",
     "dividends",
     "expires",
     "holidays",
     "inbox",
+    "index_months",
     "installation",
     "ipo_applications",
     "issue_terms",
