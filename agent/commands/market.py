@@ -7,6 +7,7 @@ from typing import Any
 
 from agent.commands import own_dividends
 from agent.commands.invocation import Command, Invocation
+from agent.commands.ipos import show_issues
 from agent.parsing.command_values import only_rupees, read_number
 from agent.parsing.periods import TypedPeriod, take_periods
 from market.symbols.indices import sector_named
@@ -124,7 +125,7 @@ async def dividends(command: Invocation) -> None:
 
 
 async def ipo(command: Invocation) -> None:
-    await command.call("get_announcements", kind="offerings", symbol=command.argument[:80] or None)
+    await show_issues(command)
 
 
 async def calendar(command: Invocation) -> None:
