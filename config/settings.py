@@ -102,6 +102,7 @@ class Settings(BaseSettings, _PlatformFields):
         "https://raw.githubusercontent.com/Aabishkar2/nepse-data/main/data/company-wise"
     )
     notices_url: Url = "https://shubhamnpk.github.io/yonepse/data"
+    navs_url: Url = "https://raw.githubusercontent.com/adityathebe/nepse-mutual-funds/HEAD/exports"
     market_pause_seconds: float = Field(0.4, ge=0, le=60)
 
     @model_validator(mode="after")

@@ -5,7 +5,7 @@ from datetime import date, datetime
 from decimal import ROUND_HALF_UP, Decimal
 from typing import Literal, NamedTuple, TypeAlias
 
-Source: TypeAlias = Literal["nepse", "open_data", "both", "yonepse", "demo"]
+Source: TypeAlias = Literal["nepse", "open_data", "both", "yonepse", "fund_navs", "demo"]
 Instrument: TypeAlias = Literal["equity", "mutual_fund", "debenture", "preference"]
 Status: TypeAlias = Literal["active", "suspended", "delisted"]
 State: TypeAlias = Literal["open", "pre_open", "closed"]

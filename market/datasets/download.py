@@ -32,6 +32,12 @@ class OpenData:
             raise FeedError(f"{path} is no longer there")
         return content
 
+    async def closed_end_navs(self) -> bytes:
+        content = await self._get(f"{self._settings.navs_url}/nav.json")
+        if content is None:
+            raise FeedError("nav.json is no longer there")
+        return content
+
     async def close(self) -> None:
         if self._client is not None:
             await self._client.aclose()

@@ -2,6 +2,7 @@
 
 from store.tables.companies import company_reports, disclosure_files, index_months
 from store.tables.declaring import HASHED, PUBLIC, expires, metadata, owned_by
+from store.tables.funds import closed_end_navs, open_ended_funds, sips
 from store.tables.market import (
     disclosures,
     dividends,
@@ -40,6 +41,7 @@ __all__ = [
     "blocks",
     "choices",
     "company_reports",
+    "closed_end_navs",
     "conversations",
     "digests",
     "disclosure_files",
@@ -59,6 +61,7 @@ __all__ = [
     "metadata",
     "notes",
     "offerings",
+    "open_ended_funds",
     "outbox",
     "outside_tools",
     "owned_by",
@@ -71,6 +74,7 @@ __all__ = [
     "reminders",
     "securities",
     "seen_events",
+    "sips",
     "sources",
     "spend",
     "tagged_messages",

@@ -179,6 +179,10 @@ async def test_deletion_ends_turns_and_leaves_no_trace_in_the_file(bot, program,
         "'2026-08-21', NULL)",
         chat.user(ASHA),
     )
+    program.sql(
+        "INSERT INTO sips VALUES (?, 'secretname', 'SSIS', 1, 1, 'sambat', '2027-01-01', NULL)",
+        chat.user(ASHA),
+    )
     model.will(calls("record_trade", side="buy", symbol="NTC", quantity=1, price=880), says("Ok."))
     await bot.say("ma secretword bhanchhu ho")
     await bot.command("price himalayan")
