@@ -1,0 +1,126 @@
+"""The routes that pass a user's messages and taps to the inbox."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from aiohttp import web
+
+from bots.web.chat import errors, incoming, shapes, transcript, uploads
+from bots.web.chat.addresses import PLATFORM, conversation_of
+from bots.web.chat.incoming import Keyed, PostedFiles, PostedMessage, PostedTap
+from bots.web.chat.transcript import Content, SentFile
+from bots.web.chat.wakeups import Wakeups
+from bots.web.signin.cookies import signed_in
+from messaging.channel import Accept, TryLater
+from messaging.events import HOME, Message, Tap
+from messaging.text.styled import Styled
+from store.database import Transaction
+from tools.context import Services
+
+UPLOADS_PER_USER, UPLOADS_IN_ALL = 2, 32
+"""At one time, since each is in memory until it is stored."""
+
+
+class Writing:
+    """Takes messages, taps and requests for the home view, and stores the messages let in."""
+
+    def __init__(self, services: Services, wakeups: Wakeups) -> None:
+        self.accept: Accept | None = None
+        """Set while the channel listens."""
+        self._services = services
+        self._database = services.database
+        self._wakeups = wakeups
+        self._uploading: Counter[str] = Counter()
+        self._arriving_files: dict[str, bytes] = {}
+        """By reference, while their request waits for the inbox."""
+
+    async def message(self, request: web.Request) -> web.Response:
+        user = (await signed_in(request)).user
+        if request.content_type != "multipart/form-data":
+            posted = await incoming.read_json(request, PostedMessage)
+            return await self._send(user, posted, PostedFiles())
+        with self._place_to_upload(user):
+            posted, files = await incoming.read_form(request, self._services.settings.limits)
+            return await self._send(user, posted, files)
+
+    async def tap(self, request: web.Request) -> web.Response:
+        user = (await signed_in(request)).user
+        posted = await incoming.read_json(request, PostedTap)
+        tapped = await transcript.numbered(self._database, user, posted.message)
+        if tapped is None:
+            raise errors.not_found("message")
+        in_chat = tapped.author == "bot"  # an answer cannot take a home section's place
+        tap = Tap(
+            conversation=conversation_of(user),
+            action=posted.action,
+            message_id=str(tapped.number) if in_chat else "",
+            tap_id=posted.key,
+            genuine=in_chat and any(b.action == posted.action for b in tapped.content.buttons),
+        )
+        await self._pass_on(posted.key, tap)
+        return web.json_response({}, status=202)
+
+    async def home(self, request: web.Request) -> web.Response:
+        user = (await signed_in(request)).user
+        key = (await incoming.read_json(request, Keyed)).key
+        await self._pass_on(
+            key, Tap(conversation=conversation_of(user, HOME), action="", tap_id=key)
+        )
+        return web.json_response({}, status=202)
+
+    async def keep(self, tx: Transaction, message: Message) -> None:
+        user, now, files = message.conversation.user, self._services.clock(), message.attachments
+        sent = (SentFile(name=f.name, size=f.size, picture=f.kind == "picture") for f in files)
+        content = Content(body=Styled(text=message.text), attachments=tuple(sent))
+        await transcript.add(tx, user, "user", message.message_id, content, now)
+        for file in files:
+            if file.reference in self._arriving_files:
+                await uploads.put(tx, user, file, self._arriving_files[file.reference], now)
+
+    async def _send(self, user: str, posted: PostedMessage, files: PostedFiles) -> web.Response:
+        if not (posted.text.strip() or files.attachments):
+            raise errors.bad_request("A message needs text or a file.")
+        message = Message(
+            conversation=conversation_of(user),
+            text=posted.text,
+            message_id=posted.key,
+            attachments=tuple(files.attachments),
+        )
+        # The inbox forgets a key after a few days, and a phone can be off for longer.
+        stored = await transcript.keyed(self._database, user, "user", posted.key)
+        if stored is None:
+            with self._offering(files):
+                await self._pass_on(posted.key, message)
+            self._wakeups.stored(user)
+            stored = await transcript.keyed(self._database, user, "user", posted.key)
+        if stored is None:
+            raise errors.turned_away()
+        return web.json_response({"message": shapes.message(stored)}, dumps=shapes.encoded)
+
+    async def _pass_on(self, key: str, event: Message | Tap) -> None:
+        if self.accept is None:
+            raise errors.busy("The bot is starting or stopping.")
+        try:
+            await self.accept([(f"{PLATFORM} {event.conversation.user} {event.kind} {key}", event)])
+        except TryLater as delay:
+            raise errors.busy(f"Try again, because {delay}.") from delay
+
+    @contextmanager
+    def _offering(self, files: PostedFiles) -> Iterator[None]:
+        self._arriving_files |= files.contents
+        try:
+            yield
+        finally:
+            for reference in files.contents:
+                del self._arriving_files[reference]
+
+    @contextmanager
+    def _place_to_upload(self, user: str) -> Iterator[None]:
+        if self._uploading[user] >= UPLOADS_PER_USER or self._uploading.total() >= UPLOADS_IN_ALL:
+            raise errors.busy("Too many files are being sent at once.")
+        self._uploading[user] += 1
+        try:
+            yield
+        finally:
+            self._uploading -= Counter([user])
