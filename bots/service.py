@@ -2,7 +2,7 @@
 
 import asyncio
 import gc
-from collections.abc import Coroutine, Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Iterator, Mapping, Sequence
 from contextlib import AsyncExitStack
 from functools import partial
 from typing import Any, TypeAlias
@@ -19,7 +19,7 @@ from agent.schedule import every, forget_the_old
 from bots.assistant import Assistant
 from bots.http_server import SERVICES, serving
 from bots.listening import listen
-from bots.platforms import configured
+from bots.platforms import ServedPlatform, configured
 from bots.wiring import import_the_sdk, mailer_for
 from messaging.cancellation import cancel_and_wait
 from messaging.channel import Channel, Sender
@@ -31,23 +31,39 @@ from tools.guide.search import index_guide
 log = structlog.get_logger()
 
 Job: TypeAlias = Coroutine[Any, Any, object]
+Started: TypeAlias = Callable[[], Awaitable[None]]
 
 _DELIVERY_DRAIN_SECONDS = 5
 
 
-async def serve(assistant: Assistant, stop: asyncio.Event) -> None:
-    async with assistant.services.database.backend.run_lock(stand_by=True) as lock:
-        await _until_one_ends(_run(assistant, lock, stop), lock.raise_when_lost())
+async def serve(
+    assistant: Assistant,
+    stop: asyncio.Event,
+    *,
+    platforms: Sequence[ServedPlatform] | None = None,
+    started: Started | None = None,
+) -> None:
+    """`platforms` stands in for those that are configured. `started` runs once HTTP is served."""
+    services = assistant.services
+    async with services.database.backend.run_lock(stand_by=True) as lock:
+        running = _run(assistant, lock, stop, platforms or configured(services.settings), started)
+        await _until_one_ends(running, lock.raise_when_lost())
 
 
-async def _run(assistant: Assistant, lock: RunLock, stop: asyncio.Event) -> None:
+async def _run(
+    assistant: Assistant,
+    lock: RunLock,
+    stop: asyncio.Event,
+    platforms: Sequence[ServedPlatform],
+    started: Started | None,
+) -> None:
     services = assistant.services
     settings, http = services.settings, web.Application()
     http[SERVICES] = services
     await asyncio.to_thread(index_guide)
     async with AsyncExitStack() as stack:
         stack.callback(gc.unfreeze)  # see `_finish_loading`
-        channels = {p.name: p.open_channel(settings, http) for p in configured(settings)}
+        channels = {p.name: p.open_channel(settings, http) for p in platforms}
         for channel in channels.values():
             stack.push_async_callback(channel.close)
         senders: dict[str, Sender] = dict(channels)
@@ -66,6 +82,8 @@ async def _run(assistant: Assistant, lock: RunLock, stop: asyncio.Event) -> None
             lambda: worker.drain(settings.limits.drain_seconds if lock.held else 0)
         )
         await stack.enter_async_context(serving(http, services, lock))
+        if started:
+            await started()
         await _until_one_ends(_work(assistant, lock, channels, worker, dispatcher), stop.wait())
         log.info("stopping")
 
