@@ -20,6 +20,8 @@ _PRAGMAS = (
     "synchronous = FULL",  # what was acknowledged must outlast a power cut too
     "secure_delete = ON",  # deleted rows are overwritten, not left in free pages
 )
+# A large import then needs no scratch file, and writes each page once, while others wait for it.
+_WRITERS_PRAGMAS = ("temp_store = MEMORY", "cache_size = -8000")
 
 
 class Sqlite:
@@ -96,7 +98,7 @@ def _engine(path: Path, *, writes: bool) -> AsyncEngine:
     def connect() -> EagerConnection:
         connection = EagerConnection(path, BUSY_SECONDS, isolation_level=None)
         try:
-            for pragma in _PRAGMAS:
+            for pragma in (*_PRAGMAS, *_WRITERS_PRAGMAS) if writes else _PRAGMAS:
                 connection.execute(f"PRAGMA {pragma}")
         except sqlite3.Error:
             connection.close()

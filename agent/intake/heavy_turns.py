@@ -6,21 +6,33 @@ Twenty that began together would put twenty writes ahead of each of a light turn
 from contextlib import AbstractAsyncContextManager, nullcontext
 
 from agent import commands
-from messaging.events import Event, Message
+from agent.routing.command_buttons import command_of
+from messaging.events import Event, Message, Tap
 from messaging.heavy_work import one_at_a_time
+from messaging.replies import is_a_step
 
 SLOW_TURN_SECONDS = 0.25
 """Short, since a slower one is waiting for the platform or for a child process."""
-_READ_A_PRICE_HISTORY = ("chart", "history")
+_READ_MANY_PRICES = ("chart", "history", "screen")
+_LONG_ARGUMENT = 500
+"""Characters. Reading them is linear, but thousands cost as much as a whole light turn."""
 
 
 def place_in_queue(event: Event) -> AbstractAsyncContextManager[None]:
     """To be held for the whole turn. A light turn has no queue."""
-    if not isinstance(event, Message):
-        return nullcontext()
-    if event.attachments:
+    if isinstance(event, Message) and event.attachments:
         return one_at_a_time("file turns", SLOW_TURN_SECONDS)
-    name, _ = commands.parse(event) or ("", "")
-    if name in _READ_A_PRICE_HISTORY:
+    name, argument = _command_in(event)
+    if len(argument) > _LONG_ARGUMENT:
+        return one_at_a_time("long commands", SLOW_TURN_SECONDS)
+    if name in _READ_MANY_PRICES:
         return one_at_a_time("price history turns", SLOW_TURN_SECONDS)
     return nullcontext()
+
+
+def _command_in(event: Event) -> tuple[str, str]:
+    if isinstance(event, Message):
+        return commands.parse(event) or ("", "")
+    if isinstance(event, Tap) and is_a_step(event.action):
+        return command_of(event)
+    return "", ""

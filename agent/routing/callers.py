@@ -50,6 +50,8 @@ def _own_words(event: Event) -> str:
         return ""
     if command := commands.parse(event):
         name, argument = command
+        if argument.isascii():
+            argument = ""
         rest = "" if name in _TAKE_A_BARE_ACCOUNT else take_account(argument)[1]
         return "" if (line := f"{name} {rest}").isascii() else line
     if event.attachments:

@@ -15,12 +15,18 @@ def is_tappable(name: str) -> bool:
     return name in COMMANDS and COMMANDS[name].tappable
 
 
-async def take_step(caller: Caller, tap: Tap, runner: Runner, services: Services) -> None:
+def command_of(tap: Tap) -> tuple[str, str]:
+    """The name and argument that a step's button holds."""
     name, _, argument = tap.action.partition(":")[2].partition(" ")
+    return name, argument.strip()
+
+
+async def take_step(caller: Caller, tap: Tap, runner: Runner, services: Services) -> None:
+    name, argument = command_of(tap)
     if not is_tappable(name):
         caller.turn.notice = caller.turn.words("cards.gone")
         return
-    await COMMANDS[name].run(Invocation(name, argument.strip(), caller, runner, services))
+    await COMMANDS[name].run(Invocation(name, argument, caller, runner, services))
     if tap.action.startswith(f"{REFRESH}:") and tap.genuine:
         _in_place(caller.turn, tap)
 

@@ -12,7 +12,7 @@ from agent.intake import heavy_turns
 from agent.intake.worker import Worker
 from market.prices import daily_bars
 from market.values import Bar
-from messaging.events import Address, Conversation, Message
+from messaging.events import Address, Conversation, Message, Tap
 from messaging.queues import inbox
 from messaging.queues.lanes import Lanes
 from tests.fakes.server import until
@@ -93,22 +93,33 @@ async def test_years_of_prices_are_stored_in_few_statements(services, writes):
     assert await daily_bars.between(services.database, "NABIL", FIRST, bars[-1].day) == bars
 
 
-async def test_a_crowds_charts_begin_in_turn_and_a_light_turn_at_once(monkeypatch):
+def tap(action):
+    return Tap(conversation=message(1, "").conversation, action=action, message_id="1")
+
+
+@pytest.mark.parametrize(
+    "heavy",
+    [
+        [message(1, "/chart NABIL all"), message(1, "/history NABIL"), tap("run:chart NICA 5y")],
+        [message(1, "/screen x" + "a" * 3000), message(1, "/alert x" + "1," * 1500)],
+    ],
+)
+async def test_a_crowds_heavy_turns_begin_in_turn_and_light_ones_at_once(monkeypatch, heavy):
     monkeypatch.setattr(heavy_turns, "SLOW_TURN_SECONDS", 3600)
     begun, finish = [], asyncio.Event()
-    texts = ["/chart NABIL all", "/chart NICA", "/history NABIL", "/portfolio"]
+    light = [tap("approve:1"), message(1, "why " * 500), message(1, "/portfolio")]
 
-    async def turn(text):
-        async with heavy_turns.place_in_queue(message(1, text)):
-            begun.append(text)
+    async def turn(event):
+        async with heavy_turns.place_in_queue(event):
+            begun.append(event)
             await finish.wait()
 
-    crowd = asyncio.gather(*map(turn, texts))
-    await until(lambda: "/portfolio" in begun)
-    assert begun == ["/chart NABIL all", "/portfolio"]
+    crowd = asyncio.gather(*map(turn, heavy + light))
+    await until(lambda: light[-1] in begun)
+    assert begun == [heavy[0], *light]
     finish.set()
     await crowd
-    assert sorted(begun) == sorted(texts)
+    assert begun == [heavy[0], *light, *heavy[1:]]
 
 
 @on("telegram")
