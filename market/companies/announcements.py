@@ -128,17 +128,45 @@ def _joined(notices: Sequence[Any], listed: Sequence[Any], since: date) -> list[
     return joined + [one for one in rest if one.announced_on >= since]
 
 
-async def disclosures(database: Database, symbol: str | None, count: int) -> list[Disclosure]:
-    """Newest first."""
+async def disclosures(
+    database: Database, symbol: str | None, count: int, skip: int = 0
+) -> list[Disclosure]:
+    """Newest first, and without their files."""
     column = tables.disclosures.c
     query = _columns(tables.disclosures, Disclosure)
     query = query.where(column.symbol == symbol) if symbol else query
     query = query.order_by(column.day.desc(), func.length(column.id).desc(), column.id.desc())
-    return [Disclosure(*row) for row in await database.rows(query.limit(count))]
+    return [Disclosure(*row) for row in await database.rows(query.limit(count).offset(skip))]
+
+
+async def disclosure(database: Database, disclosure_id: str) -> Disclosure | None:
+    query = _columns(tables.disclosures, Disclosure).where(tables.disclosures.c.id == disclosure_id)
+    rows = await database.rows(query)
+    return Disclosure(*rows[0]) if rows else None
+
+
+async def first_disclosure_day(database: Database) -> date | None:
+    [(day,)] = await database.rows(select(func.min(tables.disclosures.c.day)))
+    return day if isinstance(day, date) else None
+
+
+async def with_files(database: Database, news: Sequence[Disclosure]) -> list[Disclosure]:
+    column = tables.disclosure_files.c
+    query = select(tables.disclosure_files).where(column.disclosure_id.in_([n.id for n in news]))
+    paths: defaultdict[str, list[str]] = defaultdict(list)
+    for row in await database.rows(query.order_by(column.number)):
+        paths[row.disclosure_id].append(row.path)
+    return [replace(one, files=tuple(paths[one.id])) for one in news]
 
 
 async def save_disclosures(tx: Transaction, news: Iterable[Disclosure], today: date) -> None:
     """Stores disclosures. One with no date gets the day on which it is first seen."""
-    names = ("id", "symbol", "headline", "body")
+    news, names = list(news), ("id", "symbol", "headline", "body")
     rows = [{n: getattr(one, n) for n in names} | {"day": one.day or today} for one in news]
     await insert_missing(tx, tables.disclosures, rows)
+    files = [
+        {"disclosure_id": one.id, "number": number, "path": path}
+        for one in news
+        for number, path in enumerate(one.files, start=1)
+    ]
+    await insert_missing(tx, tables.disclosure_files, files)

@@ -5,6 +5,7 @@ from decimal import Decimal
 
 from sqlalchemy import select
 
+from market.companies import reports
 from market.values import Profile
 from store.database import Database, Transaction
 from store.tables import profiles
@@ -36,3 +37,5 @@ async def save(tx: Transaction, symbol: str, profile: Profile) -> None:
         row |= {"eps": profile.eps, "book_value": profile.book_value}
     if row:
         await upsert(tx, profiles, [{"symbol": symbol} | row])
+    if profile.report:
+        await reports.save(tx, {symbol: profile.reports})

@@ -2,15 +2,17 @@
 
 import re
 from datetime import date, datetime
+from decimal import Decimal
 
 from pydantic import AliasChoices, Field, RootModel
 
 from config.clock import NEPAL
+from market.companies import reports
 from market.feeds.nepse_replies import Count, Html, NepalTime, Number, Positive, Reply, Trading
-from market.values import Depth, Disclosure, Level, Quote
+from market.values import Depth, Disclosure, Level, Quote, Report, two_places
 
-_QUARTERS = ("first", "second", "third", "fourth")
 _LEVELS_KEPT = 5
+_FILES_KEPT = 10
 
 
 class DailyTrade(Trading):
@@ -46,6 +48,16 @@ class CompanyInfo(Reply):
     security_daily_trade_dto: DailyTrade | None = None
     stock_listed_shares: Positive = None
     paid_up_capital: Positive = None
+    promoter_percentage: Number | None = None
+    public_percentage: Number | None = None
+
+    @property
+    def promoter_percent(self) -> Decimal | None:
+        """Zero is a blank, unless the public is said to hold everything."""
+        percent = self.promoter_percentage
+        if percent is None or not 0 <= percent <= 100:
+            return None
+        return two_places(percent) if percent or self.public_percentage == 100 else None
 
 
 class CompanyProfile(Reply):
@@ -72,18 +84,24 @@ class FiscalReport(Reply):
     """An annual report has none."""
     eps_value: Number | None = None
     net_worth_per_share: Number | None = None
+    profit_amount: Number | None = None
+    paid_up_capital: Positive = None
 
     @property
     def period(self) -> tuple[int, int]:
         """The year and the quarter. An annual report, which is audited, counts as the fifth."""
         year = int(self.financial_year.fy_name_nepali[:4]) if self.financial_year else 0
-        name = self.quarter_master.quarter_name.casefold() if self.quarter_master else ""
-        return year, next((n for n, word in enumerate(_QUARTERS, start=1) if word in name), 5)
+        name = self.quarter_master.quarter_name if self.quarter_master else None
+        return year, reports.quarter_named(name)
 
     @property
     def name(self) -> str:
-        year, quarter = self.period
-        return f"{year}/{(year + 1) % 100:02}" + (f" Q{quarter}" if quarter < 5 else "")
+        return reports.name_of(Report(*self.period))
+
+
+class _Document(Reply):
+    submitted_date: date | None = None
+    file_path: str | None = None
 
 
 class Filing(Reply):
@@ -91,10 +109,29 @@ class Filing(Reply):
 
     id: int = 0
     fiscal_report: FiscalReport | None
+    application_document_details_list: list[_Document] | None = None
+
+    def report(self) -> Report | None:
+        filed = self.fiscal_report
+        if filed is None or filed.financial_year is None:
+            return None
+        days = (one.submitted_date for one in self.application_document_details_list or ())
+        return Report(
+            *filed.period,
+            eps=filed.eps_value or None,
+            book_value=filed.net_worth_per_share or None,
+            profit=filed.profit_amount or None,
+            paid_up_capital=filed.paid_up_capital,
+            filed_on=max(filter(None, days), default=None),
+        )
 
 
 class Filings(RootModel[list[Filing]]):
     """A company's financial filings."""
+
+    def reports(self) -> tuple[Report, ...]:
+        in_order = sorted(self.root, key=lambda filing: filing.id)
+        return reports.distinct(filter(None, map(Filing.report, in_order)))
 
 
 def latest_report(filings: list[Filing]) -> FiscalReport | None:
@@ -139,14 +176,18 @@ class _News(Reply):
     body: Html | None = Field(None, validation_alias=AliasChoices("newsBody", "messageBody"))
     added_date: NepalTime | None = None
     symbol: str | None = None
+    application_document_details_list: list[_Document] | None = None
+    file_path: str | None = None
+    """The exchange's own messages have one file, and companies' news a list."""
 
     def disclosure(self, kind: str) -> Disclosure:
         named = re.search(r"(?:[\[(]|- )([A-Z][A-Z0-9/]{1,14})[\])]?$", self.headline)
         symbol = self.symbol or (named[1] if named else None)
         day = self.added_date.date() if self.added_date else None
-        return Disclosure(
-            f"{kind} {self.id}", symbol, day, self.headline[:300], (self.body or "")[:2000]
-        )
+        listed = (one.file_path for one in self.application_document_details_list or ())
+        files = tuple(dict.fromkeys(filter(None, (self.file_path, *listed))))[:_FILES_KEPT]
+        headline, body = self.headline[:300], (self.body or "")[:2000]
+        return Disclosure(f"{kind} {self.id}", symbol, day, headline, body, files)
 
 
 class Disclosures(Reply):
