@@ -2,7 +2,7 @@
 
 import datetime as dt
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 from typing import Annotated, Literal, Self
 
@@ -11,22 +11,42 @@ from pydantic import BaseModel, Field, computed_field
 from market import costs, facts
 from market.board import Stamp
 from market.calendar import Calendar
-from market.companies import announcements, issues, profiles
+from market.companies import announcements, disclosure_search, issues, profiles
 from market.companies.announcements import Dividend, Offering
+from market.symbols.names import Unknown
 from market.sync import sources
+from market.values import Disclosure, Security
 from messaging.replies import Button, Card
 from messaging.words import Phrase, Words
-from tools.arguments import Page, Symbol, find_security
+from tools.arguments import ONE_LINE, Page, Symbol, find_security
 from tools.buttons import command_button
 from tools.context import Public
 from tools.dated import footer
 from tools.definition import Risk, tool
+from tools.families.market.attachments import (
+    FileId,
+    SentAttachment,
+    file_button,
+    file_id,
+    send_attachment,
+)
 from tools.guide.buttons import article_button
 from tools.ipos.checklist import checklist_button
 from tools.results import PublicRefusal, Result
 
 _SHOWN = 8
+_SEARCHED_FOR_A_FILE = 100
 _ARTICLES = {"offerings": "apply_ipo", "dividends": "book_close"}
+
+SearchWords = Annotated[
+    str,
+    Field(
+        min_length=1,
+        max_length=80,
+        pattern=ONE_LINE,
+        description="To search disclosures, in either script: AGM, lock-in, merger, हकप्रद",
+    ),
+]
 
 
 class DividendRow(BaseModel):
@@ -108,6 +128,18 @@ class DisclosureRow(BaseModel):
     date: dt.date | None
     untrusted_headline: str
     untrusted_text: str
+    files: list[str] = Field([])
+    """The ids of its attachments."""
+
+    @classmethod
+    def of(cls, disclosure: Disclosure) -> Self:
+        return cls(
+            symbol=disclosure.symbol,
+            date=disclosure.day,
+            untrusted_headline=disclosure.headline,
+            untrusted_text=disclosure.body[:300],
+            files=[file_id(disclosure.id, n + 1) for n in range(len(disclosure.files))],
+        )
 
 
 class Announcements(Result):
@@ -130,7 +162,8 @@ class Announcements(Result):
         return (self.stamp,) if self.stamp else ()
 
     def card(self, words: Words) -> Card:
-        lines = [line for row in self.announcements for line in ("", *_lines(row, words))]
+        marks = {row.files[0]: f" 📎{number}" for number, row in self._with_files()}
+        lines = [line for row in self.announcements for line in ("", *_lines(row, words, marks))]
         none = words("announcements.none", day=self.known_up_to)
         closed = any(isinstance(row, OfferingRow) and row.has_closed for row in self.announcements)
         return Card(
@@ -145,10 +178,21 @@ class Announcements(Result):
         rows = (row for row in self.announcements if isinstance(row, OfferingRow))
         ipos = {row.company: row for row in rows if row.kind == "ipo" and not row.listed_on}
         checklists = [checklist_button(words, company) for company in ipos][:_SHOWN]
-        return (*checklists, *guide, command_button(words, "sources"))
+        files = (
+            file_button(f"{number} {row.symbol or 'NEPSE'}", row.files[0])
+            for number, row in self._with_files()
+        )
+        return (*files, *checklists, *guide, command_button(words, "sources"))
+
+    def _with_files(self) -> Iterator[tuple[int, DisclosureRow]]:
+        """Numbered, so that a reader can match each with its button."""
+        rows = (row for row in self.announcements if isinstance(row, DisclosureRow) and row.files)
+        return enumerate(rows, start=1)
 
 
-def _lines(row: DividendRow | OfferingRow | DisclosureRow, words: Words) -> Iterator[str]:
+def _lines(
+    row: DividendRow | OfferingRow | DisclosureRow, words: Words, marks: Mapping[str, str]
+) -> Iterator[str]:
     match row:
         case DividendRow():
             yield f"{row.symbol} {row.summary(words)}"
@@ -160,13 +204,16 @@ def _lines(row: DividendRow | OfferingRow | DisclosureRow, words: Words) -> Iter
                 "offering.heading", company=row.company, kind=Phrase(f"offering.{row.kind}")
             )
             yield words("offering.who", who=row.who_may_apply, units=row.units)
-            yield row.dates_in_both_calendars
+            if row.opens_on or row.closes_on:
+                yield row.dates_in_both_calendars
             for term in ("has_closed", "price", "least_units", "manager", "symbol", "listed_on"):
                 if value := getattr(row, term):
                     yield words(f"issue_terms.{term}", value=value)
         case DisclosureRow():
-            yield f"{words.show(row.date)}: {row.untrusted_headline}"
-            yield textwrap.shorten(row.untrusted_text, 160, placeholder="…")
+            mark = marks[row.files[0]] if row.files else ""
+            yield f"{words.show(row.date)}: {row.untrusted_headline}{mark}"
+            if row.untrusted_text:
+                yield textwrap.shorten(row.untrusted_text, 160, placeholder="…")
 
 
 async def _offerings(context: Public, asked: str | None) -> tuple[list[Offering], list[str]]:
@@ -188,23 +235,63 @@ async def _last_listed_opening(context: Public) -> dt.date | None:
     return max((day for day in days if day and day <= context.today), default=None)
 
 
+async def _disclosures(
+    context: Public, security: Security | None, words: str | None, count: int
+) -> list[Disclosure]:
+    database, symbol = context.database, security.symbol if security else None
+    if words is None:
+        news = await announcements.disclosures(database, symbol, count)
+        return await announcements.with_files(database, news)
+    search = disclosure_search.Search(words)
+    if search.is_empty:
+        raise PublicRefusal("nothing_to_search_for", asked=words)
+    news = await disclosure_search.find(database, search, symbol, count)
+    if not (news or security or disclosure_search.split_off_topics(words)[0]):
+        match context.exchange.last_known.names.find(words):
+            case Unknown(nearest) if nearest:  # a mistyped symbol is likelier than a rare word
+                await find_security(context, words)
+    return await announcements.with_files(database, news)
+
+
+async def _newest_file(context: Public, security: Security | None, words: str | None) -> str:
+    news = await _disclosures(context, security, words, _SEARCHED_FOR_A_FILE)
+    newest = next((disclosure for disclosure in news if disclosure.files), None)
+    if newest is None:
+        raise PublicRefusal("no_such_attachment")
+    return file_id(newest.id, 1)
+
+
+async def _search_note(context: Public, words: str) -> str:
+    """NEPSE lists only its latest disclosures, so the store begins when the bot did."""
+    since = await announcements.first_disclosure_day(context.database)
+    return context.words("announcements.searched", asked=words, day=since or context.today)
+
+
 @tool(Risk.LOW)
 async def get_announcements(
     context: Public,
     kind: Literal["disclosures", "dividends", "offerings"],
     symbol: Symbol | None = None,
     page: Page = 1,
-) -> Announcements:
+    words: SearchWords | None = None,
+    send_file: FileId | None = None,
+) -> Announcements | SentAttachment:
     """Disclosures, dividends with their book close, or open and coming IPO and rights issues.
 
     Use it for news, "when is the book close", the last day to buy for a dividend, and which IPOs
     are open. Do not use it for prices, or for whether someone was allotted shares. It needs the
     kind; with a symbol it gives that company's. Always say who may apply to an offering, as most
-    are reserved. If the result is stale, an empty list does not mean that there are none.
+    are reserved. If the result is stale, an empty list does not mean that there are none. It can
+    search disclosures by `words`, and send the user a notice's file, which you cannot read.
     """
+    if kind != "disclosures" and (words or send_file):
+        raise PublicRefusal("bad_arguments", problem="words and send_file are for disclosures")
     security = await find_security(context, symbol) if symbol and kind != "offerings" else None
     calendar, database = (await context.exchange.board()).calendar, context.database
     await context.exchange.fetch_announcements(kind)
+    if send_file:
+        file = await _newest_file(context, security, words) if send_file == "newest" else send_file
+        return await send_attachment(context, file)
     stamp, health = await context.exchange.stamp_of(kind), await sources.health_of(database, kind)
     known_up_to = stamp.day if stamp else None
     if known_up_to is None and kind == "offerings":
@@ -227,18 +314,9 @@ async def get_announcements(
         pars = {s: await par_of(context, s) for s in {dividend.symbol for dividend in dividends}}
         rows = [DividendRow.of(dividend, calendar, pars[dividend.symbol]) for dividend in dividends]
     else:
-        news = await announcements.disclosures(
-            database, security.symbol if security else None, page * _SHOWN + 1
-        )
-        rows = [
-            DisclosureRow(
-                symbol=n.symbol,
-                date=n.day,
-                untrusted_headline=n.headline,
-                untrusted_text=n.body[:300],
-            )
-            for n in news
-        ]
+        news = await _disclosures(context, security, words, page * _SHOWN + 1)
+        rows = [DisclosureRow.of(disclosure) for disclosure in news]
+        warnings = [await _search_note(context, words)] if words else []
     # All that is still to come fits one page, so that no open issue or book close is overlooked.
     size = _SHOWN if security or kind == "disclosures" else max(len(rows), 1)
     shown = rows[(page - 1) * size : page * size]

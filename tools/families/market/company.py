@@ -11,15 +11,14 @@ from pydantic import BaseModel, Field, computed_field
 
 from market import facts
 from market.board import Stamp
-from market.companies import announcements
+from market.companies import announcements, ratios, reports
 from market.companies.announcements import Dividend
 from market.companies.untraded import no_longer_traded
 from market.rules import in_force
-from market.sambat import fiscal_year_of
 from market.symbols.indices import INDICES
 from market.sync import sources
-from market.values import Depth, Instrument, Quote, Security, Status, two_places
-from messaging.replies import Button, Card
+from market.values import Depth, Instrument, Quote, Report, Security, Status
+from messaging.replies import Button, Card, File
 from messaging.words import Phrase, Words
 from tools.arguments import Symbol, find_security
 from tools.buttons import command_button
@@ -28,11 +27,23 @@ from tools.dated import footer
 from tools.definition import Risk, tool
 from tools.families.market.announcements import DividendRow, par_of
 from tools.families.market.quotes import status_lines, title, untraded_line
+from tools.families.market.reports import (
+    ReportRow,
+    can_be_drawn,
+    chart_of,
+    doubts,
+    period_label,
+    source_line,
+    trend,
+    trend_lines,
+)
 from tools.families.market.year_range import YearRange, year_range
+from tools.pictures import Picture
 from tools.results import Result
 
 _DESCRIPTION_LENGTH = 800
 _YEARS = 5
+_MAY_BE_ABSENT = ("stamp", "depth", "dividends_warning", "last_traded_on", "chart")
 _SECTOR_KEYS = {index.sector: f"sectors.{index.name}" for index in INDICES.values() if index.sector}
 
 
@@ -78,6 +89,12 @@ class CompanyProfile(YearRange, Result):
     """Why `dividends` may be incomplete."""
     last_traded_on: dt.date | None = None
     """Set only if it no longer trades."""
+    audited: bool | None = None
+    """Of `report`."""
+    trend: list[ReportRow] = Field([])
+    report_warnings: list[str] = Field([])
+    chart: Picture | None = None
+    filed: Sequence[Report] = Field((), exclude=True)
     stamp: Stamp | None = Field(exclude=True)
 
     @computed_field
@@ -87,14 +104,19 @@ class CompanyProfile(YearRange, Result):
     @computed_field
     def unknown(self) -> list[str]:
         """Spelled out, so that the model does not take a gap for a zero."""
-        optional = ("stamp", "depth", "dividends_warning", "last_traded_on")
-        gaps = [name for name, value in self if value is None and name not in optional]
+        gaps = [name for name, value in self if value is None and name not in _MAY_BE_ABSENT]
         return gaps if self.dividends or self.dividends_known_up_to else [*gaps, "dividends"]
 
     def stamps(self) -> Sequence[Stamp]:
         return (self.stamp,) if self.stamp else ()
 
     def card(self, words: Words) -> Card:
+        if self.chart:
+            return Card(
+                lines=(self.chart.shown_to_the_user, words("reports.chart_note")),
+                footer=(source_line(words, self.filed),),
+                file=File(name="quarters.png", content=self.chart.png),
+            )
         last = self.last_traded_on
         lines = [
             self.description,
@@ -106,31 +128,42 @@ class CompanyProfile(YearRange, Result):
             "",
             words("company.price", price=self.price),
             words("company.year", low=self.low_52_weeks, high=self.high_52_weeks),
-            words("company.earnings", eps=self.eps, pe=self.pe),
-            words("company.book_value", amount=self.book_value),
+            *self._report_lines(words),
         ]
-        if self.report:
-            lines.append(words("company.report", report=self.report))
         if self.price_limits:
             lines.append(words("company.limits", **dict(self.price_limits)))
+        if len(self.trend) > 1:
+            lines += ("", *trend_lines(words, self.trend))
         lines += ("", *self._dividend_lines(words))
         if self.depth:
             for side, levels in (("bids", self.depth.bids), ("asks", self.depth.asks)):
                 lines += ("", words(f"company.{side}"))
                 lines += (f"{words.show(n)} × {words.show(price)}" for price, n in levels)
+        reported = [source_line(words, self.filed[-len(self.trend) :])] if self.trend else []
         return Card(
             title=title(self.symbol, self.name),
             lines=tuple(lines),
-            footer=footer(words, self.stamps()),
+            footer=(*footer(words, self.stamps()), *reported),
         )
 
     def next_buttons(self, words: Words) -> tuple[Button, ...]:
+        quarters = Button.running(words("steps.quarters"), f"company {self.symbol} chart")
         return (
+            *[quarters] * (can_be_drawn(self.trend) and not self.chart),
+            *[command_button(words, "compare", self.symbol)] * bool(self.trend),
             command_button(words, "chart", self.symbol),
             command_button(words, "news", self.symbol),
             command_button(words, "alert", self.symbol),
             command_button(words, "sources"),
         )
+
+    def _report_lines(self, words: Words) -> Iterator[str]:
+        yield words("company.earnings", eps=self.eps, pe=self.pe)
+        yield words("company.book_value", amount=self.book_value)
+        if report := self.report:
+            named = report if self.audited is None else period_label(words, report, self.audited)
+            yield words("company.report", report=named)
+        yield from self.report_warnings
 
     def _dividend_lines(self, words: Words) -> Iterator[str]:
         if self.dividends:
@@ -143,14 +176,16 @@ class CompanyProfile(YearRange, Result):
 
 
 @tool(Risk.LOW)
-async def get_company_profile(context: Public, symbol: Symbol) -> CompanyProfile:
+async def get_company_profile(
+    context: Public, symbol: Symbol, chart: bool = False
+) -> CompanyProfile:
     """A listed company's sector, description, market cap, EPS, P/E, book value and 52-week range.
 
     Use it for those, for its dividend history and cash yield, for the day's price limits, and for
     market depth (bids and asks as price and units) while trading. Do not use it for the price
-    alone, or to explain a term.
-    It needs a symbol or a company's name. Figures named in `unknown` are not known;
-    say so, and never supply them from memory.
+    alone, to compare companies, or to explain a term. `trend` has its latest reports; with `chart`
+    the user is sent a picture of its quarters. It needs a symbol or a company's name. Figures named
+    in `unknown` are not known; say so, and never supply them from memory.
     """
     security = await find_security(context, symbol)
     profile, depth, _ = await asyncio.gather(
@@ -167,6 +202,10 @@ async def get_company_profile(context: Public, symbol: Symbol) -> CompanyProfile
     if quote and market_cap is None and profile.listed_shares:
         market_cap = quote.bar.close * profile.listed_shares
     par = await par_of(context, security.symbol)
+    stored = await reports.read(context.database, [security.symbol])
+    filed = reports.with_profile(stored[security.symbol], profile)
+    price = quote.bar.close if quote else None
+    cash_yield = ratios.cash_yield(dividends, par, price, context.today) if price else None
     description = profile.description or _from_listing(context, security)
     return CompanyProfile(
         symbol=security.symbol,
@@ -180,7 +219,7 @@ async def get_company_profile(context: Public, symbol: Symbol) -> CompanyProfile
         paid_up_capital=profile.paid_up_capital,
         listed_on=profile.listed_on,
         address=profile.address and profile.address[:200],
-        price=quote.bar.close if quote else None,
+        price=price,
         eps=profile.eps,
         pe=profile.price_to_earnings(quote.bar.close) if quote else None,
         book_value=profile.book_value,
@@ -191,31 +230,25 @@ async def get_company_profile(context: Public, symbol: Symbol) -> CompanyProfile
         dividends_known_up_to=dividends_stamp.day if dividends_stamp else None,
         depth=depth,
         daily_limit_percent=in_force(context.exchange.rules.daily_limit, context.today).percent,
-        dividend_yield_percent=_yield(dividends, par, quote, context.today) if quote else None,
-        dividends_warning=await _dividends_warning(context, dividends_stamp, bool(dividends)),
+        dividend_yield_percent=cash_yield,
+        dividends_warning=await dividends_warning(context, dividends_stamp, bool(dividends)),
         last_traded_on=untraded.get(security.symbol),
+        audited=filed[-1].quarter == reports.ANNUAL if filed else None,
+        trend=trend(filed),
+        report_warnings=list(doubts(context, security.symbol, filed[-1], par)) if filed else [],
+        chart=await chart_of(context.words, security.symbol, filed) if chart else None,
+        filed=filed,
         stamp=board.stamp(quote, context.now) if quote else None,
     )
 
 
-async def _dividends_warning(context: Public, stamp: Stamp | None, any_known: bool) -> str | None:
+async def dividends_warning(context: Public, stamp: Stamp | None, any_known: bool) -> str | None:
     failing = (await sources.health_of(context.database, "dividends")).error is not None
     if stamp is None and not any_known:
         return context.words("company.dividends_unread" if failing else "company.no_dividend_data")
     if failing:
         return context.words("announcements.failing")
     return context.words("company.dividends_stale") if stamp and stamp.stale else None
-
-
-def _yield(
-    dividends: Sequence[Dividend], par: Decimal, quote: Quote, today: dt.date
-) -> Decimal | None:
-    """None if the latest dividend is for neither of the last two fiscal years."""
-    if not dividends or dividends[0].fiscal_year < str(fiscal_year_of(today) - 2):
-        return None
-    paid = (d.cash_per_unit(par) for d in dividends if d.fiscal_year == dividends[0].fiscal_year)
-    known = [cash for cash in paid if cash is not None]
-    return two_places(100 * sum(known) / quote.bar.close) if known else None
 
 
 def _limits(
