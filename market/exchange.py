@@ -14,6 +14,7 @@ from config.settings import Settings
 from market.board import Board, Stamp
 from market.companies import profiles
 from market.datasets.download import OpenData
+from market.feeds.attachments import AttachmentFeed
 from market.feeds.protocol import Feed, FeedError
 from market.prices import daily_bars
 from market.rules import Rules, load_rules
@@ -176,6 +177,12 @@ class Exchange:
         if self.backfill:
             jobs = [self.backfill.disclosures(), *self.backfill.notices()]
             await asyncio.gather(*(self._do(e, PATIENCE_SECONDS) for e in jobs if e.name in names))
+
+    async def attachment(self, path: str) -> bytes:
+        """A disclosure's file. Raises `TooLarge` or `FeedError`."""
+        if not isinstance(self._feed, AttachmentFeed):
+            raise FeedError("the feed has no files")
+        return await self._feed.attachment(path)
 
     async def stamp_of(self, name: str) -> Stamp | None:
         """The age and source of the dividends, offerings or disclosures. None if never read."""

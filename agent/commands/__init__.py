@@ -10,6 +10,7 @@ from agent.commands import (
     accounts,
     admin,
     calculators,
+    companies,
     general,
     guide,
     investing,
@@ -42,6 +43,7 @@ def _naming_unused_words(command: Command) -> Command:
 
 _MODULES = (
     market,
+    companies,
     calculators,
     investing,
     accounts,

@@ -6,6 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 from agent.commands import own_dividends
+from agent.commands.company_arguments import company_and_chart, company_and_words
 from agent.commands.invocation import Command, Invocation
 from agent.commands.ipos import show_issues
 from agent.parsing.command_values import only_rupees, read_number
@@ -37,7 +38,7 @@ async def price(command: Invocation) -> None:
 
 
 async def company(command: Invocation) -> None:
-    await command.call("get_company_profile", symbol=command.required())
+    await command.call("get_company_profile", **company_and_chart(command.required()))
 
 
 async def index(command: Invocation) -> None:
@@ -112,8 +113,9 @@ def _is_a_scale(word: str | None) -> bool:
 
 
 async def news(command: Invocation) -> None:
-    symbol = command.without_page() or None
-    await command.call_for_page("get_announcements", kind="disclosures", symbol=symbol)
+    """[NAME] [WORDS] [page:N]"""
+    asked = await company_and_words(command, command.without_page())
+    await command.call_for_page("get_announcements", kind="disclosures", **asked)
 
 
 async def dividends(command: Invocation) -> None:

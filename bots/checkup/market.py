@@ -8,6 +8,7 @@ from datetime import date, timedelta
 from functools import partial
 from urllib.parse import urlsplit
 
+from bots.checkup import company_data
 from bots.checkup.findings import Finding, Findings, failure, note, ok, warning
 from bots.wiring import open_services
 from config.clock import NEPAL, Clock, nepal_day
@@ -191,6 +192,9 @@ class _Sources:
                 yield await self._try(path, notice, mend.format("MITRA_NOTICES_URL"))
             listed = partial(self._company_list, source)
             yield await self._try(SECURITIES, listed, mend.format("MITRA_NOTICES_URL"))
+            for path, check in company_data.CHECKS.items():
+                file = partial(check, source, nepal_day(self._clock()))
+                yield await self._try(path, file, mend.format("MITRA_NOTICES_URL"))
         finally:
             await source.close()
 

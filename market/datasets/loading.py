@@ -18,6 +18,7 @@ from market.datasets.reading import BadShape, Tally, json_rows
 from market.feeds.nepse_replies import Holiday, Listing
 from market.prices import daily_bars
 from market.sync import saved_board, sources
+from market.sync.company_data import CompanyData
 from market.values import Security
 from store import tables
 from store.database import Database
@@ -41,17 +42,22 @@ class Loader:
         """Each file that can be loaded, with the name of what it holds."""
         if not folder.is_dir():
             raise OperatorError(f"{folder} is not a folder.")
+        companies = CompanyData(self._database, self._clock)
         known: list[tuple[Path, str, Load]] = [
             (folder / "securities.json", "securities", self.securities),
             (folder / "holidays.json", "holidays", self.holidays),
             (folder / "dividends.json", "dividends", self.dividends),
             (folder / "ipos.json", "offerings", self.offerings),
             (folder / "indices.csv", "index days", self.indices),
+            (folder / "financials.json", "reports", companies.load_reports),
+            (folder / "company/financials.json", "reports", companies.load_reports),
         ]
         found = [entry for entry in known if entry[0].is_file()]
         for path in (within / name for within in (folder, folder / "issues") for name in LISTS):
             if path.is_file():
                 found.append((path, "issues", partial(self.issues, path.name)))
+        for path in sorted(folder.glob("indices/monthly/*.json")):
+            found.append((path, "past index days", companies.load_index_month))
         for path in sorted(folder.glob("prices/*.[cC][sS][vV]")):
             found.append((path, "price days", partial(self.prices, path.stem.upper())))
         if not found:

@@ -7,10 +7,11 @@ from decimal import Decimal
 from functools import cache, lru_cache
 from random import Random
 
-from config.clock import Clock
+from config.clock import Clock, nepal_day
 from config.files import read_toml
 from config.settings import Settings
 from market.calendar import Calendar
+from market.feeds.demo_reports import with_reports
 from market.feeds.protocol import Feed
 from market.rules import Rules
 from market.symbols.indices import INDICES, Index
@@ -57,9 +58,8 @@ class DemoFeed:
             paid_up_capital=Decimal(shares * 100),
             eps=Decimal(chance.randrange(800, 4000)) / 100,
             book_value=Decimal(chance.randrange(110, 260)),
-            report="demo",
         )
-        return profile, None
+        return with_reports(profile, security.symbol, nepal_day(self._clock())), None
 
     async def depth(self, security: Security) -> Depth | None:
         return None

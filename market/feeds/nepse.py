@@ -19,6 +19,7 @@ from config.clock import Clock, nepal_day
 from config.problems import describe
 from config.settings import Settings
 from market.feeds import nepse_company as about
+from market.feeds import nepse_files
 from market.feeds import nepse_replies as replies
 from market.feeds.protocol import Feed, FeedError
 from market.rules import Rules
@@ -65,6 +66,7 @@ class NepseFeed:
         self._turn = Slots(1, _SLOW_SECONDS + 3 * settings.market_pause_seconds)
         self._for_the_board = asyncio.Semaphore(1)
         self._for_the_rest = asyncio.Semaphore(_CLIENTS - 1)
+        self._for_files = asyncio.Lock()  # so that slow downloads take one client at most
 
     async def session(self) -> Session:
         status = await self._ask(replies.MarketOpen, NepseClient.market_status, board=True)
@@ -108,7 +110,7 @@ class NepseFeed:
         number = security.nepse_id
         info = await self._ask(about.CompanyInfo, lambda c: c.company_info(number))
         text = await self._ask_or(about.CompanyProfile(), lambda c: c.security_profile(number))
-        report = None
+        report, filings = None, about.Filings([])
         if security.instrument in ("equity", None):  # for any other, NEPSE gives its issuer's
             filings = await self._ask_or(about.Filings([]), lambda c: c.financial_reports(number))
             report = about.latest_report(filings.root)
@@ -122,6 +124,8 @@ class NepseFeed:
             eps=(report.eps_value or None) if report else None,
             book_value=(report.net_worth_per_share or None) if report else None,
             report=report.name if report else None,
+            promoter_percent=info.promoter_percent,
+            reports=filings.reports(),
         )
         trade = info.security_daily_trade_dto
         return profile, trade.quote(security.symbol) if trade else None
@@ -134,6 +138,10 @@ class NepseFeed:
 
     async def disclosures(self) -> list[Disclosure]:
         return (await self._ask(about.Disclosures, NepseClient.disclosures)).disclosures()
+
+    async def attachment(self, path: str) -> bytes:
+        async with self._for_files:
+            return await self._ask(bytes, partial(nepse_files.download, path=path))
 
     async def closes(self, day: date) -> dict[str, Bar]:
         call = partial(NepseClient.today_price, business_date=day.isoformat())
@@ -251,7 +259,7 @@ class _DailyClient:
             self._client_day = today
             self._client = NepseClient(
                 self._settings.nepse_url,
-                httpx.HTTPTransport(verify=trust),
+                nepse_files.FileLimitingTransport(trust, self._settings.limits.file_bytes),
                 self._settings.market_pause_seconds,
             )
         return self._client

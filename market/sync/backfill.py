@@ -24,7 +24,7 @@ from market.datasets.reading import BadShape, Tally
 from market.feeds.protocol import Feed, FeedError
 from market.prices import daily_bars
 from market.symbols.indices import INDICES, Index
-from market.sync import saved_board, sources
+from market.sync import company_data, saved_board, sources
 from market.sync.refresher import COMPANY_LIST, LISTS, Refresher
 from market.values import Security, Source
 from store.database import Database
@@ -61,6 +61,7 @@ class Backfill:
         self._feed = feed
         self._open_data = open_data
         self._clock = clock
+        self._company_data = company_data.CompanyData(database, clock)
         self._source: Source = "nepse" if open_data else "demo"
 
     async def run(self, job: SyncJob) -> None:
@@ -89,9 +90,12 @@ class Backfill:
             *(self.history(index) for index in INDICES.values() if gaps),
             *(SyncJob(f"day {day}", _FOR_GOOD, partial(self._fetch_day, day)) for day in gaps),
             *(self.company(security, _REPORTS_CHANGE_WITHIN) for security in shares),
+            *await self._index_archive(),
         ]
 
     async def everything(self) -> list[SyncJob]:
+        for manifest in (await self._index_archive())[:1]:  # it says which months there are
+            await self.run(manifest)
         listed = [s for s in self._board.securities.values() if s.status != "delisted"]
         histories = [*map(self.history, INDICES.values()), *map(self.history, listed)]
         return list({job.name: job for job in (*await self.upkeep(), *histories)}.values())
@@ -137,9 +141,24 @@ class Backfill:
 
             return SyncJob(name, timedelta(hours=6), work)
 
+        reports = partial(self._company_data.fetch_reports, open_data)
         return [
             job("dividends", loader.dividends, DIVIDENDS),
             job("offerings", loader.offerings, COMING_OFFERINGS, PAST_OFFERINGS),
+            SyncJob(company_data.REPORTS, timedelta(days=1), reports),
+        ]
+
+    async def _index_archive(self) -> list[SyncJob]:
+        """Its manifest, and then each month that is still missing."""
+        open_data, data = self._open_data, self._company_data
+        if open_data is None:
+            return []
+        manifest = partial(data.fetch_index_manifest, open_data)
+        fetch = partial(data.fetch_index_month, open_data)
+        months = await data.missing_index_months()
+        return [
+            SyncJob(company_data.INDEX_ARCHIVE, timedelta(days=1), manifest),
+            *(SyncJob(f"index_month {m}", _FOR_GOOD, partial(fetch, m)) for m in months),
         ]
 
     async def _fetch_company(self, security: Security) -> None:

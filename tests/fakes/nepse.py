@@ -89,6 +89,8 @@ class FakeNepse(Server):
         self.past = {}
         """By symbol, each earlier day's close and previous close. By index id, its close."""
         self.news, self.messages = [], []
+        self.files = {}
+        """The bytes of attachments, by their paths."""
         self.largest_page = 500
         self.repeats_first_page = False
         self.requests = []
@@ -146,6 +148,9 @@ class FakeNepse(Server):
         path = request.match_info["path"]
         if request.method == "POST" and (await request.json())["id"] != _signature(path, salts):
             return web.json_response([])
+        if path == "/security/fetchFiles":
+            file = self.files.get(request.query["fileLocation"])
+            return web.Response(body=file, status=404 if file is None else 200)
         reply = self.replies[path] if path in self.replies else self._answer(request, path)
         return web.Response(text="") if reply is None else web.json_response(reply)
 
@@ -265,6 +270,7 @@ class FakeNepse(Server):
             "security": {"id": company.id, "symbol": company.symbol, "listingDate": "1999-01-04"},
             "stockListedShares": company.shares,
             "paidUpCapital": company.shares and company.shares * 100,
+            "promoterPercentage": 60.0,
         }
 
     def _index(self, number):

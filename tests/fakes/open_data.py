@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from aiohttp import web
 
+from tests.fakes.company_files import USUAL_FILES
 from tests.fakes.server import Server
 
 _HEADER = "published_date,open,high,low,close,per_change,traded_quantity,traded_amount,status\n"
@@ -52,6 +53,7 @@ class FakeOpenData(Server):
         self.files, self.requests, self.gates = {}, [], {}
         for path in ("dividend/history.json", "ipo/upcoming.json", "ipo/old.json"):
             self.publish(path, [])
+        self.files |= {path: json.dumps(content) for path, content in USUAL_FILES.items()}
         self._busy = False
 
     def settings(self):

@@ -4,7 +4,7 @@ from pydantic import Field, computed_field
 
 from market.board import Stamp
 from market.symbols.indices import INDICES
-from market.sync import sources
+from market.sync import company_data, sources
 from messaging.replies import Card
 from messaging.words import Words
 from tools.context import Public
@@ -50,6 +50,9 @@ async def get_sources(context: Public) -> Sources:
     newest = {"prices": board.stamp(quote, context.now) if quote else None}
     for kind in ("disclosures", "dividends", "offerings"):
         newest[kind] = await context.exchange.stamp_of(kind)
+    if context.settings.market != "demo":  # its feed gives these itself
+        for kind in (company_data.REPORTS, company_data.INDEX_ARCHIVE):
+            newest[kind] = await company_data.stamp_of(context.database, kind, context.today)
     health = await sources.read(context.database, list(newest))
     failing = [kind for kind in newest if kind in health and health[kind].error]
     return Sources(newest=newest, made_up=context.settings.market == "demo", failing=failing)
