@@ -49,7 +49,8 @@ def of_the_market(board: Board, now: datetime) -> Iterator[Metric]:
     def moment(quote: Quote) -> datetime:
         return quote.live_at or board.calendar.closes_at(quote.bar.day)
 
-    newest = max(board.quotes.values(), key=moment, default=None)
+    traded = (quote for symbol, quote in board.quotes.items() if symbol not in board.open_ended)
+    newest = max(traded, key=moment, default=None)
     stale = newest is None or board.stamp(newest, now).stale
     yield gauge("market_data_stale", "1 if there should be a newer figure by now.", stale)
     if newest:

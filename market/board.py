@@ -7,6 +7,7 @@ from decimal import Decimal
 
 from config.clock import nepal_day
 from market.calendar import Calendar
+from market.funds.symbols import KNOWN_NAMES
 from market.rules import Rules
 from market.symbols.indices import INDICES, IndexName
 from market.symbols.names import Names
@@ -14,6 +15,8 @@ from market.values import Quote, Security, Session, Source, State
 
 LIVE_FOR = timedelta(minutes=10)
 """How long a figure from a running session counts as current."""
+DAILY_NAV_LIFE = timedelta(days=7)
+"""An open-ended fund's NAV is published a day or more late, and not on holidays."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,8 @@ class Board:
     def __init__(self, rules: Rules) -> None:
         self.securities: dict[str, Security] = {}
         self.quotes: dict[str, Quote] = {}
+        self.open_ended: dict[str, str] = dict(KNOWN_NAMES)
+        """The names of the funds that NEPSE does not list, by symbol. Their quotes are NAVs."""
         self.calendar = Calendar(rules, {})
         self.session: Session | None = None
         self._names: Names | None = None
@@ -91,6 +96,10 @@ class Board:
         return self.calendar.scheduled_state(now)
 
     def stamp(self, quote: Quote, now: datetime) -> Stamp:
+        if quote.symbol in self.open_ended:
+            age = nepal_day(now) - quote.bar.day
+            stale = age > DAILY_NAV_LIFE
+            return Stamp(quote.bar.day, None, quote.source, stale, age, of_prices=False)
         if quote.live_at:
             age = now - quote.live_at
             stale = age > LIVE_FOR

@@ -18,6 +18,7 @@ LANGUAGES: tuple[Language, ...] = get_args(Language)
 HELP_GROUPS = (
     "help.market",
     "help.portfolio",
+    "help.funds",
     "help.sums",
     "help.watch",
     "help.settings",

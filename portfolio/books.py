@@ -63,7 +63,7 @@ def work_out(
 ) -> Book:
     own = [entry for entry in entries if entry.account == account]
     timelines = reconcile(own, Days(board.calendar))
-    replay = Replay(timelines, board.calendar.rules, board.securities, pars)
+    replay = Replay(timelines, board.calendar.rules, board.securities, pars, board.open_ended)
     return Book(account, timelines, {symbol: replay.position(symbol) for symbol in timelines})
 
 
@@ -78,6 +78,7 @@ class Reference:
     async def read(cls, database: Database, board: Board) -> Self:
         still = Board(board.calendar.rules)
         still.calendar, still.securities = board.calendar, dict(board.securities)
+        still.open_ended = dict(board.open_ended)
         return cls(still, await profiles.par_values(database))
 
     def book(

@@ -119,7 +119,9 @@ def rights_stages(rights: Rights) -> tuple[date, ...]:
 def of_trades(book: Book, calendar: Calendar, today: date) -> Iterator[Deadline]:
     """Deadlines for the trades whose units the transaction history does not show as moved."""
     days: defaultdict[tuple[str, date], list[Entry]] = defaultdict(list)
-    for timeline in book.timelines.values():
+    for symbol, timeline in book.timelines.items():
+        if book.positions[symbol].open_ended:
+            continue  # no broker is paid, and nothing is transferred to one
         for entry in timeline.entries:
             if entry.is_trade and entry.source in ("typed", "trades") and not entry.credited:
                 days[entry.kind, entry.day].append(entry)

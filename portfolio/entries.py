@@ -14,6 +14,8 @@ FUND_UNITS, REINVESTED = "fund", "reinvested"
 """References of the history's allotments: a fund's units, and those that its dividend bought."""
 OPENING = "opening"
 """The reference of a holding that the user stated, with its WACC and no date of purchase."""
+INTEREST = "interest"
+"""The reference of a dividend entry that is really a debenture's interest."""
 FROM_A_TEXT = "text"
 """Begins the reference of a trade from a broker's text. The broker's number may follow."""
 
@@ -60,6 +62,10 @@ class Entry:
     @property
     def is_trade(self) -> bool:
         return self.kind in ("buy", "sell")
+
+    @property
+    def is_interest(self) -> bool:
+        return self.kind == "dividend" and self.reference == INTEREST
 
     @property
     def is_from_a_text(self) -> bool:

@@ -13,9 +13,10 @@ from datetime import datetime
 from itertools import groupby
 from typing import Any, cast
 
-from sqlalchemy import BigInteger, ColumnElement, delete, func, or_, select, update
+from sqlalchemy import BigInteger, ColumnElement, case, delete, func, or_, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from market.funds.symbols import RENAMED, with_old_symbols
 from portfolio.entries import UNREAD_SYMBOL, Entry, Source
 from portfolio.reconciliation.repeats import SPREADSHEET_DIGITS
 from portfolio.rows import Edit, Row, as_columns, changes_in, every_entry, fact_of
@@ -31,7 +32,11 @@ MOST_ROWS = 50_000
 _BATCH = 2000
 _FACT = ("symbol", "kind", "day", "quantity", "price", "balance", "reference", "source", "account")
 _ROW = (*_FACT, "change", "repeated_in", "recorded_at", "id")
-_FIGURES = ("quantity", "price", "balance")
+_READ_AS: dict[str, ColumnElement[Any]] = {
+    # A fund that has changed its symbol stays stored as it was typed or imported.
+    "symbol": case(dict(RENAMED), value=ledger.c.symbol, else_=ledger.c.symbol),
+    **{n: ledger.c[n].cast(BigInteger) for n in ("quantity", "price", "balance", "recorded_at")},
+}
 
 
 @dataclass(frozen=True)
@@ -76,7 +81,8 @@ async def accounts(connection: AsyncConnection, user: str) -> list[str]:
 
 
 async def has_symbol(connection: AsyncConnection, user: str, symbol: str) -> bool:
-    query = select(ledger.c.id).where(ledger.c.user_id == user, ledger.c.symbol == symbol)
+    same = ledger.c.symbol.in_(with_old_symbols([symbol]))
+    query = select(ledger.c.id).where(ledger.c.user_id == user, same)
     return await connection.scalar(query.limit(1)) is not None
 
 
@@ -117,14 +123,15 @@ async def rows_about(
     samples = select(stored.id, stored.change, stored.repeated_in, is_exact)
     of_files = samples.where(own, stored.source != "typed").subquery()
     firsts = select(func.min(of_files.c.id)).group_by(*list(of_files.c)[1:])
-    wanted = or_(stored.symbol.in_([*linked, UNREAD_SYMBOL]), stored.id.in_(firsts))
+    spellings = [*with_old_symbols(linked), UNREAD_SYMBOL]
+    wanted = or_(stored.symbol.in_(spellings), stored.id.in_(firsts))
     return linked, await _rows(connection, user, stored.account == account, wanted)
 
 
 async def _with_mergers(
     connection: AsyncConnection, own: ColumnElement[bool], symbols: Collection[str]
 ) -> set[str]:
-    halves = select(ledger.c.reference, ledger.c.symbol).where(
+    halves = select(ledger.c.reference, _READ_AS["symbol"]).where(
         own, ledger.c.kind.in_(("merger_in", "merger_out")), ledger.c.reference != ""
     )
     mergers = defaultdict(set)
@@ -137,8 +144,7 @@ async def _with_mergers(
 
 
 async def _rows(connection: AsyncConnection, user: str, *where: ColumnElement[bool]) -> list[Row]:
-    plain = (*_FIGURES, "recorded_at")
-    columns = (ledger.c[n].cast(BigInteger) if n in plain else ledger.c[n] for n in _ROW)
+    columns = (_READ_AS.get(name, ledger.c[name]) for name in _ROW)
     query = select(*columns).where(ledger.c.user_id == user, *where).order_by(ledger.c.id)
     rows: list[tuple[Any, ...]] = []
     for batch in (await connection.execute(query)).partitions(_BATCH):

@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from sqlalchemy import update
 
-from portfolio import ipo_applications, ledger
+from portfolio import ipo_applications, ledger, sips
 from portfolio.books import Reference, books_in
 from portfolio.rows import Edit, Row
 from store import tables
@@ -20,6 +20,7 @@ async def move(tx: Transaction, user: str, old: str, new: str, now: datetime) ->
     own = (column.user_id == user, column.account == old)
     await tx.execute(update(tables.ledger).where(*own).values(account=new))
     await ipo_applications.follow_account(tx, user, old, new)
+    await sips.follow_account(tx, user, old, new)
     await ledger.write(tx, user, Edit(change=0), now)  # no rows: it only marks a new version
 
 

@@ -1,7 +1,7 @@
 """Replays an account's entries to find its holdings, their cost, and the gain on each sale."""
 
 from collections import defaultdict, deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
 from decimal import Decimal
@@ -141,9 +141,15 @@ class Position:
         )
         return weighted / fill.quantity
 
+    def settled(self, fill: Fill, rules: Rules) -> Decimal:
+        """With a broker's fees, unless a fund's manager dealt it, whose own are not known."""
+        if self.open_ended:
+            return fill.quantity * fill.price
+        return costs.bill(fill, rules).settled
+
     def sale(self, fill: Fill, rules: Rules) -> Sale:
         """What selling the oldest units would bring. It changes nothing."""
-        proceeds = costs.bill(fill, rules).settled
+        proceeds = self.settled(fill, rules)
         sale = replace(self.unpriced_sale(fill.day, fill.quantity), price=fill.price)
         if self.wacc is None or self.invested is None:
             return replace(sale, proceeds=proceeds)
@@ -168,7 +174,9 @@ class Replay:
         rules: Rules,
         securities: Mapping[str, Security],
         pars: Mapping[str, Decimal],
+        open_ended: Collection[str] = (),
     ) -> None:
+        self._open_ended = open_ended
         self._timelines, self._rules, self._securities, self._pars = (
             timelines,
             rules,
@@ -200,6 +208,7 @@ class Replay:
             price = next((e.price for e in entries if e.price and e.kind != "dividend"), None)
             instrument = costs.instrument_at(price, listed.instrument if listed else None)
             open_ended = is_open_ended(symbol, entries, listed=listed is not None)
+            open_ended |= symbol in self._open_ended
             instrument = "mutual_fund" if open_ended else instrument
             par = self._pars.get(symbol) or self._rules.par_of(symbol, instrument)
             position = Position(symbol, instrument, par, open_ended=open_ended)
@@ -227,7 +236,7 @@ class Replay:
         match entry.kind:
             case "buy" if fill:
                 # MeroShare rounds each purchase's rate before it averages them.
-                rate = four_places(costs.bill(fill, self._rules).settled / entry.quantity)
+                rate = four_places(position.settled(fill, self._rules) / entry.quantity)
                 position.add(lots, rate * entry.quantity)
             case "buy" | "added":  # only an opening holding has a price here: its WACC
                 position.add(lots, entry.price and entry.price * entry.quantity)

@@ -8,6 +8,7 @@ from typing import Self, TypeVar
 
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from market.funds.symbols import current_symbol
 from market.values import Security
 from messaging.processes import COMPUTATION
 from messaging.words import Words
@@ -16,9 +17,9 @@ from portfolio.account_names import existing, means_all, names_in, spelt_alike
 from portfolio.books import Book, Reference, books_in
 from portfolio.entries import MAIN_ACCOUNT, LedgerWarning, account_name
 from portfolio.rows import Row
-from portfolio.valuing.funds import OPEN_ENDED
 from tools.arguments import find_security
 from tools.context import Personal
+from tools.open_ended import find_open_ended
 from tools.results import Choices, Refusal
 
 _T = TypeVar("_T")
@@ -69,10 +70,12 @@ async def books_of(context: Personal, account: str | None) -> list[Book]:
 
 async def find_holdable(context: Personal, text: str) -> Security:
     """One on NEPSE's list, an open-ended fund, or one that the user's ledger has."""
+    if fund := await find_open_ended(context, text):
+        return fund
     symbol = text.upper()
     if symbol not in (await context.exchange.board()).securities:
         async with context.database.read() as connection:
-            if symbol in OPEN_ENDED or await ledger.has_symbol(connection, context.user, symbol):
+            if await ledger.has_symbol(connection, context.user, symbol):
                 return Security(symbol, symbol)
     return await find_security(context, text)
 
@@ -83,7 +86,7 @@ async def find_recordable(context: Personal, text: str) -> tuple[Security, str]:
     A file may have any symbol, so any can be typed too. An unknown one is most often a slip, so
     the user must confirm it with a button.
     """
-    symbol = text.removeprefix(_AS_TYPED).upper()
+    symbol = current_symbol(text.removeprefix(_AS_TYPED).upper())
     is_symbol = _SYMBOL.fullmatch(symbol) is not None
     if is_symbol and text.startswith(_AS_TYPED):
         listed = (await context.exchange.board()).securities

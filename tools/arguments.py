@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError
 
 from market.board import Board
+from market.funds.symbols import current_symbol
 from market.symbols.names import Ambiguous, Foreign, Stray, Unknown
 from market.values import Security
 from messaging.words import grouped
@@ -110,13 +111,16 @@ def check_typed(arguments: dict[str, Any]) -> dict[str, Any]:
 
 async def known_board(context: Public) -> Board:
     board = await context.exchange.board()
-    if not board.quotes and not board.securities:
+    if not board.securities and board.quotes.keys() <= board.open_ended.keys():
         raise PublicRefusal("no_market_data")
     return board
 
 
 async def find_security(context: Public, text: str) -> Security:
-    match (await known_board(context)).names.find(text):
+    board = await known_board(context)
+    if (fund := current_symbol(text.upper())) in board.open_ended and fund not in board.securities:
+        raise PublicRefusal("open_ended_fund", symbol=fund)
+    match board.names.find(text):
         case Security() as security:
             return security
         case Foreign():

@@ -18,6 +18,7 @@ _FIGURES = {
     "rights": _A_TRADE,
     "bonus": ("quantity",),
     "dividend": ("amount",),
+    "interest": ("amount",),
     "merger": ("quantity", "new_quantity"),
 }
 _EVENTS = spellings(
@@ -25,6 +26,7 @@ _EVENTS = spellings(
     rights="rights right hakprad हकप्रद",
     bonus="bonus बोनस",
     dividend="dividend cash labhansh nagad लाभांश नगद",
+    interest="interest byaj byaaj ब्याज व्याज",
     merger="merger मर्जर",
 )
 _WACC = spellings(wacc="wacc वाक")

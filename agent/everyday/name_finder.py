@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from agent.everyday.lexicon import Lexicon, loose_key, split_postposition
+from market.funds.symbols import KNOWN_NAMES, current_symbol
 from market.symbols.names import Ambiguous, Names, is_ordinary
 from market.values import Security
 
@@ -77,6 +78,8 @@ class NameFinder:
             return None
         if security := self.names.symbol(word):
             return security
+        if (fund := current_symbol(word.upper())) in KNOWN_NAMES:
+            return Security(fund, KNOWN_NAMES[fund])
         common = self._is_everyday(word) or self._is_everyday(typed.casefold())
         if common or loose_key(word) in self._common_words:
             exact = len(word) > 4 and self.names.is_whole_word(word)  # garima is not "gari ma"

@@ -68,7 +68,8 @@ async def copy_market(operators: Settings, into: Settings) -> date:
 
 
 async def _last_day(database: Database, source: str) -> date:
-    [(day,)] = await database.rows(select(func.max(tables.quotes.c.day)))
+    traded = tables.quotes.c.symbol.not_in(select(tables.open_ended_funds.c.symbol))
+    [(day,)] = await database.rows(select(func.max(tables.quotes.c.day)).where(traded))
     if not isinstance(day, date):
         raise OperatorError(f"{source} has no prices to replay on. {_NAME_A_MARKET}")
     return day

@@ -3,11 +3,23 @@
 import re
 from decimal import Decimal
 
+from sqlalchemy import select
+
 from market.values import Security
+from store.database import Database
+from store.tables import issue_terms
 
 _COUPON = re.compile(r"(?<![\d.])(\d{1,2}(?:\.\d{1,4})?) ?%")
 _YEAR_IN_A_NAME = re.compile(r"(?<!\d)(20[6-9]\d|21[0-2]\d)(?:/(\d\d))?(?!\d)")
 _YEAR_IN_A_SYMBOL = re.compile(r"[A-Z](?:20)?([7-9]\d)(?:/(\d\d))?[A-Z]{0,2}$")
+
+
+async def name_at_issue(database: Database, symbol: str) -> str | None:
+    """From the list of debenture issues, which often has the coupon that NEPSE's name lacks."""
+    column = issue_terms.c
+    query = select(column.company).where(column.symbol == symbol, column.kind == "debenture")
+    names = (row.company for row in await database.rows(query.order_by(column.number.desc())))
+    return next((name for name in names if "preference" not in name.casefold()), None)
 
 
 def coupon_percent(name: str) -> Decimal | None:

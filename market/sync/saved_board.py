@@ -24,6 +24,15 @@ async def load_board(database: Database, board: Board) -> None:
     board.list_securities(Security(**row._asdict()) for row in securities)
     board.post(map(_quote, quotes))
     board.set_holidays({row.day: row.name for row in holidays})
+    await load_open_ended(database, board)
+
+
+async def load_open_ended(database: Database, board: Board) -> None:
+    """The open-ended funds' names and latest NAVs."""
+    funds = await database.rows(select(tables.open_ended_funds))
+    board.open_ended |= {fund.symbol: fund.name for fund in funds}
+    query = select(tables.quotes).where(tables.quotes.c.symbol.in_(board.open_ended))
+    board.post(map(_quote, await database.rows(query)))
 
 
 async def load_quote(database: Database, board: Board, symbol: str) -> None:

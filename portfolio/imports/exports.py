@@ -9,6 +9,7 @@ from itertools import islice
 from operator import eq
 from typing import NamedTuple
 
+from market.funds.symbols import current_symbol
 from portfolio.entries import FUND_UNITS, REINVESTED, UNREAD_SYMBOL, Entry, Kind, Source
 from portfolio.imports.cells import Dates, Numbers
 from portfolio.imports.layouts import LAYOUTS, Layout, plain
@@ -189,7 +190,7 @@ def _used_cells(places: dict[str, list[int]], line: int, cells: Sequence[str]) -
 
 
 def _symbol_in(cell: str) -> str:
-    symbol = cell.upper().rstrip(".")
+    symbol = current_symbol(cell.upper().rstrip("."))
     return symbol if _SYMBOL.fullmatch(symbol) and plain(symbol) not in _FOOTERS else ""
 
 

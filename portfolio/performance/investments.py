@@ -7,7 +7,6 @@ from datetime import date
 from decimal import Decimal
 from typing import Literal, NamedTuple, TypeAlias
 
-from market import costs
 from market.costs import Fill
 from market.rules import Rules
 from market.values import two_places
@@ -138,7 +137,7 @@ def _paid(
     if entry.kind != "buy":
         return two_places(entry.quantity * price)
     fill = Fill("buy", entry.quantity, price, entry.day, position.instrument, bought[entry.day])
-    return costs.bill(fill, rules).settled
+    return position.settled(fill, rules)
 
 
 def _priced(timeline: Timeline, position: Position, rules: Rules) -> Timeline:

@@ -28,6 +28,8 @@ class Year:
     account: str
     sales: list[Sale]
     payouts: list[Payout]
+    interest: Decimal = Decimal(0)
+    """From debentures, before tax. It is not taxed as a dividend is."""
 
 
 def year_name(year: int) -> str:
@@ -41,14 +43,15 @@ def year_of(book: Book, year: int, rules: Rules) -> Year:
     sales = [
         s for position in book.positions.values() for s in position.sales if first <= s.day < beyond
     ]
-    payouts = []
+    payouts, interest = [], Decimal(0)
     for symbol, timeline in book.timelines.items():
         for entry in timeline.entries:
-            if entry.kind in ("dividend", "bonus") and first <= entry.day < beyond:
+            if entry.is_interest and first <= entry.day < beyond:
+                interest += entry.price or 0
+            elif entry.kind in ("dividend", "bonus") and first <= entry.day < beyond:
                 cash = (entry.price if entry.kind == "dividend" else None) or Decimal(0)
                 bonus = entry.movement * book.positions[symbol].par
                 tax = (cash + bonus) * in_force(rules.dividend_tax, entry.day).percent / 100
                 payouts.append(Payout(symbol, entry.day, cash, bonus, tax))
-    return Year(
-        book.account, sorted(sales, key=lambda s: s.day), sorted(payouts, key=lambda p: p.day)
-    )
+    sales.sort(key=lambda sale: sale.day)
+    return Year(book.account, sales, sorted(payouts, key=lambda payout: payout.day), interest)

@@ -45,6 +45,7 @@ class Appraisal:
     tax: Decimal | None
     unknown_sales: int
     dividends: Decimal
+    interest: Decimal = Decimal(0)
 
     @property
     def parts(self) -> list[Valued]:
@@ -61,9 +62,8 @@ def appraise(books: Sequence[Book], prices: Prices) -> Appraisal:
         lot for parts in valued.values() for p in parts if p.sale_nets for lot in p.position.lots
     )
     sales = [sale for book in books for p in book.positions.values() for sale in p.sales]
-    entries = (
-        e for book in books for timeline in book.timelines.values() for e in timeline.entries
-    )
+    timelines = (timeline for book in books for timeline in book.timelines.values())
+    paid = [e for timeline in timelines for e in timeline.entries if e.kind == "dividend"]
     return Appraisal(
         valued={account: [*map(_abridged, parts)] for account, parts in valued.items()},
         ages={(prices.today - lot.since).days if lot.since else None for lot in lots},
@@ -75,7 +75,8 @@ def appraise(books: Sequence[Book], prices: Prices) -> Appraisal:
         taxable_gain_by_fiscal_year=_by_fiscal_year(sales),
         tax=sum_of_known(sale.tax for sale in sales),
         unknown_sales=sum(sale.real_gain is None for sale in sales),
-        dividends=sum((e.price for e in entries if e.price and e.kind == "dividend"), Decimal(0)),
+        dividends=sum((e.price for e in paid if e.price and not e.is_interest), Decimal(0)),
+        interest=sum((e.price for e in paid if e.price and e.is_interest), Decimal(0)),
     )
 
 

@@ -112,7 +112,7 @@ class TestOnTheRealMarket:
 
 
 async def test_an_open_ended_fund_can_be_typed_in_parts_of_a_unit(program):
-    assert "not on NEPSE's list" in await program.say("/bought 95.24 NIBLSF 10.5")
+    assert "an open-ended fund" in await program.say("/bought 95.24 NIBLSF 10.5")
     assert "has 95.24 free" in await program.say("/sold 95.5 NIBLSF 11")
     assert "You now hold 90 " in await program.say("/sold 5.24 niblsf 11")
     assert "whole number" in await program.say("/bought 10.5 NABIL 500")

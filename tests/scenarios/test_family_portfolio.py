@@ -69,7 +69,7 @@ async def test_a_symbol_measures_that_holding_alone(program):
     await program.say("/received ipo 10 NABIL 100 2026-08-03")
     await program.say("/received ipo 10 NTC 200 2026-08-03")
 
-    for asked in ("NABIL", "nabil 1y", "NABIL account main"):
+    for asked in ("NABIL", "nabil 1y", "NABIL account main", "NABIL main", "main nabil"):
         shown = await program.say(f"/performance {asked}")
         assert "+5,123.00" in shown
         assert "NTC" not in shown

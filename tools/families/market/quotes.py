@@ -1,15 +1,17 @@
 """The latest price of a security, and the latest value of an index."""
 
 import datetime as dt
+from collections.abc import Sequence
 from decimal import Decimal
 from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
 from market import facts
+from market.board import Stamp
 from market.companies.untraded import no_longer_traded
 from market.symbols.indices import INDICES, IndexName, index_named
-from market.values import State, Status
+from market.values import Security, State, Status
 from messaging.replies import Button, Card
 from messaging.words import Words, signed
 from tools.arguments import Symbol, find_security, known_board
@@ -17,7 +19,15 @@ from tools.buttons import command_button, refresh_button
 from tools.context import Public
 from tools.dated import Dated, footer
 from tools.definition import Risk, tool
+from tools.families.market.fund_figures import (
+    DebentureTerms,
+    FundFigures,
+    debenture_terms,
+    fund_figures,
+)
+from tools.families.market.funds import OpenEndedNav, open_ended_nav
 from tools.families.market.year_range import YearRange, year_range
+from tools.open_ended import find_open_ended
 from tools.results import PublicRefusal
 
 
@@ -53,6 +63,11 @@ class StockPrice(YearRange, Dated):
     no_longer_traded: bool = False
     """If so, the figures are those of its last day, and it has no current price."""
     market: State
+    fund: FundFigures | None = None
+    debenture: DebentureTerms | None = None
+
+    def stamps(self) -> Sequence[Stamp]:
+        return (self.stamp, *(self.fund.stamps() if self.fund else ()))
 
     def card(self, words: Words) -> Card:
         if self.no_longer_traded:
@@ -67,6 +82,8 @@ class StockPrice(YearRange, Dated):
                 words("price.volume", volume=self.volume),
             ]
         lines += status_lines(words, self.listing_status)
+        if particulars := self.fund or self.debenture:
+            lines += ("", *particulars.lines(words))
         return Card(
             title=title(self.symbol, self.name),
             lines=tuple(lines),
@@ -87,20 +104,38 @@ def title(symbol: str, name: str) -> str:
 
 
 @tool(Risk.LOW)
-async def get_stock_price(context: Public, symbol: Symbol) -> StockPrice:
+async def get_stock_price(context: Public, symbol: Symbol) -> StockPrice | OpenEndedNav:
     """The latest price of one security listed on NEPSE, with the day's change, range and volume.
 
     Use it for today's, the current or the last closing price, and its distance from the 52-week
-    high and low. Do not use it for an index, for a price on an earlier date, for what a company
-    does, or before a tool that finds the latest price itself. It needs a symbol or a company's
-    name; if that is unknown or fits several, the error lists candidates to ask the user about.
+    high and low; and for any mutual fund's NAV and discount, even an open-ended one's. Do not use
+    it for an index, for a price on an earlier date, for what a company does, or before a tool that
+    finds the latest price itself. It needs a symbol or a company's name; if that is unknown or fits
+    several, the error lists candidates to ask the user about.
     """
-    security = await find_security(context, symbol)
+    if fund := await find_open_ended(context, symbol):
+        return await open_ended_nav(context, fund)
+    return await _price_of(context, await find_security(context, symbol))
+
+
+@tool(Risk.LOW, offered=False, noted=True)
+async def get_fund_nav(context: Public, symbol: Symbol) -> StockPrice | OpenEndedNav:
+    """One fund's latest NAV. A closed-end fund's comes with its price and discount."""
+    if fund := await find_open_ended(context, symbol):
+        return await open_ended_nav(context, fund)
+    price = await _price_of(context, await find_security(context, symbol))
+    if price.fund is None:
+        raise PublicRefusal("not_a_fund", symbol=price.symbol)
+    return price
+
+
+async def _price_of(context: Public, security: Security) -> StockPrice:
     quote = await context.exchange.quote(security)
     if quote is None:
         gone = security.status == "delisted"
         raise PublicRefusal("delisted" if gone else "no_price", symbol=security.symbol)
     board, bar = context.exchange.last_known, quote.bar
+    current = None if security.symbol in no_longer_traded(board) else quote
     return StockPrice(
         symbol=security.symbol,
         name=security.name,
@@ -112,8 +147,10 @@ async def get_stock_price(context: Public, symbol: Symbol) -> StockPrice:
         low=bar.low,
         volume=bar.volume,
         listing_status=security.status,
-        no_longer_traded=security.symbol in no_longer_traded(board),
+        no_longer_traded=current is None,
         **dict(year_range(quote)),
+        fund=await fund_figures(context, security, current),
+        debenture=await debenture_terms(context, security, current),
         market=board.state(context.now),
         stamp=board.stamp(quote, context.now),
     )

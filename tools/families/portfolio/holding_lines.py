@@ -19,7 +19,8 @@ def listing(words: Words, holdings: Sequence[Holding], view: View) -> list[str]:
     """It begins with an empty line. The holdings must be given with the most valuable first."""
     if view == "detail":
         return [line for holding in holdings for line in ("", *_in_detail(words, holding))]
-    latest = max((holding.date for holding in holdings if holding.date), default=None)
+    days = (h.date for h in holdings if h.date and h.change_percent is not None)  # a NAV has none
+    latest = max(days, default=None)
     ordered = _in_order(holdings, view, latest)
     return ["", *(line for holding in ordered for line in _in_brief(words, holding, latest))]
 

@@ -34,6 +34,7 @@ from tools.families.portfolio.awaiting_listing import Allotment, allotment_lines
 from tools.families.portfolio.holding_lines import View, gain_text, listing, view_buttons
 from tools.families.portfolio.one_holding import OneHolding, account_and_symbol, one_holding
 from tools.families.sums.calculators import tax_warnings
+from tools.open_ended import fetch_open_ended, valued_at_nav_lines
 from tools.results import Result
 
 _Appraiser: TypeAlias = Callable[[Prices], Awaitable[Appraisal]]
@@ -72,6 +73,7 @@ class Portfolio(Result):
     ] = Field(default_factory=dict)
     tax_on_sales: Annotated[Decimal | None, facts.money("tax")] = None
     dividends_before_tax: Annotated[Decimal, facts.money("dividend")]
+    interest_before_tax: Annotated[Decimal, facts.money("interest")] = Decimal(0)
     sale_would_net: Annotated[Decimal | None, facts.money("net")]
     value_by_account: Annotated[dict[str, Decimal | None], facts.money("value")]
     holdings_count: Annotated[int | None, facts.number()] = None
@@ -121,6 +123,8 @@ class Portfolio(Result):
             lines += self._against_the_tax_report(words)
         if self.dividends_before_tax:
             lines.append(words("portfolio.dividends", amount=self.dividends_before_tax))
+        if self.interest_before_tax:
+            lines.append(words("debenture.interest_total", amount=self.interest_before_tax))
         if len(self.value_by_account) > 1:
             lines += ("", *(f"{n}: {words.rupees(v)}" for n, v in self.value_by_account.items()))
         if not self.png:
@@ -242,6 +246,7 @@ async def portfolio_of(
 async def _portfolio(
     context: Personal, symbols: set[str], at_prices: _Appraiser, account: str | None, chart: bool
 ) -> Portfolio:
+    await fetch_open_ended(context, symbols)
     appraisal, quotes = await _appraised(context, symbols, at_prices)
     stopped = no_longer_traded(context.exchange.last_known)
     valued, parts = appraisal.valued, appraisal.parts
@@ -250,11 +255,11 @@ async def _portfolio(
 
     board = context.exchange.last_known
     stamps = [board.stamp(quotes[h.symbol], context.now) for h in holdings if h.symbol in quotes]
-    latest = max((stamp.day for stamp in stamps), default=None)
+    latest = max((stamp.day for stamp in stamps if stamp.of_prices), default=None)
     gains = [h.unrealised_gain for h in holdings if h.unrealised_gain is not None]
     gain = sum_of_known(holding.unrealised_gain for holding in holdings)
     at_stake = sum_of_known(h.invested for h in holdings if h.unrealised_gain is not None)
-    current = [holding for holding in holdings if holding.date in (latest, None)]
+    current = [h for h in holdings if h.date in (latest, None) or h.symbol in board.open_ended]
     todays_gain = sum_of_known(holding.todays_gain for holding in current)
     before_today = sum_of_known(
         (h.quantity + h.pending_bonus_units) * h.price - h.todays_gain
@@ -279,6 +284,7 @@ async def _portfolio(
         taxable_gain_by_fiscal_year=appraisal.taxable_gain_by_fiscal_year,
         tax_on_sales=appraisal.tax,
         dividends_before_tax=appraisal.dividends,
+        interest_before_tax=appraisal.interest,
         sale_would_net=sum_of_known(holding.sale_would_net for holding in holdings),
         value_by_account={name: sum_of_known(v.value for v in vs) for name, vs in valued.items()},
         holdings_count=len(holdings),
@@ -356,6 +362,7 @@ def _about_prices(context: Personal, parts: Sequence[Valued]) -> Iterator[str]:
         ]
         yield words("portfolio.no_longer_traded", symbols=named)
     counted = sorted({part.position.symbol for part in parts} - unvalued)
+    yield from valued_at_nav_lines(context, counted)
     listed = [board.securities[symbol] for symbol in counted if symbol in board.securities]
     if suspended := [security.symbol for security in listed if security.status == "suspended"]:
         yield words("portfolio.suspended", symbols=suspended)

@@ -12,6 +12,7 @@ from market import facts
 from market.board import Stamp
 from messaging.words import Phrase, Words
 from portfolio import ledger
+from portfolio.account_names import existing
 from portfolio.books import Reference
 from portfolio.entries import LONG_AGO, Entry, Kind, Source
 from portfolio.rows import Row
@@ -64,12 +65,13 @@ class Movement(BaseModel):
     source: Source
     number: int | None = Field(exclude=True)
     """What /undo takes, if it was typed."""
+    is_interest: bool = False
+    """Whether the dividend is really a debenture's interest."""
 
     def line(self, words: Words) -> str:
         if self.kind == "dividend":
-            parts = [
-                words("entry.dividend", price=self.dividend, symbol=self.symbol, day=self.date)
-            ]
+            key = "entry.interest" if self.is_interest else "entry.dividend"
+            parts = [words(key, price=self.dividend, symbol=self.symbol, day=self.date)]
         else:
             kind, units = Phrase(f"movements.{self.kind}"), words.units(self.quantity)
             parts = [words("holding.movement", kind=kind, units=units, symbol=self.symbol)]
@@ -103,6 +105,7 @@ def movement_of(entry: Entry) -> Movement:
         dividend=entry.price if is_dividend else None,
         account=entry.account,
         source=entry.source,
+        is_interest=entry.is_interest,
         number=entry.change if entry.source == "typed" and entry.change else None,
     )
 
@@ -119,8 +122,19 @@ async def account_and_symbol(
         except Refusal:
             if meant := await _symbol_meant(context, account):
                 return None, meant
+            for name, rest in _account_at_either_end(account, known):
+                if meant := await _symbol_meant(context, rest):
+                    return name, meant
             raise
     return account, None
+
+
+def _account_at_either_end(text: str, known: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """The account and the other words of "NABIL aama" or "aama NABIL"."""
+    words = text.split()
+    for name, rest in ((words[-1], words[:-1]), (words[0], words[1:])) if words[1:] else ():
+        if found := existing(name.casefold(), known):
+            yield found, " ".join(rest)
 
 
 async def _symbol_meant(context: Personal, text: str) -> str | None:

@@ -37,6 +37,7 @@ from tools.families.portfolio.performance_result import (
     LeftOut,
     Performance,
 )
+from tools.open_ended import fetch_open_ended
 from tools.periods import find_subject
 from tools.results import Refusal
 
@@ -103,6 +104,7 @@ async def _market(
     symbols = sorted({move.symbol for i in investments for move in i.moves})
     if not symbols:
         return Market({}, ()), []
+    await fetch_open_ended(context, symbols)
     nepse = await find_subject(context, "nepse")
     await _fetch(context, [nepse, *(board.securities[s] for s in symbols if s in board.securities)])
     index = await closes.between(database, nepse.symbol, start, end)
@@ -134,7 +136,9 @@ def _stamps(context: Personal, market: Market, held: set[str], end: dt.date) -> 
     board, stamps = context.exchange.last_known, []
     for symbol in sorted(held):
         quote = board.quotes.get(symbol)
-        if quote and end == context.today:
+        if quote and symbol in board.open_ended and quote.bar.day <= end:
+            stamps.append(board.stamp(quote, context.now))
+        elif quote and end == context.today:
             stamps.append(replace(board.stamp(quote, context.now), source="both"))
         elif known := market.closes[symbol]:
             day = known[-1][0]

@@ -52,6 +52,8 @@ class TaxReport(Result):
     xlsx: bytes = Field(exclude=True)
     dividend_details: YearsDividends | None = None
     """With those that are expected and not recorded, which the totals leave out."""
+    interest_before_tax: Annotated[Decimal, facts.money("interest")] = Decimal(0)
+    """From debentures. The totals leave it out."""
 
     def stamps(self) -> Sequence[Stamp]:
         return self.dividend_details.stamps() if self.dividend_details else ()
@@ -128,6 +130,8 @@ def _report(
         realised = two_places(sum(known, Decimal(0)))
         if realised != total.gains - total.losses:
             warnings.append(words("report.realised", gain=signed(realised)))
+    if interest := _sum(year.interest for year in years):
+        warnings.append(words("debenture.in_the_report", amount=interest))
     if unknown := sum(sale.tax is None for sale in sales):
         warnings.append(words("portfolio.unknown_sales", count=unknown))
     return TaxReport(
@@ -136,6 +140,7 @@ def _report(
         accounts=accounts,
         warnings=warnings,
         xlsx=_spreadsheet(words, rules, [*accounts, total], found, warnings),
+        interest_before_tax=interest,
         dividend_details=summarise(begins, found, stamp),
     )
 

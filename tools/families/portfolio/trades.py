@@ -15,7 +15,8 @@ from market.values import Security
 from messaging.replies import Button, Card
 from messaging.words import Words
 from portfolio import ledger, previews
-from portfolio.entries import OPENING, Entry
+from portfolio.entries import INTEREST, OPENING, Entry
+from portfolio.sips import CalendarName
 from store.database import Transaction
 from tools.accounts import Basis, choose_account, doubt_lines, find_recordable, new_account_lines
 from tools.arguments import (
@@ -32,6 +33,7 @@ from tools.buttons import command_button, undo_button
 from tools.context import Personal
 from tools.definition import Risk, tool
 from tools.families.market.quotes import untraded_line
+from tools.families.portfolio.sips import DayOfMonth, plan_sip, plan_stop
 from tools.guide.buttons import article_button
 from tools.results import Choices, Json, Plan, PublicRefusal, Refusal, Result
 
@@ -49,8 +51,9 @@ FundUnits = Annotated[
 
 def describe(words: Words, entry: Entry) -> str:
     units = words.units(entry.quantity)
+    kind = "interest" if entry.is_interest else entry.kind
     return words(
-        f"entry.{entry.kind}", quantity=units, symbol=entry.symbol, price=entry.price, day=entry.day
+        f"entry.{kind}", quantity=units, symbol=entry.symbol, price=entry.price, day=entry.day
     )
 
 
@@ -93,7 +96,7 @@ def units_of(context: Personal, security: Security, quantity: int | Decimal | No
     return units
 
 
-async def _plan(
+async def plan_entries(
     context: Personal,
     entries: Sequence[Entry],
     arguments: Json,
@@ -176,7 +179,9 @@ async def record_trade(
         words("trade.units_at", quantity=words.units(units), price=price, amount=price * quantity),
     )
     warnings = await trade_warnings(context, entry)
-    return await _plan(context, [entry], arguments, words(f"trade.ask_{side}"), lines, warnings)
+    return await plan_entries(
+        context, [entry], arguments, words(f"trade.ask_{side}"), lines, warnings
+    )
 
 
 async def _ask_if_impossible(context: Personal, side: Side, symbol: str, price: Decimal) -> None:
@@ -193,37 +198,47 @@ async def _ask_if_impossible(context: Personal, side: Side, symbol: str, price: 
 async def _plan_holding(context: Personal, entry: Entry, arguments: Json) -> Plan:
     holding = replace(entry, kind="holding", reference=OPENING, day=min(entry.day, context.today))
     lines = (describe(context.words, holding), context.words("opening.no_date"))
-    return await _plan(context, [holding], arguments, context.words("opening.ask"), lines)
+    return await plan_entries(context, [holding], arguments, context.words("opening.ask"), lines)
 
 
 @tool(Risk.HIGH)
 async def record_event(
     context: Personal,
-    kind: Literal["ipo", "bonus", "rights", "dividend", "merger", "holding"],
+    kind: Literal[
+        "ipo", "bonus", "rights", "dividend", "interest", "merger", "holding", "sip", "sip_stopped"
+    ],
     symbol: Symbol,
     quantity: Annotated[
         Quantity | FundUnits | None, Field(description="Units received; in a merger, given up")
     ] = None,
     price: Annotated[Price | None, Field(description="Paid for one unit; a holding's WACC")] = None,
-    amount: Annotated[Amount | None, Field(description="A dividend's rupees, before tax")] = None,
+    amount: Annotated[Amount | None, Field(description="Rupees, before any tax")] = None,
     new_symbol: Symbol | None = None,
     new_quantity: Quantity | None = None,
     date: When = None,
     account: Account | None = None,
+    day_of_month: DayOfMonth | None = None,
+    calendar: Annotated[
+        CalendarName, Field(description="Of that day; sambat for 'gate'")
+    ] = "gregorian",
 ) -> Plan:
-    """Records an IPO allotment, bonus or rights shares, a cash dividend, a merger or a holding.
+    """Records an IPO allotment, bonus, rights, dividend, interest, merger, holding or SIP.
 
     Use it when the user says that they received one, or what they already hold ("I hold 100 NABIL
     at WACC 900"). Do not use it for a purchase or sale, or for what is only announced. It needs the
     kind and symbol, and: quantity for a bonus; quantity and price for an IPO, rights or a holding;
-    amount for a dividend; quantity, new_symbol and new_quantity for a merger. The user must approve
-    it on a card.
+    amount for a dividend or a debenture's interest; quantity, new_symbol and new_quantity for a
+    merger; amount and day_of_month for a SIP, which sets a monthly reminder that sip_stopped ends.
+    The user must approve it on a card.
     """
-    given = {"quantity": quantity, "price": price, "amount": amount}
+    given = {"quantity": quantity, "price": price, "amount": amount, "day_of_month": day_of_month}
     given_too = {"new_symbol": new_symbol, "new_quantity": new_quantity}
     needs = {
         "bonus": ["quantity"],
         "dividend": ["amount"],
+        "interest": ["amount"],
+        "sip": ["amount", "day_of_month"],
+        "sip_stopped": [],
         "merger": ["quantity", "new_symbol", "new_quantity"],
     }.get(kind, ["quantity", "price"])
     arguments: Json = {
@@ -231,6 +246,13 @@ async def record_event(
     }
     if list(arguments) != needs:
         raise PublicRefusal("bad_arguments", problem=f"{kind} takes exactly: {', '.join(needs)}")
+    if kind == "sip" or kind == "sip_stopped":
+        plan = await (
+            plan_sip(context, symbol, amount, day_of_month, calendar, account)
+            if amount and day_of_month
+            else plan_stop(context, symbol, account)
+        )
+        return replace(plan, arguments={"kind": kind} | plan.arguments)
     security, symbol = await find_recordable(context, symbol)
     held, words, units = security.symbol, context.words, units_of(context, security, quantity)
     day, name = date or context.today, await choose_account(context, account)
@@ -247,13 +269,17 @@ async def record_event(
                 new, "merger_in", day, Decimal(new_quantity or 0), reference=shared, account=name
             ),
         ]
+    elif kind == "interest":
+        if security.instrument not in ("debenture", None):
+            raise PublicRefusal("not_a_debenture", symbol=held)
+        entries = [Entry(held, "dividend", day, price=amount, reference=INTEREST, account=name)]
     else:
         entries = [Entry(held, kind, day, units, price or amount, account=name)]
     lines = [describe(words, entry) for entry in entries]
     warnings = [words("trade.odd_future")] if day > context.today else []
     if kind == "merger" and entries[-1].symbol == held:
         warnings.append(words("trade.odd_same_security", symbol=held))
-    return await _plan(
+    return await plan_entries(
         context,
         entries,
         {"kind": kind, "symbol": symbol} | arguments,
@@ -275,6 +301,9 @@ async def trade_warnings(context: Personal, entry: Entry) -> list[str]:
 def _oddities(context: Personal, entry: Entry) -> list[str]:
     """They are warnings only: the user has the contract note, and our data may be wrong."""
     words, board = context.words, context.exchange.last_known
+    if entry.symbol in board.open_ended:
+        future = [words("trade.odd_future")] if entry.day > context.today else []
+        return [*future, words("funds.no_fees_counted")]
     warnings = []
     if entry.day > context.today:
         warnings.append(words("trade.odd_future"))
