@@ -14,7 +14,7 @@ from store.tables import metadata
 
 # Adding a name here is a promise that the table holds nothing about any user.
 IMPERSONAL = {"installation", "sources", "securities", "quotes", "prices", "profiles", "holidays"}
-IMPERSONAL |= {"issue_terms"}
+IMPERSONAL |= {"issue_terms", "company_reports", "disclosure_files", "index_months"}
 IMPERSONAL |= {"dividends", "offerings", "disclosures", "whole_days", "outside_tools", "progress"}
 HASHED = {"blocks", "seen_events", "limit_counts", "spend"}
 

@@ -26,6 +26,12 @@ from tools.context import Public
 from tools.dated import footer
 from tools.definition import Risk, tool
 from tools.families.market.announcements import DividendRow, par_of
+from tools.families.market.fund_figures import (
+    DebentureTerms,
+    FundFigures,
+    debenture_terms,
+    fund_figures,
+)
 from tools.families.market.quotes import status_lines, title, untraded_line
 from tools.families.market.reports import (
     ReportRow,
@@ -43,7 +49,8 @@ from tools.results import Result
 
 _DESCRIPTION_LENGTH = 800
 _YEARS = 5
-_MAY_BE_ABSENT = ("stamp", "depth", "dividends_warning", "last_traded_on", "chart")
+_MAY_BE_ABSENT = {"stamp", "depth", "dividends_warning", "last_traded_on"}
+_MAY_BE_ABSENT |= {"audited", "chart", "fund", "debenture"}
 _SECTOR_KEYS = {index.sector: f"sectors.{index.name}" for index in INDICES.values() if index.sector}
 
 
@@ -94,6 +101,8 @@ class CompanyProfile(YearRange, Result):
     trend: list[ReportRow] = Field([])
     report_warnings: list[str] = Field([])
     chart: Picture | None = None
+    fund: FundFigures | None = None
+    debenture: DebentureTerms | None = None
     filed: Sequence[Report] = Field((), exclude=True)
     stamp: Stamp | None = Field(exclude=True)
 
@@ -108,7 +117,8 @@ class CompanyProfile(YearRange, Result):
         return gaps if self.dividends or self.dividends_known_up_to else [*gaps, "dividends"]
 
     def stamps(self) -> Sequence[Stamp]:
-        return (self.stamp,) if self.stamp else ()
+        of_the_price = (self.stamp,) if self.stamp else ()
+        return (*of_the_price, *(self.fund.stamps() if self.fund else ()))
 
     def card(self, words: Words) -> Card:
         if self.chart:
@@ -134,7 +144,8 @@ class CompanyProfile(YearRange, Result):
             lines.append(words("company.limits", **dict(self.price_limits)))
         if len(self.trend) > 1:
             lines += ("", *trend_lines(words, self.trend))
-        lines += ("", *self._dividend_lines(words))
+        if not self.debenture:
+            lines += ("", *self._dividend_lines(words))
         if self.depth:
             for side, levels in (("bids", self.depth.bids), ("asks", self.depth.asks)):
                 lines += ("", words(f"company.{side}"))
@@ -158,6 +169,9 @@ class CompanyProfile(YearRange, Result):
         )
 
     def _report_lines(self, words: Words) -> Iterator[str]:
+        if not_a_share := self.fund or self.debenture:
+            yield from not_a_share.lines(words)
+            return
         yield words("company.earnings", eps=self.eps, pe=self.pe)
         yield words("company.book_value", amount=self.book_value)
         if report := self.report:
@@ -185,7 +199,8 @@ async def get_company_profile(
     market depth (bids and asks as price and units) while trading. Do not use it for the price
     alone, to compare companies, or to explain a term. `trend` has its latest reports; with `chart`
     the user is sent a picture of its quarters. It needs a symbol or a company's name. Figures named
-    in `unknown` are not known; say so, and never supply them from memory.
+    in `unknown` are not known; say so, and never supply them from memory. It also has a closed-end
+    fund's NAV and discount, and a debenture's coupon, yield and maturity.
     """
     security = await find_security(context, symbol)
     profile, depth, _ = await asyncio.gather(
@@ -237,6 +252,8 @@ async def get_company_profile(
         trend=trend(filed),
         report_warnings=list(doubts(context, security.symbol, filed[-1], par)) if filed else [],
         chart=await chart_of(context.words, security.symbol, filed) if chart else None,
+        fund=await fund_figures(context, security, quote),
+        debenture=await debenture_terms(context, security, quote),
         filed=filed,
         stamp=board.stamp(quote, context.now) if quote else None,
     )
