@@ -26,6 +26,7 @@ from tools.families.market.fund_figures import (
     fund_figures,
 )
 from tools.families.market.funds import OpenEndedNav, open_ended_nav
+from tools.families.market.index_high import IndexHigh, index_high
 from tools.families.market.year_range import YearRange, year_range
 from tools.open_ended import find_open_ended
 from tools.results import PublicRefusal
@@ -201,13 +202,17 @@ async def get_index_value(
         BeforeValidator(_however_spelled),
         Field(description="Leave it out for the main NEPSE index"),
     ] = "nepse",
-) -> IndexValue:
+    all_time_high: bool = False,
+) -> IndexValue | IndexHigh:
     """The latest value and day's change of one of NEPSE's 17 indices.
 
     Use it for the NEPSE index or a sector's. Do not use it for a company, or for a foreign index.
     It needs nothing for the main index. NEPSE-50 and NEPSE-30 were only proposed and do not exist:
-    say so, and offer the sensitive index, which is the nearest.
+    say so, and offer the sensitive index, which is the nearest. With `all_time_high` it gives the
+    highest close; call that all-time only if `is_all_time_high`.
     """
+    if all_time_high:
+        return await index_high(context, index)
     board = await known_board(context)
     quote = board.quotes.get(INDICES[index].symbol)
     if quote is None:
