@@ -190,7 +190,8 @@ class Exchange:
         if health.as_of is None:
             return None
         age = nepal_day(self._clock()) - health.as_of
-        source: Source = self._news_source if name == "disclosures" else "yonepse"
+        from_the_feed = name == "disclosures" or self._news_source == "demo"
+        source: Source = self._news_source if from_the_feed else "yonepse"
         stale = age > _NOTICES_LIFE or health.error is not None
         return Stamp(health.as_of, None, source, stale, age, of_prices=False)
 

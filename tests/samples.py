@@ -63,6 +63,13 @@ SAMPLE_ARGUMENTS = {
     "delete_my_data": {},
     "export_my_data": {},
     "get_my_log": {},
+    "get_fund_nav": {"symbol": "NIBLSF"},
+    "rank_closed_end_funds": {},
+    "list_open_ended_funds": {},
+    "list_sips": {},
+    "set_sip": {"symbol": "NIBLSF", "amount": 1000, "day_of_month": 15},
+    "stop_sip": {},
+    "record_instalment": {},
     "get_sources": {},
     "set_access": {"user": "telegram:99", "access": "admin"},
 }

@@ -10,6 +10,7 @@ from agent.notifications.disclosures import pass_on_disclosures
 from agent.notifications.notifier import Notifier
 from agent.notifications.orders import work_orders
 from agent.notifications.reminders import send_reminders
+from agent.notifications.sips import remind_of_sips
 
 Job: TypeAlias = Callable[[], Awaitable[None]]
 
@@ -21,5 +22,6 @@ def notification_jobs(notifier: Notifier) -> list[tuple[float, Job]]:
         (5, partial(work_orders, notifier)),
         (30, partial(pass_on_disclosures, notifier)),
         (30, partial(send_reminders, notifier)),
+        (60, partial(remind_of_sips, notifier)),
         (30, partial(send_digests, notifier)),
     ]

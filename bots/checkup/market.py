@@ -8,7 +8,7 @@ from datetime import date, timedelta
 from functools import partial
 from urllib.parse import urlsplit
 
-from bots.checkup import company_data
+from bots.checkup import company_data, funds
 from bots.checkup.findings import Finding, Findings, failure, note, ok, warning
 from bots.wiring import open_services
 from config.clock import NEPAL, Clock, nepal_day
@@ -195,6 +195,8 @@ class _Sources:
             for path, check in company_data.CHECKS.items():
                 file = partial(check, source, nepal_day(self._clock()))
                 yield await self._try(path, file, mend.format("MITRA_NOTICES_URL"))
+            for name, navs, setting in funds.readings(source, nepal_day(self._clock())):
+                yield await self._try(name, navs, mend.format(setting))
         finally:
             await source.close()
 

@@ -16,6 +16,7 @@ from market.datasets.notices import gathered_on, read_dividends, read_offerings
 from market.datasets.prices import read_indices, read_prices
 from market.datasets.reading import BadShape, Tally, json_rows
 from market.feeds.nepse_replies import Holiday, Listing
+from market.funds.loading import NavLoader
 from market.prices import daily_bars
 from market.sync import saved_board, sources
 from market.sync.company_data import CompanyData
@@ -60,6 +61,7 @@ class Loader:
             found.append((path, "past index days", companies.load_index_month))
         for path in sorted(folder.glob("prices/*.[cC][sS][vV]")):
             found.append((path, "price days", partial(self.prices, path.stem.upper())))
+        found += NavLoader(self._database, self._clock).files_in(folder)
         if not found:
             names = ", ".join(path.name for path, _, _ in known)
             raise OperatorError(

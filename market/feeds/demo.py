@@ -11,15 +11,28 @@ from config.clock import Clock, nepal_day
 from config.files import read_toml
 from config.settings import Settings
 from market.calendar import Calendar
+from market.feeds import demo_funds, demo_notices
 from market.feeds.demo_reports import with_reports
 from market.feeds.protocol import Feed
 from market.rules import Rules
 from market.symbols.indices import INDICES, Index
-from market.values import Bar, Depth, Disclosure, Profile, Quote, Security, Session, percent_change
+from market.values import (
+    Bar,
+    Depth,
+    Disclosure,
+    Profile,
+    Quote,
+    Security,
+    Session,
+    percent_change,
+    two_places,
+)
 from messaging.heavy_work import one_at_a_time
 
 _WAVES = ((610, 0.18), (150, 0.07), (37, 0.03), (9, 0.01))  # length in days, and height
 _BARS_BETWEEN_PAUSES = 4
+_CHEAP = 20
+"""A fund's units cost less, and move by paisa."""
 
 
 class DemoFeed:
@@ -42,15 +55,18 @@ class DemoFeed:
         return [self._quote(index.symbol, session) for index in INDICES.values()]
 
     async def securities(self) -> list[Security]:
-        return [
+        companies = [
             Security(symbol, name, sector=sector, instrument="equity", status="active")
             for symbol, (name, sector) in read_toml("demo.toml")["companies"].items()
         ]
+        return [*companies, *demo_funds.LISTED.values()]
 
     async def holidays(self, year: int) -> dict[date, str]:
         return {}
 
     async def company(self, security: Security) -> tuple[Profile, Quote | None]:
+        if security.symbol in demo_funds.LISTED:
+            return Profile(), None
         chance = Random(f"{security.symbol} company")
         shares = chance.randrange(10, 300) * 1_000_000
         profile = Profile(
@@ -65,7 +81,7 @@ class DemoFeed:
         return None
 
     async def disclosures(self) -> list[Disclosure]:
-        return []
+        return demo_notices.disclosures(nepal_day(self._clock()))
 
     async def closes(self, day: date) -> dict[str, Bar]:
         return {s.symbol: self._bar(s.symbol, day) for s in await self.securities()}
@@ -93,8 +109,9 @@ class DemoFeed:
         close = _price(symbol, day)
         previous = _price(symbol, self._calendar.previous_trading_day(day))
         chance = Random(f"{symbol} {day} range")
-        high = max(close, previous) + Decimal(chance.randrange(40)) / 10
-        low = min(close, previous) - Decimal(chance.randrange(40)) / 10
+        steps_in_a_rupee = 1000 if close < _CHEAP else 10
+        high = two_places(max(close, previous) + Decimal(chance.randrange(40)) / steps_in_a_rupee)
+        low = two_places(min(close, previous) - Decimal(chance.randrange(40)) / steps_in_a_rupee)
         volume = chance.randrange(2_000, 90_000)
         change = percent_change(previous, close)
         return Bar(day, close, previous, change, previous, high, low, close * volume, volume)
@@ -109,6 +126,8 @@ def _level_and_phases(symbol: str) -> tuple[float, tuple[float, ...]]:
 
 @lru_cache(maxsize=8)  # a day's close is asked for again as the next day's previous one
 def _price(symbol: str, day: date) -> Decimal:
+    if symbol in demo_funds.LISTED:
+        return demo_funds.price(symbol, day)
     level, phases = _level_and_phases(symbol)
     swing = sum(
         height * math.sin(math.tau * (day.toordinal() / length + phase))

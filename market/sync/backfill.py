@@ -21,7 +21,10 @@ from market.datasets.download import (
 )
 from market.datasets.loading import Load, Loader
 from market.datasets.reading import BadShape, Tally
+from market.feeds import demo_notices
+from market.feeds.demo import DemoFeed
 from market.feeds.protocol import Feed, FeedError
+from market.funds.loading import NavLoader
 from market.prices import daily_bars
 from market.symbols.indices import INDICES, Index
 from market.sync import company_data, saved_board, sources
@@ -30,6 +33,7 @@ from market.values import Security, Source
 from store.database import Database
 
 _FOR_GOOD = timedelta(days=36500)
+_NOTICES_CHANGE_WITHIN = timedelta(hours=6)
 _HALF_A_DAY = timedelta(hours=12)
 _REPORTS_CHANGE_WITHIN = timedelta(days=7)
 
@@ -42,6 +46,10 @@ class SyncJob:
     life: timedelta
     """How long its result is good for."""
     work: Callable[[], Awaitable[None]]
+
+
+def _jobs_of(works: dict[str, Callable[[], Awaitable[None]]]) -> list[SyncJob]:
+    return [SyncJob(name, _NOTICES_CHANGE_WITHIN, work) for name, work in works.items()]
 
 
 class Backfill:
@@ -132,20 +140,22 @@ class Backfill:
     def notices(self) -> list[SyncJob]:
         open_data, loader = self._open_data, Loader(self._database, self._clock)
         if open_data is None:
-            return []
+            made_up = demo_notices.fetches(self._database, self._board, self._clock)
+            return _jobs_of(made_up) if isinstance(self._feed, DemoFeed) else []
 
         def job(name: str, load: Load, *paths: str) -> SyncJob:
             async def work() -> None:
                 for path in paths:
                     await load(await open_data.notices(path), Tally())
 
-            return SyncJob(name, timedelta(hours=6), work)
+            return SyncJob(name, _NOTICES_CHANGE_WITHIN, work)
 
         reports = partial(self._company_data.fetch_reports, open_data)
         return [
             job("dividends", loader.dividends, DIVIDENDS),
             job("offerings", loader.offerings, COMING_OFFERINGS, PAST_OFFERINGS),
             SyncJob(company_data.REPORTS, timedelta(days=1), reports),
+            *_jobs_of(NavLoader(self._database, self._clock).fetches(open_data, self._board)),
         ]
 
     async def _index_archive(self) -> list[SyncJob]:

@@ -54,15 +54,31 @@ class FakeOpenData(Server):
         for path in ("dividend/history.json", "ipo/upcoming.json", "ipo/old.json"):
             self.publish(path, [])
         self.files |= {path: json.dumps(content) for path, content in USUAL_FILES.items()}
+        self.publish("navs/nav.json", {"SEF": [10.38, "2026-08-14", 10.3, "2026-07-16"]})
+        self.publish_navs({"SSIS": (11.15, "2026-08-20")})
         self._busy = False
 
     def settings(self):
-        return {"prices_url": f"{self.url}/prices", "notices_url": self.url}
+        return {
+            "prices_url": f"{self.url}/prices",
+            "notices_url": self.url,
+            "navs_url": f"{self.url}/navs",
+        }
 
     def publish(self, path, rows):
         """Rows made by `dividend` become a table, and anything else is served as it is."""
         dividends = isinstance(rows, list) and rows and all("fiscal_year" in row for row in rows)
         self.files[path] = json.dumps(dividend_table(rows) if dividends else rows)
+
+    def publish_navs(self, funds):
+        """`funds` gives each open-ended fund's daily NAV, and its day."""
+        weekly = {"weekly_nav": None, "weekly_nav_date": None, "monthly_nav": 10.5}
+        records = [
+            {"symbol": symbol, "fund_name": f"{symbol} Fund", "fund_size": 10**9}
+            | {"daily_nav": nav, "daily_nav_date": day, **weekly}
+            for symbol, (nav, day) in funds.items()
+        ]
+        self.publish("market/omf.json", {"scraped_at": "2026-08-21T05:00:00", "records": records})
 
     def publish_prices(self, symbol, days):
         """`days` gives each day's close, and its change in percent."""

@@ -3,13 +3,13 @@
 from pydantic import Field, computed_field
 
 from market.board import Stamp
-from market.symbols.indices import INDICES
 from market.sync import company_data, sources
 from messaging.replies import Card
 from messaging.words import Words
 from tools.context import Public
 from tools.dated import footer
 from tools.definition import Risk, tool
+from tools.families.market.funds import newest_navs
 from tools.results import Json, Result
 
 
@@ -44,8 +44,7 @@ class Sources(Result):
 async def get_sources(context: Public) -> Sources:
     """The source and the date of the newest prices, disclosures, dividends and offerings."""
     board = await context.exchange.board()
-    indices = {index.symbol for index in INDICES.values()}
-    shares = (quote for symbol, quote in board.quotes.items() if symbol not in indices)
+    shares = (quote for _, quote in board.quoted())
     quote = max(shares, key=lambda q: (q.bar.day, q.live_at or context.now), default=None)
     newest = {"prices": board.stamp(quote, context.now) if quote else None}
     for kind in ("disclosures", "dividends", "offerings"):
@@ -53,6 +52,7 @@ async def get_sources(context: Public) -> Sources:
     if context.settings.market != "demo":  # its feed gives these itself
         for kind in (company_data.REPORTS, company_data.INDEX_ARCHIVE):
             newest[kind] = await company_data.stamp_of(context.database, kind, context.today)
+    newest |= await newest_navs(context)
     health = await sources.read(context.database, list(newest))
     failing = [kind for kind in newest if kind in health and health[kind].error]
     return Sources(newest=newest, made_up=context.settings.market == "demo", failing=failing)
