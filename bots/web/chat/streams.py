@@ -86,14 +86,15 @@ class _Stream:
         self._progress: Progress | None = None
 
     async def run(self) -> None:
-        listener = self._listener
-        if self._sequence > (await self._stored_sequence() or 0):  # a backup was restored
+        listener, at_first = self._listener, await self._stored_sequence()
+        if self._sequence > at_first:  # a backup was restored
             listener.end("reset")
         while not listener.ending:
             await self._catch_up()
             if not await self._woken_within(PING_SECONDS):
                 await self._write(_event("ping", {}))
-        if listener.ending == "signed_out" and await self._stored_sequence() is None:
+        had_messages = max(self._sequence, at_first) > 0
+        if listener.ending == "signed_out" and had_messages and not await self._stored_sequence():
             await self._wait_for_the_farewell()
         if listener.ending != "closed":
             farewell = shapes.runs(listener.farewell) if listener.farewell else None
@@ -138,13 +139,16 @@ class _Stream:
 
     async def _wait_for_the_farewell(self) -> None:
         """A deletion ends the sign-in just before its last words are delivered, here or not."""
-        self._listener.ending = "deleted"
-        self._listener.woken.clear()
-        while not self._listener.farewell and await self._woken_within(_FAREWELL_SECONDS):
-            self._listener.woken.clear()
+        listener = self._listener
+        listener.ending = "deleted"
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_FAREWELL_SECONDS):
+                while not listener.farewell:
+                    listener.woken.clear()
+                    await listener.woken.wait()
 
-    async def _stored_sequence(self) -> int | None:
-        return await transcript.sequence_of(self._services.database, self._listener.user)
+    async def _stored_sequence(self) -> int:
+        return await transcript.sequence_of(self._services.database, self._listener.user) or 0
 
     async def _woken_within(self, seconds: float) -> bool:
         with suppress(TimeoutError):
