@@ -2,14 +2,20 @@
 
 import ssl
 from contextlib import closing
+from typing import Protocol
 from urllib.parse import quote
 
 import httpx
-from nepsepy import NepseClient
 
 from market.feeds.attachments import TooLarge
 
 _FILES = "/api/nots/security/fetchFiles"
+
+
+class SignedInClient(Protocol):
+    """The part of nepsepy's client that a download needs."""
+
+    def get(self, path: str) -> httpx.Response: ...
 
 
 class FileLimitingTransport(httpx.HTTPTransport):
@@ -32,6 +38,6 @@ class FileLimitingTransport(httpx.HTTPTransport):
         return httpx.Response(response.status_code, content=bytes(content))
 
 
-def download(client: NepseClient, path: str) -> bytes:
+def download(client: SignedInClient, path: str) -> bytes:
     """nepsepy's own call neither escapes the path nor looks at the status."""
     return client.get(f"{_FILES}?fileLocation={quote(path)}").raise_for_status().content

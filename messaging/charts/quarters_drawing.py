@@ -17,8 +17,9 @@ def draw_quarters(figure: Figure, chart: Quarters) -> None:
             bar = profits.bar(place, profit, 0.65, color=UP if profit >= 0 else DOWN)
             profits.bar_label(bar, [f"{profit:.{2 if abs(profit) < 100 else 0}f}"], size=12)
         if eps is not None:
-            above = {"xytext": (0, 7), "textcoords": "offset points"}
-            earnings.annotate(f"{eps:.2f}", (place, eps), ha="center", size=12, **above)
+            earnings.annotate(
+                f"{eps:.2f}", (place, eps), (0, 9), textcoords="offset points", ha="center", size=12
+            )
     line = [nan if quarter.eps is None else quarter.eps for quarter in chart.quarters]
     earnings.plot(line, color=LINES[0], marker="o")
     for axes, label in ((profits, chart.profit_label), (earnings, chart.eps_label)):
