@@ -12,6 +12,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from market.funds.symbols import current_symbol, with_old_symbols
 from market.sambat import month_ends, to_sambat
+from portfolio.entries import INSTALMENT
 from store.database import Transaction
 from store.tables import ledger, sips
 from store.upsert import upsert
@@ -20,8 +21,6 @@ CalendarName: TypeAlias = Literal["gregorian", "sambat"]
 
 MOST_SIPS = 30
 """For one user, in all their accounts."""
-INSTALMENT = "sip"
-"""The reference of a purchase in the ledger that is a SIP's instalment."""
 
 _DAY = timedelta(days=1)
 

@@ -11,7 +11,7 @@ from config.files import read_toml
 from market.board import Board
 from market.companies.dividends import Declared, numbered
 from market.companies.dividends import save as save_dividends
-from market.feeds import demo_funds
+from market.feeds import demo_files, demo_funds
 from market.funds import navs
 from market.sambat import fiscal_year_of, fiscal_year_start
 from market.sync import saved_board, sources
@@ -74,6 +74,7 @@ def disclosures(today: date) -> list[Disclosure]:
             f"[Demo] {one.symbol} calls its AGM and proposes a {one.cash_percent}% cash dividend",
             f"Made up for the demo. The book closes on {one.book_close}, for the annual general "
             f"meeting and the dividend of fiscal year {one.fiscal_year}.",
+            (demo_files.PATH,),
         )
         for one in latest.values()
     ]

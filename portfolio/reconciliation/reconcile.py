@@ -5,8 +5,10 @@ trade book, or else from what was typed. The WACC report overrules any cost work
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from portfolio.entries import Entry
+from portfolio.reconciliation.fund_units import paired_with_history
 from portfolio.reconciliation.holdings_export import agree_with
 from portfolio.reconciliation.matching import Days, match, not_among
 from portfolio.reconciliation.opening import open_with
@@ -23,6 +25,9 @@ def reconcile(entries: Sequence[Entry], days: Days) -> dict[str, Timeline]:
 
 
 def _timeline(evidence: Evidence, days: Days) -> Timeline:
+    own, history = paired_with_history(evidence.typed, evidence.history, days)
+    evidence = replace(evidence, typed=list(own), history=list(history))
+
     def tell(typed: Sequence[Entry]) -> Timeline:
         timeline = Timeline(evidence.symbol, _with_fills(typed, evidence.fills, days))
         follow_history(timeline, evidence.history, days)

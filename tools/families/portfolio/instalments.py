@@ -11,7 +11,7 @@ from market.board import DAILY_NAV_LIFE
 from market.prices import series
 from market.values import Bar
 from portfolio import sips
-from portfolio.entries import Entry
+from portfolio.entries import INSTALMENT, Entry
 from portfolio.sips import Sip
 from tools.arguments import Account, Day, Price, Symbol
 from tools.context import Personal
@@ -59,9 +59,7 @@ async def record_instalment(
         if await is_recorded(connection, context.user, sip, day):
             raise Refusal("sip_recorded_already", symbol=sip.symbol)
 
-    entry = Entry(
-        sip.symbol, "buy", day, units, price, reference=sips.INSTALMENT, account=sip.account
-    )
+    entry = Entry(sip.symbol, "buy", day, units, price, reference=INSTALMENT, account=sip.account)
     line = words("trade.units_at", quantity=words.units(units), price=price, amount=sip.amount)
     title = words("trade.ask_buy")
     plan = await plan_entries(context, [entry], arguments, title, (sip.symbol, line), notes)
