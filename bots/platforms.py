@@ -40,6 +40,10 @@ class ServedPlatform(Platform, ABC):
         """Runs at the end of `setup` if it is configured, such as to let the operator in."""
         return
 
+    def ask_at_the_end(self, settings: "Settings") -> dict[str, str]:
+        """Questions after all others, which leave in place the answers that scripts pipe in."""
+        return {}
+
 
 def served() -> list[ServedPlatform]:
     return [platform for platform in platforms.every() if isinstance(platform, ServedPlatform)]

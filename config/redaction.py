@@ -9,9 +9,17 @@ _TOKEN = re.compile(
 )
 _HIDDEN = "[redacted]"
 
+SIGN_IN_MARK = "#signin="
+"""What comes before the token in a link that signs in to the web chat."""
+_SIGN_IN_TOKEN = re.compile(rf"(?:(?<={SIGN_IN_MARK})|(?<=%23signin%3D))[0-9a-f]{{10,}}")
+
+
+def without_sign_in_tokens(text: str) -> str:
+    return _SIGN_IN_TOKEN.sub(_HIDDEN, text)
+
 
 def redact(text: str, secrets: Iterable[str] = ()) -> str:
     """Hides the given secrets, and anything else that is shaped like a token."""
     for secret in secrets:
         text = text.replace(secret, _HIDDEN)
-    return _TOKEN.sub(_HIDDEN, text)
+    return _TOKEN.sub(_HIDDEN, without_sign_in_tokens(text))

@@ -3,7 +3,9 @@
 from datetime import datetime
 from typing import Annotated, Literal, Self, TypeAlias
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+
+from config.redaction import without_sign_in_tokens
 
 TERMINAL = "terminal"
 EMAIL = "email"
@@ -17,6 +19,8 @@ def storable(text: str) -> str:
 
 
 Typed = Annotated[str, BeforeValidator(storable)]
+_Said = Annotated[Typed, AfterValidator(without_sign_in_tokens)]
+"""A sign-in link that is pasted or replied to must not be stored, or reach the model."""
 
 
 class Value(BaseModel):
@@ -71,9 +75,9 @@ class Message(Value):
 
     kind: Literal["message"] = "message"
     conversation: Conversation
-    text: Typed
+    text: _Said
     message_id: str = ""
-    quoted: Typed = ""
+    quoted: _Said = ""
     """The message that this one replies to."""
     attachments: tuple[Attachment, ...] = ()
     anonymous: bool = False

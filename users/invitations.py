@@ -10,7 +10,7 @@ from pydantic import AfterValidator
 from sqlalchemy import insert, select
 
 from store.database import Database, Transaction
-from store.tables.sign_ins import user_names
+from store.tables.web_sign_ins import user_names
 from users import people, sign_in_links
 
 MOST_NAME_CHARACTERS = 40

@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, bindparam, case, func, select, update
 
 from store.columns import Moment
 from store.database import Database, Transaction
-from store.tables.sign_ins import sign_ins
+from store.tables.web_sign_ins import sign_ins
 
 _COLUMN = sign_ins.c
 _NONE = {column.name: None for column in _COLUMN if column.name.startswith("push_")}
@@ -23,9 +23,9 @@ _MARK_DUE = (
 _DUE = (
     select(sign_ins)
     .where(_COLUMN.push_due_at <= bindparam("now"))
-    .where(_COLUMN.user_id.not_in(bindparam("busy", expanding=True)))
+    .where(_COLUMN.id.not_in(bindparam("busy", expanding=True)))
     .order_by(_COLUMN.push_due_at)
-    .limit(bindparam("most"))
+    .limit(100)
 )
 
 
@@ -80,8 +80,13 @@ async def mark_due(tx: Transaction, user: str, now: datetime) -> None:
     await tx.execute(_MARK_DUE, {"user": user, "now": now})
 
 
-async def due(database: Database, now: datetime, busy: Collection[str], most: int) -> list[DuePush]:
-    """Longest waiting first, leaving out the users in `busy`."""
+async def due(
+    database: Database, now: datetime, busy_sign_ins: Collection[str], busy_origins: Collection[str]
+) -> list[DuePush]:
+    """Those that have waited longest, but none for a busy sign-in or push service."""
+    query = _DUE
+    for origin in busy_origins:
+        query = query.where(~_COLUMN.push_endpoint.startswith(f"{origin}/", autoescape=True))
     return [
         DuePush(
             row.id,
@@ -92,7 +97,7 @@ async def due(database: Database, now: datetime, busy: Collection[str], most: in
             row.push_waiting,
             row.push_failures,
         )
-        for row in await database.rows(_DUE, now=now, busy=list(busy), most=most)
+        for row in await database.rows(query, now=now, busy=list(busy_sign_ins))
     ]
 
 

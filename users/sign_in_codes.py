@@ -10,7 +10,7 @@ from sqlalchemy import delete, func, insert, select, update
 
 from store.database import Database, Transaction
 from store.tables import mailboxes
-from store.tables.sign_ins import sign_in_codes
+from store.tables.web_sign_ins import sign_in_codes
 from users.mailboxes import address_of
 from users.tokens import hash_of
 

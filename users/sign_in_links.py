@@ -1,17 +1,30 @@
 """Links that sign a browser in once. A user has at most one, so a new link ends the last."""
 
 from datetime import datetime, timedelta
+from typing import Protocol, runtime_checkable
 
 from sqlalchemy import ColumnElement, delete, select
 
+from config.settings import Settings
 from store.database import Database, Transaction
-from store.tables.sign_ins import sign_in_links
+from store.tables.web_sign_ins import sign_in_links
 from store.upsert import upsert
 from users.tokens import hash_of, link_with, new_token
 
 OWN_LINK_LIFE = timedelta(minutes=10)
 OPERATOR_LINK_LIFE = timedelta(hours=1)
 INVITATION_LIFE = timedelta(days=3)
+
+
+@runtime_checkable
+class SignsInByLink(Protocol):
+    """What a `Platform` also offers if users of any platform can sign in to it."""
+
+    @property
+    def user_prefix(self) -> str: ...
+
+    def sign_in_site(self, settings: Settings) -> str | None:
+        """The address that its links open. None if it is not set up."""
 
 
 async def make(tx: Transaction, site: str, user: str, expires_at: datetime) -> str:

@@ -11,7 +11,7 @@ from sqlalchemy import Row, bindparam, delete, insert, select, update
 from config.settings import Settings
 from store.database import Database, Transaction
 from store.tables import users
-from store.tables.sign_ins import SIGN_IN_IDLE_LIFE, sign_ins
+from store.tables.web_sign_ins import SIGN_IN_IDLE_LIFE, sign_ins
 from users.admission import may_be_notified
 from users.people import Person
 from users.tokens import hash_of, new_token

@@ -3,7 +3,7 @@
 from sqlalchemy import delete
 
 from store.database import Transaction
-from store.tables.sign_ins import sign_in_codes, sign_in_links, sign_ins
+from store.tables.web_sign_ins import sign_in_codes, sign_in_links, sign_ins
 from users.tokens import hash_of
 
 

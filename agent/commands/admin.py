@@ -16,6 +16,11 @@ async def admin(command: Invocation) -> None:
     await _set_access(command, "admin")
 
 
+async def invite(command: Invocation) -> None:
+    """NAME"""
+    await command.call("invite_to_the_web", name=command.required())
+
+
 async def _set_access(command: Invocation, access: Access) -> None:
     user = command.argument
     if len(user.split()) != 1:
@@ -25,4 +30,4 @@ async def _set_access(command: Invocation, access: Access) -> None:
     await command.call("set_access", user=user, access=access)
 
 
-COMMANDS = (Command(allow), Command(block), Command(admin))
+COMMANDS = (Command(allow), Command(block), Command(admin), Command(invite))

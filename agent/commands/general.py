@@ -46,6 +46,10 @@ async def sources(command: Invocation) -> None:
     await command.call("get_sources")
 
 
+async def web(command: Invocation) -> None:
+    await command.call("link_to_the_web")
+
+
 async def export(command: Invocation) -> None:
     await command.call("export_my_data")
 
@@ -57,5 +61,5 @@ async def delete_my_data(command: Invocation) -> None:
 COMMANDS = (
     Command(language),
     Command(sources, takes_argument=False, tappable=True),
-    *(Command(run, takes_argument=False) for run in (new, stop, log, export, delete_my_data)),
+    *(Command(run, takes_argument=False) for run in (new, stop, log, web, export, delete_my_data)),
 )

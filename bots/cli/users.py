@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from config.settings import Settings
     from users.people import Access
 
-app = typer.Typer(help="List, admit and block people.")
+app = typer.Typer(help="List, invite, admit and block people.")
 
 User = Annotated[str, typer.Argument(help="As the bot told them, such as telegram:42.")]
 
@@ -25,19 +25,32 @@ def _list_by_default(context: typer.Context) -> None:
 def list_() -> None:
     """List everyone who is known, with their access."""
     from store.database import Database
-    from users import people
+    from users import invitations, people
 
     async def work(settings: "Settings") -> None:
         async with Database.open(settings.database) as database:
             everyone, nameless = await people.everyone(database)
+            names = await invitations.names(database)
         for person in everyone:
-            typer.echo(f"{person.id:40}{person.role or '-'}")
+            typer.echo(f"{person.id:40}{person.role or '-':9}{names.get(person.id, '')}".rstrip())
         if nameless:
             typer.echo(f"{nameless} more blocked, whose data was deleted")
         elif not everyone:
             typer.echo("Nobody yet. Whoever writes to the bot is told their id.")
 
     execute(work)
+
+
+@app.command()
+def invite(
+    name: Annotated[
+        str, typer.Argument(help="A new member's name, or the id of someone who needs a new link.")
+    ],
+) -> None:
+    """Print a link that signs someone in to the web chat. It works once, within three days."""
+    from bots.web.inviting import print_invitation
+
+    execute(lambda settings: print_invitation(settings, name))
 
 
 @app.command()

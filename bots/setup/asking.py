@@ -16,13 +16,15 @@ def ask_secret(question: str) -> str:
         return ""
 
 
+def ask(prompt: str) -> str:
+    if not sys.stdin.isatty():
+        return _piped(prompt)
+    typer.echo(prompt, nl=False)
+    return sys.stdin.readline().strip()
+
+
 def agrees(question: str, *, usually: bool) -> bool:
-    prompt = f"{question} [{'Y/n' if usually else 'y/N'}] "
-    if sys.stdin.isatty():
-        typer.echo(prompt, nl=False)
-        answer = sys.stdin.readline().strip()
-    else:
-        answer = _piped(prompt)
+    answer = ask(f"{question} [{'Y/n' if usually else 'y/N'}] ")
     return answer.casefold() in ("y", "yes") if answer else usually
 
 

@@ -22,10 +22,11 @@ async def interview(settings: Settings) -> None:
     typer.echo("\nAnthropic: optional. Commands and plain price questions work without a key.")
     settings = _saved(settings, await ask_for(_ANTHROPIC, settings))
 
-    configured = platforms.configured(settings)
-    for platform in configured:
+    for platform in platforms.configured(settings):
         await platform.finish_setup(settings)
-    what = "the bot" if configured else "a chat in the terminal"
+    for platform in platforms.served():
+        settings = _saved(settings, platform.ask_at_the_end(settings))
+    what = "the bot" if platforms.configured(settings) else "a chat in the terminal"
     typer.echo(
         f"\nNow start {what} with `nepse-mitra run`"
         ", and ask it: NABIL price\nIf anything is amiss, `nepse-mitra doctor` says what."

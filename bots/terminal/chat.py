@@ -48,6 +48,7 @@ async def chat(settings: Settings, user: str) -> None:
             assistant = await stack.enter_async_context(open_assistant(demo))
             session = Session(assistant, user)
         screen.show(await session.say("/start"))
+        screen.console.print(words("sign_in.in_a_browser"), style="dim")
         screen.console.print(words("terminal.how_to_leave"), style="dim")
         watch = asyncio.create_task(keep_watch(assistant, screen, session.user))
         stack.push_async_callback(cancel_and_wait, [watch])

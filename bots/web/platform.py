@@ -45,5 +45,10 @@ class Web(ServedPlatform):
 
         return check_web(settings, running=running)
 
+    def ask_at_the_end(self, settings: "Settings") -> dict[str, str]:
+        from bots.web.setup import ask_for_the_address
+
+        return ask_for_the_address(settings)
+
 
 PLATFORM = Web()

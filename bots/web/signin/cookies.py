@@ -7,7 +7,7 @@ from bots.http_server import SERVICES
 from bots.web.signin import errors
 from bots.web.site import site_of
 from config.settings import Settings
-from store.tables.sign_ins import SIGN_IN_IDLE_LIFE
+from store.tables.web_sign_ins import SIGN_IN_IDLE_LIFE
 from users import sign_ins
 from users.sign_ins import SignIn
 
