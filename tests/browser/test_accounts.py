@@ -60,17 +60,14 @@ async def test_a_second_device_sees_all_and_a_second_user_nothing(phone, new_pho
 
 async def test_an_unsent_message_is_never_sent_as_the_next_user(phone):
     link, tab = await phone.invite("Sita"), await phone.new_tab()
-    held = []
-    await phone.page.route("**/api/chat/messages", lambda route: held.append(route))
-    # With no stream, this tab does not hear that it has been signed out.
-    await phone.page.route("**/api/chat/stream?*", lambda _: None)
+    await phone.page.route("**/api/chat/messages", lambda route: route.abort())
+    # With a silent stream, this tab does not hear that it has been signed out.
+    await phone.page.add_init_script("EventSource = class extends EventTarget { close() {} }")
     await phone.page.reload()
     await phone.is_in_the_chat()
     await phone.send("/bought 137 NABIL 500")
-    await until(lambda: held)
+    await expect(phone.unsent).to_contain_text("Waiting for a connection")
     await phone.box.fill("half a secret")
-    await held.pop().abort()
-    await phone.page.route("**/api/chat/messages", lambda route: route.abort())
 
     await tab.page.goto(link)
     await tab.button("sign_in").click()
@@ -79,12 +76,12 @@ async def test_an_unsent_message_is_never_sent_as_the_next_user(phone):
     await phone.page.unroute("**/api/chat/messages")
     await expect(phone.page.get_by_text("You have been signed out.")).to_be_visible()
 
-    await phone.button("open_chat").click()
-    await phone.is_in_the_chat()
-    await expect(phone.box).to_be_empty()
-    await phone.ask("/market")
-    await expect(phone.sent).to_contain_text(["/market"])
-    await expect(phone.sent).to_have_count(1)
+    await tab.page.reload()
+    await tab.is_in_the_chat()
+    await expect(tab.box).to_be_empty()
+    await tab.ask("/market")
+    await expect(tab.sent).to_contain_text(["/market"])
+    await expect(tab.sent).to_have_count(1)
 
 
 async def test_a_visitor_starts_with_a_tap_and_comes_back_by_mail(site, program, mail, new_phone):

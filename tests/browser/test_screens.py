@@ -65,7 +65,8 @@ async def chatting(phone, model):
     await chart.click()
     yield "viewer"
     await phone.button("close").click()
-    await phone.ask("/export")
+    await expect((await phone.ask("/export")).get_by_role("link")).to_be_visible()
+    yield "download"
     await phone.ask("/delete_my_data")
     yield "approval"
     await phone.button("cards.deny").click()

@@ -2,7 +2,8 @@
 
 import { element, part } from "./dom.js";
 
-const TOAST_MS = 6000;
+const TOAST_MS = 2000;
+const TOAST_MS_PER_LETTER = 50;
 const ANNOUNCEMENT_MS = 30_000;
 
 const toasts = part("toasts");
@@ -12,7 +13,7 @@ const announcements = part("announcements");
 export function toast(text) {
   const shown = element("p", { class: "toast" }, text);
   toasts.replaceChildren(shown);
-  setTimeout(() => shown.remove(), TOAST_MS);
+  setTimeout(() => shown.remove(), TOAST_MS + TOAST_MS_PER_LETTER * text.length);
 }
 
 /** @param {string} text */
