@@ -8,6 +8,9 @@ import pytest
 from filelock import AsyncFileLock
 from playwright.async_api import async_playwright
 
+from agent.notifications.notifier import Notifier
+from bots.wiring import open_assistant
+from messaging.replies import plain
 from tests.browser.network import Network
 from tests.browser.phone import SMALL_PHONE, Phone
 from tests.shared import require
@@ -47,6 +50,13 @@ class Site:
         link = (await self._process.stdout.readline()).decode().strip()
         assert link.startswith(self.url)
         return link
+
+    async def notify_the_operator(self, text):
+        """Queues a notice as the jobs do, since a test cannot make the demo's prices move."""
+        async with open_assistant(self.program.settings) as assistant:
+            notifier = Notifier(assistant.services, lambda _: None)
+            async with notifier.addressing("web:operator") as context:
+                context.turn.say(plain(text))
 
     async def kill(self):
         if self._process and self._process.returncode is None:

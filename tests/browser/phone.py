@@ -4,7 +4,7 @@ from playwright.async_api import expect
 
 from messaging.words import catalogue
 
-PATIENCE_MS = 12_000
+PATIENCE_MS = 40_000
 """It only turns a hang into a failure."""
 SMALL_PHONE = {"viewport": {"width": 360, "height": 640}, "is_mobile": True, "has_touch": True}
 

@@ -71,6 +71,7 @@ async def chatting(phone, model):
     yield "approval"
     await phone.button("cards.deny").click()
     await expect(phone.button("cards.deny")).to_have_count(0)
+    await phone.reply_to(phone.site.notify_the_operator("🔔 NABIL: at or above 430"))
     go_on = asyncio.Event()
     table = "| Kind | Paid in |\n|---|---|\n| Bonus | shares |\n| Dividend | cash |"
     model.will(says(f"A bonus is **not** cash.\n\n{table}\n\nThat is all of it.", pauses={"all": go_on}))
@@ -89,6 +90,7 @@ async def chatting(phone, model):
 
 async def looking_around(phone, network):
     page = phone.page
+    await phone.ask("/watch NTC")
     await phone.go_to("home")
     await expect(page.locator("#home-cards .working")).to_have_count(0)
     yield "home"
