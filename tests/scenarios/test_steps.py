@@ -66,7 +66,7 @@ async def test_every_button_on_a_market_card_does_what_it_says(bot, program):
     program.options["market"] = "demo"
     await bot.command("bought 10 NABIL 500 2026-08-03 account buwa")
     expected = {"Alert": "NABIL", "Sources": "Latest prices", "Market": "NEPSE", "News": ""}
-    expected["Performance"] = ""
+    expected |= {"Performance": "", "Ratios and rank": "ROE"}
     tried = set()
 
     for line in ("price nabil", "company nabil", "index hydro", "market", "portfolio buwa"):
@@ -80,7 +80,7 @@ async def test_every_button_on_a_market_card_does_what_it_says(bot, program):
                 else:
                     assert [bool(shown.file) for shown in new] == [True] * (label != "Refresh")
 
-    assert len(tried) == 13
+    assert len(tried) == 15
     assert not [notice for notice in bot.chat.notices if "no longer works" in notice]
 
 
