@@ -257,12 +257,16 @@ def _by_year(dividends: Sequence[Dividend], today: dt.date) -> dict[str, Decimal
 
 async def _sector_rank(context: Public, security: Security, latest: Report) -> SectorRank | None:
     others = [
-        other.symbol
+        other
         for other in context.exchange.last_known.securities.values()
         if other.sector == security.sector and other.symbol != security.symbol
         if other.instrument == "equity" and other.status != "delisted"
     ]
-    found = ranks(latest, await reports.read(context.database, others, latest.year))
+    if context.settings.market == "demo":  # it has no data set of all reports, and costs no request
+        for other in others:
+            await context.exchange.profile(other)
+    symbols = [other.symbol for other in others]
+    found = ranks(latest, await reports.read(context.database, symbols, latest.year))
     if found is None or security.sector is None:
         return None
     return SectorRank(

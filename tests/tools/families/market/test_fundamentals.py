@@ -206,3 +206,12 @@ async def test_the_models_figures_are_checked(program, open_data, model, text, p
 
     assert shown.startswith(text) is passes
     assert "NABIL, NBL: 2082/83 Q4, unaudited" in shown
+
+
+async def test_the_demo_market_has_every_figure(program):
+    program.options["market"] = "demo"
+
+    [nabil] = (await program.call("get_fundamentals", symbols=["NABIL"]))["companies"]
+
+    assert None not in nabil.values()
+    assert nabil["sector_rank"]["among"] == 6
