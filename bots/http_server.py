@@ -16,6 +16,7 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from bots import gauges
 from config.problems import OperatorError
+from messaging.queues.dispatcher import Dispatcher
 from store.backend import cause_of
 from store.run_lock import RunLock
 from store.tables import installation
@@ -25,6 +26,8 @@ log = structlog.get_logger()
 
 SERVICES = web.AppKey("services", Services)
 """Set before any channel is opened, for a platform whose routes read the store."""
+DISPATCHER = web.AppKey("dispatcher", Dispatcher)
+"""For a route that queues a message, and must wake its sender."""
 
 _DATABASE_SECONDS = 5
 

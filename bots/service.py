@@ -17,7 +17,7 @@ from agent.notifications.notifier import Notifier
 from agent.routing.overdue_cards import close_overdue_cards
 from agent.schedule import every, forget_the_old
 from bots.assistant import Assistant
-from bots.http_server import SERVICES, serving
+from bots.http_server import DISPATCHER, SERVICES, serving
 from bots.listening import listen
 from bots.platforms import ServedPlatform, configured
 from bots.wiring import import_the_sdk, mailer_for
@@ -72,6 +72,7 @@ async def _run(
         dispatcher = Dispatcher(
             services.database, senders, services.clock, paced=settings.pace_sending
         )
+        http[DISPATCHER] = dispatcher
         worker = Worker(assistant.router, channels, dispatcher, services)
         # On the way out, in reverse: stop listening, finish the turns, then deliver their answers.
         # Without the lock, that work is another instance's.
