@@ -2,10 +2,13 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: run test test-slow test-postgres lint peers wheel-check docs bench pins
+.PHONY: run web test test-slow test-postgres lint peers wheel-check docs bench pins
 
 run: $(INSTALLED)
 	@$(BIN)/nepse-mitra run
+
+web: $(INSTALLED)
+	@$(BIN)/nepse-mitra web
 
 test: $(INSTALLED)
 	$(BIN)/pytest -n auto --dist worksteal -m 'not slow'

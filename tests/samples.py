@@ -71,5 +71,7 @@ SAMPLE_ARGUMENTS = {
     "stop_sip": {},
     "record_instalment": {},
     "get_sources": {},
+    "link_to_the_web": {},
+    "invite_to_the_web": {"name": "Sita"},
     "set_access": {"user": "telegram:99", "access": "admin"},
 }

@@ -30,6 +30,7 @@ from store.tables.turns import (
     spend,
     tool_calls,
 )
+from store.tables.web_sign_ins import push_keys, sign_in_codes, sign_in_links, sign_ins, user_names
 
 __all__ = [
     "HASHED",
@@ -70,15 +71,20 @@ __all__ = [
     "prices",
     "profiles",
     "progress",
+    "push_keys",
     "quotes",
     "reminders",
     "securities",
     "seen_events",
+    "sign_in_codes",
+    "sign_in_links",
+    "sign_ins",
     "sips",
     "sources",
     "spend",
     "tagged_messages",
     "tool_calls",
+    "user_names",
     "users",
     "whole_days",
 ]

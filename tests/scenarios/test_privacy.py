@@ -174,6 +174,15 @@ async def test_deletion_ends_turns_and_leaves_no_trace_in_the_file(bot, program,
         2 * 10**15,
     )
     program.sql("INSERT INTO accounts VALUES (?, 'secretname')", chat.user(ASHA))
+    for rest, values in {
+        "user_names VALUES (?, 'secretname')": (),
+        "sign_in_links VALUES (?, ?, 2000000000000000)": (b"secret",),
+        "sign_in_codes (user_id, attempt_hash, code_hash, guesses, expires_at) "
+        "VALUES (?, ?, ?, 0, 2000000000000000)": (b"secret", b"secret"),
+        "sign_ins (user_id, token_hash, id, device, signed_in_at, last_seen_at) "
+        "VALUES (?, ?, 'a', 'secretdevice', 0, 2000000000000000)": (b"secret",),
+    }.items():
+        program.sql(f"INSERT INTO {rest}", chat.user(ASHA), *values)
     program.sql(
         "INSERT INTO ipo_applications VALUES (?, 'a', 'secretname', 'A', 'applied', 10, 1, "
         "'2026-08-21', NULL)",
