@@ -31,6 +31,7 @@ from store.tables.turns import (
     tool_calls,
 )
 from store.tables.web_sign_ins import push_keys, sign_in_codes, sign_in_links, sign_ins, user_names
+from store.tables.web_chat import linked_chats, web_chats, web_messages, web_uploads
 
 __all__ = [
     "HASHED",
@@ -58,6 +59,7 @@ __all__ = [
     "ledger",
     "ledger_versions",
     "limit_counts",
+    "linked_chats",
     "mailboxes",
     "metadata",
     "notes",
@@ -86,5 +88,8 @@ __all__ = [
     "tool_calls",
     "user_names",
     "users",
+    "web_chats",
+    "web_messages",
+    "web_uploads",
     "whole_days",
 ]

@@ -193,6 +193,13 @@ async def test_deletion_ends_turns_and_leaves_no_trace_in_the_file(bot, program,
         chat.user(ASHA),
     )
     model.will(calls("record_trade", side="buy", symbol="NTC", quantity=1, price=880), says("Ok."))
+    for row in (
+        "web_chats VALUES (?, 1)",
+        "web_messages VALUES (?, 1, 1, 'user', 'secretkey', false, '{}', 2000000000000000, NULL)",
+        "web_uploads VALUES ('r', ?, 2000000000000000, 'secretfile')",
+        "linked_chats VALUES (?, 'other', 'secretchat')",
+    ):
+        program.sql(f"INSERT INTO {row} ON CONFLICT DO NOTHING", chat.user(ASHA))
     await bot.say("ma secretword bhanchhu ho")
     await bot.command("price himalayan")
     [card] = await bot.command("delete_my_data")
