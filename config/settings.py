@@ -104,6 +104,7 @@ class Settings(BaseSettings, _PlatformFields):
     notices_url: Url = "https://shubhamnpk.github.io/yonepse/data"
     navs_url: Url = "https://raw.githubusercontent.com/adityathebe/nepse-mutual-funds/HEAD/exports"
     market_pause_seconds: float = Field(0.4, ge=0, le=60)
+    floorsheet_days: int = Field(365, ge=0, le=3660)
 
     @model_validator(mode="after")
     def _mail_can_be_sent(self) -> Self:

@@ -16,6 +16,7 @@ from market.companies import profiles
 from market.datasets.download import OpenData
 from market.feeds.attachments import AttachmentFeed
 from market.feeds.protocol import Feed, FeedError
+from market.floorsheet.sync import FloorsheetSync
 from market.prices import daily_bars
 from market.rules import Rules, load_rules
 from market.symbols.indices import Index
@@ -55,6 +56,7 @@ class Exchange:
             Backfill(database, self._refresher, feed, open_data, clock) if feed else None
         )
         self._news_source: Source = "demo" if feed and not open_data else "nepse"
+        self.floorsheet: FloorsheetSync | None = None
         self._fetches = SingleFlight()
         self._depths: dict[str, tuple[datetime, Depth | None]] = {}
 
@@ -68,10 +70,12 @@ class Exchange:
         feed = resolve_name(choice.opener)(settings, rules, clock) if choice.opener else None
         open_data = OpenData(settings) if choice.open_data else None
         exchange = cls(database, rules, feed, open_data, clock)
+        exchange.floorsheet = FloorsheetSync(settings, database, exchange.last_known, feed, clock)
         async with AsyncExitStack() as stack:
             for source in (feed, open_data):
                 if source is not None:
                     stack.push_async_callback(source.close)
+            stack.push_async_callback(exchange.floorsheet.close)
             stack.push_async_callback(exchange._fetches.cancel)
             await exchange.load()
             yield exchange

@@ -9,6 +9,8 @@ SAMPLE_ARGUMENTS = {
     "get_price_history": {"symbol": "NABIL"},
     "screen_stocks": {},
     "get_announcements": {"kind": "disclosures"},
+    "get_broker_activity": {"symbol": "NABIL"},
+    "show_broker_activity": {"broker": 58},
     "get_calendar": {},
     "read_guide": {"question": "how to do EDIS"},
     "get_portfolio": {},

@@ -9,6 +9,7 @@ from rapidfuzz.distance import OSA
 from agent.commands import (
     accounts,
     admin,
+    brokers,
     calculators,
     companies,
     funds,
@@ -45,6 +46,7 @@ def _naming_unused_words(command: Command) -> Command:
 _MODULES = (
     market,
     companies,
+    brokers,
     calculators,
     investing,
     accounts,

@@ -8,7 +8,7 @@ from datetime import date, timedelta
 from functools import partial
 from urllib.parse import urlsplit
 
-from bots.checkup import company_data, funds
+from bots.checkup import company_data, floorsheet, funds
 from bots.checkup.findings import Finding, Findings, failure, note, ok, warning
 from bots.wiring import open_services
 from config.clock import NEPAL, Clock, nepal_day
@@ -166,6 +166,7 @@ class _Sources:
             "Indices": indices,
             "A company's details": company,
             "Announcements": disclosures,
+            "The floorsheet": partial(floorsheet.of_the_feed, feed, session),
         }
 
     def _board_age(self, name: str, quotes: list[Quote]) -> Finding:
@@ -197,6 +198,9 @@ class _Sources:
                 yield await self._try(path, file, mend.format("MITRA_NOTICES_URL"))
             for name, navs, setting in funds.readings(source, nepal_day(self._clock())):
                 yield await self._try(name, navs, mend.format(setting))
+            calendar = Calendar(load_rules(self._settings.home), self._holidays)
+            async for finding in floorsheet.of_the_archive(self._settings, calendar, self._clock):
+                yield finding
         finally:
             await source.close()
 

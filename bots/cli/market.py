@@ -26,6 +26,7 @@ def import_(folder: Path) -> None:
     from config.clock import system_clock
     from config.problems import OperatorError
     from market.datasets.loading import Loader
+    from market.floorsheet.importing import findings
     from store.database import Database
 
     async def work(settings: "Settings") -> None:
@@ -36,6 +37,8 @@ def import_(folder: Path) -> None:
             for file in track(loader.files_in(folder), "Importing", console=Console(stderr=True)):
                 await loader.load_file(*file)
             await loader.announce()
+            for finding in await findings(database):
+                typer.echo(finding)
         _report(loader.tallies, loader.problems)
 
     execute(work)
@@ -49,6 +52,7 @@ def sync() -> None:
 
     from bots.wiring import open_assistant
     from config.problems import OperatorError
+    from market.floorsheet.importing import findings
     from market.sync import sources
 
     async def work(settings: "Settings") -> None:
@@ -62,6 +66,11 @@ def sync() -> None:
             jobs = await exchange.backfill.everything()
             for job in track(jobs, "Syncing", console=Console(stderr=True)):
                 await exchange.backfill.run(job)
+            if exchange.floorsheet:
+                typer.echo("Fetching the floorsheet…", err=True)
+                await exchange.floorsheet.fetch_all()
+            for finding in await findings(database):
+                typer.echo(finding)
             await sources.record(database, "import", assistant.services.clock(), None)
             health = await sources.read(database)
         typer.echo("\n".join(_by_kind(health)))

@@ -16,6 +16,7 @@ from market.datasets.notices import gathered_on, read_dividends, read_offerings
 from market.datasets.prices import read_indices, read_prices
 from market.datasets.reading import BadShape, Tally, json_rows
 from market.feeds.nepse_replies import Holiday, Listing
+from market.floorsheet import importing as floorsheet
 from market.funds.loading import NavLoader
 from market.prices import daily_bars
 from market.sync import saved_board, sources
@@ -62,6 +63,7 @@ class Loader:
         for path in sorted(folder.glob("prices/*.[cC][sS][vV]")):
             found.append((path, "price days", partial(self.prices, path.stem.upper())))
         found += NavLoader(self._database, self._clock).files_in(folder)
+        found += floorsheet.files_in(folder, self._database, nepal_day(self._clock()))
         if not found:
             names = ", ".join(path.name for path, _, _ in known)
             raise OperatorError(

@@ -21,7 +21,9 @@ from config.settings import Settings
 from market.feeds import nepse_company as about
 from market.feeds import nepse_files
 from market.feeds import nepse_replies as replies
+from market.feeds.nepse_floorsheet import Floorsheet, Members
 from market.feeds.protocol import Feed, FeedError
+from market.floorsheet.values import Broker, FloorsheetPage
 from market.rules import Rules
 from market.symbols.indices import INDICES_BY_ID, Index
 from market.values import Bar, Depth, Disclosure, Profile, Quote, Security, Session
@@ -163,6 +165,13 @@ class NepseFeed:
             rows = await self._all_pages(replies.Page[replies.PastPrice], call)
             bars = [bar for row in rows if (bar := row.bar())]
         return sorted({bar.day: bar for bar in bars}.values())
+
+    async def floorsheet_page(self, number: int) -> FloorsheetPage:
+        sheet = await self._ask(Floorsheet, lambda c: c.floorsheets(number, _PAGE_SIZE))
+        return sheet.page()
+
+    async def brokers(self) -> list[Broker]:
+        return (await self._ask(Members, lambda c: c.brokers(size=_PAGE_SIZE))).brokers()
 
     async def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)

@@ -2,6 +2,15 @@
 
 from store.tables.companies import company_reports, disclosure_files, index_months
 from store.tables.declaring import HASHED, PUBLIC, expires, metadata, owned_by
+from store.tables.floorsheet import (
+    brokers,
+    floorsheet_brokers,
+    floorsheet_days,
+    floorsheet_largest,
+    floorsheet_pages,
+    floorsheet_securities,
+    floorsheet_sums,
+)
 from store.tables.funds import closed_end_navs, open_ended_funds, sips
 from store.tables.market import (
     disclosures,
@@ -41,6 +50,7 @@ __all__ = [
     "alerts",
     "approvals",
     "blocks",
+    "brokers",
     "choices",
     "closed_end_navs",
     "company_reports",
@@ -50,6 +60,12 @@ __all__ = [
     "disclosures",
     "dividends",
     "expires",
+    "floorsheet_brokers",
+    "floorsheet_days",
+    "floorsheet_largest",
+    "floorsheet_pages",
+    "floorsheet_securities",
+    "floorsheet_sums",
     "holidays",
     "inbox",
     "index_months",

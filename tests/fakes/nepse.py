@@ -11,6 +11,7 @@ from datetime import UTC, datetime, timedelta
 from aiohttp import web
 from wasmtime import wat2wasm
 
+from tests.fakes import floorsheet
 from tests.fakes.server import Server
 
 _CUTS = {"cdx": 3, "rdx": 9, "bdx": 14, "ndx": 22, "mdx": 30}
@@ -183,6 +184,16 @@ class FakeNepse(Server):
             case "GET", "/holiday/list":
                 days = [d for d in self.holidays.items() if d[0].startswith(request.query["year"])]
                 return [{"holidayDate": day, "holidayDescription": name} for day, name in days]
+        return self._about_brokers(request, path)
+
+    def _about_brokers(self, request, path):
+        match request.method, path:
+            case "POST", "/nepse-data/floorsheet":
+                traded = [c for c in self.companies.values() if c.price and not c.last_traded]
+                rows = floorsheet.trades(self.as_of[:10], traded, named=self._closed)
+                return floorsheet.reply(self.page(request, rows), rows)
+            case "GET", "/member":
+                return self.page(request, floorsheet.members())
         raise web.HTTPNotFound
 
     def about(self, request, route, company, number):
@@ -343,5 +354,5 @@ def _signature(path, salts):
     base = 157 + 80 + 2 * day
     if path.startswith("/security/"):
         return base
-    j = 1 if base % 10 < 5 else 3
+    j = 1 if base % 10 < (4 if path.endswith("/floorsheet") else 5) else 3
     return base + salts[j] * day - salts[j - 1]

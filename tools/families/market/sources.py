@@ -3,6 +3,7 @@
 from pydantic import Field, computed_field
 
 from market.board import Stamp
+from market.floorsheet import freshness
 from market.sync import company_data, sources
 from messaging.replies import Card
 from messaging.words import Words
@@ -55,4 +56,8 @@ async def get_sources(context: Public) -> Sources:
     newest |= await newest_navs(context)
     health = await sources.read(context.database, list(newest))
     failing = [kind for kind in newest if kind in health and health[kind].error]
+    newest["floorsheet"] = await freshness.newest_stamp(
+        context.database, board.calendar, context.now
+    )
+    failing += ["floorsheet"] if await freshness.is_failing(context.database) else []
     return Sources(newest=newest, made_up=context.settings.market == "demo", failing=failing)
