@@ -11,7 +11,7 @@ from config.clock import Clock, nepal_day
 from config.files import read_toml
 from config.settings import Settings
 from market.calendar import Calendar
-from market.feeds import demo_funds, demo_notices
+from market.feeds import demo_files, demo_funds, demo_notices
 from market.feeds.demo_reports import with_reports
 from market.feeds.protocol import Feed
 from market.rules import Rules
@@ -82,6 +82,9 @@ class DemoFeed:
 
     async def disclosures(self) -> list[Disclosure]:
         return demo_notices.disclosures(nepal_day(self._clock()))
+
+    async def attachment(self, path: str) -> bytes:
+        return demo_files.notice()
 
     async def closes(self, day: date) -> dict[str, Bar]:
         return {s.symbol: self._bar(s.symbol, day) for s in await self.securities()}
