@@ -39,8 +39,8 @@ from store.tables.turns import (
     spend,
     tool_calls,
 )
-from store.tables.web_sign_ins import push_keys, sign_in_codes, sign_in_links, sign_ins, user_names
 from store.tables.web_chat import linked_chats, web_chats, web_messages, web_uploads
+from store.tables.web_sign_ins import push_keys, sign_in_codes, sign_in_links, sign_ins, user_names
 
 __all__ = [
     "HASHED",
