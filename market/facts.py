@@ -76,6 +76,8 @@ class Fact:
     stale: bool = False
     general: bool = False
     """Whether it is from the guide, whose examples are no source for any company's figures."""
+    brokers: frozenset[str] = frozenset()
+    """Of a floorsheet's figure: its brokers' numbers, and the first two words of their names."""
 
     @property
     def sign(self) -> int:

@@ -3,6 +3,7 @@
 from agent.answer_check.date_claims import judge_dates
 from agent.answer_check.evidence import Evidence
 from agent.answer_check.figure_claims import FigureJudge
+from agent.answer_check.reading.brokers import BrokerFinder
 from agent.answer_check.reading.claims import read_answer
 from agent.answer_check.reading.subjects import SubjectFinder, securities_in
 from agent.answer_check.rules import RuleBook
@@ -25,11 +26,14 @@ class AnswerCheck:
         self._rules = RuleBook(calendar.rules, evidence.today, evidence.asked)
         known = evidence.subjects or _named_by_the_user(evidence, names)
         self._finder = SubjectFinder(names, known)
+        brokers = frozenset(broker for fact in evidence.facts for broker in fact.brokers)
+        self._brokers = BrokerFinder(brokers, names)
         self._topic = known | self._indices_asked_about()
 
     def judge(self, text: str) -> Verdict:
         reading, evidence, verdict = read_answer(text, self._finder), self.evidence, Verdict()
-        FigureJudge(reading.figures, evidence, self._rules, self._topic).judge(verdict)
+        figures = self._brokers.attribute(text, reading.figures)
+        FigureJudge(figures, evidence, self._rules, self._topic).judge(verdict)
         is_real = bool(self._topic or evidence.facts)
         judge_dates(reading.dates, evidence, self._calendar, is_real, verdict)
         verdict.objections += objections_to(reading.passages, evidence, self._topic)

@@ -76,6 +76,8 @@ def is_about(claim: Claim[Any], fact: Fact) -> bool:
 
     Otherwise the answer may be calling the fact's subject by a name that we did not recognise.
     """
+    if fact.brokers and claim.brokers and fact.brokers.isdisjoint(claim.brokers):
+        return False
     if fact.general and claim.subjects - {MARKET}:
         return _LOOKED_UP.isdisjoint(claim.labels | claim.passage.clause.says)
     if not fact.subject or not claim.subjects or fact.subject in claim.subjects:

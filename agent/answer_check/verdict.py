@@ -52,11 +52,13 @@ def described(facts: Iterable[Fact]) -> str:
 def _described(fact: Fact) -> str:
     measure = fact.measure.name.replace("_", " ") or "value"
     value = f"{fact.value.normalize():f}" if isinstance(fact.value, Decimal) else str(fact.value)
+    brokers = sorted(filter(str.isdigit, fact.brokers))
     return "".join(
         [
             f"{fact.subject}'s " if fact.subject else "the ",
             f"{measure} ({fact.period.replace('_', ' ')})" if fact.period else measure,
             f" is {value}{'%' * (fact.measure.unit == 'percent')}",
+            f" for broker {' and '.join(brokers)}" if brokers else "",
             {1: ", a rise or gain", -1: ", a fall or loss", 0: ""}[fact.sign],
         ]
     )

@@ -1,26 +1,43 @@
-"""Draws bars that go right for a positive figure and left for a negative one."""
+"""A chart of bars that go right for a positive figure and left for a negative one."""
 
-from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
 
-from matplotlib.figure import Figure
+from messaging.charts.shapes import CustomChart
 
-from messaging.charts.shapes import Share
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
-_POSITIVE, _NEGATIVE, _AXIS = "#1f6fd6", "#e07b00", "#667085"
-"""Not green and red, which would call one side good and the other bad."""
 _LEAST_ROWS = 6
 
 
-def draw_signed_bars(figure: Figure, bars: Sequence[Share]) -> None:
+class SignedBar(NamedTuple):
+    """One bar, with its name and its figure as the reader should see it."""
+
+    label: str
+    size: float
+    text: str
+
+
+@dataclass(frozen=True)
+class SignedBars(CustomChart):
     """Each label stands across the axis from its bar, and its figure at the bar's end."""
-    axes = figure.add_axes((0.04, 0.07, 0.92, 0.78))
-    axes.set_axis_off()
-    longest = max((abs(bar.percent or 0) for bar in bars), default=0) or 1
-    for row, bar in enumerate(bars):
-        length = (bar.percent or 0) / longest
-        side, near, far = (1, "left", "right") if length >= 0 else (-1, "right", "left")
-        axes.barh(row, length, 0.68, color=_POSITIVE if side > 0 else _NEGATIVE)
-        axes.text(-0.04 * side, row, bar.label, ha=far, va="center", size=12.5)
-        axes.text(length + 0.04 * side, row, bar.text, ha=near, va="center", size=12.5, weight=600)
-    axes.axvline(0, color=_AXIS, linewidth=0.8)
-    axes.set(xlim=(-1.75, 1.75), ylim=(max(len(bars), _LEAST_ROWS) - 0.5, -0.5))
+
+    bars: tuple[SignedBar, ...]
+
+    def draw_on(self, figure: "Figure") -> None:
+        from messaging.charts.canvas import FAINT, LINES
+
+        axes = figure.add_axes((0.04, 0.07, 0.92, 0.78))
+        axes.set_axis_off()
+        longest = max((abs(bar.size) for bar in self.bars), default=0) or 1
+        for row, bar in enumerate(self.bars):
+            length = bar.size / longest
+            side, near, far = (1, "left", "right") if length >= 0 else (-1, "right", "left")
+            # Not green and red, which would call one side good and the other bad.
+            axes.barh(row, length, 0.68, color=LINES[0] if side > 0 else LINES[1])
+            axes.text(-0.04 * side, row, bar.label, ha=far, va="center")
+            axes.text(length + 0.04 * side, row, bar.text, ha=near, va="center", weight=600)
+        axes.axvline(0, color=FAINT, linewidth=0.8)
+        reach = 1.15 + 0.065 * max((len(bar.text) for bar in self.bars), default=0)
+        axes.set(xlim=(-reach, reach), ylim=(max(len(self.bars), _LEAST_ROWS) - 0.5, -0.5))

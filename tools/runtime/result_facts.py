@@ -3,7 +3,8 @@
 A row's `symbol` (or `index`) is the subject of its figures and of the rows inside it. A type with
 no such field may name its subject in a class variable, `subject`. In a dictionary, a key that names
 an index is the subject of its value. A `fiscal_year` is the period of its row's figures. A type
-whose figures are general knowledge sets the class variable `general`.
+whose figures are general knowledge sets the class variable `general`. A row's `broker`, or its
+`buyer` and `seller`, are the brokers that its figures belong to.
 """
 
 import inspect
@@ -88,6 +89,7 @@ def _of_row(row: Json, models: Models, outer: Fact) -> Iterator[Fact | Text]:
         day=_date_in(row.get("date")) if "stale" in row or "price" in row else outer.day,
         stale=row.get("stale", outer.stale) is True,
         general=outer.general or any(getattr(model, "general", False) for model in models),
+        brokers=_brokers_of(row) or outer.brokers,
     )
     declared = declarations(models)
     for name, value in row.items():
@@ -95,6 +97,12 @@ def _of_row(row: Json, models: Models, outer: Fact) -> Iterator[Fact | Text]:
         field = replace(about, measure=measure, period=measure.period or about.period)
         yield from _of_value(name, (), about) if _date_in(name) else ()
         yield from _of_value(value, rows, field)
+
+
+def _brokers_of(row: Json) -> frozenset[str]:
+    numbers = [str(row[k]) for k in ("broker", "buyer", "seller") if isinstance(row.get(k), int)]
+    name = str(row.get("broker_name") or row.get("name") or "") if numbers else ""
+    return frozenset(filter(None, (*numbers, " ".join(name.casefold().split()[:2]))))
 
 
 def _of_value(value: object, rows: Models, about: Fact) -> Iterator[Fact | Text]:

@@ -58,6 +58,8 @@ class Claim(Generic[Value]):
     period: str
     is_a_condition: bool
     """It stands in the "if" part of its sentence."""
+    brokers: frozenset[str] = _NOTHING
+    """Those that its sentence gives it to. Empty if nothing says."""
 
     @property
     def is_supposed(self) -> bool:

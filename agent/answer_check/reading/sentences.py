@@ -19,8 +19,8 @@ _WITHOUT_MARKUP = PLAIN_LETTERS | str.maketrans("*_\u00a0\u202f", "    ")
 _LIST_MARK = regex.compile(r"^ [ \t>]{0,12} (?: [-•] | \d\d?[.)] ) (?=\s)", _FLAGS)
 _SENTENCE_END = regex.compile(
     r"""
-    (?<! \b (?: rs | nrs | e\.g | i\.e | vs | approx | ltd | no(?=\.\s\d)
-              | रु | रू | आ\.व | आ | वि\.सं )
+    (?<! \b (?: rs | nrs | e\.g | i\.e | vs | approx | ltd | no(?=\.\s(?:\d|broker))
+              | रु | रू | आ\.व | आ | वि\.सं | नं )
        | ^[ \t>]{0,12} \d\d? )
     [.!?।] ["'”’)*_]{0,4} [^\S\n] | \n
     """,

@@ -1,0 +1,1 @@
+"""Which brokers bought and sold: the tools, their result and its card."""
