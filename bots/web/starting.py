@@ -13,7 +13,6 @@ from bots.logs import start_logging
 from bots.service import serve
 from bots.web.checkup import check_the_page
 from bots.web.platform import PLATFORM
-from bots.web.settings import WebSettings
 from bots.web.site import site_of
 from bots.wiring import open_assistant
 from config.clock import system_clock
@@ -49,8 +48,7 @@ async def running_on(settings: Settings) -> Settings | None:
     if await is_running(settings):
         return settings
     demo = _in_the_demo(settings)
-    may_be_in_the_demo = not WebSettings.of(settings).web_url and (demo.home / "demo.db").exists()
-    return demo if may_be_in_the_demo and await is_running(demo) else None
+    return demo if (demo.home / "demo.db").exists() and await is_running(demo) else None
 
 
 def _in_the_demo(settings: Settings) -> Settings:
