@@ -6,7 +6,8 @@ from typing import Annotated
 
 import typer
 
-from bots.cli import backups, doctor, evaluate, log, market, mcp, setup, talk, users, web
+from bots.cli import backups, doctor, evaluate, log, market, mcp, setup, talk, users
+from config.platform_folders import platform_modules
 
 app = typer.Typer(
     help="An assistant for investors on the Nepal Stock Exchange, in Telegram, Slack or a browser.",
@@ -19,7 +20,8 @@ app.command()(setup.setup)
 app.command()(doctor.doctor)
 for _command in (talk.run, talk.chat, talk.ask, talk.tool, talk.tools, log.log):
     app.command()(_command)
-app.command()(web.web)
+for _module in platform_modules("commands"):
+    _module.add_commands(app, users.app)
 app.command()(backups.backup)
 app.command()(backups.restore)
 app.command()(backups.copy_to_postgres)

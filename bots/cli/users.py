@@ -42,18 +42,6 @@ def list_() -> None:
 
 
 @app.command()
-def invite(
-    name: Annotated[
-        str, typer.Argument(help="A new member's name, or the id of someone who needs a new link.")
-    ],
-) -> None:
-    """Print a link that signs someone in to the web chat. It works once, within three days."""
-    from bots.web.inviting import print_invitation
-
-    execute(lambda settings: print_invitation(settings, name))
-
-
-@app.command()
 def allow(user: User) -> None:
     """Admit someone as a member. It also lifts a block, and ends an admin's powers."""
     _set_access(user, "member")

@@ -49,6 +49,7 @@ def uses_of_names(source, names):
 
 def test_no_code_outside_a_platforms_folder_tests_its_name():
     own_folders = [ROOT / "bots" / platform.name for platform in platforms.every()]
+    own_folders += [ROOT / "store" / "tables", ROOT / "store" / "migrations"]  # they name tables
     files = [file for layer in LAYERS for file in (ROOT / layer).rglob("*.py")]
 
     uses = [

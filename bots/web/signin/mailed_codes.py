@@ -4,6 +4,7 @@ from bots.web.site import site_of
 from messaging import platforms
 from messaging.events import EMAIL, Address
 from messaging.queues import outbox
+from messaging.queues.dispatcher import Dispatcher
 from messaging.replies import Outgoing, Post
 from messaging.text.styled import Styled
 from messaging.words import Language, Words
@@ -13,7 +14,9 @@ from users import people, sign_in_codes, sign_ins
 from users.tokens import new_token
 
 
-async def mail_codes(services: Services, address: str, language: Language | None) -> str:
+async def mail_codes(
+    services: Services, dispatcher: Dispatcher, address: str, language: Language | None
+) -> str:
     """Returns the attempt, which looks the same whether or not anyone has this address.
 
     One person may have confirmed it as two users, and then gets a code for each.
@@ -21,6 +24,7 @@ async def mail_codes(services: Services, address: str, language: Language | None
     database, attempt, now = services.database, new_token(), services.clock()
     owners = await sign_in_codes.users_with(database, address)
     found = [await people.find(database, user) for user in owners]
+    letters = []
     async with database.write() as tx:
         for person in found:
             if not sign_ins.may_sign_in(person, services.settings):
@@ -34,6 +38,8 @@ async def mail_codes(services: Services, address: str, language: Language | None
                 minutes=sign_in_codes.LIFE // MINUTE,
             )
             mailbox = Address(platform=EMAIL, chat=owners[person.id])
-            letter = Outgoing(address=mailbox, user=person.id, post=Post(body=Styled(text=text)))
-            await outbox.put(tx, [letter], now)
+            post = Post(body=Styled(text=text))
+            letters.append(Outgoing(address=mailbox, user=person.id, post=post))
+        await outbox.put(tx, letters, now)
+    dispatcher.wake(letters)
     return attempt

@@ -7,7 +7,7 @@ from aiohttp import web
 from pydantic import BaseModel, StrictBool
 
 from agent.parsing.command_values import LATIN_DIGITS
-from bots.http_server import SERVICES
+from bots.http_server import DISPATCHER, SERVICES
 from bots.web.chat.addresses import PLATFORM
 from bots.web.signin import allowances, cookies, errors
 from bots.web.signin.accounts import account_of
@@ -96,7 +96,7 @@ async def _ask_for_code(request: web.Request) -> web.Response:
     if len(address) > _MOST_ADDRESS_CHARACTERS or not re.fullmatch(EMAIL_ADDRESS, address):
         raise errors.bad_address()
     await allowances.count_mailed_code(request, address)
-    attempt = await mail_codes(services, address, mailbox.language)
+    attempt = await mail_codes(services, request.app[DISPATCHER], address, mailbox.language)
     minutes = sign_in_codes.LIFE // MINUTE
     return web.json_response({"attempt": attempt, "minutes": minutes}, status=202)
 
