@@ -112,6 +112,8 @@ def _jobs(assistant: Assistant, dispatcher: Dispatcher) -> Iterator[Job]:
     services = assistant.services
     yield every(5, services.exchange.refresh)
     yield every(10, partial(services.exchange.keep_up, most=2), first_after=10)
+    if floorsheet := services.exchange.floorsheet:
+        yield every(15, floorsheet.keep_up, first_after=30)
     yield every(1, partial(close_overdue_cards, services, assistant.taps, dispatcher))
     yield every(5, dispatcher.resume)
     yield every(30, partial(correct_future_times, services))

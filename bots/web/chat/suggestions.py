@@ -19,8 +19,15 @@ def suggestions(services: Services, words: Words) -> Json:
             for symbol in sorted(securities)
             if securities[symbol].status != "delisted"
         ],
-        "examples": [
-            {"label": button.label, "text": words.slash + button.action.removeprefix(f"{RUN}:")}
-            for button in examples(words)
-        ],
+        "examples": [{"label": label, "text": text} for label, text in _examples(words).items()],
+    }
+
+
+def _examples(words: Words) -> dict[str, str]:
+    """What each label sends: the commands of /start, a question in plain words, and a portfolio."""
+    question = words("web_examples.ipo")
+    return {
+        **{each.label: "/" + each.action.removeprefix(f"{RUN}:") for each in examples(words)},
+        question: question,
+        words("web_examples.portfolio"): "/portfolio",
     }

@@ -87,7 +87,7 @@ class Wakeups:
 
     def progress(self, user: str) -> Progress:
         draft = self._drafts[user][0] if user in self._drafts else None
-        return Progress(user in self._typing, draft)
+        return Progress(user in self._typing and draft is None, draft)
 
     @contextmanager
     def typing(self, user: str) -> Iterator[None]:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 
 from aiohttp import web
 
@@ -16,10 +17,14 @@ from messaging.channel import Accept, TryLater
 from messaging.events import HOME, Message, Tap
 from messaging.text.styled import Styled
 from store.database import Transaction
+from store.faults import log_failure
 from tools.context import Services
 
 UPLOADS_PER_USER, UPLOADS_IN_ALL = 2, 32
 """At one time, since each is in memory until it is stored."""
+_INBOX_KNOWS_A_KEY = timedelta(days=1)
+"""A newer copy goes to the inbox, in case the first one's turn was never woken. It would take an
+older one, from a phone that was off for days, for a new message."""
 
 
 class Writing:
@@ -87,9 +92,8 @@ class Writing:
             message_id=posted.key,
             attachments=tuple(files.attachments),
         )
-        # The inbox forgets a key after a few days, and a phone can be off for longer.
         stored = await transcript.keyed(self._database, user, "user", posted.key)
-        if stored is None:
+        if stored is None or self._services.clock() - stored.at < _INBOX_KNOWS_A_KEY:
             with self._offering(files):
                 await self._pass_on(posted.key, message)
             self._wakeups.stored(user)
@@ -105,6 +109,9 @@ class Writing:
             await self.accept([(f"{PLATFORM} {event.conversation.user} {event.kind} {key}", event)])
         except TryLater as delay:
             raise errors.busy(f"Try again, because {delay}.") from delay
+        except Exception as error:  # whatever it was, the browser must keep its copy
+            log_failure("an event could not be stored", error)
+            raise errors.busy("It cannot be stored just now.") from error
 
     @contextmanager
     def _offering(self, files: PostedFiles) -> Iterator[None]:
