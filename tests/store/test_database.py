@@ -16,6 +16,9 @@ from store.tables import metadata
 IMPERSONAL = {"installation", "sources", "securities", "quotes", "prices", "profiles", "holidays"}
 IMPERSONAL |= {"issue_terms", "company_reports", "disclosure_files", "index_months"}
 IMPERSONAL |= {"dividends", "offerings", "disclosures", "whole_days", "outside_tools", "progress"}
+IMPERSONAL |= {"brokers", "floorsheet_days", "floorsheet_sums", "floorsheet_brokers"}
+IMPERSONAL |= {"floorsheet_securities", "floorsheet_largest", "floorsheet_pages"}
+IMPERSONAL |= {"closed_end_navs", "open_ended_funds", "push_keys"}
 HASHED = {"blocks", "seen_events", "limit_counts", "spend"}
 
 

@@ -291,7 +291,7 @@ def _sector_of(security: Security) -> str | None:
 
 def _from_listing(context: Public, security: Security) -> str:
     words = context.words
-    if context.settings.market == "demo":
+    if context.settings.market == "demo" and security.instrument == "equity":
         return words("company.in_demo", name=security.name)
     if security.instrument == "mutual_fund":
         return words("company.fund_from_listing", name=security.name)
