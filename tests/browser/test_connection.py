@@ -84,3 +84,23 @@ async def test_an_answer_outlives_a_dropped_line_and_a_killed_server(phone, site
     await expect(phone.replies).to_contain_text(["The first answer.", "The second answer.", "Nabil Bank"])
     await expect(phone.page.locator("#messages li")).to_have_count(6)
     await expect(phone.unsent).to_have_count(0)
+
+
+async def test_a_message_that_is_turned_away_says_so_and_can_be_sent_again(site, program, new_phone):
+    program.limits["messages_per_minute"] = 1
+    phone = await new_phone()
+    await phone.sign_in(await site.start())
+    await phone.ask("/market")
+    await phone.send("/price NABIL")
+    await expect(phone.unsent).to_contain_text("Not sent. Too much at once.")
+
+    await site.kill()
+    await phone.send("/price NTC")
+    await phone.button("remove", phone.unsent.filter(has_text="NTC")).click()
+    program.limits["messages_per_minute"] = 1000
+    await site.start()
+    await phone.page.reload()
+    await phone.button("try_again").click()
+
+    await expect(phone.replies.last).to_contain_text("Nabil Bank")
+    await expect(phone.page.locator("#chat-content .from-user")).to_have_count(2)

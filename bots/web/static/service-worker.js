@@ -10,6 +10,7 @@ const worker = /** @type {ServiceWorkerGlobalScope} */ (/** @type {unknown} */ (
 const FOLDER =
   /^\/static\/\w+\/$/.exec(new URLSearchParams(location.search).get("static") ?? "")?.[0] ??
   "/static/any/";
+const PATIENCE_MS = 5000;
 
 worker.addEventListener("install", (event) => event.waitUntil(keepThePage()));
 worker.addEventListener("activate", (event) => event.waitUntil(dropOldVersions()));
@@ -50,13 +51,16 @@ async function dropOldVersions() {
 }
 
 /**
- * The kept page stands in when the server is down, or when a proxy says that it is.
+ * The kept page stands in when the server is down or silent, or when a proxy says that it is.
  * @param {Request} request
  */
 async function newestPage(request) {
-  const fetched = await fetch(request).catch(() => Response.error());
-  const isDown = fetched.type === "error" || fetched.status >= 500;
-  return (isDown && (await caches.match("/", { ignoreVary: true }))) || fetched;
+  const fetching = fetch(request).catch(() => Response.error());
+  /** @type {Promise<null>} */
+  const silence = new Promise((resolve) => setTimeout(resolve, PATIENCE_MS, null));
+  const fetched = await Promise.race([fetching, silence]);
+  const isDown = !fetched || fetched.type === "error" || fetched.status >= 500;
+  return (isDown && (await caches.match("/", { ignoreVary: true }))) || fetching;
 }
 
 /** @param {Request} request */

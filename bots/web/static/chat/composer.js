@@ -14,14 +14,20 @@ const STOP_ATTEMPTS = 3;
 const form = find("composer", HTMLFormElement);
 const box = find("text", HTMLTextAreaElement);
 
-export function startComposer() {
-  box.value = recall("typed") ?? "";
+/** What is half typed is remembered after its writer's id, so that nobody else is shown it. */
+let writer = "";
+
+/** @param {string} user */
+export function startComposer(user) {
+  writer = `${user}\n`;
+  const typed = recall("typed");
+  box.value = typed?.startsWith(writer) ? typed.slice(writer.length) : "";
   if (box.value) changed();
   if (matchMedia("(pointer: fine)").matches) box.focus(); // on a phone it would open the keyboard
 }
 
 function changed() {
-  remember("typed", box.value);
+  remember("typed", box.value && writer + box.value);
   box.style.height = "";
   if (box.value && box.scrollHeight) box.style.height = `${box.scrollHeight}px`;
 }

@@ -43,7 +43,7 @@ export async function openChat(user) {
   part("splash").remove();
   app.hidden = false;
   startViews();
-  startComposer();
+  startComposer(user);
   while (!hasLeft) {
     const ending = await connect(user).catch((error) => ({ reason: failure(error).code }));
     await afterEnding(ending);

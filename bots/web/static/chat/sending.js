@@ -87,7 +87,7 @@ async function attempt(message) {
       announce(sayError(code));
       await keep(message);
     }
-    draw();
+    if (!retryable || failures === 1) draw();
     if (retryable) await pause(failures);
   }
 }
@@ -108,8 +108,10 @@ function draw() {
 
 /** @param {Unsent} message */
 function drawUnsent({ key, text, files, refusal }) {
-  if (!refusal) return drawOwn(text, files, say(failures ? "waiting_to_send" : "sending"));
   const giveUp = () => settle(key);
+  const remove = button({ class: "link" }, giveUp, say("remove"));
+  if (!refusal && failures === 0) return drawOwn(text, files, say("sending"));
+  if (!refusal) return drawOwn(text, files, say("waiting_to_send"), remove);
   const again = () => {
     giveUp();
     void send(text, files);
@@ -119,7 +121,7 @@ function drawUnsent({ key, text, files, refusal }) {
     files,
     `${say("not_sent")} ${sayError(refusal)}`,
     button({ class: "link" }, again, say("try_again")),
-    button({ class: "link" }, giveUp, say("remove")),
+    remove,
   );
   node.classList.add("refused");
   return node;
