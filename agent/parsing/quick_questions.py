@@ -12,6 +12,7 @@ import regex
 
 from agent.parsing.command_values import LATIN_DIGITS
 from config.files import read_toml
+from market.funds.symbols import KNOWN_NAMES, current_symbol
 from market.symbols.indices import INDICES, Index, index_named
 from market.symbols.names import Ambiguous, Names, is_ordinary, without_postposition
 from market.values import Security
@@ -238,6 +239,8 @@ def _securities(span: list[str], names: Names, *, trust_capitals: bool, priced: 
     """Symbols; or the words themselves if they fit several companies, which brings up buttons."""
     if _NOT_OF_IT.search(span[-1]) and not names.is_whole_word(span[-1].casefold()):
         return []
+    if len(span) == 1 and (fund := current_symbol(span[0].upper())) in KNOWN_NAMES:
+        return [fund]
     symbols = [names.symbol(token) for token in span]
     doubtful = {
         bare
