@@ -25,7 +25,7 @@ _FILE_REFUSALS = (
     "too much time or memory",
     "a cell of more than",
 )
-_USAGE = "Type it like this"
+_NOT_READ = ("Type it like this", "I did not understand")
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ async def _longest_messages(start: str, repeated: str, bot: Bot, users: int) -> 
     text = (start + repeated * _MESSAGE_CHARACTERS)[: _MESSAGE_CHARACTERS - 2]
 
     async def send(user: int) -> None:
-        expect(await bot.reply_to(text, user), _USAGE)
+        expect(await bot.reply_to(text, user), *_NOT_READ)
 
     return lambda: asyncio.gather(*map(send, islice(bot.users, users)))
 
@@ -88,6 +88,16 @@ async def _charts(bot: Bot, charts: int) -> RunLoad:
             await draw_long_chart(bot, user, first + lap)
 
     return lambda: asyncio.gather(*map(draw, range(_CHART_USERS)))
+
+
+async def _market_screens(bot: Bot, users: int) -> RunLoad:
+    """Every figure is of past prices. A bot's first such screen reads each security's history."""
+
+    async def screen(user: int) -> None:
+        reply = await bot.reply_to("/screen rsi>0 volume>0x sort:-return1y", user)
+        expect(reply, "volume ÷ average ")
+
+    return lambda: asyncio.gather(*map(screen, islice(bot.users, users)))
 
 
 _long_cell = partial(_refused_file, "history.csv", files.history_with_long_date)
@@ -102,6 +112,7 @@ LOADS = {
     "sold-one": Load(partial(_sale, files.SYMBOLS[:1]), "rows", (20_000,)),
     "export": Load(_export, "rows", (20_000, _FULL_LEDGER)),
     "screen": Load(partial(_longest_messages, "/screen x", "a"), "at once", (1, 10)),
+    "market-screen": Load(_market_screens, "at once", (2, 20)),
     "alert": Load(partial(_longest_messages, "/alert x", "1,"), "at once", (1, 10)),
     "charts": Load(_charts, "charts", (20, 200)),
 }

@@ -1,6 +1,7 @@
 """The charts that go with a result. The user sees one, and the model only its caption."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import groupby
 
 from pydantic import BaseModel, Field
@@ -13,6 +14,7 @@ from messaging import charts
 from messaging.charts.shapes import Candle, Candles, Chart, Comparison, Frame, HeatMap, Line, Share
 from messaging.replies import Card, File
 from messaging.words import Words
+from tools.chart_indicators import DailyIndicators
 from tools.dated import footer
 from tools.periods import name_of
 
@@ -33,9 +35,17 @@ class Picture(BaseModel):
         )
 
 
-async def of_series(words: Words, loaded: Sequence[Series], stamp: Stamp) -> Picture:
-    shape = _comparison if len(loaded) > 1 else _candles
-    return await _drawn(shape(words, loaded, *footer(words, [stamp])))
+async def of_series(
+    words: Words, loaded: Sequence[Series], stamp: Stamp, indicators: DailyIndicators | None = None
+) -> Picture:
+    """Several series are compared as lines. One is drawn as candles, with any indicators."""
+    if len(loaded) > 1:
+        return await _drawn(_comparison(words, loaded, *footer(words, [stamp])))
+    chart = _candles(words, loaded, *footer(words, [stamp]))
+    if indicators:
+        shown = indicators.on([candle.day for candle in chart.candles])
+        chart = replace(chart, indicators=shown, band_label=words("indicators.bands"))
+    return await _drawn(chart)
 
 
 async def of_sectors(words: Words, board: Board, index: Bar, stamp: Stamp) -> Picture:
@@ -72,7 +82,7 @@ def _candles(words: Words, loaded: Sequence[Series], footer: str) -> Candles:
         if len(candles) <= _MOST_CANDLES:
             break
     title = f"{name_of(series.of, words)}  {words.show(series.days[-1].bar.close)}"
-    marks = tuple(restatement.day for restatement in series.restatements)
+    marks = tuple(series.book_closes)
     labels = words("chart.book_close"), words("chart.volume")
     return Candles(Frame(title, subtitle, footer), candles, marks, *labels)
 
@@ -115,4 +125,10 @@ def _comparison(words: Words, loaded: Sequence[Series], footer: str) -> Comparis
         for series in loaded
     )
     since = words("history.since", day=first)
-    return Comparison(Frame(words("chart.comparison"), since, footer), lines)
+    marks = tuple(
+        next(point for point in line.points if point[0] >= day)
+        for series, line in zip(loaded, lines, strict=True)
+        for day in series.book_closes
+    )
+    frame = Frame(words("chart.comparison"), since, footer)
+    return Comparison(frame, lines, marks, words("chart.book_close"))

@@ -6,12 +6,15 @@ from itertools import pairwise
 
 import regex
 
+from agent.everyday import technical
 from agent.everyday.terms import Term
 from config.files import read_toml
+from market.companies.disclosure_search import split_off_topics
 from tools.guide.search import search_guide
 
 _SLOT = regex.compile(r"\{(\w++)(\??)\}")
-_NAME_SLOTS = {"symbol", "symbols", "subject", "subjects"}
+_NAME_SLOTS = {"symbol", "symbols", "subject", "subjects", "watched"}
+_TECHNICAL_SLOTS = {"indicators", "condition", "screen"}
 _ACCOUNT = regex.compile(r"\p{L}[\p{L}\p{M}\d]*+")
 _ENDING = regex.compile(r"(?<=.)(?:लाई|को)$")
 _AROUND_ACCOUNTS = frozenset(read_toml("everyday/accounts.toml")["around_account_names"].split())
@@ -60,6 +63,8 @@ class Slots:
             return False
         if "fiscal_year" in self.concepts and not slots & {"fiscal_year", "period"}:
             return False
+        if slots & _TECHNICAL_SLOTS:
+            return True  # they check the numbers themselves
         if "number" not in self.concepts or slots & {"level", "fiscal_year", "period"}:
             return True  # each of those slots checks the numbers itself
         return bool(self.trade) and slots >= self.trade.keys()
@@ -198,6 +203,15 @@ def _relative(slots: Slots) -> str | None:
     return _ENDING.sub("", people[0].text.split()[0])
 
 
+def _watched(slots: Slots) -> str | None:
+    """One company or NEPSE, or else any of the user's holdings."""
+    said = slots.concepts
+    if not slots.named and "my" in said and said & {"portfolio", "units"}:
+        is_the_total = "any" not in said and any(t.text == "portfolio" for t in slots.terms)
+        return None if is_the_total else "holdings"
+    return _only(_subjects(slots))
+
+
 def _article(slots: Slots) -> str:
     found = search_guide(slots.text)
     return found.articles[0] if found.confident else ""
@@ -220,6 +234,11 @@ SLOTS: dict[str, Callable[[Slots], str | None]] = {
     "date": _date,
     "day": _day,
     "article": _article,
+    "watched": _watched,
+    "indicators": lambda slots: technical.indicators(slots.terms),
+    "condition": lambda slots: technical.alert_condition(slots.terms),
+    "screen": lambda slots: technical.screen_condition(slots.terms),
+    "topic": lambda slots: split_off_topics(slots.text)[0].strip("?"),
     "relative": _relative,
     "two_accounts": _two_accounts,
 }

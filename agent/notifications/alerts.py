@@ -1,23 +1,27 @@
 """Checks new prices against everyone's alerts."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from datetime import timedelta
 from decimal import Decimal
 
 from agent.notifications.notifier import Notifier
-from market.prices import daily_bars, series
+from market.prices import baselines, daily_bars, series
+from market.prices.baselines import Baseline
 from market.prices.series import Series
 from market.symbols.indices import Index
 from market.values import Instrument, Quote, Security
 from messaging.replies import Button, Card
 from messaging.words import Words
 from portfolio.alerts import stored
-from portfolio.alerts.conditions import Alert, readings_of
+from portfolio.alerts.conditions import HOLDINGS, Alert, readings_of
 from portfolio.alerts.judging import YEAR, Ruling, comparable, judge
-from portfolio.alerts.stored import Reading
+from portfolio.alerts.stored import High, Reading
 from tools.context import Personal
 from tools.dated import footer
 from tools.families.market.quotes import movement
-from tools.families.notifications.watchlist import describe, subject_of, typed_name
+from tools.families.notifications.alert_setup import details
+from tools.families.notifications.watchlist import ALL_HOLDINGS, describe, subject_of, typed_name
 from tools.periods import name_of
 
 _AT_A_TIME = 500
@@ -32,6 +36,8 @@ class PriceAlerts:
         self._services = notifier.services
         self._quotes: dict[str, Quote] = {}
         self._readings: set[Reading] = set()
+        self._highs: set[High] = set()
+        self._baselines: dict[str, Baseline] = {}
 
     async def check(self) -> None:
         """Alerts are first marked as tripped and then settled one by one, so a crash loses none."""
@@ -39,26 +45,37 @@ class PriceAlerts:
         fresh = {name: q for name, q in board.quotes.items() if not board.stamp(q, now).stale}
         if fresh == self._quotes:
             return
+        database = self._services.database
+        watched = await stored.symbols_needing_history(database) & fresh.keys()
+        self._baselines = await baselines.load(database, board, [fresh[name] for name in watched])
+        highs = {high for quote in fresh.values() for high in _highs_of(quote)}
         readings = {
             Reading(symbol, gauge, reading, quote.bar.day)
             for symbol, quote in fresh.items()
             for gauge, reading in readings_of(
-                quote, self._instrument(symbol), board.calendar.rules
+                quote, self._instrument(symbol), board.calendar.rules, self._baselines.get(symbol)
             ).items()
         }
-        if changed := readings - self._readings:
-            async with self._services.database.write() as tx:
-                await stored.trip(tx, changed)
+        changed, new_highs = readings - self._readings, highs - self._highs
+        if changed or new_highs:
+            async with database.write() as tx:
+                await stored.raise_peaks(tx, new_highs)
+                # A stop that has just been lifted can be reached by a price that has not changed.
+                lifted = {high.of for high in new_highs}
+                stops = {one for one in readings if one.on == "trailing" and one.of in lifted}
+                await stored.trip(tx, changed | stops)
         await self._trip_the_restated(fresh)
         histories: dict[str, Series] = {}
         last = 0
         # One that fails stays tripped, and is tried again with the next prices.
-        while alerts := await stored.tripped(self._services.database, last, _AT_A_TIME):
+        while alerts := await stored.tripped(database, last, _AT_A_TIME):
             for alert in alerts:
+                if alert.symbol == HOLDINGS:  # marked for `follow_holdings`
+                    continue
                 with self._notifier.failing_apart():
                     await self._settle(alert, fresh, histories)
             last = alerts[-1].id
-        self._quotes, self._readings = fresh, readings
+        self._quotes, self._readings, self._highs = fresh, readings, highs
 
     async def _trip_the_restated(self, fresh: Mapping[str, Quote]) -> None:
         """Marks alerts for a closer look where a lowered previous close suggests a book close."""
@@ -84,16 +101,31 @@ class PriceAlerts:
     ) -> None:
         exchange, quote = self._services.exchange, fresh.get(alert.symbol)
         of, ruling = subject_of(alert.symbol, exchange.last_known), Ruling(alert)
+        baseline = self._baselines.get(alert.symbol)
         if quote:
             known = histories.get(alert.symbol)
             if known is None or alert.priced_on < quote.bar.day - YEAR or alert.kind == "year_low":
                 known = histories[alert.symbol] = await self._history(alert, of, quote)
-            ruling = judge(alert, quote, known, self._instrument(alert.symbol), exchange.rules)
+            ruling = judge(
+                alert, quote, known, self._instrument(alert.symbol), exchange.rules, baseline
+            )
             quote = comparable(quote, known)
         async with self._notifier.addressing(alert.user_id) as context:
-            settled = await stored.settle(await context.turn.work.begin(), ruling.alert)
+            settled = await stored.settle(
+                await context.turn.work.begin(), self._kept(ruling, quote)
+            )
             if settled and quote and (ruling.fires or ruling.restated_from):
-                context.turn.say(_price_card(context, of, ruling, quote))
+                context.turn.say(_price_card(context, of, ruling, quote, baseline))
+
+    def _kept(self, ruling: Ruling, quote: Quote | None) -> Alert:
+        """An alert on all holdings stays on, so its part for one holding is armed again."""
+        alert, calendar = ruling.alert, self._services.exchange.last_known.calendar
+        if not (quote and ruling.fires and alert.parent_id):
+            return alert
+        if alert.kind == "trailing":  # today's high is from before the fall
+            alert = alert.trailing_from(quote.bar.close, quote.bar.day)
+            return replace(alert, from_day=quote.bar.day)
+        return alert.held_off(calendar.next_trading_day(quote.bar.day))
 
     async def _history(self, alert: Alert, of: Security | Index, quote: Quote) -> Series:
         database, exchange = self._services.database, self._services.exchange
@@ -106,21 +138,36 @@ class PriceAlerts:
         return await series.load(database, board, of, min(alert.priced_on, day - YEAR), quote.bar)
 
 
+def _highs_of(quote: Quote) -> Iterator[High]:
+    """The day's high may be from before a stop that was set today, so only older ones take it."""
+    bar = quote.bar
+    yield High(quote.symbol, bar.close, bar.day, set_by=bar.day)
+    if bar.high:
+        yield High(quote.symbol, bar.high, bar.day, set_by=bar.day - timedelta(days=1))
+
+
 def buttons_for(words: Words, of: Security | Index, alert: Alert) -> tuple[Button, ...]:
     value = "" if alert.value is None else f" {alert.value.normalize():f}"
-    named = f"{typed_name(of)} {alert.kind}{value}"
-    again = [Button.running(words("watch.rearm"), f"alert {named}")] * (alert.state == "fired")
+    named = f"{typed_name(ALL_HOLDINGS if alert.parent_id else of)} {alert.kind}{value}"
+    ended = alert.state == "fired" and not alert.parent_id
+    again = [Button.running(words("watch.rearm"), f"alert {named}")] * ended
     return (*again, Button.running(words("watch.remove"), f"unwatch {named}"))
 
 
-def _price_card(context: Personal, of: Security | Index, ruling: Ruling, quote: Quote) -> Card:
+def _price_card(
+    context: Personal, of: Security | Index, ruling: Ruling, quote: Quote, baseline: Baseline | None
+) -> Card:
     words, alert, bar = context.words, ruling.alert, quote.bar
     name = name_of(of, words)
     lines = [f"{words.show(bar.close)}  {movement(words, bar.change, bar.change_percent)}"]
     if alert.kind in ("year_high", "year_low"):
         lines.append(words("price.range", low=bar.low, high=bar.high))
+    lines += details(context, alert, quote, baseline)
     if before := ruling.restated_from:
-        lines.append(words("watch.restated", before=before.value, after=alert.value))
+        old, new = before.stop or before.value, alert.stop or alert.value
+        lines.append(words("watch.restated", before=old, after=new))
+    if alert.parent_id:
+        lines.append(words("alerts.of_a_holding"))
     if ruling.gaps:
         last = ruling.gaps[-1]
         lines.append(words("watch.gap", before=last.before, after=last.after))

@@ -1,7 +1,6 @@
 """Draws charts with matplotlib."""
 
 import io
-from bisect import bisect_left
 from importlib.resources import files
 
 import matplotlib as mpl
@@ -10,10 +9,12 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 from matplotlib.patches import Rectangle
 
+from messaging.charts.candles import draw_candles, height_of
 from messaging.charts.canvas import DOWN, FAINT, INK, LINES, MARK, UP, add_panel, date_ticks
 from messaging.charts.shapes import Amounts, Bars, Candles, Chart, Comparison, Frame, HeatMap
 
 _HEAT = LinearSegmentedColormap.from_list("heat", (DOWN, "#f1f2f4", UP))
+_WIDTH = 5.4
 _HALF_A_LEGEND = 30
 """The characters that fit in one of two columns."""
 _STYLE = {
@@ -33,11 +34,12 @@ for _weight in ("Regular", "SemiBold"):
 
 def render(chart: Chart) -> bytes:
     with mpl.rc_context(_STYLE):  # type: ignore[arg-type]
-        figure = Figure(figsize=(5.4, 5.4), dpi=200)
+        height = height_of(chart) if isinstance(chart, Candles) else _WIDTH
+        figure = Figure(figsize=(_WIDTH, height), dpi=200)
         _frame(figure, chart.frame)
         match chart:
             case Candles():
-                _candles(figure, chart)
+                draw_candles(figure, chart)
             case Comparison():
                 _comparison(figure, chart)
             case Amounts():
@@ -54,51 +56,28 @@ def render(chart: Chart) -> bytes:
 
 
 def _frame(figure: Figure, frame: Frame) -> None:
+    scale = _WIDTH / figure.get_figheight()  # a taller picture keeps the same margins
     for text, y, size, weight, colour in (
-        (frame.title, 0.93, 19, 600, INK),
-        (frame.subtitle, 0.875, 13, 400, INK),
-        (frame.footer, 0.02, 10.5, 400, FAINT),
+        (frame.title, 1 - 0.07 * scale, 19, 600, INK),
+        (frame.subtitle, 1 - 0.125 * scale, 13, 400, INK),
+        (frame.footer, 0.02 * scale, 10.5, 400, FAINT),
     ):
         drawn = figure.text(0.04, y, text.replace("⚠ ", ""), size=size, weight=weight, color=colour)
         width = drawn.get_window_extent().width / figure.bbox.width
         drawn.set_fontsize(size * min(1, 0.92 / max(width, 0.01)))
 
 
-def _candles(figure: Figure, chart: Candles) -> None:
-    prices, volumes = add_panel(figure, 0.29, 0.55), add_panel(figure, 0.13, 0.13)
-    days, opens, highs, lows, closes, traded = zip(*chart.candles, strict=True)
-    places = range(len(days))
-    colours = [UP if candle.close >= candle.open else DOWN for candle in chart.candles]
-    thinnest = (max(highs) - min(lows) or max(highs) / 50) / 300
-    bodies = [max(abs(close - open_), thinnest) for open_, close in zip(opens, closes, strict=True)]
-    prices.use_sticky_edges = False
-    prices.vlines(places, lows, highs, colors=colours, linewidth=0.9)
-    prices.bar(places, bodies, 0.7, [*map(min, opens, closes)], color=colours)
-    for day in chart.marks:
-        place = min(bisect_left(days, day), len(days) - 1)
-        line = prices.axvline(place, color=MARK, linestyle=":", linewidth=1.4)
-    if chart.marks:
-        prices.legend([line], [chart.mark_label], fontsize=11, edgecolor="none", loc="best")
-    volumes.bar(places, traded, 0.7, color=colours, alpha=0.6)
-    volumes.set_yticks([])
-    volumes.text(1.01, 0.3, chart.volume_label, transform=volumes.transAxes, size=11, color=FAINT)
-    margin = max(1, (20 - len(days)) / 2)
-    for axes in (prices, volumes):
-        axes.set_xlim(-margin, len(days) - 1 + margin)
-    prices.set_xticks([])
-    date_ticks(volumes, places, days)
-    if len(days) < 15:
-        volumes.set_xticks([len(days) - 1], [days[-1].isoformat()], ha="center")
-
-
 def _comparison(figure: Figure, chart: Comparison) -> None:
     columns = 1 if any(len(line.label) > _HALF_A_LEGEND for line in chart.lines) else 2
-    rows = -(-len(chart.lines) // columns)
+    rows = -(-(len(chart.lines) + bool(chart.marks)) // columns)
     axes = add_panel(figure, 0.13, 0.70 - 0.055 * rows, "%")
     axes.axhline(0, color=FAINT, linewidth=0.8)
     for line, colour in zip(chart.lines, LINES, strict=False):
         places = [day.toordinal() for day, _ in line.points]
         axes.plot(places, [percent for _, percent in line.points], color=colour, label=line.label)
+    if chart.marks:
+        places, heights = [day.toordinal() for day, _ in chart.marks], [y for _, y in chart.marks]
+        axes.plot(places, heights, "o", color=MARK, mfc="white", ms=5, label=chart.mark_label)
     days = sorted({day for line in chart.lines for day, _ in line.points})
     date_ticks(axes, [day.toordinal() for day in days], days)
     axes.margins(x=0.01)

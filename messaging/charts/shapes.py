@@ -1,7 +1,7 @@
 """What each kind of chart shows. All text in them is already in the reader's language."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
@@ -29,6 +29,24 @@ class Candle(NamedTuple):
     volume: float
 
 
+class Curve(NamedTuple):
+    """One line of an indicator, with a value for each candle that has one."""
+
+    label: str
+    values: tuple[float | None, ...]
+
+
+class Indicators(NamedTuple):
+    """What is drawn over and under the candles."""
+
+    averages: tuple[Curve, ...] = ()
+    bands: tuple[Curve, ...] = ()
+    """Lower, middle and upper."""
+    rsi: tuple[Curve, ...] = ()
+    macd: tuple[Curve, ...] = ()
+    """The line and its signal."""
+
+
 @dataclass(frozen=True)
 class Candles:
     """A candlestick chart with volume, and marks on chosen days."""
@@ -38,6 +56,8 @@ class Candles:
     marks: tuple[date, ...]
     mark_label: str
     volume_label: str
+    indicators: Indicators = field(default_factory=Indicators)
+    band_label: str = ""
 
 
 class Line(NamedTuple):
@@ -53,6 +73,9 @@ class Comparison:
 
     frame: Frame
     lines: tuple[Line, ...]
+    marks: tuple[tuple[date, float], ...] = ()
+    """Points on the lines."""
+    mark_label: str = ""
 
 
 class Share(NamedTuple):

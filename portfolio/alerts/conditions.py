@@ -9,17 +9,25 @@ from datetime import date
 from decimal import Decimal
 from typing import Literal, TypeAlias
 
+from market.prices.baselines import Baseline
 from market.rules import Rules
-from market.values import Instrument, Quote
+from market.values import Instrument, Quote, two_places
 
 Condition: TypeAlias = Literal[
-    "above", "below", "move", "limit", "year_high", "year_low", "disclosure"
-]
+    "above", "below", "move", "limit", "year_high", "year_low", "disclosure",
+    "fall", "rise", "trailing", "volume", "rsi_above", "rsi_below",
+]  # fmt: skip
 Kind: TypeAlias = Literal["watch", Condition]
 Readings: TypeAlias = dict[Condition, Decimal]
 
 LEVELS = ("above", "below")
-WITH_A_VALUE = (*LEVELS, "move")
+MOVES = ("move", "fall", "rise")
+RSI_LEVELS = ("rsi_above", "rsi_below")
+FROM_HISTORY = ("volume", *RSI_LEVELS)
+WITH_A_VALUE = (*LEVELS, *MOVES, "trailing", *FROM_HISTORY)
+HOLDINGS = "*"
+"""The symbol of an alert on any of a user's holdings."""
+_RSI_RETREAT = 2
 _RETREAT = Decimal("0.01")
 """How far a price must go back from a level before crossing it is news again."""
 _ANY_READING = Decimal(-(10**9))
@@ -32,7 +40,7 @@ class Alert:
     symbol: str
     kind: Kind
     value: Decimal | None
-    """A price, an index level, or the percent of a move."""
+    """A price, an index level, a percent, an RSI, or a multiple of the usual volume."""
     priced_on: date
     """Prices were as on this day when the value was chosen. A later book close changes them."""
     from_day: date
@@ -41,6 +49,15 @@ class Alert:
     level: Decimal | None = None
     id: int = 0
     user_id: str = ""
+    peak: Decimal | None = None
+    """A trailing stop's highest price since it was set, in the prices of `priced_on`."""
+    parent_id: int | None = None
+    """The alert on all holdings that this one carries out for one of them."""
+
+    @property
+    def stop(self) -> Decimal | None:
+        """The price at which a trailing stop now fires."""
+        return two_places(self.peak * (1 - self.value / 100)) if self.peak and self.value else None
 
     @property
     def state(self) -> Literal["armed", "waiting", "fired"]:
@@ -55,8 +72,14 @@ class Alert:
     def armed(self) -> "Alert":
         if self.kind == "watch":
             return self
+        if self.stop is not None:
+            return replace(self, gauge=self.kind, level=-self.stop)
         level = _ANY_READING if self.value is None else self.value
-        return replace(self, gauge=self.kind, level=-level if self.kind == "below" else level)
+        falls = self.kind in ("below", "rsi_below")
+        return replace(self, gauge=self.kind, level=-level if falls else level)
+
+    def trailing_from(self, peak: Decimal, day: date) -> "Alert":
+        return replace(self, peak=peak, priced_on=day).armed()
 
     def fired(self) -> "Alert":
         return replace(self, gauge=None, level=None)
@@ -72,15 +95,26 @@ class Alert:
             return replace(self, gauge="below", level=-self.value * (1 - _RETREAT))
         if self.kind == "below" and self.value:
             return replace(self, gauge="above", level=self.value * (1 + _RETREAT))
+        if self.kind == "rsi_above" and self.value:
+            return replace(self, gauge="rsi_below", level=_RSI_RETREAT - self.value)
+        if self.kind == "rsi_below" and self.value:
+            return replace(self, gauge="rsi_above", level=self.value + _RSI_RETREAT)
         return replace(self.armed(), from_day=next_session)
 
 
-def readings_of(quote: Quote, instrument: Instrument | None, rules: Rules) -> Readings:
+def readings_of(
+    quote: Quote, instrument: Instrument | None, rules: Rules, baseline: Baseline | None = None
+) -> Readings:
     """A quote's value on each gauge. Gauges that watch for a fall are negated."""
     bar = quote.bar
-    readings: Readings = {"above": bar.close, "below": -bar.close}
+    readings: Readings = {"above": bar.close, "below": -bar.close, "trailing": -bar.close}
     if bar.change_percent is not None:
         readings["move"] = abs(bar.change_percent)
+        readings["fall" if bar.change_percent < 0 else "rise"] = readings["move"]
+    if baseline and (rsi := baseline.rsi(bar)) is not None:
+        readings["rsi_above"], readings["rsi_below"] = rsi, -rsi
+    if baseline and (ratio := baseline.volume_ratio(bar)) is not None:
+        readings["volume"] = ratio
     if bar.previous_close:
         lower, upper = rules.price_limits(bar.previous_close, instrument, bar.day)
         if not lower < bar.close < upper:

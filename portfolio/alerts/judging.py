@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 from math import prod
 
+from market.prices.baselines import Baseline
 from market.prices.gaps import Gap
 from market.prices.series import Series
 from market.rules import Rules
@@ -27,15 +28,23 @@ class Ruling:
 
 
 def judge(
-    alert: Alert, quote: Quote, series: Series, instrument: Instrument | None, rules: Rules
+    alert: Alert,
+    quote: Quote,
+    series: Series,
+    instrument: Instrument | None,
+    rules: Rules,
+    baseline: Baseline | None = None,
 ) -> Ruling:
     """The series ends with the quote, and goes back a year, or to `priced_on` if earlier."""
-    readings = readings_of(comparable(quote, series), instrument, rules)
+    readings = readings_of(comparable(quote, series), instrument, rules, baseline)
     before, gaps = None, _gaps_that_matter(alert, quote, series)
     factors = [r.factor for r in series.restatements if r.day > alert.priced_on]
     if alert.kind in LEVELS and alert.value and factors:
         value = two_places(prod(factors, start=alert.value))
         before, alert = alert, alert.restated(value, quote.bar.day)
+    if alert.peak and factors:
+        peak = max(two_places(prod(factors, start=alert.peak)), quote.bar.close)
+        before, alert = alert, alert.trailing_from(peak, quote.bar.day)
     if not alert.is_reached(readings):
         return Ruling(alert, False, before, gaps)
     if alert.state == "waiting":
@@ -46,9 +55,9 @@ def judge(
 
 def _gaps_that_matter(alert: Alert, quote: Quote, series: Series) -> tuple[Gap, ...]:
     """A level is compared across the days since it was chosen, and a low across a year."""
-    if alert.kind not in (*LEVELS, "year_low"):
+    if alert.kind not in (*LEVELS, "trailing", "year_low"):
         return ()
-    since = alert.priced_on if alert.kind in LEVELS else quote.bar.day - YEAR
+    since = quote.bar.day - YEAR if alert.kind == "year_low" else alert.priced_on
     return tuple(gap for gap in series.gaps if gap.after > since)
 
 

@@ -6,12 +6,13 @@ from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, bindparam, delete, insert, select, update
+from sqlalchemy import BigInteger, ColumnElement, bindparam, delete, exists, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from portfolio.alerts.conditions import LEVELS, Alert, Condition
+from portfolio.alerts.conditions import FROM_HISTORY, HOLDINGS, LEVELS, Alert, Condition
+from store.columns import ten_thousandths
 from store.database import Database, Transaction
-from store.tables import alerts
+from store.tables import alerts, securities
 
 _ALERTS = select(*(alerts.c[field.name] for field in fields(Alert)))
 _TRIP = (
@@ -24,6 +25,21 @@ _TRIP = (
     )
     .values(tripped=True)
 )
+_HUNDRED, _PAISA = 1_000_000, 100  # in the ten-thousandths that are stored
+_HIGH = bindparam("high", type_=BigInteger)
+_STOP = _HIGH * (_HUNDRED - alerts.c.value.cast(BigInteger)) // _HUNDRED
+_RAISE_PEAKS = (
+    update(alerts)
+    .where(
+        alerts.c.symbol == bindparam("of"),
+        alerts.c.gauge == "trailing",
+        alerts.c.peak < _HIGH,
+        alerts.c.from_day <= bindparam("set_by"),
+    )
+    .values(
+        peak=_HIGH, priced_on=bindparam("day"), level=-((_STOP + _PAISA // 2) // _PAISA * _PAISA)
+    )
+)
 
 
 class Reading(NamedTuple):
@@ -35,13 +51,47 @@ class Reading(NamedTuple):
     day: date
 
 
+class High(NamedTuple):
+    """A price that was reached on a day, which counts for the trailing stops set by `set_by`."""
+
+    of: str
+    price: Decimal
+    day: date
+    set_by: date
+
+
 async def _where(connection: AsyncConnection, *conditions: ColumnElement[bool]) -> list[Alert]:
     rows = await connection.execute(_ALERTS.where(*conditions).order_by(alerts.c.id))
     return [Alert(*row) for row in rows]
 
 
 async def of_user(connection: AsyncConnection, user: str) -> list[Alert]:
-    return await _where(connection, alerts.c.user_id == user)
+    """Those that the user set. An alert on all holdings counts once."""
+    return await _where(connection, alerts.c.user_id == user, alerts.c.parent_id.is_(None))
+
+
+async def children_of(connection: AsyncConnection, parent: Alert) -> list[Alert]:
+    column = alerts.c
+    return await _where(connection, column.user_id == parent.user_id, column.parent_id == parent.id)
+
+
+async def note_new_holdings(tx: Transaction, user: str) -> None:
+    """Marks the user's alerts on all holdings, to be brought in step with their ledger."""
+    own = update(alerts).where(alerts.c.user_id == user, alerts.c.symbol == HOLDINGS)
+    await tx.execute(own.values(tripped=True))
+
+
+async def users_with_new_holdings(database: Database) -> set[str]:
+    query = select(alerts.c.user_id, alerts.c.symbol).where(alerts.c.tripped == True)  # noqa: E712 (IS TRUE would not use the index)
+    return {user for user, symbol in await database.rows(query) if symbol == HOLDINGS}
+
+
+async def symbols_needing_history(database: Database) -> set[str]:
+    """One search of the index for each security, however many alerts there are."""
+    watched = exists().where(
+        alerts.c.symbol == securities.c.symbol, alerts.c.gauge.in_(FROM_HISTORY)
+    )
+    return {symbol for (symbol,) in await database.rows(select(securities.c.symbol).where(watched))}
 
 
 async def for_disclosure(connection: AsyncConnection, symbol: str, day: date) -> list[Alert]:
@@ -51,13 +101,27 @@ async def for_disclosure(connection: AsyncConnection, symbol: str, day: date) ->
     )
 
 
-async def add(tx: Transaction, alert: Alert) -> None:
+async def add(tx: Transaction, alert: Alert, *, tripped: bool = False) -> None:
     row = {name: value for name, value in asdict(alert).items() if name != "id"}
-    await tx.execute(insert(alerts), row | {"tripped": False})
+    await tx.execute(insert(alerts), row | {"tripped": tripped})
 
 
 async def remove(tx: Transaction, removed: Iterable[Alert]) -> None:
-    await tx.execute(delete(alerts).where(alerts.c.id.in_([alert.id for alert in removed])))
+    """An alert on all holdings takes with it those on each one."""
+    column, gone = alerts.c, list(removed)
+    ids, users = [alert.id for alert in gone], {alert.user_id for alert in gone}
+    await tx.execute(delete(alerts).where(column.id.in_(ids)))
+    await tx.execute(delete(alerts).where(column.user_id.in_(users), column.parent_id.in_(ids)))
+
+
+async def raise_peaks(tx: Transaction, highs: Iterable[High]) -> None:
+    """Lifts, within the database, only the trailing stops whose peak has been passed."""
+    rows = [
+        {"of": high.of, "high": ten_thousandths(high.price), "day": high.day, "set_by": high.set_by}
+        for high in highs
+    ]
+    if rows:
+        await tx.execute(_RAISE_PEAKS, rows)
 
 
 async def trip(tx: Transaction, readings: Iterable[Reading]) -> None:
@@ -68,7 +132,11 @@ async def trip(tx: Transaction, readings: Iterable[Reading]) -> None:
 async def trip_levels(tx: Transaction, symbol: str, day: date) -> None:
     """Those that wait for a price chosen before the day, however far off it is."""
     column = alerts.c
-    waiting = (column.symbol == symbol) & column.gauge.in_(LEVELS) & (column.priced_on < day)
+    waiting = (
+        (column.symbol == symbol)
+        & column.gauge.in_((*LEVELS, "trailing"))
+        & (column.priced_on < day)
+    )
     await tx.execute(update(alerts).where(waiting).values(tripped=True))
 
 
@@ -81,6 +149,7 @@ async def tripped(database: Database, after: int, most: int) -> list[Alert]:
 
 async def settle(tx: Transaction, alert: Alert) -> bool:
     """Stores a tripped alert as it now stands. False if it was settled or removed meanwhile."""
-    row = {name: getattr(alert, name) for name in ("value", "priced_on", "gauge", "level")}
+    changing = ("value", "priced_on", "from_day", "gauge", "level", "peak")
+    row = {name: getattr(alert, name) for name in changing}
     settled = update(alerts).where(alerts.c.id == alert.id, alerts.c.tripped)
     return (await tx.execute(settled.values(row | {"tripped": False}))).rowcount == 1

@@ -28,7 +28,10 @@ alerts = Table(
     Column("level", Exact),
     Column("from_day", Date, nullable=False),
     Column("tripped", Boolean, nullable=False, index=True),
+    Column("peak", Exact),
+    Column("parent_id", BigInteger),
     Index(None, "symbol", "gauge", "level"),
+    Index("alerts_by_peak", "symbol", "gauge", "peak"),
     info=owned_by("user_id"),
     sqlite_autoincrement=True,
 )

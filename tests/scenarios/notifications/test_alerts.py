@@ -190,10 +190,14 @@ async def test_a_price_update_searches_indexes_and_reads_no_quiet_alert(watch, p
     finally:
         event.remove(Engine, "before_cursor_execute", note)
 
-    plans = [program.sql(f"EXPLAIN QUERY PLAN {s}", *[1] * s.count("?"))[0][3] for s in statements]
-    assert sorted(plan.partition(" (")[2] for plan in plans) == [
+    plans = [program.sql(f"EXPLAIN QUERY PLAN {s}", *[1] * s.count("?")) for s in statements]
+    steps = [step[3] for plan in plans for step in plan if " alerts" in step[3]]
+    assert sorted(step.partition(" (")[2] for step in steps) == [
         "symbol=? AND gauge=? AND level<?)",
+        "symbol=? AND gauge=? AND peak<?)",
+        "symbol=? AND gauge=?)",  # whether there is one, so it stops at the first
         "tripped=? AND rowid>?)",
+        "tripped=?)",
     ]
 
 

@@ -8,7 +8,7 @@ from typing import Annotated
 from pydantic import BaseModel, Field
 
 from market import facts
-from market.prices import indicators
+from market.prices.indicators import max_drawdown, moving_average, relative_strength
 from market.prices.restatements import unexplained_falls
 from market.prices.series import Series
 from market.sambat import month_ends
@@ -16,9 +16,10 @@ from market.symbols.indices import Index
 from market.values import percent_change, two_places
 from messaging.replies import Button, Card
 from messaging.words import Words
-from tools import pictures
+from tools import chart_indicators, pictures
 from tools.arguments import Amount, Day
 from tools.buttons import command_button
+from tools.chart_indicators import IndicatorNames, IndicatorValue
 from tools.context import Public
 from tools.dated import Dated, footer
 from tools.definition import Risk, tool
@@ -71,6 +72,11 @@ class PriceHistory(Dated):
     above_lowest_close_percent: Annotated[Decimal | None, facts.percent("distance")] = None
     invested_now_worth: Annotated[Decimal | None, facts.money("value")] = None
     """What the sum given as `invested` came to by the end, before fees and cash dividends."""
+    book_closes: Annotated[list[dt.date], facts.day("book_close")] = Field([])
+    """All in the period, whether or not they restated the price."""
+    indicators: list[IndicatorValue] = Field([])
+    indicator_names: str = Field("", exclude=True)
+    """As a command gives them."""
     late_starts: list[str] = Field([], exclude=True)
     """Those of the warnings that say that prices begin later than was asked for."""
     subjects: str = Field("", exclude=True)
@@ -89,7 +95,9 @@ class PriceHistory(Dated):
 
     def card(self, words: Words) -> Card:
         if self.chart:
-            return self.chart.card(words, self.stamp, self._notes(words))
+            return self.chart.card(
+                words, self.stamp, [*self._indicators(words), *self._notes(words)]
+            )
         change = words.percent(self.return_percent)
         if not self._is_a_period:
             lines = [words("history.one_day", close=self.end_close, change=change)]
@@ -114,19 +122,33 @@ class PriceHistory(Dated):
             lines.append(line)
         return Card(
             title=" · ".join([self.symbol, *(rival.symbol for rival in self.compared)]),
-            lines=(*lines, *self._notes(words)),
+            lines=(*lines, *self._indicators(words), *self._notes(words)),
             footer=footer(words, self.stamps()),
         )
 
     def next_buttons(self, words: Words) -> tuple[Button, ...]:
         if self.chart:
-            return tuple(
-                Button.running(words(f"chart_periods.{period}"), f"chart {self.subjects} {period}")
+            periods = tuple(
+                Button.running(words(f"chart_periods.{period}"), self._chart_line(period))
                 for period in _CHART_PERIODS
                 if period != self.period
             )
+            if self.compared or self.indicators:
+                return periods
+            usual = f"{self._chart_line(self.period)} ma rsi macd"
+            return (*periods, Button.running(words("indicators.button"), usual))
         chart = command_button(words, "chart", f"{self.subjects} {self.period}")
         return (*[chart] * self._is_a_period, command_button(words, "sources"))
+
+    def _chart_line(self, period: str) -> str:
+        return f"chart {self.subjects} {period} {self.indicator_names}".strip()
+
+    def _indicators(self, words: Words) -> Iterator[str]:
+        for one in self.indicators:
+            key = "indicators.too_few" if one.value is None else "indicators.value"
+            yield words(key, line=one.line, value=one.value)
+        if self.indicators:
+            yield words("indicators.daily")
 
     def _notes(self, words: Words) -> list[str]:
         if not self._is_a_period:
@@ -162,6 +184,7 @@ async def get_price_history(
         Amount | None,
         Field(description="Rupees put in at the start, to get their worth at the end"),
     ] = None,
+    indicators: IndicatorNames | None = None,
 ) -> PriceHistory:
     """Return, range, drawdown, moving averages and RSI of a security or index over a period.
 
@@ -170,7 +193,7 @@ async def get_price_history(
     not use it for the latest price. It needs a symbol; `period` counts back from the end and
     applies only when there is no start. Figures are adjusted for bonus shares, rights and large
     cash dividends, except start_close and end_close, which are as printed. The return leaves out
-    ordinary cash dividends.
+    ordinary cash dividends. `indicators` gives their last values, and draws them on the chart.
     """
     if bikram_sambat_month:
         if start or end:
@@ -179,9 +202,12 @@ async def get_price_history(
             start, end = month_ends(*map(int, bikram_sambat_month.split("-")))
         except ValueError as error:
             raise PublicRefusal("bad_date", typed=bikram_sambat_month) from error
+    if indicators and compare_with:
+        raise PublicRefusal("indicators_for_one")
     span, words = Span(start, end, period), context.words
     main, *rivals = await load_all(context, [symbol, *(compare_with or ())], span)
     stamp = stamp_of(context, main, span)
+    lines = await chart_indicators.work_out(context, main, indicators) if indicators else None
     closes = [day.close for day in main.days]
     with_earlier = [day.close for day in (*main.earlier, *main.days)]
     late_starts = _late_starts(context, span, main, rivals)
@@ -195,11 +221,11 @@ async def get_price_history(
         return_percent=main.return_percent,
         highest_close=two_places(max(closes)),
         lowest_close=two_places(min(closes)),
-        max_drawdown_percent=indicators.max_drawdown(closes),
-        average_20=indicators.moving_average(with_earlier, 20),
-        average_50=indicators.moving_average(with_earlier, 50),
-        average_200=indicators.moving_average(with_earlier, 200),
-        rsi_14=indicators.relative_strength(with_earlier),
+        max_drawdown_percent=max_drawdown(closes),
+        average_20=moving_average(with_earlier, 20),
+        average_50=moving_average(with_earlier, 50),
+        average_200=moving_average(with_earlier, 200),
+        rsi_14=relative_strength(with_earlier),
         restated_on=[restatement.day for restatement in main.restatements],
         warnings=[*late_starts, *doubts],
         late_starts=late_starts,
@@ -216,13 +242,16 @@ async def get_price_history(
             )
             for rival in rivals
         ],
-        chart=await pictures.of_series(words, [main, *rivals], stamp) if chart else None,
+        chart=await pictures.of_series(words, [main, *rivals], stamp, lines) if chart else None,
         change=main.change,
         highest_close_date=main.days[closes.index(max(closes))].bar.day,
         lowest_close_date=main.days[closes.index(min(closes))].bar.day,
         below_highest_close_percent=-percent_change(max(closes), closes[-1]),
         above_lowest_close_percent=percent_change(min(closes), closes[-1]),
         invested_now_worth=_worth(invested, main),
+        book_closes=main.book_closes,
+        indicators=list(lines.latest()) if lines else [],
+        indicator_names=" ".join(indicators or ()),
         stamp=stamp,
         subjects=",".join(_typed_name(series) for series in (main, *rivals)),
         period=f"{main.days[0].bar.day} {main.days[-1].bar.day}" if start or end else period,

@@ -11,33 +11,50 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from market import facts
 from market.board import Board, Stamp
 from market.companies.untraded import no_longer_traded
-from market.rules import in_force
+from market.prices.baselines import Baseline
 from market.symbols.indices import INDICES, Index
 from market.values import Quote, Security, two_places
 from messaging.replies import Button, Card
 from messaging.words import Words
 from portfolio.alerts import stored
-from portfolio.alerts.conditions import WITH_A_VALUE, Alert, Condition, Kind, readings_of
+from portfolio.alerts.conditions import FROM_HISTORY, HOLDINGS, Alert, Condition, Kind
 from store.database import Transaction
 from tools.arguments import MOST_SYMBOLS, Price, check_typed
 from tools.buttons import refresh_button, undo_button
 from tools.context import Personal
 from tools.dated import footer
 from tools.definition import Risk, tool
+from tools.families.notifications import alert_setup
 from tools.periods import Subject, find_subject, name_of
 from tools.results import Plan, PublicRefusal, Refusal, Result
 from tools.runtime.limits import LimitReached
 from users import preferences
 
 _INDICES = {index.symbol: index for index in INDICES.values()}
+ALL_HOLDINGS = Security(HOLDINGS, "holdings")
+_NAMES_OF_HOLDINGS = frozenset(["holdings", "holding", "portfolio", "होल्डिङ", "पोर्टफोलियो"])
+_AROUND_HOLDINGS = frozenset(
+    ["any", "all", "of", "my", "mero", "mera", "kunai", "मेरो", "मेरा", "कुनै"]
+)
 
 
 def subject_of(symbol: str, board: Board) -> Security | Index:
+    if symbol == HOLDINGS:
+        return ALL_HOLDINGS
     return _INDICES.get(symbol) or board.securities.get(symbol) or Security(symbol, symbol)
 
 
 def typed_name(of: Security | Index) -> str:
-    return of.name if isinstance(of, Index) else of.symbol
+    return of.name if isinstance(of, Index) or of.symbol == HOLDINGS else of.symbol
+
+
+def means_holdings(name: str) -> bool:
+    said = set(name.casefold().split()) - _AROUND_HOLDINGS
+    return len(said) == 1 and said <= _NAMES_OF_HOLDINGS
+
+
+def _shown_name(of: Security | Index, words: Words) -> str:
+    return words("alerts.holdings") if of.symbol == HOLDINGS else name_of(of, words)
 
 
 def describe(words: Words, kind: Kind, value: Decimal | None) -> str:
@@ -66,10 +83,17 @@ async def change_watchlist(
     symbol: Subject,
     condition: Annotated[
         Condition | None,
-        Field(description="limit is the daily price limit; year_ means 52 weeks"),
+        Field(
+            description="limit is the daily price limit; year_ means 52 weeks; move is the day's "
+            "change either way, fall and rise one way; trailing is a fall from the peak since set"
+        ),
     ] = None,
     value: Annotated[
-        Price | None, Field(description="The price or index level; for a move, the day's percent")
+        Price | None,
+        Field(
+            description="The price or index level; a percent for move, fall, rise and trailing; "
+            "the RSI; for volume, a multiple of the 20-day average"
+        ),
     ] = None,
     percent_from_price: Annotated[
         Decimal,
@@ -84,7 +108,8 @@ async def change_watchlist(
     the action and a symbol, and for an alert the condition; above, below and move need a value.
     With a value and no condition, the direction follows from the price. For "5% down from here" or
     a stop loss, give percent_from_price and do not look the price up. Removing with no condition or
-    value removes the symbol and all its alerts. The user must approve it on a card.
+    value removes the symbol and all its alerts. The symbol "holdings" sets one alert on all
+    that the user holds, now or later. The user must approve it on a card.
     """
     if percent_from_price is not None:
         direction: Condition = "above" if percent_from_price > 0 else "below"
@@ -144,7 +169,7 @@ async def clear_watchlist(context: Personal) -> Plan:
     async def apply(tx: Transaction) -> Changed:
         alerts, board = await stored.of_user(tx, context.user), context.exchange.last_known
         await stored.remove(tx, alerts)
-        names = sorted({name_of(subject_of(alert.symbol, board), words) for alert in alerts})
+        names = sorted({_shown_name(subject_of(alert.symbol, board), words) for alert in alerts})
         return Changed(done=words("watch.removed", what=", ".join(names)), remarks=[])
 
     card = Card(title=words("watch.ask_clear"), lines=(words("watch.will_clear"),))
@@ -158,12 +183,16 @@ async def _plan(
     condition: Condition | None,
     value: Decimal | None,
 ) -> Plan:
-    of, words = await find_subject(context, symbol), context.words
-    quote = await _quote(context, of)
+    of = ALL_HOLDINGS if means_holdings(symbol) else await find_subject(context, symbol)
+    words, quote = context.words, None if of is ALL_HOLDINGS else await _quote(context, of)
+    quotes: list[Quote] = []
     if action == "add":
         _check_it_is_listed(context, of)
-        condition = _checked(of, quote, condition, value)
-        _check_it_can_move(context, condition, value)
+        value = value or alert_setup.USUAL_VALUES.get(condition)
+        condition = alert_setup.checked_condition(of, quote, condition, value)
+        alert_setup.check_value(context, condition, value)
+        quotes = await _quotes_covered(context, of, quote, condition)
+    pasts = await alert_setup.baselines_for(context, condition or "watch", quotes)
     what = _what(words, of, condition, value)
 
     def named(alert: Alert) -> bool:
@@ -192,8 +221,8 @@ async def _plan(
         undo = _undo_line(action, of, condition, value, before)
         if action == "remove":
             return Changed(done=words("watch.removed", what=what), remarks=[], undo=undo)
-        alert, remarks = _set_up(context, of, quote, condition or "watch", value)
-        await stored.add(tx, alert)
+        alert = alert_setup.new_alert(context, of.symbol, quote, condition or "watch", value)
+        remarks = await _store(context, tx, alert, quotes, pasts)
         if condition and (await preferences.read(tx, context.user)).is_muted(context.now):
             remarks.append(words("watch.but_muted"))
         done = words("watch.alert_set" if condition else "watch.added", what=what)
@@ -202,6 +231,37 @@ async def _plan(
     title = "watch.ask_alert" if condition and action == "add" else f"watch.ask_{action}"
     arguments = {"action": action, "symbol": typed_name(of), "condition": condition, "value": value}
     return Plan(arguments, Card(title=words(title), lines=(what,)), apply, check)
+
+
+async def _quotes_covered(
+    context: Personal, of: Security | Index, quote: Quote | None, condition: Condition | None
+) -> list[Quote]:
+    if of is ALL_HOLDINGS:
+        return await alert_setup.quotes_of_holdings(context)
+    if condition in FROM_HISTORY:
+        await context.exchange.fetch_history(of)
+    return [quote] if quote else []
+
+
+async def _store(
+    context: Personal,
+    tx: Transaction,
+    alert: Alert,
+    quotes: list[Quote],
+    pasts: dict[str, Baseline],
+) -> list[str]:
+    """Returns what its owner should know of it."""
+    if alert.symbol != HOLDINGS:
+        quote, past = next(iter(quotes), None), pasts.get(alert.symbol)
+        alert, remarks = alert_setup.set_up(context, alert, quote, past)
+        await stored.add(tx, alert)
+        return remarks
+    await stored.add(tx, alert, tripped=True)  # the ledger may have changed since it was read
+    parent = (await stored.of_user(tx, context.user))[-1]
+    for held in quotes:
+        one, past = alert_setup.on_one_holding(context, parent, held), pasts.get(held.symbol)
+        await stored.add(tx, alert_setup.held_off_if_reached(context, one, held, past))
+    return [context.words("alerts.holdings_now", count=len(quotes))]
 
 
 def _undo_line(
@@ -225,7 +285,7 @@ def _what(
     words: Words, of: Security | Index, condition: Condition | None, value: Decimal | None
 ) -> str:
     detail = describe(words, condition, value) if condition else value and words.exact(value)
-    return f"{name_of(of, words)}: {detail}" if detail else name_of(of, words)
+    return f"{_shown_name(of, words)}: {detail}" if detail else _shown_name(of, words)
 
 
 def _check_it_is_listed(context: Personal, of: Security | Index) -> None:
@@ -235,53 +295,14 @@ def _check_it_is_listed(context: Personal, of: Security | Index) -> None:
         raise PublicRefusal("not_listed_now", symbol=of.symbol)
 
 
-def _checked(
-    of: Security | Index, quote: Quote | None, condition: Condition | None, value: Decimal | None
-) -> Condition | None:
-    if value and not condition:
-        if quote is None:
-            raise PublicRefusal("which_direction")
-        return "above" if value >= quote.bar.close else "below"
-    if (condition in WITH_A_VALUE) != (value is not None):
-        raise PublicRefusal("alert_needs_a_value" if value is None else "alert_takes_no_value")
-    if isinstance(of, Index) and condition not in (*WITH_A_VALUE, None):
-        raise PublicRefusal("alert_not_for_an_index")
-    return condition
-
-
-def _check_it_can_move(
-    context: Personal, condition: Condition | None, value: Decimal | None
-) -> None:
-    most = in_force(context.exchange.rules.daily_limit, context.today).percent
-    if condition == "move" and value and value > most:
-        raise PublicRefusal("move_past_the_limit", limit=context.words.rate(most))
-
-
-def _set_up(
-    context: Personal, of: Security | Index, quote: Quote | None, kind: Kind, value: Decimal | None
-) -> tuple[Alert, list[str]]:
-    board, words, today = context.exchange.last_known, context.words, context.today
-    priced_on = quote.bar.day if quote else today
-    alert = Alert(of.symbol, kind, value, priced_on, today, user_id=context.user).armed()
-    if quote is None or kind in ("watch", "disclosure"):
-        return alert, []
-    stamp = board.stamp(quote, context.now)
-    remarks = [words("watch.now", price=quote.bar.close), *footer(words, [stamp])]
-    instrument = of.instrument if isinstance(of, Security) else None
-    if not stamp.stale and alert.is_reached(readings_of(quote, instrument, context.exchange.rules)):
-        alert = alert.held_off(board.calendar.next_trading_day(quote.bar.day))
-        key = f"watch.already_{kind}" if alert.state == "waiting" else "watch.already_today"
-        back = words.exact(abs(alert.level or 0))
-        remarks.insert(1, words(key, back=back, day=alert.from_day))
-    return alert, [words("watch.either_way")] * (kind == "move") + remarks
-
-
 class AlertRow(BaseModel):
     """One alert on a watched symbol."""
 
     condition: Condition
     value: Annotated[Decimal | None, facts.Measure("alert", None)]
     state: Literal["armed", "waiting", "fired"]
+    stop_price: Annotated[Decimal | None, facts.Measure("alert", None)] = None
+    """Where a trailing stop now stands."""
 
 
 class Watched(BaseModel):
@@ -292,8 +313,11 @@ class Watched(BaseModel):
     change_percent: Annotated[Decimal | None, facts.percent("change", "signed")]
     alerts: list[AlertRow]
     no_longer_traded: bool = False
+    is_all_holdings: bool = False
 
     def line(self, words: Words) -> str:
+        if self.is_all_holdings:
+            return self.symbol
         if self.no_longer_traded:
             return words("untraded.row", symbol=self.symbol)
         return f"{self.symbol} {words.show(self.price)} ({words.percent(self.change_percent)})"
@@ -301,7 +325,9 @@ class Watched(BaseModel):
     def lines(self, words: Words) -> Iterator[str]:
         yield self.line(words)
         for alert in self.alerts:
-            yield words(f"watch.{alert.state}", what=describe(words, alert.condition, alert.value))
+            what = describe(words, alert.condition, alert.value)
+            what += f" ({words.show(alert.stop_price)})" if alert.stop_price else ""
+            yield words(f"watch.{alert.state}", what=what)
 
 
 class Watchlist(Result):
@@ -341,12 +367,18 @@ async def get_watchlist(context: Personal) -> Watchlist:
         stamps += [board.stamp(quote, context.now)] if quote else []
         watched.append(
             Watched(
-                symbol=name_of(subject_of(symbol, board), words),
+                is_all_holdings=symbol == HOLDINGS,
+                symbol=_shown_name(subject_of(symbol, board), words),
                 price=quote.bar.close if quote else None,
                 change_percent=quote.bar.change_percent if quote else None,
                 no_longer_traded=symbol in stopped,
                 alerts=[
-                    AlertRow(condition=alert.kind, value=alert.value, state=alert.state)
+                    AlertRow(
+                        condition=alert.kind,
+                        value=alert.value,
+                        state=alert.state,
+                        stop_price=alert.stop,
+                    )
                     for alert in own
                     if alert.kind != "watch"
                 ],
