@@ -1,33 +1,18 @@
 """Commands about the market."""
 
 import re
+from dataclasses import replace
 from datetime import timedelta
-from decimal import Decimal
 from typing import Any
 
 from agent.commands import own_dividends
 from agent.commands.company_arguments import company_and_chart, company_and_words
 from agent.commands.invocation import Command, Invocation
 from agent.commands.ipos import show_issues
-from agent.parsing.command_values import only_rupees, read_number
+from agent.commands.technical import screen, take_indicators
 from agent.parsing.periods import TypedPeriod, take_periods
-from market.symbols.indices import sector_named
 from tools.arguments import check_typed
 
-_FIGURES = {
-    "price": "price",
-    "change": "change_percent",
-    "pe": "pe",
-    "dividend": "dividend_percent",
-    "turnover": "turnover",
-    "high": "below_high_percent",
-    "low": "above_low_percent",
-}
-_CONDITION = re.compile(
-    r"([a-z/]{1,20}) *([<>])(=?) *(-?)([\d,.]+)%?( *[^\s\d<>]{1,20}(?!\S| *[<>]))?"
-)
-_LEAST_STEP = Decimal("0.0001")
-_OPTION = re.compile(r"(sort) *: *(-?)(\w+)")
 _HOLIDAY = re.compile(r"[^\d\x00-\x1f]{1,60}")
 _DAYS_AHEAD = {"tomorrow": 1, "bholi": 1, "voli": 1, "भोलि": 1, "भोली": 1, "parsi": 2, "पर्सि": 2}
 
@@ -54,7 +39,9 @@ async def history(command: Invocation) -> None:
 
 
 async def chart(command: Invocation) -> None:
-    asked = await _subjects_and_period(command)
+    indicators, rest = take_indicators(command.argument)
+    asked = await _subjects_and_period(replace(command, argument=rest))
+    asked["indicators"] = indicators or None
     await command.call(
         "get_price_history", **asked | {"period": asked["period"] or "6m"}, chart=True
     )
@@ -79,37 +66,6 @@ async def _subjects_and_period(command: Invocation) -> dict[str, Any]:
         check_typed({"date": day})
     first, *others = await command.names(rest)
     return {"symbol": first, "compare_with": others or None} | span._asdict()
-
-
-async def screen(command: Invocation) -> None:
-    """[SECTOR] [FIGURE<N | FIGURE>N]... [sort:FIGURE | sort:-FIGURE] [page:N]"""
-    text = only_rupees(command.without_page()).casefold().replace("p/e", "pe")
-    options = {name: (minus, value) for name, minus, value in _OPTION.findall(text)}
-    text, conditions = _OPTION.sub("", text), []
-    for figure, sign, or_equal, minus, number, word in _CONDITION.findall(text):
-        bound = read_number(number + word if _is_a_scale(word) else number)
-        if figure not in _FIGURES or bound is None:
-            raise command.not_understood(number if figure in _FIGURES else figure)
-        bound, short = -bound if minus else bound, 0 if or_equal else _LEAST_STEP
-        limit = {"max": bound - short} if sign == "<" else {"min": bound + short}
-        conditions.append({"figure": _FIGURES[figure]} | limit)
-    sector_name = _CONDITION.sub(lambda m: "" if _is_a_scale(m[6]) else m[6] or "", text).strip()
-    sector = sector_named(sector_name)
-    descending, sort = options.get("sort", ("-", "turnover"))
-    if sort not in _FIGURES or (sector_name and not sector):
-        raise command.not_understood(sector_name if sort in _FIGURES else sort)
-    await command.call_for_page(
-        "screen_stocks",
-        sector=sector,
-        where=conditions,
-        sort_by=_FIGURES[sort],
-        ascending=not descending,
-    )
-
-
-def _is_a_scale(word: str | None) -> bool:
-    """The word after a number may be "lakh", or else begin the sector's name."""
-    return read_number(f"1{word or ''}") is not None
 
 
 async def news(command: Invocation) -> None:
