@@ -34,9 +34,22 @@ def raw_trades():
                 yield symbol, int(buyer), int(seller), int(units), int(units) * Decimal(rate)
 
 
-@pytest.mark.usefixtures("real_market")
-async def test_every_securitys_sums_equal_those_of_the_raw_trades(program):
-    checked = await load(program, shared("research"), {"brokers", "floorsheet trades"})
+def prices_of_those_days(folder):
+    """All of them would take half a minute to import."""
+    (folder / "prices").mkdir(parents=True)
+    for path in shared("market/prices").iterdir():
+        header, *rows = path.read_text().splitlines()
+        kept = [row for row in rows if "2026-07-29" <= row[:10] <= "2026-08-07"]
+        (folder / "prices" / path.name).write_text("\n".join([header, *kept]))
+    return folder
+
+
+async def test_every_securitys_sums_equal_those_of_the_raw_trades(program, tmp_path):
+    program.options["market"] = "stored"
+    program.home.mkdir(exist_ok=True)
+    unpriced = await load(program, shared("research"), {"brokers", "floorsheet trades"})
+    assert [day.verdict for day in unpriced.values()] == ["unchecked"] * 8
+    checked = await load(program, prices_of_those_days(tmp_path / "market"), {"price days"})
     expected, amounts = defaultdict(lambda: defaultdict(Counter)), defaultdict(list)
     for symbol, buyer, seller, units, amount in raw_trades():
         expected[symbol][buyer].update(bought=units, bought_amount=amount)
