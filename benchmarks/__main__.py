@@ -14,6 +14,7 @@ from benchmarks import (
     charts,
     cpu,
     crowd,
+    floorsheet,
     ledger,
     memory,
     overload,
@@ -45,6 +46,7 @@ ROWS: dict[str, Callable[[bool], Measuring]] = {
     "request": request.measure,
     "overload": overload.measure,
     "ledger": ledger.measure,
+    "floorsheet": floorsheet.measure,
 }
 """Each is told whether the run is a quick one."""
 
