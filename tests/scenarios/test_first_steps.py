@@ -32,7 +32,7 @@ async def test_help_is_short_and_its_buttons_lead_to_every_command(bot, chat, ma
 
     assert len(overview.text.splitlines()) <= 8
     listed = re.findall(rf"^{chat.slash}(\w+)", "\n".join(groups), re.MULTILINE)
-    assert set(listed) == COMMANDS.keys() - {"start", "help", "allow", "block", "admin"}
+    assert set(listed) == COMMANDS.keys() - {"start", "help", "allow", "block", "admin", "invite"}
 
 
 async def test_only_an_admin_is_shown_the_admins_commands(program):
