@@ -22,6 +22,7 @@ _LABELS = {
     "cost_to_sell": ("cost", "sell"),
     "record_buy": ("record", "buy"),
     "record_sale": ("record", "sell"),
+    "fundamentals": ("compare", None),
     "guide": ("howto", None),
     **dict.fromkeys(("hello", "help", "thanks"), ("greeting", None)),
 }
