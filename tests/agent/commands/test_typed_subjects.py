@@ -177,7 +177,7 @@ def test_no_listed_security_is_taken_for_money():
     ("line", "word"),
     [
         ("/bought 10 NABIL 610 rsi", "rsi"),
-        ("/screen hydro rsi<30", "rsi"),
+        ("/screen hydro beta<30", "beta"),
         ("/mute often", "often"),
     ],
 )

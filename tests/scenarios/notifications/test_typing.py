@@ -29,7 +29,11 @@ WAYS = [
     ({"status": "open"}, ["/orders खुला", "/paper cancel"]),
     (
         {"action": "add", "symbol": "NABIL", "condition": "move", "value": 5},
-        ["/alert NABIL -5%", "/alert NABIL down 5%", "/alert NABIL ±5%", "/alert NABIL ५ प्रतिशत"],
+        ["/alert NABIL up down 5%", "/alert NABIL ±5%", "/alert NABIL ५ प्रतिशत"],
+    ),
+    (
+        {"action": "add", "symbol": "NABIL", "condition": "fall", "value": 5},
+        ["/alert NABIL -5%", "/alert NABIL down 5%", "/alert NABIL ५ प्रतिशत घटे"],
     ),
     (
         {"action": "add", "symbol": "NABIL", "condition": "below", "value": 600},
@@ -70,7 +74,7 @@ async def test_what_cannot_be_done_says_what_can(watch):
         "/orders filled": "No such order. /orders lists them all",
         "/alert NABIL 0": "must be above 0",
         "/alert NABIL move 50%": "at most 15% in a day",
-        "/alert NABIL down 5%": "Up or down",
+        "/alert NABIL 5%": "Up or down",
         "/timezone कतार": "Asia/Qatar",
     }.items():
         assert answer in await watch.say(line)
