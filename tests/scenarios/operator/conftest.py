@@ -3,6 +3,7 @@ from datetime import timedelta
 import pytest
 
 from config.clock import NEPAL
+from tests.fakes import floorsheet
 from tests.fakes.accounts import SlackAccount, TelegramAccount
 from tests.fakes.anthropic import calls
 from tests.fakes.open_data import dividend, offering
@@ -41,6 +42,9 @@ def sources_as_of(nepse, open_data):
         open_data.publish("dividend/history.json", [dividend("NTC", "", cash="30", seen=today)])
         notice = offering("Fresh Hydro", "5th - 9th Bhadra, 2083", "to the general public")
         open_data.publish("ipo/upcoming.json", [notice | {"scraped_at": f"{today}T05:00:00"}])
+        for day in (str(local.date() - timedelta(days=back)) for back in range(5)):
+            trades = floorsheet.trades(day, [nepse.companies["NABIL"]])
+            open_data.publish(f"floor_sheet/daily/{day}.json", floorsheet.archived(day, trades))
 
     return publish
 
