@@ -7,9 +7,10 @@ same index as any other. A change to the ledger marks it, and only then is the l
 from agent.notifications.notifier import Notifier
 from portfolio import ledger
 from portfolio.alerts import stored
-from portfolio.alerts.conditions import HOLDINGS
+from portfolio.alerts.conditions import FROM_HISTORY, HOLDINGS
 from tools.context import Personal
 from tools.families.notifications.alert_setup import on_one_holding, quotes_of_holdings
+from tools.past_prices import load_baselines
 
 
 async def follow_holdings(notifier: Notifier) -> None:
@@ -22,6 +23,12 @@ async def _follow(context: Personal) -> None:
     async with context.database.read() as connection:
         version = await ledger.version(connection, context.user)
     held = {quote.symbol: quote for quote in await quotes_of_holdings(context)}
+    async with context.database.read() as connection:
+        kinds = {
+            a.kind for a in await stored.of_user(connection, context.user) if a.symbol == HOLDINGS
+        }
+    if not kinds.isdisjoint(FROM_HISTORY):
+        await load_baselines(context, list(held.values()))  # which fetches a new holding's history
     tx = await context.turn.work.begin()
     if await ledger.version(tx, context.user) != version:
         return  # it stays marked for the next round

@@ -13,7 +13,6 @@ from market import facts
 from market.board import Stamp
 from market.companies import announcements, profiles, ratios
 from market.companies.announcements import Dividend
-from market.prices import baselines
 from market.prices.baselines import AVERAGE_DAYS, RETURN_DAYS, Baseline
 from market.sambat import fiscal_year_of
 from market.symbols.indices import INDICES, SectorName
@@ -28,6 +27,7 @@ from tools.dated import footer
 from tools.definition import Risk, tool
 from tools.families.market.funds import FundRanking, rank_funds
 from tools.families.market.year_range import year_range
+from tools.past_prices import load_baselines
 from tools.results import PublicRefusal, Result
 
 PAGE_SIZE = 10
@@ -243,9 +243,9 @@ def _may_belong(security: Security, sector: Sector | None) -> bool:
 async def _matches(
     context: Public, tried: Sequence[tuple[Security, Quote]], figures: list[Figure], day: dt.date
 ) -> list[Match]:
-    database, board, pasts = context.database, context.exchange.last_known, {}
+    database, pasts = context.database, {}
     if any(figure.startswith(_FROM_HISTORY) for figure in figures):
-        pasts = await baselines.load(database, board, [quote for _, quote in tried])
+        pasts = await load_baselines(context, [quote for _, quote in tried])
     async with one_at_a_time("screens"):
         reported, paid = await profiles.read_all(database), await _dividends(context)
         matches = []

@@ -4,7 +4,6 @@ from dataclasses import replace
 from decimal import Decimal
 
 from market.companies.untraded import no_longer_traded
-from market.prices import baselines
 from market.prices.baselines import Baseline
 from market.rules import in_force
 from market.symbols.indices import Index
@@ -24,6 +23,7 @@ from portfolio.alerts.conditions import (
 from tools.accounts import books_of
 from tools.context import Personal
 from tools.dated import footer
+from tools.past_prices import load_baselines
 from tools.results import PublicRefusal
 
 USUAL_VALUES: dict[Kind | None, Decimal] = {
@@ -67,8 +67,7 @@ def check_value(context: Personal, condition: Condition | None, value: Decimal |
 
 
 async def baselines_for(context: Personal, kind: Kind, quotes: list[Quote]) -> dict[str, Baseline]:
-    wanted = quotes if kind in FROM_HISTORY else []
-    return await baselines.load(context.database, context.exchange.last_known, wanted)
+    return await load_baselines(context, quotes) if kind in FROM_HISTORY else {}
 
 
 async def quotes_of_holdings(context: Personal) -> list[Quote]:

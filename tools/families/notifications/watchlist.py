@@ -17,7 +17,7 @@ from market.values import Quote, Security, two_places
 from messaging.replies import Button, Card
 from messaging.words import Words
 from portfolio.alerts import stored
-from portfolio.alerts.conditions import FROM_HISTORY, HOLDINGS, Alert, Condition, Kind
+from portfolio.alerts.conditions import HOLDINGS, Alert, Condition, Kind
 from store.database import Transaction
 from tools.arguments import MOST_SYMBOLS, Price, check_typed
 from tools.buttons import refresh_button, undo_button
@@ -191,7 +191,8 @@ async def _plan(
         value = value or alert_setup.USUAL_VALUES.get(condition)
         condition = alert_setup.checked_condition(of, quote, condition, value)
         alert_setup.check_value(context, condition, value)
-        quotes = await _quotes_covered(context, of, quote, condition)
+        held = await alert_setup.quotes_of_holdings(context) if of is ALL_HOLDINGS else []
+        quotes = [quote] if quote else held
     pasts = await alert_setup.baselines_for(context, condition or "watch", quotes)
     what = _what(words, of, condition, value)
 
@@ -231,16 +232,6 @@ async def _plan(
     title = "watch.ask_alert" if condition and action == "add" else f"watch.ask_{action}"
     arguments = {"action": action, "symbol": typed_name(of), "condition": condition, "value": value}
     return Plan(arguments, Card(title=words(title), lines=(what,)), apply, check)
-
-
-async def _quotes_covered(
-    context: Personal, of: Security | Index, quote: Quote | None, condition: Condition | None
-) -> list[Quote]:
-    if of is ALL_HOLDINGS:
-        return await alert_setup.quotes_of_holdings(context)
-    if condition in FROM_HISTORY:
-        await context.exchange.fetch_history(of)
-    return [quote] if quote else []
 
 
 async def _store(

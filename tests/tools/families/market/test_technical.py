@@ -64,6 +64,14 @@ async def test_a_screen_finds_the_daily_limit_and_labels_its_figures(program, ne
     }
 
 
+async def test_a_screen_fetches_the_history_that_it_lacks(program):
+    program.options["market"] = "demo"
+
+    screen = await program.call("screen_stocks", sector="banking", sort_by="rsi")
+
+    assert 0 < screen["matches"][0]["rsi"] < 100
+
+
 @pytest.mark.parametrize(
     ("line", "answer"),
     [
