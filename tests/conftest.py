@@ -4,6 +4,7 @@ from contextlib import closing
 import pytest
 from hypothesis import settings
 
+from tests.capabilities import lacking_on_the_web
 from tests.fakes.anthropic import FakeAnthropic
 from tests.fakes.nepse import FakeNepse
 from tests.fakes.open_data import FakeOpenData
@@ -11,6 +12,7 @@ from tests.fakes.pager import FakePager
 from tests.fakes.slack import FakeSlack
 from tests.fakes.smtp import MailServer
 from tests.fakes.telegram import FakeTelegram
+from tests.fakes.web import FakeWeb
 from tests.harness import Bot, Clock, Program
 from tests.postgres import DATABASE, postgres  # noqa: F401
 from tests.real_market import imported, imported_into_postgres, real_market  # noqa: F401
@@ -26,7 +28,10 @@ PLATFORMS = {
     "slack": FakeSlack,
     "slack over http": lambda: FakeSlack("http"),
     "pager": FakePager,
+    "web": FakeWeb,
 }
+QUICK_ON_THE_WEB = ("test_main_job.py", "test_cards.py", "test_web_")
+"""The files whose runs on the web chat are part of `make test`. The others' are marked slow."""
 
 
 # These are about SQLite's own file, or the demo market's, as are the tests marked `sqlite`.
@@ -48,11 +53,21 @@ def pytest_collection_modifyitems(config, items):
     if DATABASE not in ("sqlite", "postgres"):
         raise pytest.UsageError("MITRA_TEST_DATABASE must be sqlite or postgres")
 
-    config.hook.pytest_deselected(items=[item for item in items if not _fits_database(item)])
-    items[:] = filter(_fits_database, items)
+    config.hook.pytest_deselected(items=[item for item in items if not _fits(item)])
+    items[:] = filter(_fits, items)
     for item in items:
         if "imported" in item.fixturenames:  # the first of them waits for half a million rows
             item.add_marker(pytest.mark.slow)
+        if _platform_of(item) == "web" and not item.path.name.startswith(QUICK_ON_THE_WEB):
+            item.add_marker(pytest.mark.slow)
+
+
+def _platform_of(item):
+    return item.callspec.params.get("chat") if hasattr(item, "callspec") else None
+
+
+def _fits(item):
+    return _fits_database(item) and not (_platform_of(item) == "web" and lacking_on_the_web(item))
 
 
 def _fits_database(item):
@@ -62,9 +77,11 @@ def _fits_database(item):
         return True
     if item.get_closest_marker("sqlite") or item.originalname in SQLITE_ONLY:
         return False
-    # The platform makes no difference to the SQL, so one is enough.
-    platform = item.callspec.params.get("chat") if hasattr(item, "callspec") else None
-    return "program" in item.fixturenames and platform in (None, "telegram")
+    # Only the web chat has SQL of its own, so one other platform is enough.
+    has_own_sql = item.path.name.startswith("test_web_")
+    return "program" in item.fixturenames and (
+        _platform_of(item) in (None, "telegram") or has_own_sql
+    )
 
 
 @pytest.fixture(autouse=True)
@@ -115,9 +132,10 @@ async def mail(program, tmp_path):
         yield server
 
 
-@pytest.fixture(params=["telegram", "slack"])
-async def chat(request):
-    async with PLATFORMS[request.param]() as fake:
+@pytest.fixture(params=["telegram", "slack", "web"])
+async def chat(request, program):
+    make = PLATFORMS[request.param]
+    async with make(program) if make is FakeWeb else make() as fake:  # the program is its server
         yield fake
 
 

@@ -8,7 +8,7 @@ from tests.fakes.pager import latest
 from tests.fakes.server import until
 from tests.harness import ASHA, on
 
-pytestmark = on("telegram", "slack", "pager")
+pytestmark = on("telegram", "slack", "pager", "web")
 
 SELL = calls("record_trade", side="sell", symbol="NABIL", quantity=10, price=610)
 BUY = calls("record_trade", side="buy", symbol="nabil bank", quantity=10, price=610)

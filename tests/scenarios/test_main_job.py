@@ -9,7 +9,7 @@ from tests.fakes.anthropic import Reply, calls, results, says
 from tests.fakes.pager import latest
 from tests.harness import ASHA, on
 
-EVERYWHERE = on("telegram", "slack", "slack over http", "pager")
+EVERYWHERE = on("telegram", "slack", "slack over http", "pager", "web")
 QUESTION = "आज Nabil Bank को समापन मूल्य के थियो?"
 BUY = calls("record_trade", side="buy", symbol="NABIL", quantity=10, price=500)
 

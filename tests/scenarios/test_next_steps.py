@@ -3,7 +3,7 @@
 from tests.fakes.anthropic import calls, says
 from tests.harness import on
 
-pytestmark = on("telegram", "slack")
+pytestmark = on("telegram", "slack", "web")
 
 
 async def test_undo_takes_back_its_own_change_after_a_card(bot, program):

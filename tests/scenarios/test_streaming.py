@@ -64,6 +64,8 @@ async def test_a_turn_shows_life_then_its_lookup_then_each_sentence(bot, chat, m
 
     [final] = await what_is_left(bot)
     assert final.startswith(f"{text}\n\nClose of 2026-08-21")
+    if chat.name == "web":  # which has one way to draft
+        return
     methods = {method for method, _ in chat.calls}
     assert {
         ("telegram", False): "sendMessageDraft",
