@@ -169,3 +169,13 @@ async def test_a_newcomer_is_answered_in_the_language_of_their_page(site, langua
     browser = await (await site.browser()).use(await site.invite(), language=language)
 
     assert ("नमस्ते" in await browser.say("/start")) == (language == "ne")
+
+
+@pytest.mark.parametrize("words", ["send me the web chat link", "वेब च्याटको लिङ्क पठाउनुहोस्"])
+async def test_everyday_words_offer_the_link(site, bot, chat, words):
+    await site.set_role(chat.user(ASHA), "member")
+    [card] = await bot.say(words)
+
+    [link] = await bot.tap(card, next(iter(card.buttons)))
+
+    assert await (await (await site.browser()).use(link.text)).user() == chat.user(ASHA)
