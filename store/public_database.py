@@ -9,7 +9,7 @@ from sqlalchemy import Executable, Row, event
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from store.database import Database, Transaction
-from store.tables import PUBLIC, installation, metadata
+from store.tables import PUBLIC, metadata
 
 _WORD = re.compile(r"\w+")
 
@@ -62,8 +62,7 @@ def _public_only(connection: AsyncConnection) -> Iterator[None]:
 def _check(_connection: object, _cursor: object, sql: str, *_rest: object) -> None:
     for word in _WORD.findall(sql.lower()):
         table = metadata.tables.get(word)
-        # `installation` has the key of the hashes that stand for users.
-        if table is installation or (table is not None and table.info != PUBLIC):
+        if table is not None and table.info != PUBLIC:
             raise NotPublic(
                 f"A low-risk tool may use only public tables, and `{word}` is not one. "
                 "A tool that reads the user's data takes `Personal` and is `Risk.MEDIUM`."

@@ -21,6 +21,8 @@ metadata = MetaData(naming_convention={"ix": "%(table_name)s_by_%(column_0_N_nam
 
 PUBLIC = {"holds": "public"}
 HASHED = {"holds": "hashed"}
+SECRET = {**PUBLIC, "secret": True}
+"""For the installation's own keys. They are no user's data, yet no low-risk tool may read them."""
 
 
 def owned_by(column: str) -> dict[str, str]:

@@ -12,7 +12,7 @@ from sqlalchemy import (
 from store.columns import Moment
 from store.tables.declaring import (
     HASHED,
-    PUBLIC,
+    SECRET,
     expires,
     metadata,
     owned_by,
@@ -44,5 +44,5 @@ access_requests = Table(
 """Strangers who have asked to be let in, until an admin answers."""
 
 installation = Table(
-    "installation", metadata, Column("hash_key", Text, primary_key=True), info=PUBLIC
+    "installation", metadata, Column("hash_key", Text, primary_key=True), info=SECRET
 )

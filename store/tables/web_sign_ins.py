@@ -8,7 +8,7 @@ from datetime import timedelta
 from sqlalchemy import Boolean, Column, Integer, LargeBinary, Table, Text
 
 from store.columns import Moment
-from store.tables.declaring import PUBLIC, expires, metadata, owned_by, user_column
+from store.tables.declaring import SECRET, expires, metadata, owned_by, user_column
 
 SIGN_IN_IDLE_LIFE = timedelta(days=180)
 
@@ -67,6 +67,6 @@ push_keys = Table(
     metadata,
     Column("name", Text, primary_key=True),
     Column("private_key", LargeBinary, nullable=False),
-    info=PUBLIC,
+    info=SECRET,
 )
-"""The key by which push services know this installation. It is no user's data."""
+"""The key by which push services know this installation."""

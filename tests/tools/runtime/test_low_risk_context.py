@@ -45,11 +45,21 @@ async def test_it_reads_the_market_and_not_the_ledger(program):
 async def test_each_table_is_open_only_if_it_is_public(database):
     for table in metadata.tables.values():
         reading = PublicDatabase(database).rows(select(table))
-        if table.info == PUBLIC and table.name != "installation":
+        if table.info == PUBLIC:
             assert await reading == await database.rows(select(table))
         else:
             with pytest.raises(NotPublic, match=f"`{table.name}`"):
                 await reading
+
+
+async def test_no_table_that_holds_a_key_is_open(database):
+    secret = ("_key", "_secret", "_token", "_hash")
+    keyed = [t for t in metadata.tables.values() if any(c.name.endswith(secret) for c in t.c)]
+
+    assert {"installation", "push_keys"} <= {table.name for table in keyed}
+    for table in keyed:
+        with pytest.raises(NotPublic):
+            await PublicDatabase(database).rows(select(table))
 
 
 async def test_no_form_of_statement_reaches_the_ledger(database):
