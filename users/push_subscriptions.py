@@ -57,7 +57,7 @@ async def subscribe(tx: Transaction, sign_in_id: str, subscription: Subscription
         .values(
             push_endpoint=subscription.endpoint,
             push_public_key=subscription.public_key,
-            push_secret=subscription.secret,
+            push_auth=subscription.secret,
             push_shows_details=subscription.shows_details,
             push_waiting=func.coalesce(_COLUMN.push_waiting, 0),
             push_failures=0,
@@ -92,7 +92,7 @@ async def due(
             row.id,
             row.user_id,
             Subscription(
-                row.push_endpoint, row.push_public_key, row.push_secret, row.push_shows_details
+                row.push_endpoint, row.push_public_key, row.push_auth, row.push_shows_details
             ),
             row.push_waiting,
             row.push_failures,

@@ -53,7 +53,7 @@ sign_ins = Table(
     # The device's push subscription is in this row, so that it cannot outlast the sign-in.
     Column("push_endpoint", Text),
     Column("push_public_key", LargeBinary),
-    Column("push_secret", LargeBinary),
+    Column("push_auth", LargeBinary),
     Column("push_shows_details", Boolean),
     Column("push_waiting", Integer),
     Column("push_failures", Integer),

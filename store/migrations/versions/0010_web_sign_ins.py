@@ -38,7 +38,7 @@ def upgrade() -> None:
         sa.Column("last_seen_at", sa.BigInteger(), nullable=False),
         sa.Column("push_endpoint", sa.Text()),
         sa.Column("push_public_key", sa.LargeBinary()),
-        sa.Column("push_secret", sa.LargeBinary()),
+        sa.Column("push_auth", sa.LargeBinary()),
         sa.Column("push_shows_details", sa.Boolean()),
         sa.Column("push_waiting", sa.Integer()),
         sa.Column("push_failures", sa.Integer()),
