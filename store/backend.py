@@ -4,14 +4,17 @@ import json
 from collections.abc import Sequence
 from contextlib import AbstractAsyncContextManager
 from functools import partial
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 from sqlalchemy import URL, Table, TableClause
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 
 from store.run_lock import RunLock
+from store.scopes import Scope
 
 READERS = 4
+WRITERS = 8
+"""For a backend that has scopes. Any other has one."""
 BUSY_SECONDS = 30
 """How long a write waits for another process's write."""
 
@@ -48,6 +51,14 @@ class Backend(Protocol):
 
     async def skip_ids(self, tx: AsyncConnection, table: Table, last: int) -> None:
         """New rows will get ids above `last`."""
+
+
+@runtime_checkable
+class ScopedWrites(Protocol):
+    """A backend on which writes to different scopes run at once."""
+
+    async def begin_scoped_write(self, tx: AsyncConnection, scopes: Sequence[Scope]) -> None:
+        """As `begin_write`, but only against the writes that name one of these scopes, or none."""
 
 
 def engine(url: URL, **options: Any) -> AsyncEngine:

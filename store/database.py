@@ -1,4 +1,4 @@
-"""Connections: many readers, and one writer at a time."""
+"""Connections: many readers, and one writer at a time for each scope."""
 
 import asyncio
 import json
@@ -15,13 +15,15 @@ from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine
 
 from config.problems import OperatorError
 from store.address import locate
-from store.backend import Backend, cause_of
+from store.backend import WRITERS, Backend, ScopedWrites, cause_of
 from store.faults import FaultReporter
 from store.loan import Loan
 from store.migrations import migrate
 from store.one_connection import only_connection
+from store.scopes import Scope, lock
 from store.sqlite import Sqlite
 from store.tables import installation
+from store.write_queue import WriteQueue
 
 Transaction: TypeAlias = AsyncConnection
 
@@ -59,6 +61,7 @@ class Database:
         self.backend = backend
         self._readers, self._writer = _Lender(backend.readers), _Lender(backend.writer)
         self._queue, self._turnstile = asyncio.Lock(), asyncio.Lock()
+        self._scoped = (backend, WriteQueue(WRITERS)) if isinstance(backend, ScopedWrites) else None
         self._hash_key = b""
 
     @classmethod
@@ -124,16 +127,28 @@ class Database:
                 return (await connection.execute(query, values)).all()
 
     @asynccontextmanager
-    async def write(self, *, urgent: bool = False) -> AsyncIterator[Transaction]:
-        """A transaction. Every other writer waits for it, so make no network call inside.
+    async def write(self, *scopes: Scope, urgent: bool = False) -> AsyncIterator[Transaction]:
+        """A transaction. Other writers wait for it, so make no network call inside.
 
-        An urgent one goes ahead of the queue.
+        On PostgreSQL only those wait that name one of its scopes, or none. If it names none, all
+        do. An urgent one goes ahead of the queue for a connection.
         """
         if loan := self._open_loan():
             async with loan.borrow("write") as tx, tx.begin_nested():
+                await lock(tx, *scopes)
                 yield tx
             return
         with only_connection(self, "write"):
+            if self._scoped:
+                backend, queue = self._scoped
+                async with (
+                    queue.place(scopes, urgent=urgent),
+                    self._writer.connection() as tx,
+                    tx.begin(),
+                ):
+                    await backend.begin_scoped_write(tx, scopes)
+                    yield tx
+                return
             async with (
                 nullcontext() if urgent else self._queue,
                 self._turnstile,

@@ -32,6 +32,11 @@ class RunLock:
     def held(self) -> bool:
         return self._taken.is_set() and not self._lost.is_set()
 
+    @property
+    def was_taken(self) -> bool:
+        """Even if it has been lost since."""
+        return self._taken.is_set()
+
     def take(self) -> None:
         self._taken.set()
 

@@ -10,10 +10,11 @@ from sqlalchemy import URL, Table, TableClause, text
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from config.problems import OperatorError
-from store.backend import READERS, cause_of
+from store.backend import READERS, WRITERS, cause_of
 from store.postgres.connections import postgres_engine
 from store.postgres.locks import Locks
 from store.run_lock import RunLock
+from store.scopes import Scope
 
 _OLDEST_VERSION = 14  # the first with idle_session_timeout
 _SEQUENCE = "pg_get_serial_sequence(quote_ident(:table), :column)"
@@ -28,7 +29,7 @@ class Postgres:
         ).render_as_string()
         self.readers = postgres_engine(url, READERS, "AUTOCOMMIT")
         # Whatever the server's default, a write must see all that committed while it waited.
-        self.writer = postgres_engine(url, 1, "READ COMMITTED")
+        self.writer = postgres_engine(url, WRITERS, "READ COMMITTED")
         self._locks = Locks(url, self.name)
 
     async def prepare(self) -> None:
@@ -41,6 +42,9 @@ class Postgres:
 
     async def begin_write(self, tx: AsyncConnection) -> None:
         await self._locks.begin_write(tx)
+
+    async def begin_scoped_write(self, tx: AsyncConnection, scopes: Sequence[Scope]) -> None:
+        await self._locks.begin_write(tx, scopes)
 
     async def begin_snapshot(self, connection: AsyncConnection) -> None:
         await connection.execution_options(isolation_level="REPEATABLE READ")

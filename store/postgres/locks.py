@@ -1,8 +1,8 @@
-"""Advisory locks that allow one writer at a time, and one active bot."""
+"""Advisory locks that keep writes apart, and allow one leader."""
 
 import asyncio
 import secrets
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 
 from sqlalchemy import URL, text
@@ -11,33 +11,37 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from store.backend import BUSY_SECONDS, cause_of
 from store.postgres.connections import SILENCE_SECONDS, postgres_engine
+from store.postgres.write_locks import WRITE_KEY as WRITE_KEY
+from store.postgres.write_locks import lock_at_start
 from store.run_lock import InUse, RunLock
+from store.scopes import Scope
 
-WRITE_KEY = int.from_bytes(b"mitra:wr")
 RUN_KEY = int.from_bytes(b"mitra:rn")
 
 _HEARTBEAT_SECONDS = 1
 _ABANDONED_SECONDS = 2 * SILENCE_SECONDS
 """When the server takes the locks of a frozen or cut-off process, which has given up by then."""
 
-_BEGIN_WRITE = (
+_TIME_LIMITS = (
     f"SET LOCAL idle_in_transaction_session_timeout = '{_ABANDONED_SECONDS}s';"
     f"SET LOCAL lock_timeout = '{BUSY_SECONDS}s';"
-    f"SELECT pg_advisory_xact_lock({WRITE_KEY})"
 )
 
 
 class Locks:
-    """Takes the write lock and the run lock. A bot that lost its run lock cannot write."""
+    """Takes a write's locks and the run lock. A process that lost the run lock cannot write.
+
+    One that never had it, such as a worker or a standby, writes without that check.
+    """
 
     def __init__(self, url: URL, name: str) -> None:
         self._url = url
         self._name = name
         self._fence: tuple[RunLock, int] | None = None
 
-    async def begin_write(self, tx: AsyncConnection) -> None:
-        await tx.exec_driver_sql(_BEGIN_WRITE)
-        if self._fence:
+    async def begin_write(self, tx: AsyncConnection, scopes: Sequence[Scope] = ()) -> None:
+        await lock_at_start(tx, scopes, after=_TIME_LIMITS)
+        if self._fence and self._fence[0].was_taken:
             # The run lock's session also holds a key that only this process knows. If that key is
             # free the session has ended, whether or not we have heard, and another may be running.
             lock, key = self._fence
