@@ -11,7 +11,7 @@ from itertools import islice
 
 from aiohttp import web
 
-from bots.web.chat import shapes, transcript
+from bots.web.chat import errors, shapes, transcript
 from bots.web.chat.incoming import number_in
 from bots.web.chat.wakeups import Listener, Progress, Wakeups
 from bots.web.signin.cookies import signed_in
@@ -39,9 +39,12 @@ class Streams:
     def __init__(self, services: Services, wakeups: Wakeups) -> None:
         self._services = services
         self._wakeups = wakeups
+        self._is_closing = False
 
     async def open(self, request: web.Request) -> web.StreamResponse:
         sign_in = await signed_in(request)
+        if self._is_closing:  # nothing would end this one, and the server would wait for it
+            raise errors.busy("The bot is stopping.")
         after = request.headers.get("Last-Event-ID") or request.query.get("after", "0")
         sequence, response = number_in(after, "after"), web.StreamResponse(headers=_HEADERS)
         with self._wakeups.listening(sign_in.user, sign_in.id) as listener:
@@ -64,6 +67,7 @@ class Streams:
                     listener.end("signed_out")
 
     async def close_all(self, _: web.Application) -> None:
+        self._is_closing = True
         for listener in self._wakeups.everyone():
             listener.end("closed")
 
