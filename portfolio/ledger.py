@@ -17,6 +17,7 @@ from sqlalchemy import BigInteger, ColumnElement, case, delete, func, or_, selec
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from market.funds.symbols import RENAMED, with_old_symbols
+from portfolio.alerts.stored import note_new_holdings
 from portfolio.entries import UNREAD_SYMBOL, Entry, Source
 from portfolio.reconciliation.repeats import SPREADSHEET_DIGITS
 from portfolio.rows import Edit, Row, as_columns, changes_in, every_entry, fact_of
@@ -205,3 +206,4 @@ async def remove(tx: Transaction, user: str, change: int) -> None:
 
 async def _new_version(tx: Transaction, user: str) -> None:
     await upsert(tx, ledger_versions, [{"user_id": user, "version": secrets.token_hex(8)}])
+    await note_new_holdings(tx, user)

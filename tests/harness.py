@@ -229,8 +229,8 @@ class Bot:
 
 
 def on(*platforms):
-    """Runs a test on these platforms, instead of on Telegram and on Slack's Socket Mode."""
+    """Runs a test on these platforms, instead of on Telegram, Slack's Socket Mode and the web."""
     return pytest.mark.parametrize("chat", platforms, indirect=True)
 
 
-EVERYWHERE = on("telegram", "slack", "slack over http")
+EVERYWHERE = on("telegram", "slack", "slack over http", "web")
