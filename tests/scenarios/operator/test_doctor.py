@@ -63,15 +63,15 @@ async def test_a_sound_installation_passes_and_nothing_is_sent_or_stored(
 async def test_with_no_network_it_reports_each_service_and_exits_1(
     program, telegram, slack, open_data
 ):
-    for name in ("anthropic_base_url", "slack_url", "nepse_url", "prices_url", "notices_url"):
-        program.options[name] = NOWHERE
+    for service in ("anthropic_base", "slack", "nepse", "prices", "notices", "navs"):
+        program.options[f"{service}_url"] = NOWHERE
     program.options["telegram_url"] = open_data.url  # like a provider's block page, it is not JSON
 
     code, output, errors = await program.shell("doctor")
 
     assert (code, errors) == (1, "")
-    assert output.count("FAIL") == output.count("Mend: Check this machine's network") == 10
-    assert output.endswith("Failures: 10. Warnings: 0.\n")
+    assert output.count("FAIL") == output.count("Mend: Check this machine's network") == 15
+    assert output.endswith("Failures: 15. Warnings: 0.\n")
     assert not any(secret in output for secret in program.settings.secrets)
 
 
