@@ -4,6 +4,7 @@ from datetime import timedelta
 
 from sqlalchemy import (
     JSON,
+    BigInteger,
     Column,
     Index,
     Integer,
@@ -33,6 +34,8 @@ inbox = Table(
     Column("attempts", Integer, nullable=False),
     Column("failures", Integer, nullable=False),
     Column("received_at", Moment, nullable=False),
+    Column("claimed_by", BigInteger),  # a member in `leases`
+    Column("stop", Text),  # its part in a /stop, where several processes must know it
     # Only a message that was set aside has no lane.
     info=owned_by("user_id") | expires("received_at", unless_set="lane"),
     sqlite_autoincrement=True,
@@ -58,6 +61,7 @@ outbox = Table(
     Column("file", LargeBinary),
     Column("queued_at", Moment, nullable=False),
     Column("due_at", Moment, index=True),
+    Column("claimed_by", BigInteger),
     Index(None, "platform", "chat"),
     # Only a notice has a due time. An old one was never collected.
     info=owned_by("user_id") | expires("due_at"),
