@@ -46,6 +46,8 @@ class Platform:
     """On one message, and at least two, so that Approve and Deny stay together."""
     threads_are_topics = False
     """Whether a thread of a shared chat lasts, and so can have a digest of its own."""
+    keeps_files = False
+    """Whether a file that a user sent can be downloaded again after its turn."""
     has_home_sections = False
     """Whether its home page takes a post for each section, which `replaces` names."""
 

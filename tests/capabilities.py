@@ -8,6 +8,7 @@ _SIGNS_IN_SOURCE = {
     "a platform's API that can fail": r"chat\.(faults|closed_chats|close_direct_chat)\b",
 }
 _NEEDED_BY = {
+    "files that outlast their turn": {"test_a_button_has_the_first_picture_read_once"},
     "/metrics without a token": {"test_turns_spend_and_figure_checks_are_counted"},
     # The web's reply is stored, and is shown once the server is back.
     "a platform that outlives the bot": {

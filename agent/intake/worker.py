@@ -199,6 +199,8 @@ class Worker:
                 await inbox.count_failure(tx, waiting)
             raise
         self._stop_signals.pop(waiting.id, None)
+        if self._keeper_of_files(waiting.event):  # the database's log still has copies of them
+            await self._database.scrub()
         self._dispatcher.wake(turn.replies if turn else ())
         if draft.is_left:
             self._send_unqueued(draft.withdraw())
@@ -269,9 +271,12 @@ class Worker:
         channel = self._channels.get(platforms.of_user(user).name)
         return channel is not None and await channel.vouches_for(user)
 
+    def _keeper_of_files(self, event: Event) -> KeepsMessages | None:
+        has_files = isinstance(event, Message) and event.attachments
+        return self._keepers.get(event.conversation.address.platform) if has_files else None
+
     def _discard_files_with(self, work: UnitOfWork, event: Event) -> None:
-        keeper = self._keepers.get(event.conversation.address.platform)
-        if keeper and isinstance(event, Message) and event.attachments:
+        if (keeper := self._keeper_of_files(event)) and isinstance(event, Message):
             work.defer(partial(keeper.discard_files, message=event))
 
     async def _queue_replies(self, turn: Turn, draft: Draft) -> None:

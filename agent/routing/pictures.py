@@ -16,6 +16,7 @@ from agent.parsing.command_values import take_account
 from agent.routing import held_pictures
 from agent.routing.attachments import Download, can_read, explain_unread, read_attachments
 from agent.routing.held_pictures import READ_HELD, Held
+from messaging import platforms
 from messaging.channel import Unreachable
 from messaging.events import Attachment
 from messaging.heavy_work import one_at_a_time
@@ -122,9 +123,12 @@ async def _was_told(command: Invocation) -> bool:
 def _tell(command: Invocation, sent: Held) -> None:
     """Says where pictures go while the user can still crop theirs, or keep it back."""
     turn = command.turn
-    agree = Button(label=turn.words("pictures.read_it"), action=READ_HELD)
-    turn.say(Card(lines=(turn.words("pictures.go_to_anthropic"),), buttons=(agree,)))
-    held_pictures.hold(command, sent)
+    if platforms.named(turn.conversation.address.platform).keeps_files:
+        agree = Button(label=turn.words("pictures.read_it"), action=READ_HELD)
+        turn.say(Card(lines=(turn.words("pictures.go_to_anthropic"),), buttons=(agree,)))
+        held_pictures.hold(command, sent)
+    else:
+        command.say("pictures.go_to_anthropic_if_resent")
     turn.work.defer(lambda tx: preferences.change(tx, turn.user, told_of_pictures=True))
 
 

@@ -28,6 +28,7 @@ class Slack(ServedPlatform):
     command_prefix = "/mitra "  # Slack keeps any other slash command for itself
     edits = True
     drafts = True
+    keeps_files = True
     chatty_loggers = ("slack",)
 
     def is_configured(self, settings: "Settings") -> bool:

@@ -27,6 +27,7 @@ class Telegram(ServedPlatform):
 
     edits = True
     drafts = True
+    keeps_files = True
     threads_are_topics = True
     chatty_loggers = ("telegram",)
 

@@ -11,6 +11,7 @@ class Terminal(Platform):
     title = "Terminal"
     user_prefix = "local"
     admission = Admission.SHELL
+    keeps_files = True
 
 
 PLATFORM = Terminal()
