@@ -9,6 +9,7 @@ from sqlalchemy import Executable, Row, event
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from store.database import Database, Transaction
+from store.scopes import Scope
 from store.tables import PUBLIC, metadata
 
 _WORD = re.compile(r"\w+")
@@ -39,8 +40,8 @@ class PublicDatabase(Database):
             return (await connection.execute(query, values)).all()
 
     @asynccontextmanager
-    async def write(self, *, urgent: bool = False) -> AsyncIterator[Transaction]:
-        async with self._whole.write(urgent=urgent) as tx:
+    async def write(self, *scopes: Scope, urgent: bool = False) -> AsyncIterator[Transaction]:
+        async with self._whole.write(*scopes, urgent=urgent) as tx:
             with _public_only(tx):
                 yield tx
 

@@ -10,6 +10,7 @@ from sqlalchemy import Row, bindparam, delete, insert, select, update
 
 from config.settings import Settings
 from store.database import Database, Transaction
+from store.scopes import of_user
 from store.tables import users
 from store.tables.web_sign_ins import SIGN_IN_IDLE_LIFE, sign_ins
 from users.admission import may_be_notified
@@ -87,7 +88,7 @@ def _is_admitted(row: Row[*tuple[Any, ...]], settings: Settings) -> bool:
 
 async def note_use(database: Database, sign_in: SignIn, now: datetime) -> None:
     if abs(now - sign_in.last_seen_at) >= _SEEN_PRECISION:
-        async with database.write() as tx:
+        async with database.write(of_user(sign_in.user)) as tx:
             seen = update(sign_ins).where(sign_ins.c.id == sign_in.id).values(last_seen_at=now)
             await tx.execute(seen)
 

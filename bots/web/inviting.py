@@ -11,6 +11,7 @@ from config.problems import OperatorError
 from config.settings import Settings
 from messaging import platforms
 from store.database import Database
+from store.scopes import of_user, subject
 from users import invitations, people, sign_in_links, sign_ins
 from users.invitations import Invitation
 from users.sign_in_links import INVITATION_LIFE
@@ -39,7 +40,7 @@ async def _for_a_new_member(database: Database, settings: Settings, typed: str) 
         if known.casefold() == name.casefold():
             _say(f"This is a new account. For the earlier {known}: nepse-mitra users invite {user}")
     site, prefix = site_of(settings), PLATFORM.user_prefix
-    async with database.write() as tx:
+    async with database.write(subject("invitations")) as tx:
         return await invitations.invite(database, tx, site, prefix, name, system_clock())
 
 
@@ -49,7 +50,7 @@ async def _for_a_known_user(database: Database, settings: Settings, user: str) -
     if not sign_ins.may_sign_in(await people.find(database, user), settings):
         raise OperatorError(f"{user} is not admitted. First run: nepse-mitra users allow {user}")
     expires_at = system_clock() + INVITATION_LIFE
-    async with database.write() as tx:
+    async with database.write(of_user(user)) as tx:
         return Invitation(user, await sign_in_links.make(tx, site_of(settings), user, expires_at))
 
 

@@ -21,6 +21,7 @@ from config.settings import Settings
 from messaging import platforms
 from messaging.words import Words
 from store.database import Database
+from store.scopes import of_user
 from users import people, sign_in_links
 
 
@@ -80,7 +81,7 @@ async def _print_link_to_running(settings: Settings, user: str) -> None:
 
 async def _print_link(database: Database, settings: Settings, user: str) -> None:
     expires_at = system_clock() + sign_in_links.OPERATOR_LINK_LIFE
-    async with database.write() as tx:
+    async with database.write(of_user(user)) as tx:
         await people.set_role(database, tx, user, "admin")
         link = await sign_in_links.make(tx, site_of(settings), user, expires_at)
     typer.echo(f"\nOpen this link to sign in as {user}. It works once, within an hour.", err=True)

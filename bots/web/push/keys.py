@@ -7,6 +7,7 @@ from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 from sqlalchemy import select
 
 from store.database import Database
+from store.scopes import subject
 from store.tables.web_sign_ins import push_keys
 from store.upsert import insert_missing
 
@@ -17,7 +18,7 @@ _STORED = select(push_keys.c.private_key).where(push_keys.c.name == _NAME)
 async def private_key(database: Database) -> ec.EllipticCurvePrivateKey:
     while not (rows := await database.rows(_STORED)):
         number = ec.generate_private_key(ec.SECP256R1()).private_numbers().private_value
-        async with database.write() as tx:
+        async with database.write(subject("push keys")) as tx:
             row = {"name": _NAME, "private_key": number.to_bytes(32)}
             await insert_missing(tx, push_keys, [row])
     return ec.derive_private_key(int.from_bytes(rows[0].private_key), ec.SECP256R1())

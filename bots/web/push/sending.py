@@ -16,6 +16,7 @@ from bots.web.push.posting import Answer, post
 from bots.web.push.wording import payload_of
 from messaging.cancellation import cancel_and_wait
 from store.faults import log_failure
+from store.scopes import of_user
 from store.unit_of_work import Step
 from tools.context import Services
 from users import preferences, push_subscriptions, sign_ins
@@ -81,7 +82,7 @@ class PushSender:
             log_failure("a push could not be written", error)
             record = self._after_a_failure(push)
         try:
-            async with self._services.database.write() as tx:
+            async with self._services.database.write(of_user(push.user)) as tx:
                 await record(tx)
         except Exception as error:
             log_failure("a push could not be recorded", error)

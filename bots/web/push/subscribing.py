@@ -13,6 +13,7 @@ from bots.web.push import hosts, keys
 from bots.web.signin import allowances
 from bots.web.signin.cookies import signed_in
 from bots.web.signin.requests import body_of
+from store.scopes import of_user
 from users import push_subscriptions
 from users.push_subscriptions import Subscription
 
@@ -71,7 +72,7 @@ async def _subscribe(request: web.Request) -> web.Response:
         raise http_error(web.HTTPBadRequest, "unknown_push_service", detail)
     await allowances.count_change(request, sign_in.user)
     chosen = Subscription(given.endpoint, given.keys.p256dh, given.keys.auth, choice.show_details)
-    async with services.database.write() as tx:
+    async with services.database.write(of_user(sign_in.user)) as tx:
         await push_subscriptions.subscribe(tx, sign_in.id, chosen)
     return web.Response(status=204)
 
@@ -80,6 +81,6 @@ async def _subscribe(request: web.Request) -> web.Response:
 async def _unsubscribe(request: web.Request) -> web.Response:
     database, sign_in = request.app[SERVICES].database, await signed_in(request)
     if await push_subscriptions.shows_details(database, sign_in.id) is not None:
-        async with database.write() as tx:
+        async with database.write(of_user(sign_in.user)) as tx:
             await push_subscriptions.unsubscribe(tx, sign_in.id)
     return web.Response(status=204)

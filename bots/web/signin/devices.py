@@ -11,6 +11,7 @@ from bots.web.chat.addresses import PLATFORM
 from bots.web.signin import allowances, cookies, errors
 from bots.web.signin.requests import body_of
 from bots.web.site import site_of
+from store.scopes import of_user, subject
 from tools.runtime.limits import MINUTE
 from users import invitations, people, sign_in_links, sign_ins, sign_outs
 
@@ -44,7 +45,7 @@ async def _add(request: web.Request) -> web.Response:
     services, sign_in = request.app[SERVICES], await cookies.signed_in(request)
     await allowances.count_change(request, sign_in.user)
     site, life = site_of(services.settings), sign_in_links.OWN_LINK_LIFE
-    async with services.database.write() as tx:
+    async with services.database.write(of_user(sign_in.user)) as tx:
         if not await sign_ins.exists(tx, sign_in.id):  # it was signed out while this waited
             raise errors.signed_out()
         link = await sign_in_links.make(tx, site, sign_in.user, services.clock() + life)
@@ -54,7 +55,7 @@ async def _add(request: web.Request) -> web.Response:
 @ROUTES.delete("/api/devices/{id:[0-9a-f]+}")
 async def _remove(request: web.Request) -> web.Response:
     services, sign_in = request.app[SERVICES], await cookies.signed_in(request)
-    async with services.database.write() as tx:
+    async with services.database.write(of_user(sign_in.user)) as tx:
         if not await sign_outs.end(tx, sign_in.user, request.match_info["id"]):
             raise errors.no_such_device()
     return web.Response(status=204)
@@ -67,7 +68,7 @@ async def _sign_out(request: web.Request) -> web.Response:
     if sign_in and not cookies.is_expected(request, sign_in):
         return response  # the page's own user is signed out already
     if sign_in:
-        async with services.database.write() as tx:
+        async with services.database.write(of_user(sign_in.user)) as tx:
             await sign_outs.end_by_token(tx, cookies.token_in(request))
     cookies.set_cookie(response, services.settings, "")
     return response
@@ -81,7 +82,7 @@ async def _invite(request: web.Request) -> web.Response:
         raise errors.not_admin()
     name = (await body_of(request, _Invitee)).name
     await allowances.count_change(request, sign_in.user)
-    async with database.write() as tx:
+    async with database.write(subject("invitations")) as tx:
         invitation = await invitations.invite(database, tx, site, PLATFORM, name, services.clock())
     return _with_qr_code(invitation.link, sign_in_links.INVITATION_LIFE)
 

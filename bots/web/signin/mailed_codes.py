@@ -8,9 +8,10 @@ from messaging.queues.dispatcher import Dispatcher
 from messaging.replies import Outgoing, Post
 from messaging.text.styled import Styled
 from messaging.words import Language, Words
+from store.scopes import of_user, subject
 from tools.context import Services
 from tools.runtime.limits import MINUTE
-from users import people, sign_in_codes, sign_ins
+from users import mailboxes, people, sign_in_codes, sign_ins
 from users.tokens import new_token
 
 
@@ -25,9 +26,10 @@ async def mail_codes(
     owners = await sign_in_codes.users_with(database, address)
     found = [await people.find(database, user) for user in owners]
     letters = []
-    async with database.write() as tx:
+    async with database.write(subject("sign-in codes"), *map(of_user, owners)) as tx:
         for person in found:
-            if not sign_ins.may_sign_in(person, services.settings):
+            is_still_theirs = await mailboxes.address_of(tx, person.id) == owners[person.id]
+            if not (is_still_theirs and sign_ins.may_sign_in(person, services.settings)):
                 continue
             words = Words(person.pinned_language or language or person.language or "en")
             text = words(

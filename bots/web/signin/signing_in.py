@@ -16,6 +16,7 @@ from bots.web.signin.requests import body_of, device_name
 from config.settings import EMAIL_ADDRESS
 from messaging.words import Language
 from store.database import Transaction
+from store.scopes import of_user, subject
 from tools.runtime.limits import MINUTE
 from users import invitations, people, sign_in_codes, sign_in_links, sign_ins, sign_outs
 
@@ -107,7 +108,7 @@ async def _by_code(request: web.Request) -> web.Response:
     code = "".join(typed.code.translate(LATIN_DIGITS).split())
     most = services.settings.limits.email_code_attempts
     await allowances.count_guess(request)
-    async with services.database.write() as tx:
+    async with services.database.write(subject("sign-in codes")) as tx:
         user = await sign_in_codes.guess(tx, typed.attempt, code, most, services.clock())
     if user is None or not await _is_admitted(request, user):
         raise errors.wrong_code()
@@ -148,7 +149,9 @@ async def _sign_in(
     if current and current.user != user and not entry.switch:
         raise errors.other_account()
     person = await people.find(services.database, user)
-    async with services.database.write() as tx:
+    async with services.database.write(
+        of_user(user), of_user(current.user if current else user)
+    ) as tx:
         await first(tx)
         if current and current.user == user:  # so that the device keeps its push subscription
             token = cookies.token_in(request)

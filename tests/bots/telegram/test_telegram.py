@@ -91,7 +91,8 @@ async def test_the_command_menu_is_in_english_and_nepali(bot, chat, mail):
     english, nepali = chat.menus[""], chat.menus["ne"]
 
     assert english.keys() == nepali.keys()
-    assert english.keys() == COMMANDS.keys() - {"start", "allow", "block", "admin"} | {"ask"}
+    unlisted = {"start", "allow", "block", "admin", "invite"}
+    assert english.keys() == COMMANDS.keys() - unlisted | {"ask"}
     assert (english["price"], nepali["new"]) == ("the latest price", "नयाँ कुराकानी")
 
 
