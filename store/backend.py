@@ -60,6 +60,9 @@ class ScopedWrites(Protocol):
     async def begin_scoped_write(self, tx: AsyncConnection, scopes: Sequence[Scope]) -> None:
         """As `begin_write`, but only against the writes that name one of these scopes, or none."""
 
+    async def open_writes(self, connection: AsyncConnection) -> set[str]:
+        """A name for each write that is under way, in any process."""
+
 
 def engine(url: URL, **options: Any) -> AsyncEngine:
     return create_async_engine(

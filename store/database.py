@@ -27,6 +27,7 @@ from store.write_queue import WriteQueue
 
 Transaction: TypeAlias = AsyncConnection
 
+_POLL_SECONDS = 0.05
 _loan: ContextVar[Loan | None] = ContextVar("loan", default=None)
 
 
@@ -157,6 +158,21 @@ class Database:
             ):
                 await self.backend.begin_write(tx)
                 yield tx
+
+    async def outwait_open_writes(self) -> None:
+        """Returns once the writes that are open now have ended. It holds up none meanwhile.
+
+        Ids are given out before their writes commit. After this, no row can still appear with an
+        id below one that had been read before it. With one writer, that is always so.
+        """
+        if self._scoped:
+            backend, _ = self._scoped
+            async with self.read() as connection:
+                remaining = await backend.open_writes(connection)
+            while remaining:
+                await asyncio.sleep(_POLL_SECONDS)
+                async with self.read() as connection:
+                    remaining &= await backend.open_writes(connection)
 
     async def scrub(self) -> None:
         """Overwrites what is left of deleted rows, where the database allows that."""

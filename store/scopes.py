@@ -16,6 +16,7 @@ class Rank(IntEnum):
     USER = 1
     SUBJECT = 2
     SHARED = 3
+    BUDGET = 4
 
 
 class Scope(NamedTuple):
@@ -41,6 +42,8 @@ def shared(*name: str) -> Scope:
 
 
 MARKET = subject("market")
+SPEND = Scope(Rank.BUDGET, "spend")
+"""The model's budgets, which a turn settles last of all."""
 
 
 class LockBusy(RuntimeError):

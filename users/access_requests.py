@@ -7,7 +7,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from messaging.events import Address, Value
 from messaging.words import Language
-from store.database import Transaction
+from store.database import Database, Transaction
 from store.tables import access_requests
 from store.upsert import upsert
 
@@ -35,6 +35,12 @@ async def is_waiting(connection: AsyncConnection, user: str, now: datetime) -> b
     column = access_requests.c
     query = select(column.id).where(column.user_id == user, column.expires_at > now)
     return await connection.scalar(query) is not None
+
+
+async def askers(database: Database, request_id: str) -> list[str]:
+    """The one who made the request, or nobody if it is gone."""
+    query = select(access_requests.c.user_id).where(access_requests.c.id == request_id)
+    return [row.user_id for row in await database.rows(query)]
 
 
 async def claim(tx: Transaction, request_id: str, now: datetime) -> AccessRequest | None:

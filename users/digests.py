@@ -8,6 +8,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from messaging.events import Address
 from store.database import Database, Transaction
+from store.scopes import Scope, lock, shared
 from store.tables import digests
 from store.upsert import upsert
 
@@ -25,7 +26,13 @@ def _of(address: Address) -> ColumnElement[bool]:
     return (digests.c.platform == address.platform) & (digests.c.chat == address.chat)
 
 
+def _scope(address: Address) -> Scope:
+    """Any admin of a group can take its subscription over from another."""
+    return shared("digest", address.platform, address.chat)
+
+
 async def subscribe(tx: Transaction, subscription: Subscription, after: date) -> None:
+    await lock(tx, _scope(subscription.address))
     had = await tx.scalar(select(digests.c.sent_for).where(_of(subscription.address)))
     row = {"user_id": subscription.user, "sent_for": had or after}
     await upsert(tx, digests, [subscription.address.model_dump() | row])
@@ -55,5 +62,6 @@ async def owed(database: Database, day: date) -> list[Subscription]:
 
 
 async def claim(tx: Transaction, address: Address, day: date) -> bool:
+    await lock(tx, _scope(address))
     claimed = update(digests).where(_of(address), _is_owed(day)).values(sent_for=day)
     return (await tx.execute(claimed)).rowcount == 1

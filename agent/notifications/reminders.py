@@ -11,6 +11,7 @@ from config.clock import NEPAL, nepal_day
 from portfolio.deadlines import Deadline, latest_stage
 from store import tables
 from store.batches import delete_in_batches
+from store.scopes import subject
 from store.upsert import insert_missing, upsert
 from tools.context import Personal
 from tools.families.notifications.deadlines import (
@@ -38,6 +39,7 @@ async def send_reminders(notifier: Notifier) -> None:
     whole_round = latest.date() == today and reached.get("reminders", 0) != latest.timestamp()
     if not whole_round and reached.get("sales", 0) >= newest:
         return
+    await database.outwait_open_writes()  # one may hold a sale with an id below `newest`
     search = Search(database, services.exchange.last_known.calendar, today)
     announced = await Announced.read(notifier.public()) if whole_round else None
     await (
@@ -51,7 +53,7 @@ async def send_reminders(notifier: Notifier) -> None:
     if whole_round:
         await announce_listings(notifier)
     done = {"sales": newest} | ({"reminders": int(latest.timestamp())} if whole_round else {})
-    async with database.write() as tx:
+    async with database.write(subject("reminders")) as tx:
         await upsert(tx, tables.progress, [{"job": job, "reached": n} for job, n in done.items()])
     await delete_in_batches(database, tables.reminders, tables.reminders.c.due < today)
 

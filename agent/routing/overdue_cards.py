@@ -9,6 +9,7 @@ from messaging.platforms import Admission
 from messaging.queues import outbox
 from messaging.queues.dispatcher import Dispatcher
 from messaging.replies import Outgoing
+from store.scopes import of_user
 from store.unit_of_work import UnitOfWork
 from tools.context import Caller, Role, Services
 from tools.runtime import approvals
@@ -31,7 +32,7 @@ async def close_lost_terminal_calls(services: Services, taps: CardTaps) -> None:
 
 
 async def _close(services: Services, taps: CardTaps, approval: Approval) -> list[Outgoing]:
-    async with UnitOfWork.on(services.database) as work:
+    async with UnitOfWork.on(services.database, of_user(approval.user_id)) as work:
         turn = new_turn(services.settings, approval.conversation, work, approval.language)
         caller = Caller(turn, Role.MEMBER)
         closed = await taps.expire(caller, approval)

@@ -10,6 +10,7 @@ from mcp.server import Server, ServerRequestContext
 from messaging.events import Address, Conversation
 from messaging.turn import Turn
 from messaging.words import Words
+from store.scopes import of_user
 from store.unit_of_work import UnitOfWork
 from tools.context import Caller, Role, Services
 from tools.definition import Risk
@@ -67,7 +68,7 @@ class PublicTools:
     async def _call(
         self, _context: ServerRequestContext[Any], call: types.CallToolRequestParams
     ) -> types.CallToolResult:
-        async with UnitOfWork.on(self._services.database) as work:
+        async with UnitOfWork.on(self._services.database, of_user(_CLIENT.user)) as work:
             caller = Caller(Turn(_CLIENT, Words(), work, self._services.settings), Role.VISITOR)
             outcome = await self._runner.call(caller, "model", call.name, call.arguments or {})
             await log.save(await work.begin(), _CLIENT.user, caller.calls, microdollars=0)

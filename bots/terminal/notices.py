@@ -12,6 +12,7 @@ from messaging.events import Address
 from messaging.platforms import Admission, of_user
 from messaging.queues import outbox
 from messaging.queues.outbox import Chat
+from store.scopes import subject
 from tools.context import Services
 
 
@@ -33,5 +34,5 @@ async def show_waiting(services: Services, screen: Screen, chat: Chat) -> None:
         if queued.not_before and queued.not_before > services.clock():
             return
         screen.show_post(queued.outgoing.post)
-        async with services.database.write() as tx:
+        async with services.database.write(subject("terminal notices")) as tx:
             await outbox.remove(tx, queued)

@@ -22,6 +22,7 @@ from messaging import platforms
 from messaging.channel import TryLater, Unreachable
 from messaging.events import EMAIL, TERMINAL, Address, Attachment, Conversation, Event, Message, Tap
 from messaging.turn import Turn
+from store.scopes import of_user
 from store.unit_of_work import UnitOfWork
 from tools.context import Caller
 from tools.runtime.approvals import APPROVE
@@ -115,7 +116,7 @@ class Session:
     @asynccontextmanager
     async def _turn(self, event: Event) -> AsyncIterator[Caller]:
         database = self._assistant.services.database
-        async with UnitOfWork.on(database) as work:
+        async with UnitOfWork.on(database, of_user(event.conversation.user)) as work:
             caller = await identify(self._assistant.services, event, work)
             yield caller
         if caller.turn.erased:

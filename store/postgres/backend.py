@@ -13,6 +13,7 @@ from config.problems import OperatorError
 from store.backend import READERS, WRITERS, cause_of
 from store.postgres.connections import postgres_engine
 from store.postgres.locks import Locks
+from store.postgres.write_locks import open_writes
 from store.run_lock import RunLock
 from store.scopes import Scope
 
@@ -45,6 +46,9 @@ class Postgres:
 
     async def begin_scoped_write(self, tx: AsyncConnection, scopes: Sequence[Scope]) -> None:
         await self._locks.begin_write(tx, scopes)
+
+    async def open_writes(self, connection: AsyncConnection) -> set[str]:
+        return await open_writes(connection)
 
     async def begin_snapshot(self, connection: AsyncConnection) -> None:
         await connection.execution_options(isolation_level="REPEATABLE READ")

@@ -3,12 +3,19 @@
 from collections.abc import Iterable, Sequence
 from hashlib import sha256
 
+from sqlalchemy import text
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from store.scopes import HELD_LOCKS, LockBusy, Scope
 
 WRITE_KEY = int.from_bytes(b"mitra:wr")
 """A write with scopes shares it. One without, such as a migration, holds it alone."""
+
+_OPEN_WRITES = text(
+    "SELECT virtualtransaction FROM pg_locks JOIN pg_database ON pg_database.oid = database"
+    " WHERE datname = current_database() AND locktype = 'advisory' AND granted"
+    f" AND (classid, objid, objsubid) = ({WRITE_KEY >> 32}, {WRITE_KEY & 0xFFFFFFFF}, 1)"
+)
 
 
 def key_of(scope: Scope) -> int:
@@ -20,6 +27,10 @@ async def lock_at_start(tx: AsyncConnection, scopes: Sequence[Scope], *, after: 
     tx.info[HELD_LOCKS] = _ScopeLocks(scopes) if scopes else None
     whole = "pg_advisory_xact_lock_shared" if scopes else "pg_advisory_xact_lock"
     await tx.exec_driver_sql(f"{after}SELECT {whole}({WRITE_KEY});{_waiting_for(scopes)}")
+
+
+async def open_writes(connection: AsyncConnection) -> set[str]:
+    return set(await connection.scalars(_OPEN_WRITES))
 
 
 class _ScopeLocks:

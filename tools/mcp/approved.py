@@ -15,6 +15,7 @@ import structlog
 from messaging.turn import Turn
 from messaging.words import Words
 from store.database import Transaction
+from store.scopes import of_user
 from tools.context import Services
 from tools.results import OutsideCall, PublicRefusal
 from tools.runtime import approvals
@@ -59,7 +60,7 @@ class ApprovedCalls:
         now = self._services.clock()
         deadline = now + timedelta(seconds=self._seconds + _SECONDS_TO_RECORD)
         with ExitStack() as afterwards:
-            async with self._services.database.write() as tx:
+            async with self._services.database.write(of_user(turn.user)) as tx:
                 if not await approvals.begin(tx, approval.id, turn.user, now, deadline):
                     return None
                 await count(tx)

@@ -10,6 +10,7 @@ import structlog
 from sqlalchemy import Row, select, update
 
 from store.database import Database
+from store.scopes import subject
 from store.tables import outside_tools
 from store.upsert import upsert
 from tools.results import Json
@@ -72,7 +73,7 @@ async def compare(database: Database, name: str, current: Definition) -> Pin | N
         log.warning("an outside tool has changed, and is disabled until accepted", tool=name)
         pin = Pin(pin.definition, disabled=True)
         not_accepted_since = outside_tools.c.accepted_at == row.accepted_at
-        async with database.write() as tx:
+        async with database.write(subject("outside tools")) as tx:
             await tx.execute(
                 update(outside_tools)
                 .where(named, not_accepted_since)

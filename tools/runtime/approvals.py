@@ -17,6 +17,7 @@ from messaging.replies import Button, Card
 from messaging.text.compose import compose, split
 from messaging.words import Language, Words
 from store.database import Database, Transaction
+from store.scopes import lock, of_user
 from store.tables import approvals
 from tools.results import Json
 
@@ -72,6 +73,7 @@ async def pending_expiries(connection: AsyncConnection, user: str, now: datetime
 
 async def add(tx: Transaction, approval: Approval, cap: int, now: datetime) -> bool:
     """False if the user has their fill of pending cards already."""
+    await lock(tx, of_user(approval.user_id))
     values = approval.model_dump(mode="json", exclude={"arguments"})  # they may be a whole file
     values |= {"arguments": approval.arguments, "expires_at": approval.expires_at}
     row = select(*(literal(value, approvals.c[name].type) for name, value in values.items())).where(

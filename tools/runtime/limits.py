@@ -1,15 +1,17 @@
-"""Counts over a rolling window. Each count is one conditional statement, so none can race."""
+"""Counts over a rolling window. Each is taken under its window's lock, so none can race."""
 
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import Self
 
 from sqlalchemy import BigInteger, Text, bindparam, func, insert, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from store.columns import Moment
 from store.database import Database, Transaction
+from store.scopes import Scope, lock, of_user, shared
 from store.tables import limit_counts
 from tools.context import Public
 from tools.results import PublicRefusal, Refusal
@@ -52,6 +54,16 @@ class Window:
     subject: str
     cap: int
     span: timedelta
+    user: str | None = None
+    """Who alone is counted in it. Without one it is shared, and has a lock of its own."""
+
+    @classmethod
+    def of_user(cls, name: str, user: str, cap: int, span: timedelta) -> Self:
+        return cls(name, user, cap, span, user)
+
+    @property
+    def scope(self) -> Scope:
+        return of_user(self.user) if self.user else shared(self.name, self.subject)
 
     def horizon(self, now: datetime) -> datetime:
         """A count that lapses after this was made before the clock was set back, and is ignored.
@@ -65,6 +77,7 @@ async def take(
     database: Database, tx: Transaction, window: Window, now: datetime, amount: int = 1
 ) -> datetime | None:
     """Counts so much more. If that does not fit it does not, and returns when it will."""
+    await lock(tx, window.scope)
     if (await tx.execute(_TAKE, _taking(database, window, now, amount))).rowcount:
         return None
     return await full_until(database, tx, window, now, amount) or now + window.span
@@ -73,7 +86,7 @@ async def take(
 async def take_from_each(database: Database, windows: Sequence[Window], now: datetime) -> None:
     """Counts one in every window, or else in none and raises RateReached."""
     with suppress(_DoesNotFit):
-        async with database.write() as tx:
+        async with database.write(*(window.scope for window in windows)) as tx:
             rows = [_taking(database, window, now, 1) for window in windows]
             if (await tx.execute(_TAKE, rows)).rowcount != len(windows):
                 raise _DoesNotFit
@@ -107,4 +120,4 @@ async def full_until(
 
 
 def email_allowance(context: Public, user: str) -> Window:
-    return Window("limit_emails", user, context.settings.limits.emails_per_day, DAY)
+    return Window.of_user("limit_emails", user, context.settings.limits.emails_per_day, DAY)

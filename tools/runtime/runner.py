@@ -19,6 +19,7 @@ from messaging.queues.inbox import Withdrawn
 from messaging.time_limits import time_limit
 from store.database import Transaction
 from store.public_database import PublicDatabase
+from store.scopes import LockBusy
 from tools.context import Caller, Origin, Personal, Public, Services
 from tools.definition import Risk, Tool
 from tools.mcp.approved import ApprovedCalls
@@ -140,14 +141,15 @@ class Runner:
             self._limits.user_tool_calls_per_hour,
         )
         windows = (
-            Window("limit_conversation_tool_calls", turn.conversation.key, here, HOUR),
-            Window("limit_user_tool_calls", turn.user, anywhere, HOUR),
+            Window("limit_conversation_tool_calls", turn.conversation.key, here, HOUR, turn.user),
+            Window.of_user("limit_user_tool_calls", turn.user, anywhere, HOUR),
         )
         await limits.take_from_each(database, windows, now)
 
     async def _count_approved_action(self, caller: Caller, tx: Transaction) -> None:
         span = timedelta(seconds=self._limits.approved_actions_seconds)
-        window = Window("limit_approved", caller.turn.user, self._limits.approved_actions, span)
+        cap = self._limits.approved_actions
+        window = Window.of_user("limit_approved", caller.turn.user, cap, span)
         services = self._services
         if lifts_at := await limits.take(services.database, tx, window, services.clock()):
             raise LimitReached(window.name, cap=window.cap, lifts_at=lifts_at)
@@ -293,7 +295,7 @@ class Runner:
                 question = Question.about(refusal.choices, turn.user, name, arguments, shared, now)
                 turn.work.defer(partial(choices.add, question=question))
                 outcome = outcome.with_buttons(question.buttons)
-        except (OperationalError, Withdrawn):
+        except (OperationalError, LockBusy, Withdrawn):
             raise  # the whole turn must be tried again, or dropped
         except Exception:
             log.exception("a tool failed", tool=name)

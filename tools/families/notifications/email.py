@@ -64,8 +64,8 @@ async def set_email(
     words, cap = context.words, context.settings.limits.email_codes_per_day
 
     async def apply(tx: Transaction) -> Said:
-        for subject in (context.user, address.casefold()):
-            await _count(context, tx, Window("limit_email_codes", subject, cap, DAY))
+        await _count(context, tx, Window.of_user("limit_email_codes", context.user, cap, DAY))
+        await _count(context, tx, Window("limit_email_codes", address.casefold(), cap, DAY))
         code = f"{secrets.randbelow(10**6):06}"
         await mailboxes.await_code(context.database, tx, context.user, address, code, context.now)
         lines = tuple(words("email.code", code=code).splitlines())

@@ -106,7 +106,7 @@ async def place_paper_order(
     amount, allowed = quantity * limit_price, context.settings.limits
     if amount > allowed.order_rupees:
         raise RateReached("limit_order", cap=allowed.order_rupees, amount=amount)
-    window = Window("limit_orders", context.user, allowed.order_rupees_per_day * 100, DAY)
+    window = Window.of_user("limit_orders", context.user, allowed.order_rupees_per_day * 100, DAY)
     paisa = int(amount * 100)
     account, is_current = await _read(context)
     _check_means(account, order)

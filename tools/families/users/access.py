@@ -7,6 +7,7 @@ from pydantic import Field
 from messaging.replies import Card
 from messaging.words import Words
 from store.database import Transaction
+from store.scopes import of_user
 from tools.context import Personal, Role
 from tools.definition import Risk, tool
 from tools.results import Plan, Result
@@ -29,6 +30,7 @@ async def set_access(
     context: Personal, user: Annotated[str, Field(pattern=USER_ID)], access: Access
 ) -> Plan:
     """Makes a user a member or an admin, or blocks them."""
+    await context.turn.work.include(of_user(user))
 
     async def apply(tx: Transaction) -> AccessSet:
         await people.set_role(context.database, tx, user, access)

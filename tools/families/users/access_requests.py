@@ -12,6 +12,7 @@ from messaging.replies import Button, Card, Outgoing, plain
 from messaging.turn import Turn
 from messaging.words import Language, Words
 from store.database import Transaction
+from store.scopes import lock, of_user
 from tools.context import Personal, Role
 from tools.definition import Risk, tool
 from tools.results import Plan, PublicRefusal, Result
@@ -53,13 +54,14 @@ async def request_access(
         language=context.words.language,
         expires_at=context.now + access_requests.LIFE,
     )
+    await _include_admins(context)
 
     async def apply(tx: Transaction) -> AccessRequested:
         async with context.database.lending(tx):
             person = await people.find(context.database, context.user)
         if not admission.may_ask_for_access(person):
             raise PublicRefusal("not_permitted")
-        if not (admins := await admission.admins_in_chat(tx)):
+        if not (admins := await _locked_admins(tx)):
             raise PublicRefusal("no_admin_to_ask", user=context.user)
         if await access_requests.is_waiting(tx, context.user, context.now):
             raise PublicRefusal("access_request_waiting")
@@ -71,10 +73,23 @@ async def request_access(
     return Plan({"name": request.name}, Card(), apply, public=True)
 
 
+async def _include_admins(context: Personal, *others: str) -> None:
+    """Their locks are taken with the caller's, so that no card is stored after their deletion."""
+    async with context.database.read() as connection:
+        admins = [admin.id for admin in await admission.admins_in_chat(connection)]
+    await context.turn.work.include(*map(of_user, (*admins, *others)))
+
+
+async def _locked_admins(tx: Transaction) -> list[Person]:
+    admins = await admission.admins_in_chat(tx)
+    await lock(tx, *(of_user(admin.id) for admin in admins))  # one may have just been appointed
+    return admins
+
+
 async def _count(context: Personal, tx: Transaction) -> None:
-    allowed = context.settings.limits
+    allowed, user = context.settings.limits, context.user
     for window in (
-        Window("limit_own_access_requests", context.user, allowed.access_requests_per_day, DAY),
+        Window.of_user("limit_own_access_requests", user, allowed.access_requests_per_day, DAY),
         Window("limit_all_access_requests", "", allowed.all_access_requests_per_day, DAY),
     ):
         if lifts_at := await limits.take(context.database, tx, window, context.now):
@@ -99,6 +114,7 @@ async def answer_access_request(
 
     It asks for no approval: the request's card says what will happen, and only that has its id.
     """
+    await _include_admins(context, *await access_requests.askers(context.database, request_id))
 
     async def apply(tx: Transaction) -> AccessAnswered:
         request = await access_requests.claim(tx, request_id, context.now)
@@ -109,7 +125,7 @@ async def answer_access_request(
             await people.set_role(context.database, tx, request.user_id, role)
         if answer == "allow":
             await people.remember_language(tx, request.user_id, request.language)
-        admins = await admission.admins_in_chat(tx)
+        admins = await _locked_admins(tx)
         context.turn.replies += [_card_for(admin, context, request, answer) for admin in admins]
         context.turn.replies += _verdict(context, request, answer)
         return AccessAnswered(user=request.user_id, answer=answer)
