@@ -17,6 +17,7 @@ from messaging.platforms import Admission, of_user
 from messaging.queues import outbox
 from messaging.replies import Outgoing
 from messaging.words import Words
+from store import scopes
 from store.database import Transaction
 from store.unit_of_work import UnitOfWork
 from tools.context import Personal, Public, Services
@@ -76,7 +77,7 @@ class Notifier:
         services, direct = self.services, Address.direct(user)
         person = await people.find(services.database, user)
         conversation = Conversation(address=chat or direct, user=user)
-        async with UnitOfWork.on(services.database) as work:
+        async with UnitOfWork.on(services.database, scopes.of_user(user)) as work:
             language = person.pinned_language or person.language
             turn = new_turn(services.settings, conversation, work, language)
             public = (services.settings, services.database, services.exchange, turn.words)

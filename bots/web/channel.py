@@ -20,6 +20,7 @@ from messaging.channel import Accept, Pace, Unreachable
 from messaging.events import HOME, Address, Attachment, Conversation, Message, Tap
 from messaging.queues import outbox
 from messaging.replies import DraftPost, Outgoing
+from store import scopes
 from store.database import Transaction
 from users import push_subscriptions
 
@@ -80,7 +81,7 @@ class WebChannel:
         if outgoing.user is None and not is_notice:  # nothing may be stored about them any more
             self._wakeups.bid_farewell(user, outgoing.post.body)
             return ""
-        async with self._services.database.write() as tx:
+        async with self._services.database.write(scopes.of_user(user)) as tx:
             if not await outbox.is_waiting(tx, outgoing.outbox_id):
                 raise Unreachable("its user has deleted their data")
             number, is_new = await self._store(tx, user, outgoing)

@@ -10,6 +10,7 @@ from bots.web.chat.suggestions import suggestions
 from bots.web.signin.cookies import signed_in
 from messaging.replies import File
 from messaging.words import LANGUAGES, Words
+from store import scopes
 from tools.context import Services
 from tools.results import Json
 from users import people
@@ -29,7 +30,7 @@ class Reading:
         # Read first, so that the stream repeats rather than misses what changes meanwhile.
         sequence = await transcript.sequence_of(self._database, user)
         if sequence is None:
-            async with self._database.write() as tx:
+            async with self._database.write(scopes.of_user(user)) as tx:
                 await transcript.start(tx, user)
         limits = {
             "message_characters": settings.limits.message_characters,
