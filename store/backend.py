@@ -9,6 +9,7 @@ from typing import Any, Protocol, runtime_checkable
 from sqlalchemy import URL, Table, TableClause
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 
+from store.cluster import Cluster
 from store.run_lock import RunLock
 from store.scopes import Scope
 
@@ -38,6 +39,9 @@ class Backend(Protocol):
 
     def run_lock(self, *, stand_by: bool) -> AbstractAsyncContextManager[RunLock]:
         """Takes the run lock. Raises InUse if it is held, unless this can wait as a standby."""
+
+    def cluster(self, lease_seconds: float) -> Cluster | None:
+        """A new membership, not yet joined. None if only one process can work on the database."""
 
     async def scrub(self) -> None: ...
 

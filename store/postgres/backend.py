@@ -1,5 +1,7 @@
 """PostgreSQL: a server that several machines can share."""
 
+import secrets
+import socket
 from collections.abc import Sequence
 from contextlib import AbstractAsyncContextManager
 from typing import Any, cast
@@ -11,6 +13,8 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from config.problems import OperatorError
 from store.backend import READERS, WRITERS, cause_of
+from store.cluster import Cluster
+from store.postgres.cluster import PostgresCluster
 from store.postgres.connections import postgres_engine
 from store.postgres.locks import Locks
 from store.postgres.write_locks import open_writes
@@ -28,6 +32,9 @@ class Postgres:
         self.name = URL.create(
             "postgresql", None, None, url.host, url.port, url.database
         ).render_as_string()
+        # By this name the others find its connections, and end them if its lease runs out.
+        process = f"nepse-mitra {secrets.token_hex(6)} {socket.gethostname()}"
+        self._url = url = url.update_query_dict({"application_name": process})
         self.readers = postgres_engine(url, READERS, "AUTOCOMMIT")
         # Whatever the server's default, a write must see all that committed while it waited.
         self.writer = postgres_engine(url, WRITERS, "READ COMMITTED")
@@ -55,6 +62,9 @@ class Postgres:
 
     def run_lock(self, *, stand_by: bool) -> AbstractAsyncContextManager[RunLock]:
         return self._locks.run_lock(stand_by=stand_by)
+
+    def cluster(self, lease_seconds: float) -> Cluster:
+        return PostgresCluster(self._url, lease_seconds)
 
     async def scrub(self) -> None:
         """Does nothing: no client can erase deleted rows from the server's files."""
