@@ -8,7 +8,7 @@ from PIL import Image
 from playwright.async_api import expect
 
 from tests.fakes.anthropic import calls, says
-from tests.portfolio.exports import WACC, as_csv
+from tests.portfolio.exports import VALUES, as_csv
 
 PASTE = """(box, bytes) => {
   const clipboardData = new DataTransfer();
@@ -35,9 +35,9 @@ async def test_a_question_a_chart_an_approval_an_import_and_a_reload(phone, mode
     await expect(card).to_contain_text("Approved")
     await expect(phone.button("cards.deny")).to_have_count(0)
 
-    await phone.attach("wacc.csv", as_csv(WACC))
+    await phone.attach("shares.csv", as_csv(VALUES))
     preview = await phone.ask("")
-    await expect(phone.sent.last).to_contain_text("wacc.csv")
+    await expect(phone.sent.last).to_contain_text("shares.csv")
     await phone.button("cards.approve", preview).click()
     await expect(preview).to_contain_text("Approved")
 
