@@ -17,6 +17,7 @@ from portfolio.alerts import stored
 from portfolio.alerts.conditions import HOLDINGS, Alert, readings_of
 from portfolio.alerts.judging import YEAR, Ruling, comparable, judge
 from portfolio.alerts.stored import High, Reading
+from store.scopes import subject
 from tools.context import Personal
 from tools.dated import footer
 from tools.families.market.quotes import movement
@@ -24,6 +25,7 @@ from tools.families.notifications.alert_setup import details
 from tools.families.notifications.watchlist import ALL_HOLDINGS, describe, subject_of, typed_name
 from tools.periods import name_of
 
+_ALERTS = subject("alerts")
 _AT_A_TIME = 500
 _ROUNDING = Decimal("0.9995")
 
@@ -58,7 +60,7 @@ class PriceAlerts:
         }
         changed, new_highs = readings - self._readings, highs - self._highs
         if changed or new_highs:
-            async with database.write() as tx:
+            async with database.write(_ALERTS) as tx:
                 await stored.raise_peaks(tx, new_highs)
                 # A stop that has just been lifted can be reached by a price that has not changed.
                 lifted = {high.of for high in new_highs}
@@ -89,7 +91,7 @@ class PriceAlerts:
             before = await daily_bars.on_or_before(database, symbol, eve)
             # Where only the change is printed, the previous close is off by its rounding.
             if before and before.day == eve and bar.previous_close < before.close * _ROUNDING:
-                async with database.write() as tx:
+                async with database.write(_ALERTS) as tx:
                     await stored.trip_levels(tx, symbol, bar.day)
 
     def _instrument(self, symbol: str) -> Instrument | None:

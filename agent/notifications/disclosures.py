@@ -13,6 +13,7 @@ from market.board import Stamp
 from messaging.replies import Card
 from portfolio.alerts import stored
 from portfolio.alerts.conditions import Alert
+from store.scopes import MARKET
 from store.tables import disclosures, reminders
 from tools.dated import footer
 from tools.families.notifications.deadlines import remember
@@ -39,7 +40,7 @@ async def pass_on_disclosures(notifier: Notifier) -> None:
                 await _tell(notifier, alert, news)
                 told += 1
         if told == len(alerts):
-            async with database.write() as tx:
+            async with database.write(MARKET) as tx:
                 passed = update(disclosures).where(column.id == news.id)
                 await tx.execute(passed.values(alerted=True))
 

@@ -73,11 +73,13 @@ def _whole_id(user: str) -> str:
 def _set_access(user: str, access: "Access") -> None:
     from messaging.words import Words
     from store.database import Database
+    from store.scopes import of_user
     from users import people
 
     async def work(settings: "Settings") -> None:
         qualified = _whole_id(user)
-        async with Database.open(settings.database) as database, database.write() as tx:
+        scope = of_user(qualified)
+        async with Database.open(settings.database) as database, database.write(scope) as tx:
             await people.set_role(database, tx, qualified, access)
         typer.echo(Words()(f"access.now_{access}", user=qualified))
 

@@ -12,6 +12,7 @@ from bots.telegram.owner import sender_of, start_link
 from config.problems import OperatorError
 from config.settings import Settings
 from store.database import Database
+from store.scopes import of_user
 from users import people
 
 _PATIENCE_MINUTES = 3
@@ -33,7 +34,7 @@ async def admit_the_operator(settings: Settings) -> None:
         except OperatorError as error:
             typer.echo(warning(f"You were not let in. {error}", _BY_HAND).shown(settings.secrets))
             return
-        async with database.write() as tx:
+        async with database.write(of_user(user)) as tx:
             await people.set_role(database, tx, user, "admin")
     typer.echo(ok(f"{name} ({user}) is now an admin.").shown(()))
 

@@ -18,6 +18,7 @@ from market.sync import saved_board, sources
 from market.values import Disclosure
 from store import tables
 from store.database import Database
+from store.scopes import MARKET
 from store.upsert import upsert
 
 _DAY = timedelta(days=1)
@@ -87,23 +88,23 @@ def fetches(
 
     async def store_dividends() -> None:
         today = nepal_day(clock())
-        async with database.write() as tx:
+        async with database.write(MARKET) as tx:
             await save_dividends(tx, numbered(dividends(today)))
             await sources.is_as_of(tx, "dividends", today)
 
     async def store_offerings() -> None:
         today = nepal_day(clock())
-        async with database.write() as tx:
+        async with database.write(MARKET) as tx:
             await upsert(tx, tables.offerings, list(offerings(today)))
             await sources.is_as_of(tx, "offerings", today)
 
     async def store_closed_end() -> None:
-        async with database.write() as tx:
+        async with database.write(MARKET) as tx:
             await navs.save_closed_end(tx, demo_funds.closed_end_navs(nepal_day(clock())))
 
     async def store_open_ended() -> None:
         funds = demo_funds.open_ended_funds(nepal_day(clock()))
-        async with database.write() as tx:
+        async with database.write(MARKET) as tx:
             await navs.save_open_ended(tx, funds, "demo")
         await saved_board.load_open_ended(database, board)
 

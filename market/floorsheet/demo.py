@@ -13,6 +13,7 @@ from market.floorsheet.values import Broker, Trade
 from market.prices import daily_bars
 from market.values import Bar
 from store.database import Database
+from store.scopes import MARKET
 
 SPAN = timedelta(days=31)
 BROKERS = [
@@ -28,7 +29,7 @@ _PAIRS_OF_TRADES = 10
 async def make_up_day(database: Database, feed: Feed, day: date) -> None:
     closes = await feed.closes(day)
     sums = await asyncio.to_thread(sum_day, day, _trades(day, closes))
-    async with database.write() as tx:
+    async with database.write(MARKET) as tx:
         await daily_bars.save(tx, closes.items())
     await storing.save_day(database, sums, "demo")
 

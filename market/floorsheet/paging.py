@@ -12,6 +12,7 @@ from market.floorsheet import files
 from market.floorsheet.sums import DaySums
 from market.floorsheet.values import FloorsheetFeed
 from store.database import Database
+from store.scopes import MARKET
 from store.tables.floorsheet import floorsheet_pages
 from store.upsert import upsert
 
@@ -47,7 +48,7 @@ async def fetch_day(
         total_pages, promised = page.total_pages, page.total_trades
         row = {"day": day, "number": number, "total_pages": total_pages, "total_trades": promised}
         row["trades"] = await asyncio.to_thread(files.page_as_text, page.trades)
-        async with database.write() as tx:
+        async with database.write(MARKET) as tx:
             await upsert(tx, floorsheet_pages, [row])
     return await _summed(database, day, promised)
 
@@ -68,5 +69,5 @@ async def _summed(database: Database, day: date, promised: int | None) -> DaySum
 
 
 async def discard_pages(database: Database) -> None:
-    async with database.write() as tx:
+    async with database.write(MARKET) as tx:
         await tx.execute(delete(floorsheet_pages))

@@ -10,6 +10,7 @@ from market.floorsheet.values import Broker
 from market.values import Source
 from store.bulk import insert_rows
 from store.database import Database, Transaction
+from store.scopes import MARKET
 from store.tables import securities
 from store.tables.floorsheet import (
     brokers,
@@ -32,7 +33,7 @@ async def save_day(database: Database, sums: DaySums, source: Source) -> bool:
     """Replaces any earlier copy of the day. False if that was the same."""
     days = floorsheet_days.c
     stored = select(days.digest, days.trades - days.unidentified).where(days.day == sums.day)
-    async with database.write() as tx:
+    async with database.write(MARKET) as tx:
         digest, identified = (await tx.execute(stored)).first() or (None, 0)
         if digest == sums.digest:
             return False
@@ -71,7 +72,7 @@ async def delete_old_days(database: Database, kept_days: int) -> None:
     """Counts back from the newest day stored. Each day has a short transaction of its own."""
     if newest := await latest_day(database):
         for day in sorted(await days_between(database, date.min, newest - timedelta(kept_days))):
-            async with database.write() as tx:
+            async with database.write(MARKET) as tx:
                 await _delete_day(tx, day)
 
 
@@ -83,7 +84,7 @@ async def _delete_day(tx: Transaction, day: date) -> None:
 async def save_brokers(database: Database, listed: Iterable[Broker]) -> int:
     """One that has left the list stays, since its past trades still name it."""
     rows = {broker.number: {"number": broker.number, "name": broker.name} for broker in listed}
-    async with database.write() as tx:
+    async with database.write(MARKET) as tx:
         return await upsert(tx, brokers, list(rows.values()))
 
 

@@ -29,6 +29,7 @@ from market.sync import sources
 from market.sync.single_flight import SingleFlight
 from market.values import Source
 from store.database import Database
+from store.scopes import MARKET
 
 _AFTER_THE_CLOSE = timedelta(minutes=15)
 """NEPSE names the brokers only once trading has ended."""
@@ -131,7 +132,7 @@ class FloorsheetSync:
                     return
                 await self._save(sums, "nepse")
             await paging.discard_pages(self._database)
-            async with self._database.write() as tx:
+            async with self._database.write(MARKET) as tx:
                 await sources.is_as_of(tx, FROM_THE_FEED, day)
 
         await self._record(FROM_THE_FEED, await _failure_of(work))
@@ -182,7 +183,7 @@ class FloorsheetSync:
             raise BadShape(f"{day}.json: {error}") from error
         if sums:
             await self._save(sums, "yonepse")
-            async with self._database.write() as tx:
+            async with self._database.write(MARKET) as tx:
                 await sources.is_as_of(tx, FROM_THE_ARCHIVE, day)
 
     async def _make_up(self, feed: Feed) -> None:

@@ -12,6 +12,7 @@ from market.datasets.reading import Tally
 from market.funds import nav_files, navs
 from market.sync import saved_board
 from store.database import Database
+from store.scopes import MARKET
 
 OPEN_ENDED_FILE = "market/omf.json"
 _HISTORY = "closed_end_history_"
@@ -57,23 +58,23 @@ class NavLoader:
     async def closed_end(self, content: bytes, tally: Tally) -> int:
         read = partial(nav_files.read_closed_end, content, nepal_day(self._clock()), tally)
         found = await asyncio.to_thread(read)
-        async with self._database.write() as tx:
+        async with self._database.write(MARKET) as tx:
             return await navs.save_closed_end(tx, found)
 
     async def closed_end_history(self, symbol: str, content: bytes, tally: Tally) -> int:
         read = partial(nav_files.read_closed_end_history, content, nepal_day(self._clock()), tally)
         found = await asyncio.to_thread(read)
-        async with self._database.write() as tx:
+        async with self._database.write(MARKET) as tx:
             return await navs.save_closed_end(tx, {symbol: found})
 
     async def open_ended(self, content: bytes, tally: Tally) -> int:
         read = partial(nav_files.read_open_ended, content, nepal_day(self._clock()), tally)
         found = await asyncio.to_thread(read)
-        async with self._database.write() as tx:
+        async with self._database.write(MARKET) as tx:
             return await navs.save_open_ended(tx, found, "yonepse")
 
     async def open_ended_history(self, content: bytes, tally: Tally) -> int:
         read = partial(nav_files.read_open_ended_history, content, nepal_day(self._clock()), tally)
         found = await asyncio.to_thread(read)
-        async with self._database.write() as tx:
+        async with self._database.write(MARKET) as tx:
             return await navs.save_open_ended(tx, found, "yonepse")

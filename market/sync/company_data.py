@@ -15,6 +15,7 @@ from market.datasets.reading import Tally
 from market.prices import daily_bars
 from market.sync import sources
 from store.database import Database
+from store.scopes import MARKET
 from store.tables import index_months, prices
 from store.upsert import insert_missing, upsert
 
@@ -48,7 +49,7 @@ class CompanyData:
         filed = await asyncio.to_thread(financials.read_financials, content, today, tally)
         changed, companies = 0, iter(filed.items())
         while batch := dict(islice(companies, _COMPANIES_IN_A_WRITE)):
-            async with self._database.write() as tx:
+            async with self._database.write(MARKET) as tx:
                 changed += await reports.save(tx, batch)
         days = (report.filed_on for each in filed.values() for report in each)
         newest = max((day for day in days if day and day <= today), default=None)
@@ -67,7 +68,7 @@ class CompanyData:
         days = {bar.day for bars in found.values() for bar in bars}
         stored = select(prices.c.symbol, prices.c.day)
         stored = stored.where(prices.c.symbol.in_(found), prices.c.day.in_(days))
-        async with self._database.write() as tx:
+        async with self._database.write(MARKET) as tx:
             known = {(row.symbol, row.day) for row in await tx.execute(stored)}
             new = [(s, bar) for s in found for bar in found[s] if (s, bar.day) not in known]
             await sources.is_as_of(tx, INDEX_ARCHIVE, max(days, default=None))
@@ -77,7 +78,7 @@ class CompanyData:
         """Notes the months on offer. The one that is still growing waits until it has ended."""
         manifest = index_archive.read_manifest(await open_data.notices(index_archive.MANIFEST))
         ended = [month for month in manifest.months if month < f"{manifest.last_day:%Y-%m}"]
-        async with self._database.write() as tx:
+        async with self._database.write(MARKET) as tx:
             await insert_missing(tx, index_months, [{"month": m, "loaded": False} for m in ended])
             await sources.is_as_of(tx, INDEX_ARCHIVE, manifest.last_day)
 
@@ -90,9 +91,9 @@ class CompanyData:
     async def fetch_index_month(self, open_data: OpenData, month: str) -> None:
         content = await open_data.notices(index_archive.month_file(month))
         await self.load_index_month(content, Tally())
-        async with self._database.write() as tx:
+        async with self._database.write(MARKET) as tx:
             await upsert(tx, index_months, [{"month": month, "loaded": True}])
 
     async def _is_as_of(self, name: str, day: date | None) -> None:
-        async with self._database.write() as tx:
+        async with self._database.write(MARKET) as tx:
             await sources.is_as_of(tx, name, day)

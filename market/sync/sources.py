@@ -8,6 +8,7 @@ import structlog
 from sqlalchemy import select
 
 from store.database import Database, Transaction
+from store.scopes import MARKET
 from store.tables import sources
 from store.upsert import upsert
 
@@ -46,7 +47,7 @@ async def record(database: Database, name: str, now: datetime, error: Exception 
     if error is not None:
         log.warning("a market source failed", source=name, reason=str(error))
     outcome = {"error": str(error)} if error else {"error": None, "succeeded_at": now}
-    async with database.write() as tx:
+    async with database.write(MARKET) as tx:
         await upsert(tx, sources, [{"name": name, "tried_at": now} | outcome])
 
 

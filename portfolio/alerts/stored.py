@@ -1,45 +1,37 @@
-"""Alerts in the store."""
+"""Alerts in the store.
+
+New prices change many users' alerts in one statement. It skips those that an open write has
+changed: a user's write changes an armed alert only by removing it.
+"""
 
 from collections.abc import Iterable
 from dataclasses import asdict, fields
 from datetime import date
 from decimal import Decimal
+from functools import cache
 from typing import NamedTuple
 
-from sqlalchemy import BigInteger, ColumnElement, bindparam, delete, exists, insert, select, update
+from sqlalchemy import (
+    BigInteger,
+    ColumnElement,
+    Update,
+    bindparam,
+    delete,
+    exists,
+    insert,
+    select,
+    update,
+)
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from portfolio.alerts.conditions import FROM_HISTORY, HOLDINGS, LEVELS, Alert, Condition
 from store.columns import ten_thousandths
 from store.database import Database, Transaction
+from store.row_locks import unlocked
 from store.tables import alerts, securities
 
 _ALERTS = select(*(alerts.c[field.name] for field in fields(Alert)))
-_TRIP = (
-    update(alerts)
-    .where(
-        alerts.c.symbol == bindparam("of"),
-        alerts.c.gauge == bindparam("on"),
-        alerts.c.level <= bindparam("reading"),
-        alerts.c.from_day <= bindparam("day"),
-    )
-    .values(tripped=True)
-)
 _HUNDRED, _PAISA = 1_000_000, 100  # in the ten-thousandths that are stored
-_HIGH = bindparam("high", type_=BigInteger)
-_STOP = _HIGH * (_HUNDRED - alerts.c.value.cast(BigInteger)) // _HUNDRED
-_RAISE_PEAKS = (
-    update(alerts)
-    .where(
-        alerts.c.symbol == bindparam("of"),
-        alerts.c.gauge == "trailing",
-        alerts.c.peak < _HIGH,
-        alerts.c.from_day <= bindparam("set_by"),
-    )
-    .values(
-        peak=_HIGH, priced_on=bindparam("day"), level=-((_STOP + _PAISA // 2) // _PAISA * _PAISA)
-    )
-)
 
 
 class Reading(NamedTuple):
@@ -114,6 +106,36 @@ async def remove(tx: Transaction, removed: Iterable[Alert]) -> None:
     await tx.execute(delete(alerts).where(column.user_id.in_(users), column.parent_id.in_(ids)))
 
 
+def _update(dialect: str, *conditions: ColumnElement[bool]) -> Update:
+    return update(alerts).where(unlocked(dialect, alerts, *conditions))
+
+
+@cache
+def _raise_peaks(dialect: str) -> Update:
+    high = bindparam("high", type_=BigInteger)
+    stop = high * (_HUNDRED - alerts.c.value.cast(BigInteger)) // _HUNDRED
+    return _update(
+        dialect,
+        alerts.c.symbol == bindparam("of"),
+        alerts.c.gauge == "trailing",
+        alerts.c.peak < high,
+        alerts.c.from_day <= bindparam("set_by"),
+    ).values(
+        peak=high, priced_on=bindparam("day"), level=-((stop + _PAISA // 2) // _PAISA * _PAISA)
+    )
+
+
+@cache
+def _trip(dialect: str) -> Update:
+    return _update(
+        dialect,
+        alerts.c.symbol == bindparam("of"),
+        alerts.c.gauge == bindparam("on"),
+        alerts.c.level <= bindparam("reading"),
+        alerts.c.from_day <= bindparam("day"),
+    ).values(tripped=True)
+
+
 async def raise_peaks(tx: Transaction, highs: Iterable[High]) -> None:
     """Lifts, within the database, only the trailing stops whose peak has been passed."""
     rows = [
@@ -121,12 +143,12 @@ async def raise_peaks(tx: Transaction, highs: Iterable[High]) -> None:
         for high in highs
     ]
     if rows:
-        await tx.execute(_RAISE_PEAKS, rows)
+        await tx.execute(_raise_peaks(tx.dialect.name), rows)
 
 
 async def trip(tx: Transaction, readings: Iterable[Reading]) -> None:
     """One search of the index for each reading, which touches only the alerts that it reaches."""
-    await tx.execute(_TRIP, [reading._asdict() for reading in readings])
+    await tx.execute(_trip(tx.dialect.name), [reading._asdict() for reading in readings])
 
 
 async def trip_levels(tx: Transaction, symbol: str, day: date) -> None:
@@ -137,7 +159,7 @@ async def trip_levels(tx: Transaction, symbol: str, day: date) -> None:
         & column.gauge.in_((*LEVELS, "trailing"))
         & (column.priced_on < day)
     )
-    await tx.execute(update(alerts).where(waiting).values(tripped=True))
+    await tx.execute(_update(tx.dialect.name, waiting).values(tripped=True))
 
 
 async def tripped(database: Database, after: int, most: int) -> list[Alert]:
