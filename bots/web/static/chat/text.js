@@ -81,7 +81,7 @@ function paragraphOrGap(piece, index, isWhole) {
 }
 
 /**
- * Colours a line's changes. One that ends a short line goes to the right, to make a column.
+ * Colours a line's changes. One that ends a short line of one clause goes to the right, to make a column.
  * @param {string} line
  * @param {boolean} isWhole
  * @returns {(string | HTMLElement)[]}
@@ -92,6 +92,6 @@ function drawLine(line, isWhole) {
     return element("span", { class: /^\(?[▲+]/.test(piece) ? "rise" : "fall" }, piece);
   });
   const endsInChange = pieces.length === 3 && pieces[0] && !pieces[2];
-  const isRow = isWhole && endsInChange && line.length <= ROW_LETTERS;
+  const isRow = isWhole && endsInChange && line.length <= ROW_LETTERS && !line.includes("·");
   return isRow ? [element("span", { class: "figure-row" }, ...pieces)] : pieces;
 }
