@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: run web test test-slow test-postgres lint peers wheel-check docs bench pins
+.PHONY: run web test test-slow test-postgres lint lint-page peers wheel-check docs bench pins
 
 run: $(INSTALLED)
 	@$(BIN)/nepse-mitra run
@@ -28,8 +28,13 @@ lint: $(INSTALLED)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Two emulators that others wrote. They need Node.js; without them their tests are skipped.
+# Biome and tsc, on the web chat's JavaScript and CSS. It needs `make peers`.
+lint-page:
+	npm run --silent lint
+
+# Two emulators that others wrote, and the page's checkers. They need Node.js; without them their tests are skipped.
 peers:
+	npm install --no-package-lock --no-audit --no-fund --ignore-scripts
 	npm install --prefix tests/peers --no-package-lock --no-audit --no-fund --ignore-scripts
 
 # Installs the wheel, with no pins, far from the checkout, and tries it on the demo market.
