@@ -20,13 +20,13 @@ app = typer.Typer(help="Load market data.", no_args_is_help=True)
 @app.command("import")
 def import_(folder: Path) -> None:
     """Load saved market data from a folder. A second import changes nothing."""
-    from market.floorsheet.importing import findings
     from rich.console import Console
     from rich.progress import track
 
     from config.clock import system_clock
     from config.problems import OperatorError
     from market.datasets.loading import Loader
+    from market.floorsheet.importing import findings
     from store.database import Database
 
     async def work(settings: "Settings") -> None:
@@ -47,12 +47,12 @@ def import_(folder: Path) -> None:
 @app.command()
 def sync() -> None:
     """Fetch whatever is missing. It can be interrupted, and goes on where it stopped."""
-    from market.floorsheet.importing import findings
     from rich.console import Console
     from rich.progress import track
 
     from bots.wiring import open_assistant
     from config.problems import OperatorError
+    from market.floorsheet.importing import findings
     from market.sync import sources
 
     async def work(settings: "Settings") -> None:

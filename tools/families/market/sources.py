@@ -1,9 +1,9 @@
 """Where each kind of market figure comes from, and how new it is."""
 
-from market.floorsheet import freshness
 from pydantic import Field, computed_field
 
 from market.board import Stamp
+from market.floorsheet import freshness
 from market.sync import company_data, sources
 from messaging.replies import Card
 from messaging.words import Words
