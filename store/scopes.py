@@ -32,7 +32,7 @@ def subject(*name: str) -> Scope:
 
 
 def of_user(user: str) -> Scope:
-    """All of one user's rows, and the counts and budgets that are kept under their hash."""
+    """All of one user's rows, and the counts that are kept under their hash."""
     return Scope(Rank.USER, f"user {user}")
 
 

@@ -1,8 +1,7 @@
 """What this process knows about a budget that its row in the database does not say.
 
-The row is one number: what was spent, plus what is held for requests under way, plus what finished
-requests have yet to give back. Whatever this process cannot account for counts as spent, so what
-a crashed process held is never handed out again.
+The row says how much is held, but not by which process, nor what its finished requests have yet
+to give back. So this process uses its own refunds at once, and waits for those of the others.
 """
 
 import asyncio
@@ -21,6 +20,8 @@ class Holds:
         """For requests under way. None of those waits for money, so it always comes free."""
         self.refundable = 0
         """Counted beyond the real cost of finished requests, and so free to use at once."""
+        self.unsettled = 0
+        """This process's part of the row's `held`."""
         self.released = asyncio.Event()
         self.queue = asyncio.Lock()
         """Those who wait, in order. Only the first looks at the row when a hold is released."""

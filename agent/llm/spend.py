@@ -2,42 +2,38 @@
 
 A request first reserves the most that it could cost, and the turn's next write settles for what it
 did. So requests that race cannot all slip under a budget, and one cut off by a crash still counts.
-A request that is short only of what others hold waits for them.
+A request that is short only of what others hold waits for them, in whichever process they are.
 """
 
 import asyncio
 import math
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from datetime import datetime, time, timedelta
 from decimal import Decimal
-from functools import cache
 from typing import NamedTuple, Self
 
 import structlog
-from sqlalchemy import Insert, bindparam, select, update
 
 from agent import metrics
+from agent.llm import spend_rows
 from agent.llm.budget_holds import Holds, holds_on
 from agent.llm.model import Usage
+from agent.llm.spend_rows import EVERYONE, Reservation
 from agent.llm.token_prices import microdollars
 from config.clock import NEPAL, nepal_day
 from store.database import Transaction
-from store.tables import spend
-from store.upsert import insert_in
+from store.scopes import SPEND, lock
 from tools.context import Caller, Services
 from tools.runtime.limits import RateReached
 
 log = structlog.get_logger()
 
-_EVERYONE = "all"
 _MICRO = 1_000_000
-_REFUND = (
-    update(spend)
-    .where(spend.c.day == bindparam("on"))
-    .where((spend.c.subject == bindparam("own")) | (spend.c.subject == _EVERYONE))
-    .values(microdollars=spend.c.microdollars - bindparam("excess"))
-)
+_LOOK_AGAIN_SECONDS = 0.25
+"""For money that another process holds, since nothing here hears of its release."""
+_SECONDS_TO_SETTLE = 30
+"""After the turn's own time-out. Only then is a hold given up as a crashed process's."""
 
 
 class _Budget(NamedTuple):
@@ -59,22 +55,22 @@ class BudgetMeter:
         self._day = nepal_day(services.clock())
         database, limits = services.database, services.settings.limits
         own = holds_on(database, self._day, database.pseudonym("spend", caller.turn.user))
-        everyone = holds_on(database, self._day, _EVERYONE)
+        everyone = holds_on(database, self._day, EVERYONE)
         self._own = _Budget("limit_user_spend", limits.user_daily_spend_usd, own)
         self._everyone = _Budget("limit_total_spend", limits.daily_spend_usd, everyone)
         self._budgets = self._own, self._everyone
         self._held = 0
         """For the request under way."""
-        self._excess = 0
-        """What has been counted beyond the real cost of the finished requests."""
+        self._last = Reservation()
+        """The latest request's, until it is settled."""
 
     async def __aenter__(self) -> Self:
         return self
 
     async def __aexit__(self, failure: type[BaseException] | None, *_: object) -> None:
         if failure is None:
-            self._caller.turn.work.defer(self._settle)
-        elif self._excess:  # the turn's own transaction may never come
+            self._caller.turn.work.defer_to_commit(self._settle)
+        else:  # the turn's own transaction may never come
             await asyncio.shield(self._settle_now())
 
     @asynccontextmanager
@@ -105,6 +101,7 @@ class BudgetMeter:
         short = self._everyone if others_wait else await self._try_to_hold(amount)
         if short:
             log.info("a request waits for money that others hold", limit=short.limit)
+            await self._settle_now()  # or two processes could each wait for the other's refund
         while short:
             short = await self._wait_for(short, amount)
 
@@ -117,74 +114,73 @@ class BudgetMeter:
                 short = await self._try_to_hold(amount, urgent=True)
                 if short is not budget:
                     return short
-                await budget.holds.released.wait()
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(_LOOK_AGAIN_SECONDS):
+                        await budget.holds.released.wait()
 
     async def _try_to_hold(self, amount: int, *, urgent: bool = False) -> _Budget | None:
         """Reserves the amount in every budget, or else returns the one that cannot cover it.
 
-        `Holds` is read and changed inside the transaction, where it cannot disagree with the rows.
+        `Holds` is read and changed under the budgets' lock, where it cannot disagree with the rows.
         """
-        refund = self._excess
+        services, last = self._services, self._last
+        lasts = timedelta(seconds=services.settings.limits.turn_seconds + _SECONDS_TO_SETTLE)
         try:
-            async with self._services.database.write(urgent=urgent) as tx:
-                rows = [
-                    {"day": self._day, "subject": budget.holds.subject, "cap": budget.cap}
-                    | {"microdollars": amount - refund}
-                    for budget in self._budgets
-                ]
-                added = await tx.execute(_add(tx.dialect.name), rows)
-                if added.rowcount == len(rows) and all(b.dollars for b in self._budgets):
-                    self._hold(amount, refund)
+            async with services.database.write(SPEND, urgent=urgent) as tx:
+                caps, now = {b.holds.subject: b.cap for b in self._budgets}, services.clock()
+                fits = await spend_rows.reserve(
+                    tx, self._day, caps, amount, settling=last, now=now, until=now + lasts
+                )
+                if fits and all(budget.dollars for budget in self._budgets):
+                    self._hold(amount)
                     return None
                 await tx.rollback()
         except Exception:
             if self._held:  # the commit failed, so the rows are as they were
-                self._release(refund)
+                self._release(last.excess)
+                self._note(last)
             raise
-        async with self._services.database.write(urgent=True) as tx:
+        async with services.database.write(SPEND, urgent=True) as tx:
             short = await self._short_budget(tx)
         return short or await self._try_to_hold(amount, urgent=urgent)
 
     async def _short_budget(self, tx: Transaction) -> _Budget | None:
         """Raises RateReached if waiting cannot help. None if a hold has just been released."""
-        query = select(spend.c.subject, spend.c.microdollars).where(
-            spend.c.day == self._day, spend.c.subject.in_([b.holds.subject for b in self._budgets])
-        )
-        counted = {row[0]: row[1] for row in await tx.execute(query)}
-        room = {b: b.cap - counted.get(b.holds.subject, 0) for b in self._budgets}
+        subjects = [budget.holds.subject for budget in self._budgets]
+        rows = await spend_rows.counted(tx, self._day, subjects, self._services.clock())
+        room = {b: b.cap - rows[b.holds.subject].microdollars for b in self._budgets}
         for budget in self._budgets:
-            if not budget.dollars or room[budget] + budget.holds.held <= 0:
+            held_elsewhere = max(rows[budget.holds.subject].held - budget.holds.unsettled, 0)
+            if not budget.dollars or room[budget] + budget.holds.held + held_elsewhere <= 0:
                 midnight = datetime.combine(self._day + timedelta(days=1), time.min, NEPAL)
                 raise RateReached(budget.limit, cap=budget.dollars, lifts_at=midnight)
         return next((budget for budget in self._budgets if room[budget] <= 0), None)
 
-    def _hold(self, amount: int, refunded: int) -> None:
+    def _hold(self, amount: int) -> None:
+        """The last reservation has been settled, and this one takes its place."""
         for budget in self._budgets:
-            budget.holds.hold(amount, refunded=refunded)
-        self._held, self._excess = amount, 0
+            budget.holds.hold(amount, refunded=self._last.excess)
+        self._held = amount
+        self._note(Reservation(amount))
 
     def _release(self, excess: int) -> None:
         if self._held:
             for budget in self._budgets:
                 budget.holds.release(self._held, refundable=excess)
-            self._held, self._excess = 0, excess
+            self._held, self._last = 0, self._last._replace(excess=excess)
+
+    def _note(self, reservation: Reservation) -> None:
+        for budget in self._budgets:
+            budget.holds.unsettled += reservation.amount - self._last.amount
+        self._last = reservation
 
     async def _settle(self, tx: Transaction) -> None:
-        if self._excess:
-            own = self._own.holds.subject
-            await tx.execute(_REFUND, {"on": self._day, "own": own, "excess": self._excess})
-            self._hold(0, self._excess)
+        if self._last.amount:
+            await lock(tx, SPEND)
+            await spend_rows.settle(tx, self._day, self._own.holds.subject, self._last)
+            self._hold(0)
 
     async def _settle_now(self) -> None:
-        async with self._services.database.write() as tx:
-            await self._settle(tx)
-
-
-@cache
-def _add(dialect: str) -> Insert:
-    statement = insert_in(dialect, spend)
-    return statement.on_conflict_do_update(
-        index_elements=list(spend.primary_key),
-        set_={"microdollars": spend.c.microdollars + statement.excluded.microdollars},
-        where=spend.c.microdollars < bindparam("cap"),
-    )
+        if self._last.amount:
+            async with self._services.database.write(SPEND) as tx:
+                await self._settle(tx)

@@ -112,6 +112,8 @@ spend = Table(
     Column("day", Date, primary_key=True),
     Column("subject", Text, primary_key=True),
     Column("microdollars", BigInteger, nullable=False),
+    Column("held", BigInteger, nullable=False, server_default="0"),
+    Column("held_until", Moment),
     info=HASHED | expires("day"),
 )
 

@@ -1,4 +1,4 @@
-"""Workers' leases, their claims on the queues, and the flood limits that they share."""
+"""Workers' leases, their claims on the queues, and the limits and budgets that they share."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -11,6 +11,8 @@ def upgrade() -> None:
     op.add_column("inbox", sa.Column("claimed_by", sa.BigInteger()))
     op.add_column("inbox", sa.Column("stop", sa.Text()))
     op.add_column("outbox", sa.Column("claimed_by", sa.BigInteger()))
+    op.add_column("spend", sa.Column("held", sa.BigInteger(), nullable=False, server_default="0"))
+    op.add_column("spend", sa.Column("held_until", sa.BigInteger()))
     op.create_table(
         "leases",
         sa.Column("member", sa.BigInteger(), primary_key=True, autoincrement=False),
