@@ -24,6 +24,7 @@ from market.sync.company_data import CompanyData
 from market.values import Security
 from store import tables
 from store.database import Database
+from store.scopes import MARKET
 from store.upsert import upsert
 
 Load: TypeAlias = Callable[[bytes, Tally], Awaitable[int]]
@@ -85,7 +86,7 @@ class Loader:
         """Lets a running bot know that the store has changed, and from when to fill it up."""
         if any(tally.changed for tally in self.tallies.values()):
             if self._last_day > date.min:
-                async with self._database.write() as tx:
+                async with self._database.write(MARKET) as tx:
                     await daily_bars.mark_whole(tx, self._last_day)
             await sources.record(self._database, "import", self._clock(), None)
 
@@ -93,36 +94,36 @@ class Loader:
         listings = json_rows(content, Listing)
         securities = {listing.symbol: listing.security() for listing in listings}
         tally.count(read=len(listings), kept=len(securities))
-        async with self._database.write() as tx:
+        async with self._database.write(MARKET) as tx:
             return await saved_board.save_securities(tx, securities.values())
 
     async def holidays(self, content: bytes, tally: Tally) -> int:
         rows = json_rows(content, Holiday)
         holidays = {row.holiday_date: row.holiday_description for row in rows}
         tally.count(read=len(rows), kept=len(holidays))
-        async with self._database.write() as tx:
+        async with self._database.write(MARKET) as tx:
             return await saved_board.save_holidays(tx, holidays)
 
     async def dividends(self, content: bytes, tally: Tally) -> int:
         rows = await asyncio.to_thread(read_dividends, content, tally)
-        async with self._database.write() as tx:
+        async with self._database.write(MARKET) as tx:
             await sources.is_as_of(tx, "dividends", gathered_on(content))
             return await save_dividends(tx, rows)
 
     async def offerings(self, content: bytes, tally: Tally) -> int:
         rows = await asyncio.to_thread(read_offerings, content, tally)
-        async with self._database.write() as tx:
+        async with self._database.write(MARKET) as tx:
             await sources.is_as_of(tx, "offerings", gathered_on(content))
             return await upsert(tx, tables.offerings, rows)
 
     async def issues(self, name: str, content: bytes, tally: Tally) -> int:
         rows = await asyncio.to_thread(read_issues, name, content, tally)
-        async with self._database.write() as tx:
+        async with self._database.write(MARKET) as tx:
             return await upsert(tx, tables.issue_terms, rows)
 
     async def indices(self, content: bytes, tally: Tally) -> int:
         indices = await asyncio.to_thread(read_indices, content, nepal_day(self._clock()), tally)
-        async with self._database.write() as tx:
+        async with self._database.write(MARKET) as tx:
             return sum(
                 [await saved_board.save_days(tx, *index, "nepse") for index in indices.items()]
             )
@@ -131,7 +132,7 @@ class Loader:
         bars = await asyncio.to_thread(read_prices, content, nepal_day(self._clock()), tally)
         if not bars:
             return 0
-        async with self._database.write() as tx:
+        async with self._database.write(MARKET) as tx:
             await saved_board.add_securities(tx, [Security(symbol, symbol)])
             await sources.is_as_of(tx, f"history {symbol}", bars[-1].day)
             self._last_day = max(self._last_day, bars[-1].day)

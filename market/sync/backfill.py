@@ -31,6 +31,7 @@ from market.sync import company_data, saved_board, sources
 from market.sync.refresher import COMPANY_LIST, LISTS, Refresher
 from market.values import Security, Source
 from store.database import Database
+from store.scopes import MARKET
 
 _FOR_GOOD = timedelta(days=36500)
 _NOTICES_CHANGE_WITHIN = timedelta(hours=6)
@@ -181,18 +182,18 @@ class Backfill:
             or (known.live_at and self._board.stamp(known, self._clock()).stale)
         ):
             await self._refresher.post([quote])
-        async with self._database.write() as tx:
+        async with self._database.write(MARKET) as tx:
             await profiles.save(tx, security.symbol, profile)
 
     async def _fetch_disclosures(self) -> None:
         news, today = await self._feed.disclosures(), nepal_day(self._clock())
-        async with self._database.write() as tx:
+        async with self._database.write(MARKET) as tx:
             await announcements.save_disclosures(tx, news, today)
             await sources.is_as_of(tx, "disclosures", today)
 
     async def _fetch_day(self, day: date) -> None:
         closes = await self._feed.closes(day)
-        async with self._database.write() as tx:
+        async with self._database.write(MARKET) as tx:
             await daily_bars.save(tx, closes.items())
             await daily_bars.mark_whole(tx, day)
 
@@ -222,6 +223,6 @@ class Backfill:
         running = self._board.state(self._clock()) != "closed"
         last = today - timedelta(days=running)  # a row for a running session is not a close
         if bars := [bar for bar in await self._feed.history(of) if bar.day <= last]:
-            async with self._database.write() as tx:
+            async with self._database.write(MARKET) as tx:
                 await saved_board.save_days(tx, of.symbol, bars, self._source)
                 await sources.is_as_of(tx, name, bars[-1].day)
