@@ -18,9 +18,9 @@ from store.address import locate
 from store.backend import WRITERS, Backend, ScopedWrites, cause_of
 from store.faults import FaultReporter
 from store.loan import Loan
-from store.migrations import migrate
+from store.migrations import HEAD, migrate, revision_of
 from store.one_connection import only_connection
-from store.scopes import Scope, lock
+from store.scopes import Scope, lock, subject
 from store.sqlite import Sqlite
 from store.tables import installation
 from store.write_queue import WriteQueue
@@ -72,7 +72,7 @@ class Database:
         place = locate(where) if isinstance(where, str) else where
         database = cls(Sqlite(place) if isinstance(place, Path) else _postgres(place))
         try:
-            await database.prepare()
+            await database._upgrade()
             reporter = FaultReporter(database.backend.name)
             for engine in (database.backend.readers, database.backend.writer):
                 event.listen(engine.sync_engine, "handle_error", reporter.hear)
@@ -82,12 +82,23 @@ class Database:
             await database._writer.close()
 
     async def prepare(self) -> None:
-        """Creates or upgrades the tables. Repeat it after a long wait, in case of a restore."""
+        """Call it on taking over from another process, which may have restored a backup.
+
+        It upgrades the tables if need be, and waits for that process's last writes.
+        """
+        await self._upgrade()
+        await self.outwait_open_writes()
+
+    async def _upgrade(self) -> None:
+        """Holds up other processes' writes only if the tables must be created or changed."""
         try:
             await self.backend.prepare()
-            async with self.write() as tx:
-                await tx.run_sync(migrate)
-                key = (await tx.execute(select(installation.c.hash_key))).scalar_one()
+            async with self.write(subject("opening")) as tx:
+                is_current = await tx.run_sync(revision_of) == HEAD
+            if not is_current:
+                async with self.write() as tx:
+                    await tx.run_sync(migrate)
+            [(key,)] = await self.rows(select(installation.c.hash_key))
         except (OSError, DBAPIError) as error:
             name, cause = self.backend.name, cause_of(error)
             raise OperatorError(f"Cannot open the database {name}: {cause}") from error

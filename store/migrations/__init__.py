@@ -13,10 +13,15 @@ if TYPE_CHECKING:
 HEAD = "0011"
 
 
+def revision_of(connection: Connection) -> str | None:
+    if not inspect(connection).has_table("alembic_version"):
+        return None
+    revision: str | None = connection.scalar(text("SELECT version_num FROM alembic_version"))
+    return revision
+
+
 def migrate(connection: Connection) -> None:
-    revision = None
-    if inspect(connection).has_table("alembic_version"):
-        revision = connection.scalar(text("SELECT version_num FROM alembic_version"))
+    revision = revision_of(connection)
     if revision == HEAD:
         return
     if revision is not None:
