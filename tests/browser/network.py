@@ -34,7 +34,9 @@ class Network:
         writers = {to_browser}
         with suppress(OSError):
             if self.is_up:
-                from_server, to_server = await asyncio.open_connection("127.0.0.1", self._server_port)
+                from_server, to_server = await asyncio.open_connection(
+                    "127.0.0.1", self._server_port
+                )
                 writers.add(to_server)
                 self._connections |= writers
                 await self._carry(from_browser, to_server, from_server, to_browser)

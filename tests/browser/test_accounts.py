@@ -105,7 +105,9 @@ async def test_a_visitor_starts_with_a_tap_and_comes_back_by_mail(site, program,
     await phone.page.get_by_label("The code").fill("1")
     await phone.button("sign_in").click()
     await expect(phone.page.get_by_text("That code is wrong")).to_be_visible()
-    await phone.page.get_by_label("The code").fill(re.search(r"\d{4} ?\d{4}", mail.letters[0].text)[0])
+    await phone.page.get_by_label("The code").fill(
+        re.search(r"\d{4} ?\d{4}", mail.letters[0].text)[0]
+    )
     await phone.button("sign_in").click()
 
     await expect(phone.sent.first).to_contain_text("/email sita@example.org")

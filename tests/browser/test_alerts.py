@@ -32,7 +32,10 @@ NOTIFICATIONS = """async () => {
 
 async def deliver(phone, push):
     tools, registrations = await phone.page.context.new_cdp_session(phone.page), []
-    tools.on("ServiceWorker.workerRegistrationUpdated", lambda e: registrations.extend(e["registrations"]))
+    tools.on(
+        "ServiceWorker.workerRegistrationUpdated",
+        lambda e: registrations.extend(e["registrations"]),
+    )
     await tools.send("ServiceWorker.enable")
     await until(lambda: registrations)
     worker = {"origin": phone.site.url, "registrationId": registrations[0]["registrationId"]}

@@ -28,7 +28,10 @@ async def test_a_question_a_chart_an_approval_an_import_and_a_reload(phone, mode
     await expect(phone.dialog.get_by_role("img")).to_have_js_property("naturalWidth", 1080)
     await page.keyboard.press("Escape")
 
-    model.will(calls("record_trade", side="buy", symbol="NTC", quantity=10, price=880), says("See the card."))
+    model.will(
+        calls("record_trade", side="buy", symbol="NTC", quantity=10, price=880),
+        says("See the card."),
+    )
     await phone.send("please note down what we discussed")
     card = phone.replies.filter(has_text="10 units ×").first
     await phone.button("cards.approve", card).click()

@@ -36,7 +36,9 @@ async def test_the_first_visit_is_light_installable_and_keeps_nothing_private(ph
     assert [path for path in kept if not path.startswith("/static/")] == ["/"]
 
 
-async def test_what_is_written_with_no_connection_survives_a_reload_and_is_sent_once(phone, network):
+async def test_what_is_written_with_no_connection_survives_a_reload_and_is_sent_once(
+    phone, network
+):
     await can_open_offline(phone)
     network.loses_answer_to = b"POST /api/chat/messages"
     await phone.send("/bought 10 NABIL 500")  # which arrives, though the phone cannot know it
@@ -81,12 +83,16 @@ async def test_an_answer_outlives_a_dropped_line_and_a_killed_server(phone, site
     await expect(phone.unsent).to_contain_text("Waiting for a connection")
     await site.start()
 
-    await expect(phone.replies).to_contain_text(["The first answer.", "The second answer.", "Nabil Bank"])
+    await expect(phone.replies).to_contain_text(
+        ["The first answer.", "The second answer.", "Nabil Bank"]
+    )
     await expect(phone.page.locator("#messages li")).to_have_count(6)
     await expect(phone.unsent).to_have_count(0)
 
 
-async def test_a_message_that_is_turned_away_says_so_and_can_be_sent_again(site, program, new_phone):
+async def test_a_message_that_is_turned_away_says_so_and_can_be_sent_again(
+    site, program, new_phone
+):
     program.limits["messages_per_minute"] = 1
     phone = await new_phone()
     await phone.sign_in(await site.start())

@@ -74,7 +74,9 @@ async def chatting(phone, model):
     await phone.reply_to(phone.site.notify_the_operator("🔔 NABIL: at or above 430"))
     go_on = asyncio.Event()
     table = "| Kind | Paid in |\n|---|---|\n| Bonus | shares |\n| Dividend | cash |"
-    model.will(says(f"A bonus is **not** cash.\n\n{table}\n\nThat is all of it.", pauses={"all": go_on}))
+    model.will(
+        says(f"A bonus is **not** cash.\n\n{table}\n\nThat is all of it.", pauses={"all": go_on})
+    )
     await phone.send("tell me more, please")
     await expect(page.locator("#draft")).to_contain_text("A bonus")
     yield "writing"
@@ -127,8 +129,12 @@ async def faults_of(page, name):
     return [f"{name}: {fault}" for fault in found]
 
 
-@pytest.mark.parametrize(("language", "size"), [*((each, "phone") for each in LANGUAGES), ("en", "desktop")])
-async def test_every_screen_is_accessible_and_fits(language, size, site, network, mail, model, new_phone):
+@pytest.mark.parametrize(
+    ("language", "size"), [*((each, "phone") for each in LANGUAGES), ("en", "desktop")]
+)
+async def test_every_screen_is_accessible_and_fits(
+    language, size, site, network, mail, model, new_phone
+):
     require(AXE.exists(), "Node.js and `make peers`")
     site.program.options["access"] = "open"
     link, phone = await site.start(), await new_phone(**DESKTOP if size == "desktop" else {})
