@@ -78,6 +78,8 @@ class Fact:
     """Whether it is from the guide, whose examples are no source for any company's figures."""
     brokers: frozenset[str] = frozenset()
     """Of a floorsheet's figure: its brokers' numbers, and the first two words of their names."""
+    report: str = ""
+    """Of a figure that a company filed: its report, such as "2082/83 Q3"."""
 
     @property
     def sign(self) -> int:

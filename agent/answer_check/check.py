@@ -5,6 +5,7 @@ from agent.answer_check.evidence import Evidence
 from agent.answer_check.figure_claims import FigureJudge
 from agent.answer_check.reading.brokers import BrokerFinder
 from agent.answer_check.reading.claims import read_answer
+from agent.answer_check.reading.quarters import with_quarters
 from agent.answer_check.reading.subjects import SubjectFinder, securities_in
 from agent.answer_check.rules import RuleBook
 from agent.answer_check.statements import objections_to
@@ -32,7 +33,7 @@ class AnswerCheck:
 
     def judge(self, text: str) -> Verdict:
         reading, evidence, verdict = read_answer(text, self._finder), self.evidence, Verdict()
-        figures = self._brokers.attribute(text, reading.figures)
+        figures = with_quarters(self._brokers.attribute(text, reading.figures))
         FigureJudge(figures, evidence, self._rules, self._topic).judge(verdict)
         is_real = bool(self._topic or evidence.facts)
         judge_dates(reading.dates, evidence, self._calendar, is_real, verdict)

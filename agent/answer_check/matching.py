@@ -112,6 +112,8 @@ def agrees(claim: Claim[Any], fact: Fact, asked: frozenset[str], known: set[str]
 def _period_agrees(claim: Claim[Any], fact: Fact, asked: frozenset[str]) -> bool:
     if fact.stale and {"this_very_day", "price:before"} <= claim.passage.clause.says:
         return "negation" in claim.passage.sentence.says
+    if fact.report and not fact.report.endswith(claim.quarter):
+        return False
     if fact.period == "52" and "today" in claim.passage.clause.says:
         return "span" in claim.passage.sentence.says | claim.passage.setting.heading | asked
     if fact.period == "day":

@@ -119,6 +119,8 @@ def _invents_news(passage: Passage, evidence: Evidence) -> bool:
     news = {name for name in clause if name.startswith("news_of_")} - known
     if _has_dividends(evidence, recent="recently" in sentence):
         news.discard("news_of_a_dividend")
+    if passage.clause.figures and any(fact.report for fact in evidence.facts):
+        news.discard("news_of_earnings")  # its figures are checked against those reports
     if any(tool.derives for tool in evidence.tools_this_turn) or evidence.read_own_data:
         news -= {"news_of_a_dividend", "news_of_an_issue", "news_of_earnings"}
     if not passage.named and not sentence & {"recently", "today"}:

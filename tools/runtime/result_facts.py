@@ -4,10 +4,12 @@ A row's `symbol` (or `index`) is the subject of its figures and of the rows insi
 no such field may name its subject in a class variable, `subject`. In a dictionary, a key that names
 an index is the subject of its value. A `fiscal_year` is the period of its row's figures. A type
 whose figures are general knowledge sets the class variable `general`. A row's `broker`, or its
-`buyer` and `seller`, are the brokers that its figures belong to.
+`buyer` and `seller`, are the brokers that its figures belong to. Its `report` is where
+its profit, EPS and book value were filed.
 """
 
 import inspect
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -24,6 +26,9 @@ from tools.definition import Tool
 from tools.results import Json
 
 Models = tuple[type[BaseModel], ...]
+
+_FILED = ("company_profit", "eps", "book_value")
+_REPORT = re.compile(r"(\d{4})/\d\d( Q[1-4])?")
 
 
 class Text(NamedTuple):
@@ -95,8 +100,18 @@ def _of_row(row: Json, models: Models, outer: Fact) -> Iterator[Fact | Text]:
     for name, value in row.items():
         measure, rows = declared.get(name, Declared(UNDECLARED, ()))
         field = replace(about, measure=measure, period=measure.period or about.period)
+        if measure.name in _FILED:
+            field = replace(field, report=_report_of(row, name))
         yield from _of_value(name, (), about) if _date_in(name) else ()
         yield from _of_value(value, rows, field)
+
+
+def _report_of(row: Json, field: str) -> str:
+    found = _REPORT.fullmatch(str(row.get("report")))
+    if not found:
+        return ""
+    year = int(found[1]) - field.endswith("_year_before")
+    return f"{year}/{(year + 1) % 100:02}{found[2] or ''}"
 
 
 def _brokers_of(row: Json) -> frozenset[str]:

@@ -3,7 +3,8 @@
 A broker is not a subject like a security, since one figure has both: what 58 bought of NABIL.
 """
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby, pairwise
 from typing import NamedTuple
@@ -13,7 +14,9 @@ import regex
 from agent.answer_check.reading.claims import Claim
 from agent.answer_check.reading.figures import Figure
 from agent.answer_check.reading.sentences import Clause, Sentence
+from agent.everyday.lexicon import split_postposition
 from market.symbols.names import Names, is_ordinary
+from market.symbols.spelling import is_devanagari, skeleton, sound
 
 _FLAGS = regex.IGNORECASE | regex.MULTILINE
 _NUMBER = r"(?:no|number|नं|नम्बर)\.?"
@@ -23,6 +26,8 @@ _BEFORE_A_NUMBER = regex.compile(
 _AFTER_A_NUMBER = regex.compile(rf"[ *]{{0,3}}(?:{_NUMBER}(?!\p{{Latin}})|\(|le\b|ले)", _FLAGS)
 _JOINED = regex.compile(r"[ *]{0,3}(?:,|,? (?:and|ra|र)|&)[ *]{1,3}", _FLAGS)
 _REACH = 24
+_FEWEST_CONSONANTS = 3
+_FIRMS = ("सेक्युरि", "सेक्यूरि", "सिक्युरि", "स्टक")
 
 
 class _Mention(NamedTuple):
@@ -42,6 +47,8 @@ class BrokerFinder:
             alone = sum(other.split()[0] == first for other in known) == 1
             if alone and not is_ordinary(first) and not names.symbol(first):
                 self._by_name[first] = key
+        self._by_sound = _unambiguous(self._by_name, sound)
+        self._by_consonants = _unambiguous(self._by_name, _consonants)
 
     def attribute(self, text: str, claims: Sequence[Claim[Figure]]) -> list[Claim[Figure]]:
         """The same claims, each with its `brokers`."""
@@ -74,8 +81,33 @@ class BrokerFinder:
                 yield _Mention(number, figure.start)
         written = [(text[word.start : word.end].casefold(), word.start) for word in sentence.words]
         for (word, start), (following, _) in pairwise([*written, ("", 0)]):
-            if key := self._by_name.get(f"{word} {following}") or self._by_name.get(word):
+            if key := self._named(word, following):
                 yield _Mention(key, start)
+
+    def _named(self, word: str, following: str) -> str | None:
+        """The broker whose name begins with this word, in either script."""
+        stem, ending = split_postposition(word)
+        second = split_postposition(following)[0]
+        if not is_devanagari(word):
+            spellings = (f"{word} {following}", f"{word} {second}", word, stem)
+            return next(filter(None, map(self._by_name.get, spellings)), None)
+        if key := self._by_consonants.get(_consonants(f"{word} {second}")):
+            return key
+        # Consonants alone fit ordinary words too, so they count only for a firm, or one who acts.
+        acts = "ले" in (ending, following) and len(skeleton(stem)) >= _FEWEST_CONSONANTS
+        is_a_name = acts or following.startswith(_FIRMS)
+        by_consonants = self._by_consonants.get(skeleton(stem)) if is_a_name else None
+        return self._by_sound.get(sound(stem)) or by_consonants
+
+
+def _consonants(name: str) -> str:
+    return " ".join(map(skeleton, name.split()))
+
+
+def _unambiguous(names: Mapping[str, str], key_of: Callable[[str], str]) -> dict[str, str]:
+    """The brokers by a key of their names, less any key that two names share."""
+    counts = Counter(map(key_of, names))
+    return {key_of(name): broker for name, broker in names.items() if counts[key_of(name)] == 1}
 
 
 def _runs(mentions: Sequence[_Mention], figures: Sequence[Figure]) -> list[list[_Mention]]:

@@ -60,6 +60,8 @@ class Claim(Generic[Value]):
     """It stands in the "if" part of its sentence."""
     brokers: frozenset[str] = _NOTHING
     """Those that its sentence gives it to. Empty if nothing says."""
+    quarter: str = ""
+    """That its sentence gives it to, as "2082/83 Q3" or "Q3". Empty if nothing says."""
 
     @property
     def is_supposed(self) -> bool:

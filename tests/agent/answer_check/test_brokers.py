@@ -35,6 +35,9 @@ EITHER_WAY = [
     "Top net buyers:\n1. **Broker 92**: +{}\n2. **Broker 42**: +{}",
     "ब्रोकर ९२ ले खुद {} कित्ता किन्यो र ब्रोकर ४२ ले {} कित्ता किन्यो।",
     "92 no. broker le net {} kitta kinyo ra 42 le {} kitta kinyo.",
+    "रोडशोले खुद {} कित्ता किन्यो र सानीले {} कित्ता किन्यो।",
+    "रोडशो सेक्युरिटिजको खुद खरिद {} कित्ता छ, सानी सेक्युरिटीजको {} कित्ता।",
+    "Roadshowle net {} kitta kinyo ra Sanile {} kitta kinyo.",
     TABLE,
 ]
 
@@ -48,6 +51,8 @@ def test_two_brokers_figures_cannot_be_swapped(text):
 @pytest.mark.parametrize(
     "text",
     [
+        "नबिलको सबैभन्दा ठूलो खरिदकर्ताले खुद 66,608 कित्ता किन्यो।",
+        "यो सानो होइन: खुद खरिद 66,608 कित्ता छ।",
         "NABIL's top net buyer took 66,608 units.",
         "Broker 92 bought 70,118 units of NABIL at an average of Rs 557.95, and sold 3,510.",
         "Of 3,26,150 units, broker 92 bought 70,118 and broker 101 bought 12,933.",
