@@ -1,6 +1,7 @@
 """Reading a user's whole ledger. The tools now read only what they need."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from sqlalchemy.ext.asyncio import AsyncConnection
 
@@ -29,6 +30,11 @@ async def open_book(
     return (await open_books(database, board, own)).get(account, Book(account, {}, {}))
 
 
+def as_next_change(entries: Sequence[Entry], existing: Sequence[Entry]) -> list[Entry]:
+    change = max((entry.change for entry in existing), default=0) + 1
+    return [replace(entry, change=change) for entry in entries]
+
+
 async def try_change(
     context: Personal,
     connection: AsyncConnection,
@@ -38,7 +44,7 @@ async def try_change(
 ) -> Change:
     """Works the account out as it is, and as it would be. Nothing is stored."""
     entries = await ledger.read(connection, context.user)
-    added, board = ledger.as_next_change(add, entries), context.exchange.last_known
+    added, board = as_next_change(add, entries), context.exchange.last_known
     changed = [*(entry for entry in entries if entry.change != without), *added]
     async with context.database.lending(connection):
         before = await open_book(context.database, board, account, entries)

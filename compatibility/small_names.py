@@ -1,12 +1,18 @@
 """Short functions and values that the program no longer uses."""
 
+import datetime as dt
+
 import structlog
 from sqlalchemy import delete
 
 from agent.commands.invocation import Invocation
 from messaging.events import Conversation
-from store.database import Transaction
+from portfolio.imports.lines import parse_lines
+from store.database import Database, Transaction
+from store.personal import Tables, collect_packed, unpack
 from store.tables import notes
+from tools.families.portfolio.imports import import_arguments
+from tools.results import Json
 
 log = structlog.get_logger()
 
@@ -22,3 +28,13 @@ async def symbols(self: Invocation, *others: str) -> list[str]:
     known = (await self.services.exchange.board()).securities
     words = [name.upper() for name in await self.names(self.required())]
     return words if len(words) > 1 and all(w in others or w in known for w in words) else []
+
+
+async def collect(database: Database, user: str) -> Tables:
+    return unpack(await collect_packed(database, user))
+
+
+async def arguments_for(content: bytes, today: dt.date) -> Json:
+    """As `import_arguments`, with dates and decimals in the rows."""
+    arguments = await import_arguments(content, today)
+    return arguments | {"rows": parse_lines(arguments["rows"])}

@@ -8,7 +8,7 @@ import asyncio
 import secrets
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 from itertools import groupby
 from typing import Any, cast
@@ -156,11 +156,6 @@ async def _rows(connection: AsyncConnection, user: str, *where: ColumnElement[bo
 
 async def read(connection: AsyncConnection, user: str) -> list[Entry]:
     return every_entry(await rows_of(connection, user))
-
-
-def as_next_change(entries: Sequence[Entry], existing: Sequence[Entry]) -> list[Entry]:
-    change = max((entry.change for entry in existing), default=0) + 1
-    return [replace(entry, change=change) for entry in entries]
 
 
 async def add(tx: Transaction, user: str, entries: Sequence[Entry], now: datetime) -> None:

@@ -42,10 +42,6 @@ def _exported(table: Table) -> list[Column[Any]]:
     return [column for column in table.c if not isinstance(column.type, LargeBinary)]
 
 
-async def collect(database: Database, user: str) -> Tables:
-    return unpack(await collect_packed(database, user))
-
-
 async def collect_packed(database: Database, user: str) -> Packed:
     """Converts nothing, and lets other turns run between batches."""
     packed: Packed = {}

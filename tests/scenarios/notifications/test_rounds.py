@@ -2,6 +2,7 @@
 
 import random
 import re
+from dataclasses import replace
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 
@@ -52,7 +53,8 @@ async def record(watch, user, *entries):
     await watch.start()
     services = watch.assistant.services
     async with services.database.write() as tx:
-        entries = ledger.as_next_change(entries, await ledger.read(tx, f"local:{user}"))
+        change = (await ledger.state(tx, f"local:{user}")).next_change
+        entries = [replace(entry, change=change) for entry in entries]
         await ledger.add(tx, f"local:{user}", entries, services.clock())
 
 

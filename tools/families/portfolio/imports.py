@@ -11,7 +11,7 @@ from messaging.words import Phrase, Words
 from portfolio import ledger, previews
 from portfolio.entries import UNREAD_SYMBOL, Source
 from portfolio.imports.exports import Skipped
-from portfolio.imports.lines import Line, parse_lines
+from portfolio.imports.lines import Line
 from portfolio.imports.reading import read_in_child
 from portfolio.imports.sheets import MAX_ROWS, Unreadable
 from portfolio.imports.transcript_checks import Doubt
@@ -35,12 +35,6 @@ async def import_arguments(content: bytes, today: dt.date) -> Json:
     except Unreadable as problem:
         raise PublicRefusal(problem.code, None, **problem.values) from problem
     return {"source": export.source, "rows": PlainList(export.lines), "skipped": export.skipped}
-
-
-async def arguments_for(content: bytes, today: dt.date) -> Json:
-    """As `import_arguments`, with dates and decimals in the rows."""
-    arguments = await import_arguments(content, today)
-    return arguments | {"rows": parse_lines(arguments["rows"])}
 
 
 class Imported(Result):
