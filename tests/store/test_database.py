@@ -1,5 +1,6 @@
 """Opening, migrating and owning."""
 
+import asyncio
 import stat
 
 import pytest
@@ -11,6 +12,7 @@ from config.problems import OperatorError
 from store.database import Database
 from store.migrations import HEAD, alembic_config
 from store.tables import metadata
+from tests.postgres import DATABASE
 
 # Adding a name here is a promise that the table holds nothing about any user.
 IMPERSONAL = {"installation", "sources", "securities", "quotes", "prices", "profiles", "holidays"}
@@ -29,6 +31,19 @@ async def test_the_migrations_build_exactly_the_tables(program):
 
     async with Database.open(program.settings.database) as database, database.read() as connection:
         await connection.run_sync(check)
+
+
+async def test_processes_that_start_together_create_the_tables_once(program, request):
+    async def start():
+        async with Database.open(program.settings.database) as database:
+            return database.pseudonym("anyone")
+
+    if DATABASE == "postgres":
+        program.use_postgres(request.getfixturevalue("postgres"), "template0")
+
+    pseudonyms = await asyncio.gather(*(start() for _ in range(4)))
+
+    assert (len(set(pseudonyms)), program.count("installation")) == (1, 1)
 
 
 def test_no_table_is_forgotten_by_export_and_deletion():
