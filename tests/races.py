@@ -12,18 +12,17 @@ from sqlalchemy import event
 from messaging.cancellation import cancel_and_wait
 from tests.fakes.server import until
 
-_BLOCKED = """SELECT count(*) FROM pg_stat_activity
-    WHERE datname = current_database() AND cardinality(pg_blocking_pids(pid)) > 0"""
+_BLOCKERS = "SELECT pg_blocking_pids(pid) FROM pg_stat_activity WHERE datname = current_database()"
 
 
-def blocked(program):
-    """How many connections the server is keeping waiting for a lock."""
-    return program.sql(_BLOCKED)[0][0]
+def blocked(program, holder=None):
+    """How many connections wait for a lock: any, or one of the server process `holder`."""
+    return sum(holder in pids if holder else bool(pids) for (pids,) in program.sql(_BLOCKERS))
 
 
-async def must_wait(program, task):
+async def must_wait(program, task, holder=None):
     """Lets the task run until it either ends or waits for a lock, and says which."""
-    await until(lambda: task.done() or blocked(program))
+    await until(lambda: task.done() or blocked(program, holder))
     return not task.done()
 
 
