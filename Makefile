@@ -38,9 +38,11 @@ peers:
 	npm install --prefix tests/peers --no-package-lock --no-audit --no-fund --ignore-scripts
 
 # Installs the wheel, with no pins, far from the checkout, and tries it on the demo market.
+# It must hold all of the web chat's page.
 wheel-check:
 	set -e; scratch=$$(mktemp -d); trap 'rm -rf "$$scratch"' EXIT; \
 	$(PYTHON) -m venv "$$scratch/venv"; "$$scratch/venv/bin/pip" install --quiet .; cd "$$scratch"; \
+	diff -r "$(CURDIR)/bots/web/static" venv/lib/python*/site-packages/bots/web/static; \
 	MITRA_HOME=. MITRA_MARKET=demo venv/bin/nepse-mitra ask '/price NABIL' | grep 'Nabil Bank'
 
 docs: $(INSTALLED)

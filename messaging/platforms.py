@@ -48,6 +48,8 @@ class Platform:
     """Whether a thread of a shared chat lasts, and so can have a digest of its own."""
     keeps_files = False
     """Whether a file that a user sent can be downloaded again after its turn."""
+    resends_files = False
+    """Whether its client answers the button that agrees to a reading by sending the files again."""
     has_home_sections = False
     """Whether its home page takes a post for each section, which `replaces` names."""
 

@@ -123,10 +123,12 @@ async def _was_told(command: Invocation) -> bool:
 def _tell(command: Invocation, sent: Held) -> None:
     """Says where pictures go while the user can still crop theirs, or keep it back."""
     turn = command.turn
-    if platforms.named(turn.conversation.address.platform).keeps_files:
+    platform = platforms.named(turn.conversation.address.platform)
+    if platform.keeps_files:
+        held_pictures.hold(command, sent)
+    if platform.keeps_files or platform.resends_files:
         agree = Button(label=turn.words("pictures.read_it"), action=READ_HELD)
         turn.say(Card(lines=(turn.words("pictures.go_to_anthropic"),), buttons=(agree,)))
-        held_pictures.hold(command, sent)
     else:
         command.say("pictures.go_to_anthropic_if_resent")
     turn.work.defer(lambda tx: preferences.change(tx, turn.user, told_of_pictures=True))

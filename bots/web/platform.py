@@ -27,6 +27,7 @@ class Web(ServedPlatform):
 
     edits = True
     drafts = True
+    resends_files = True
     has_home_sections = True
 
     def is_configured(self, settings: "Settings") -> bool:

@@ -7,6 +7,12 @@ from messaging.words import catalogue
 PATIENCE_MS = 40_000
 """It only turns a hang into a failure."""
 SMALL_PHONE = {"viewport": {"width": 360, "height": 640}, "is_mobile": True, "has_touch": True}
+DESKTOP = {"viewport": {"width": 1280, "height": 760}, "is_mobile": False, "has_touch": False}
+MOST_TABS = 40
+COPY_PICTURE = """async (bytes) => {
+  const picture = new Blob([new Uint8Array(bytes)], {type: "image/png"});
+  await navigator.clipboard.write([new ClipboardItem({"image/png": picture})]);
+}"""
 
 expect.set_options(timeout=PATIENCE_MS)
 
@@ -77,6 +83,20 @@ class Phone:
             await self.button("attach").click()
         file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
         await (await choosing.value).set_files(file)
+
+    async def paste_picture(self, png):
+        """Through the real clipboard, which a headless browser shares with no other program."""
+        await self.page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+        await self.page.evaluate(COPY_PICTURE, list(png))
+        await self.box.press("ControlOrMeta+v")
+
+    async def press_by_keyboard(self, control, by="Tab"):
+        await expect(control).to_be_visible()
+        for _ in range(MOST_TABS):
+            if await control.evaluate("(control) => control === document.activeElement"):
+                return await self.page.keyboard.press("Enter")
+            await self.page.keyboard.press(by)
+        raise AssertionError(f"{by} never reaches {control}")
 
     async def invite(self, name):
         """As an admin, makes a link for a new user."""

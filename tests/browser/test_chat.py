@@ -2,19 +2,13 @@
 
 import asyncio
 import json
-from io import BytesIO
 
-from PIL import Image
 from playwright.async_api import expect
 
+from tests.browser.phone import DESKTOP
 from tests.fakes.anthropic import calls, says
 from tests.portfolio.exports import VALUES, as_csv
-
-PASTE = """(box, bytes) => {
-  const clipboardData = new DataTransfer();
-  clipboardData.items.add(new File([new Uint8Array(bytes)], "image.png", {type: "image/png"}));
-  box.dispatchEvent(new ClipboardEvent("paste", {clipboardData, bubbles: true}));
-}"""
+from tests.portfolio.screens import PORTFOLIO, draw, reads
 
 
 async def test_a_question_a_chart_an_approval_an_import_and_a_reload(phone, model):
@@ -104,12 +98,47 @@ async def test_writing_with_a_keyboard_suggestions_and_files(phone, model):
 
     await phone.attach("huge.csv", bytes(6 * 2**20))
     await expect(page.locator("#toasts")).to_contain_text("huge.csv is too large")
-    picture = BytesIO()
-    Image.new("RGB", (40, 40), "white").save(picture, "PNG")
-    await phone.box.evaluate(PASTE, list(picture.getvalue()))
-    await expect(page.locator("#attachments li")).to_have_text(["image.png"])
-    await page.get_by_role("button", name="Remove image.png").click()
+    await phone.attach("small.csv", b"a,b")
+    await page.get_by_role("button", name="Remove small.csv").click()
     await expect(page.locator("#attachments")).to_be_hidden()
+
+
+async def test_a_pasted_screenshot_is_read_once_the_user_agrees(phone, model, program):
+    model.will(reads(PORTFOLIO))
+    await phone.paste_picture(draw())
+    await expect(phone.page.locator("#attachments li")).to_have_text(["image.png"])
+    notice = await phone.ask("")
+    await expect(notice).to_contain_text("go to Anthropic")
+    assert (model.requests, program.count("web_uploads")) == ([], 0)
+
+    card = await phone.reply_to(phone.button("pictures.read_it", notice).click())
+    again = await phone.reply_to(phone.button("pictures.read_it", notice).click())
+
+    await expect(card).to_contain_text("NABIL: 0 → 100")
+    await expect(again).to_contain_text("no longer waiting")
+    assert len(model.requests) == 1
+
+
+async def test_all_of_it_can_be_done_with_a_keyboard_alone(site, new_phone):
+    link, phone = await site.start(), await new_phone(**DESKTOP)
+    page, keyboard = phone.page, phone.page.keyboard
+    await page.goto(link)
+    await phone.press_by_keyboard(phone.button("sign_in"))
+    await phone.is_in_the_chat()
+    await expect(phone.box).to_be_focused()
+
+    await keyboard.type("/chart NABIL")
+    chart = (await phone.reply_to(keyboard.press("Enter"))).locator(".chart")
+    await phone.press_by_keyboard(chart, by="Shift+Tab")
+    await expect(phone.dialog).to_be_visible()
+    await keyboard.press("Escape")
+    await expect(chart).to_be_focused()
+
+    await phone.press_by_keyboard(page.locator("#settings-tab"), by="Shift+Tab")
+    card = await phone.reply_to(phone.press_by_keyboard(phone.button("more_delete")))
+    await phone.press_by_keyboard(phone.button("cards.deny", card))
+    await expect(phone.button("cards.deny")).to_have_count(0)
+    await expect(card.locator(".card")).to_be_focused()
 
 
 async def test_earlier_messages_load_above_without_moving_the_reader(phone):

@@ -11,12 +11,12 @@ import pytest
 from playwright.async_api import expect
 
 from messaging.words import LANGUAGES
+from tests.browser.phone import DESKTOP
 from tests.fakes.anthropic import says
 from tests.shared import require
 
 AXE = Path(__file__).parents[2] / "node_modules" / "axe-core" / "axe.min.js"
 SCREENSHOTS = os.environ.get("MITRA_TEST_SCREENSHOTS")
-DESKTOP = {"viewport": {"width": 1280, "height": 760}, "is_mobile": False, "has_touch": False}
 
 VIOLATIONS = """async () => {
   const rules = {"target-size": {enabled: true}};

@@ -9,7 +9,7 @@ from aiohttp import web
 
 from bots.web.chat import errors, incoming, shapes, transcript, uploads
 from bots.web.chat.addresses import PLATFORM, conversation_of
-from bots.web.chat.incoming import Keyed, PostedFiles, PostedMessage, PostedTap
+from bots.web.chat.incoming import Keyed, Posted, PostedFiles, PostedMessage, PostedTap
 from bots.web.chat.transcript import Content, SentFile
 from bots.web.chat.wakeups import Wakeups
 from bots.web.signin.cookies import signed_in
@@ -27,6 +27,13 @@ _INBOX_KNOWS_A_KEY = timedelta(days=1)
 older one, from a phone that was off for days, for a new message."""
 
 
+async def _from_a_user(request: web.Request, shape: type[Posted]) -> tuple[str, Posted]:
+    """A body can take minutes to arrive, so the sign-in is looked up again once it has."""
+    await signed_in(request)
+    posted = await incoming.read_json(request, shape)
+    return (await signed_in(request)).user, posted
+
+
 class Writing:
     """Takes messages, taps and requests for the home view, and stores the messages let in."""
 
@@ -41,17 +48,15 @@ class Writing:
         """By reference, while their request waits for the inbox."""
 
     async def message(self, request: web.Request) -> web.Response:
-        user = (await signed_in(request)).user
         if request.content_type != "multipart/form-data":
-            posted = await incoming.read_json(request, PostedMessage)
+            user, posted = await _from_a_user(request, PostedMessage)
             return await self._send(user, posted, PostedFiles())
-        with self._place_to_upload(user):
+        with self._place_to_upload((await signed_in(request)).user):
             posted, files = await incoming.read_form(request, self._services.settings.limits)
-            return await self._send(user, posted, files)
+            return await self._send((await signed_in(request)).user, posted, files)
 
     async def tap(self, request: web.Request) -> web.Response:
-        user = (await signed_in(request)).user
-        posted = await incoming.read_json(request, PostedTap)
+        user, posted = await _from_a_user(request, PostedTap)
         tapped = await transcript.numbered(self._database, user, posted.message)
         if tapped is None:
             raise errors.not_found("message")
@@ -67,11 +72,9 @@ class Writing:
         return web.json_response({}, status=202)
 
     async def home(self, request: web.Request) -> web.Response:
-        user = (await signed_in(request)).user
-        key = (await incoming.read_json(request, Keyed)).key
-        await self._pass_on(
-            key, Tap(conversation=conversation_of(user, HOME), action="", tap_id=key)
-        )
+        user, posted = await _from_a_user(request, Keyed)
+        tap = Tap(conversation=conversation_of(user, HOME), action="", tap_id=posted.key)
+        await self._pass_on(posted.key, tap)
         return web.json_response({}, status=202)
 
     async def keep(self, tx: Transaction, message: Message) -> None:

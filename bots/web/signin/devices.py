@@ -76,11 +76,11 @@ async def _sign_out(request: web.Request) -> web.Response:
 
 @ROUTES.post("/api/invitations")
 async def _invite(request: web.Request) -> web.Response:
+    name = (await body_of(request, _Invitee)).name  # first, as a sign-in can end while it arrives
     services, sign_in = request.app[SERVICES], await cookies.signed_in(request)
     database, site = services.database, site_of(services.settings)
     if (await people.find(database, sign_in.user)).role != "admin":
         raise errors.not_admin()
-    name = (await body_of(request, _Invitee)).name
     await allowances.count_change(request, sign_in.user)
     async with database.write(subject("invitations")) as tx:
         invitation = await invitations.invite(database, tx, site, PLATFORM, name, services.clock())

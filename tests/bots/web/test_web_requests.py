@@ -1,8 +1,12 @@
 """Requests that the web chat's routes refuse."""
 
+import asyncio
 import json
 
+import pytest
+
 from agent.intake import worker
+from bots.web.chat import writing
 from tests.fakes.server import until
 from tests.fakes.web import form, text_in
 from tests.harness import ASHA, on
@@ -63,6 +67,40 @@ async def test_every_route_needs_a_sign_in(bot, program, chat):
     statuses += [(await phone.post(route))[0] for route in ("messages", "taps", "home")]
 
     assert statuses == [401] * 8
+
+
+@pytest.mark.parametrize(
+    ("route", "kind", "body"),
+    [
+        ("messages", JSON, json.dumps({"key": KEY, "text": "/index"})),
+        ("messages", FORM, PART.format("key", KEY) + PART.format("text", "/index") + "--b--\r\n"),
+        ("taps", JSON, json.dumps({"key": KEY, "message": 1, "action": "a"})),
+        ("home", JSON, json.dumps({"key": KEY})),
+    ],
+    ids=["message", "upload", "tap", "home"],
+)
+async def test_a_request_that_ends_after_its_sign_in_is_refused(
+    bot, program, monkeypatch, route, kind, body
+):
+    phone, signed_in, was_let_in = await device_of(bot), writing.signed_in, asyncio.Event()
+
+    async def noting(request):
+        sign_in = await signed_in(request)
+        was_let_in.set()
+        return sign_in
+
+    async def slowly():
+        yield body[:5].encode()
+        await was_let_in.wait()
+        await program.change("DELETE FROM sign_ins")
+        yield body[5:].encode()
+
+    monkeypatch.setattr(writing, "signed_in", noting)
+    sent = {"data": slowly(), "headers": {"Content-Type": kind}}
+
+    status, _ = await phone.call("POST", f"/api/chat/{route}", **sent)
+
+    assert (status, program.count("seen_events")) == (401, 0)
 
 
 async def test_uploads_have_the_limits_that_the_page_is_told(bot, program, chat):

@@ -6,6 +6,7 @@ import { toast } from "../shell/notices.js";
 import { recall, remember } from "../shell/remembered.js";
 import { sayError } from "../shell/words.js";
 import { takeAttachments } from "./attachments.js";
+import { holdPictures } from "./held-pictures.js";
 import { send } from "./sending.js";
 import { closeSuggestions, steerSuggestions } from "./suggestions.js";
 
@@ -49,6 +50,7 @@ form.addEventListener("submit", async (event) => {
   changed();
   closeSuggestions();
   const files = await takeAttachments();
+  holdPictures(text, files);
   if (text || files.length > 0) await send(text, files);
 });
 part("send").addEventListener("mousedown", (event) => event.preventDefault()); // the keyboard stays

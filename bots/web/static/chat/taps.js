@@ -12,17 +12,27 @@ const PATIENCE_MS = 10_000;
 
 /** @type {Map<string, (value?: unknown) => void>} */
 const waiting = new Map();
+/** @type {Map<string, () => boolean>} */
+const ownAnswers = new Map();
+
+/**
+ * @param {string} action
+ * @param {() => boolean} answer Returns false to leave the tap to the server.
+ */
+export function answerOnThePage(action, answer) {
+  ownAnswers.set(action, answer);
+}
 
 /**
  * @param {number} message
  * @param {string} action
  */
-export function tap(message, action) {
+export async function tap(message, action) {
   if (action.startsWith("run:")) {
     goTo("chat");
     scrollToEnd();
   }
-  return act("chat/taps", { message, action });
+  if (!ownAnswers.get(action)?.()) await act("chat/taps", { message, action });
 }
 
 /**
