@@ -8,6 +8,8 @@ import certifi
 import pytest
 import structlog
 import trustme
+from sqlalchemy.dialects.sqlite.aiosqlite import SQLiteDialect_aiosqlite
+from sqlalchemy.util import LRUCache
 
 from store import sqlite
 from store.database import Database
@@ -42,6 +44,23 @@ def _commits_do_not_wait_for_the_disk():
     """Only in this process. Those that the tests kill still sync."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(sqlite, "_PRAGMAS", (*sqlite._PRAGMAS, "synchronous = OFF"))
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _statements_are_compiled_once():
+    """Each SQLite engine would compile the same hundred again. The cache's key has the dialect."""
+    make, compiled = sqlite.engine, LRUCache(5000)
+
+    def sharing(*arguments, **options):
+        return make(*arguments, **options, execution_options={"compiled_cache": compiled})
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(sqlite, "engine", sharing)
+        patch.setattr(
+            SQLiteDialect_aiosqlite, "__eq__", lambda one, other: type(one) is type(other)
+        )
+        patch.setattr(SQLiteDialect_aiosqlite, "__hash__", lambda dialect: hash(type(dialect)))
         yield
 
 
