@@ -1,9 +1,13 @@
 """What the running bot counts. No label holds anything that a user wrote, or who they are."""
 
+from typing import TYPE_CHECKING
+
 from prometheus_client import Counter, Histogram
 
-from agent.answer_check.verdict import Verdict
 from agent.llm.model import Usage
+
+if TYPE_CHECKING:
+    from agent.answer_check.verdict import Verdict
 
 _SECONDS = (0.025, 0.05, 0.1, 0.25, 0.5, 1, 2, 4, 8, 15, 30, 60, 120, 300)
 
@@ -36,7 +40,7 @@ def count_request(usage: Usage, microdollars: int) -> None:
         _tokens.labels(kind).inc(tokens)
 
 
-def count_check(verdict: Verdict, *, rewritten: bool) -> None:
+def count_check(verdict: "Verdict", *, rewritten: bool) -> None:
     passed = "rewritten" if rewritten else "labelled" if verdict.examples else "passed"
     _checks.labels("withheld" if verdict.unsupported else passed).inc()
 

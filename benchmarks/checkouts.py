@@ -10,6 +10,8 @@ from tempfile import TemporaryDirectory
 from benchmarks.report import Spoiled
 
 CHECKOUT = Path(__file__).resolve().parent.parent
+RELEASE = "205874f"
+"""The first release, which some rows are measured against."""
 
 
 @contextmanager

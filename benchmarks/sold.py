@@ -6,11 +6,11 @@ from functools import partial
 
 from benchmarks.actions import SALE, import_trades, trade_books
 from benchmarks.bot import PATIENCE_SECONDS, Bot
+from benchmarks.checkouts import RELEASE
 from benchmarks.launch import MITRA, Setup, launch
 from benchmarks.report import Line
 from benchmarks.rounds import interleave
 
-RELEASE = "205874f"
 _ROWS = 20_000
 _USER = 7_000_000_000
 

@@ -1,33 +1,58 @@
-"""Wall time of `nepse-mitra --help`, against only importing the model's SDK."""
+"""Wall time of a command, from its start to its exit."""
 
 import asyncio
 import sys
 import time
-from asyncio.subprocess import DEVNULL, PIPE
+from asyncio.subprocess import PIPE
 from functools import partial
 from pathlib import Path
 
+from benchmarks.asks import QUICK_ANSWER
+from benchmarks.checkouts import CHECKOUT, RELEASE, checkout_of, require_code_from
 from benchmarks.environment import environment
 from benchmarks.launch import new_home
 from benchmarks.report import Line, Spoiled
-from benchmarks.rounds import interleave
+from benchmarks.rounds import Medians, Timing, interleave
+
+_MITRA = str(Path(sys.executable).with_name("nepse-mitra"))
 
 
-async def measure(quick: bool) -> list[Line]:
+async def measure_help(quick: bool) -> list[Line]:
     with new_home() as home:
-        ours = partial(_seconds, home, str(Path(sys.executable).with_name("nepse-mitra")), "--help")
-        sdk = partial(_seconds, home, sys.executable, "-c", "import anthropic")
-        await interleave(ours, sdk, rounds=1)  # the first run also compiles, and reads the disk
-        medians = await interleave(ours, sdk, 3 if quick else 11)
+        ours = _timing(home, CHECKOUT, _MITRA, "--help")
+        sdk = _timing(home, CHECKOUT, sys.executable, "-c", "import anthropic")
+        medians = await _compare(ours, sdk, quick)
     return [medians.line("help: wall time, against import anthropic", at_most=0.25)]
 
 
-async def _seconds(home: Path, *command: str) -> float:
-    variables, began = environment(home), time.perf_counter()
+async def measure_ask(quick: bool) -> list[Line]:
+    command, expected = (_MITRA, "ask", QUICK_ANSWER.text), QUICK_ANSWER.expected
+    with new_home() as home, new_home() as old_home, checkout_of(RELEASE) as release:
+        ours = _timing(home, CHECKOUT, *command, expected=expected)
+        released = _timing(old_home, release, *command, expected=expected)
+        medians = await _compare(ours, released, quick)
+    return [medians.line(f"ask: wall time, against {RELEASE}", at_most=0.5)]
+
+
+async def _compare(ours: Timing, against: Timing, quick: bool) -> Medians:
+    await interleave(ours, against, rounds=1)  # the first run also compiles, and makes the tables
+    return await interleave(ours, against, 3 if quick else 11)
+
+
+def _timing(home: Path, code: Path, *command: str, expected: str = "") -> Timing:
+    variables = environment(home) | {"PYTHONPATH": str(code)}
+    require_code_from(code, variables, home)
+    return partial(_seconds, command, variables, home, expected)
+
+
+async def _seconds(
+    command: tuple[str, ...], variables: dict[str, str], home: Path, expected: str
+) -> float:
+    began = time.perf_counter()
     process = await asyncio.create_subprocess_exec(
-        *command, env=variables, cwd=home, stdout=DEVNULL, stderr=PIPE
+        *command, env=variables, cwd=home, stdout=PIPE, stderr=PIPE
     )
-    _, errors = await process.communicate()
-    if process.returncode:
-        raise Spoiled(f"{' '.join(command)} failed: {errors.decode()}")
+    output, errors = await process.communicate()
+    if process.returncode or expected not in output.decode():
+        raise Spoiled(f"{' '.join(command)} failed: {output.decode()}{errors.decode()}")
     return time.perf_counter() - began

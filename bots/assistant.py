@@ -1,11 +1,12 @@
 """The assistant's parts, joined to each other."""
 
-from agent.llm.loop import ModelLoop
+from agent.llm.lazy_loop import LazyModelLoop
 from agent.llm.model import Model
 from agent.routing.card_taps import CardTaps
 from agent.routing.router import Router
 from messaging.words import LANGUAGES, catalogue
 from tools.context import Services
+from tools.guide.search import index_guide
 from tools.runtime.runner import Runner
 
 
@@ -16,10 +17,16 @@ class Assistant:
     """
 
     def __init__(self, services: Services, runner: Runner, model: Model | None) -> None:
-        for language in LANGUAGES:
-            catalogue(language)  # now, so that no turn waits for the disk
         self.services = services
         self.runner = runner
         self.taps = CardTaps(runner, services)
-        self.loop = ModelLoop(model, runner, services) if model else None
+        self.loop = LazyModelLoop(model, runner, services) if model else None
         self.router = Router(services, runner, self.taps, self.loop)
+
+    def preload(self) -> None:
+        """Loads now what would be loaded at first use, so that no turn holds up the others."""
+        for language in LANGUAGES:
+            catalogue(language)
+        index_guide()
+        if self.loop:
+            self.loop.load()

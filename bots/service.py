@@ -26,7 +26,6 @@ from messaging.channel import Channel, Sender
 from messaging.queues.dispatcher import Dispatcher
 from store.run_lock import RunLock
 from tools.context import Services
-from tools.guide.search import index_guide
 
 log = structlog.get_logger()
 
@@ -60,7 +59,7 @@ async def _run(
     services = assistant.services
     settings, http = services.settings, web.Application()
     http[SERVICES] = services
-    await asyncio.to_thread(index_guide)
+    await asyncio.to_thread(assistant.preload)
     async with AsyncExitStack() as stack:
         stack.callback(gc.unfreeze)  # see `_finish_loading`
         channels = {p.name: p.open_channel(settings, http) for p in platforms}

@@ -2,12 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import JSON, ColumnElement, Insert, Table, Text, cast, or_
-from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.dialects import sqlite
 
 from store.database import Transaction
+
+if TYPE_CHECKING:
+    from sqlalchemy.dialects import postgresql
 
 
 async def upsert(tx: Transaction, table: Table, rows: Sequence[Mapping[str, Any]]) -> int:
@@ -24,8 +27,12 @@ async def insert_missing(tx: Transaction, table: Table, rows: Sequence[Mapping[s
     return (await tx.execute(_insert_missing(tx.dialect.name, table), rows)).rowcount
 
 
-def insert_in(dialect: str, table: Table) -> sqlite.Insert | postgresql.Insert:
-    return sqlite.insert(table) if dialect == "sqlite" else postgresql.insert(table)
+def insert_in(dialect: str, table: Table) -> "sqlite.Insert | postgresql.Insert":
+    if dialect == "sqlite":
+        return sqlite.insert(table)
+    from sqlalchemy.dialects import postgresql  # slow to import, and SQLite has no use for it
+
+    return postgresql.insert(table)
 
 
 @cache

@@ -28,7 +28,7 @@ _RESERVED_FIELDS = {
 class Result(BaseModel):
     """Its fields are what the model reads. Its card is what a person reads."""
 
-    model_config = ConfigDict(frozen=True)
+    model_config = ConfigDict(frozen=True, defer_build=True)  # a command uses one of many
 
     sets_own_status: ClassVar[bool] = False
     """Whether its `status` field is meant to say how the call ended: "ok", or else "error"."""

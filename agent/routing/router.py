@@ -5,7 +5,7 @@ from agent.commands.general import asks_to_stop
 from agent.commands.invocation import Invocation
 from agent.intake.arrival_limits import oversize
 from agent.llm import conversation_history
-from agent.llm.loop import ModelLoop
+from agent.llm.lazy_loop import LazyModelLoop
 from agent.parsing.quick_questions import QuickQuestion, may_ask_for_a_price, read_question
 from agent.routing import strangers
 from agent.routing.attachments import Download, can_read, explain_unread, read_attachments
@@ -32,7 +32,7 @@ class Router:
     """Hands each event to a command, a card, a quick answer, a reading or the model loop."""
 
     def __init__(
-        self, services: Services, runner: Runner, taps: CardTaps, loop: ModelLoop | None
+        self, services: Services, runner: Runner, taps: CardTaps, loop: LazyModelLoop | None
     ) -> None:
         self._services = services
         self._runner = runner

@@ -1,8 +1,10 @@
 """What every command does around its own work: settings, logging, and errors as one line."""
 
+import gc
 import signal
 import sys
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 import typer
@@ -29,6 +31,17 @@ def execute(work: Callable[["Settings"], Coroutine[Any, Any, None]]) -> None:
     except OperationalError as error:
         typer.echo(f"The database failed: {cause_of(error)}", err=True)
         raise typer.Exit(2) from error
+
+
+@contextmanager
+def importing() -> Iterator[None]:
+    """Keeps the garbage collector from searching what is imported, now and at the exit."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def let_ctrl_c_interrupt() -> None:

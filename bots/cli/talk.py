@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bots.cli.running import execute
+from bots.cli.running import execute, importing
 
 if TYPE_CHECKING:
     from config.settings import Settings
@@ -58,12 +58,13 @@ def ask(
     yes: Yes = False,
 ) -> None:
     """Send one message and print the answer."""
-    from bots.terminal.chat import show_and_settle
-    from bots.terminal.screen import Screen
-    from bots.terminal.session import Session
-    from bots.wiring import open_assistant
-    from messaging.events import Attachment
-    from messaging.words import Words
+    with importing():
+        from bots.terminal.chat import show_and_settle
+        from bots.terminal.screen import Screen
+        from bots.terminal.session import Session
+        from bots.wiring import open_assistant
+        from messaging.events import Attachment
+        from messaging.words import Words
 
     screen = Screen()
     attachments = tuple(
@@ -96,10 +97,11 @@ def tool(
 
     Exits with 1 if the call was refused or was not approved. Cards go to standard error.
     """
-    from bots.terminal.screen import Screen, save
-    from bots.terminal.session import Session
-    from bots.wiring import open_assistant
-    from messaging.events import storable
+    with importing():
+        from bots.terminal.screen import Screen, save
+        from bots.terminal.session import Session
+        from bots.wiring import open_assistant
+        from messaging.events import storable
 
     try:
         parsed = json.loads(storable(arguments))

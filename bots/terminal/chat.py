@@ -7,7 +7,6 @@ from concurrent.futures import Future
 from contextlib import AsyncExitStack
 from typing import TypeAlias
 
-from bots.terminal.notices import keep_watch
 from bots.terminal.screen import Screen
 from bots.terminal.session import Session
 from bots.wiring import open_assistant
@@ -33,6 +32,8 @@ async def show_and_settle(session: Session, screen: Screen, turn: Turn, choose: 
 
 
 async def chat(settings: Settings, user: str) -> None:
+    from bots.terminal.notices import keep_watch  # `ask` has no use for the notification jobs
+
     screen = Screen()
     async with AsyncExitStack() as stack:
         assistant = await stack.enter_async_context(open_assistant(settings))

@@ -54,7 +54,7 @@ Html = Annotated[str, AfterValidator(strip_html)]
 class Reply(BaseModel):
     """The base of the shapes in which NEPSE's site answers."""
 
-    model_config = ConfigDict(alias_generator=to_camel, frozen=True)
+    model_config = ConfigDict(alias_generator=to_camel, frozen=True, defer_build=True)
 
 
 class DailyRow(Reply):

@@ -11,7 +11,6 @@ from decimal import Decimal
 from itertools import islice
 from unicodedata import normalize
 
-import chardet
 from python_calamine import CalamineSheet, PasswordError, SheetTypeEnum, load_workbook
 
 MAX_ROWS = 20_000
@@ -52,6 +51,8 @@ def readings(content: bytes) -> Iterator[tuple[str, Iterator[Line]]]:
     if content.startswith((_ZIP, _COMPOUND_FILE)):
         yield from (("", _lines(rows)) for rows in _sheets(content))
         return
+    import chardet  # slow to import, and only the child process that reads files needs it
+
     found = chardet.detect(_sample(content), include_encodings=_ENCODINGS)
     text = content.decode(found["encoding"] or "utf-8", errors="replace")
     for separator in ",;\t|":

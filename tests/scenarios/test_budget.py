@@ -147,7 +147,7 @@ async def test_a_wait_ends_with_the_turns_time(bot, program, model, monkeypatch)
     await crowd(bot, 1)
     await until(lambda: model.requests)
     hurried = bot.assistant.services.settings.limits.model_copy(update={"turn_seconds": 0.1})
-    monkeypatch.setattr(bot.assistant.loop, "_limits", hurried)
+    monkeypatch.setattr(bot.assistant.loop.load(), "_limits", hurried)
 
     async with asyncio.timeout(20):
         turn = await Session(bot.assistant, "me").say("explain")
