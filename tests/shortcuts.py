@@ -57,9 +57,7 @@ def _statements_are_compiled_once():
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(sqlite, "engine", sharing)
-        patch.setattr(
-            SQLiteDialect_aiosqlite, "__eq__", lambda one, other: type(one) is type(other)
-        )
+        patch.setattr(SQLiteDialect_aiosqlite, "__eq__", lambda a, b: type(a) is type(b))
         patch.setattr(SQLiteDialect_aiosqlite, "__hash__", lambda dialect: hash(type(dialect)))
         yield
 

@@ -17,6 +17,8 @@ from functools import cache
 from importlib import import_module
 from pathlib import Path
 
+from pydantic import BaseModel
+
 LAYERS = ("agent", "bots", "config", "market", "messaging", "portfolio", "store", "tools")
 _SPECIAL_METHODS = {
     f"__{name}__"
@@ -26,6 +28,8 @@ _SPECIAL_METHODS = {
 
 def parameters_of(function):
     written, last = [], None
+    if isinstance(function, type) and issubclass(function, BaseModel):
+        function.model_rebuild()  # one whose building is deferred has no signature until then
     for parameter in inspect.signature(function).parameters.values():
         kind = parameter.kind
         if last == parameter.POSITIONAL_ONLY != kind:
