@@ -21,6 +21,7 @@ from messaging.queues.dispatcher import Dispatcher
 from messaging.replies import DraftPost, Outgoing, Prose, plain
 from messaging.text.compose import compose, split
 from messaging.text.styled import Styled
+from store import scopes
 from store.database import Database, Transaction
 
 log = structlog.get_logger()
@@ -129,7 +130,7 @@ class Draft:
                 self._message_id = ""
 
     async def withdraw(self) -> None:
-        async with self._database.write() as tx:
+        async with self._database.write(scopes.of_user(self._post.conversation.user)) as tx:
             await outbox.forget_tag(tx, self._tag)
         await self._channel.retract(self._address, self._message_id)
 
@@ -155,7 +156,9 @@ class Draft:
             if latest != shown:
                 post = self._laid_out(latest, link_hosts)
                 await self._until_spare()
-                self._pacer.take_for_draft(self._address, redraw=self._is_up)
+                while not await self._pacer.try_for_draft(self._address, redraw=self._is_up):
+                    await asyncio.sleep(_POLL_SECONDS)
+                    await self._until_spare()
                 self._sending = asyncio.create_task(self._send(post))
                 self._sending.add_done_callback(lambda sent: sent.cancelled() or sent.exception())
                 await asyncio.shield(self._sending)
@@ -191,13 +194,13 @@ class Draft:
             self._pacer.hold_drafts(delay.seconds or 0)
             raise
         finally:
-            self._pacer.rest(self._address)
+            await self._pacer.sent(self._address)
         self._is_up = True
         if self._typing:
             cancel(self._typing)
         if self._message_id != post.replaces:
-            async with self._database.write() as tx:
-                user, chat = post.conversation.user, self._address.chat
+            user, chat = post.conversation.user, self._address.chat
+            async with self._database.write(scopes.of_user(user)) as tx:
                 await outbox.remember_tag(
                     tx, self._tag, user, chat, self._message_id, self._clock()
                 )

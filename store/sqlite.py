@@ -49,6 +49,9 @@ class Sqlite:
             lock.take()
             yield lock
 
+    def cluster(self, lease_seconds: float) -> None:
+        """A file has no way to wake another process."""
+
     async def scrub(self) -> None:
         """Empties the write-ahead log, which still holds old copies of deleted rows."""
         async with self.readers.connect() as connection:

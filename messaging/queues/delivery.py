@@ -16,8 +16,11 @@ from messaging.queues import outbox
 from messaging.queues.lanes import backoff
 from messaging.queues.outbox import Queued
 from messaging.queues.pacer import UNPACED, Pacer
+from messaging.queues.shared_pacer import SharedPacer
 from messaging.replies import Outgoing
 from messaging.text.styled import Styled
+from store import scopes
+from store.cluster import Cluster
 from store.database import Database, Transaction
 from store.faults import log_failure
 
@@ -33,11 +36,22 @@ Wait: TypeAlias = Callable[[Address], Awaitable[None]]
 class Delivery:
     """Sends queued replies to their platform, and records each outcome in the outbox."""
 
-    def __init__(self, database: Database, sender: Sender, clock: Clock, *, paced: bool) -> None:
+    def __init__(
+        self,
+        database: Database,
+        sender: Sender,
+        clock: Clock,
+        *,
+        paced: bool,
+        cluster: Cluster | None = None,
+    ) -> None:
         self._database = database
         self._sender = sender
         self._clock = clock
-        self.pacer = Pacer(sender.pace if paced else UNPACED)
+        pace = sender.pace if paced else UNPACED
+        self.pacer = (
+            SharedPacer(pace, sender.platform, cluster, database) if cluster else Pacer(pace)
+        )
 
     async def deliver(self, queued: Queued, wait_for_a_place: Wait) -> list[Outgoing]:
         """Returns what was queued instead, if it could not be sent. Raises TryLater."""
@@ -70,7 +84,7 @@ class Delivery:
                 log.info("a chat cannot be reached", platform=platform, reason=str(error))
                 return outgoing, None
             finally:
-                self.pacer.rest(outgoing.address)
+                await self.pacer.sent(outgoing.address)
 
     async def _record(
         self, queued: Queued, sent: Outgoing, message_id: str | None, instead: list[Outgoing]
@@ -85,9 +99,10 @@ class Delivery:
                 chat, now = sent.address.chat, self._clock()
                 await outbox.remember_tag(tx, sent.tag, sent.user, chat, message_id, now)
 
+        scope = scopes.of_user(sent.user) if sent.user else scopes.subject("unowned deliveries")
         for failures in count(1):
             try:
-                async with self._database.write() as tx:
+                async with self._database.write(scope) as tx:
                     await record(tx)
                 break
             except Exception as error:

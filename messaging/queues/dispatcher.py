@@ -1,6 +1,7 @@
 """Delivers the outbox: in order within a chat, within the flood limits, at least once.
 
 Each chat's replies have a lane of their own. A platform's broadcasts share one, and give way.
+In a cluster any member may claim a chat's next reply, and only the leader sends broadcasts.
 """
 
 import asyncio
@@ -15,16 +16,19 @@ from messaging.cancellation import cancel_and_wait
 from messaging.channel import Sender, TryLater
 from messaging.events import Address
 from messaging.queues import outbox
+from messaging.queues.claims import ClaimedLanes
 from messaging.queues.delivery import Delivery
 from messaging.queues.lanes import Lanes, backoff
 from messaging.queues.outbox import Chat, Queued
 from messaging.queues.pacer import Pacer
 from messaging.replies import Outgoing
+from store.cluster import Cluster
 from store.database import Database
 
 log = structlog.get_logger()
 
 BROADCASTS_AT_ONCE = 4
+_BROADCASTS_DUE = "broadcasts"
 _CHATS_IN_A_BATCH = 200
 _SLOW_SECONDS = 1
 """After this, the other broadcasts go on without waiting for one."""
@@ -39,19 +43,32 @@ class Dispatcher:
     """Delivers the outbox, in order for each chat, with replies ahead of broadcasts."""
 
     def __init__(
-        self, database: Database, channels: Mapping[str, Sender], clock: Clock, *, paced: bool
+        self,
+        database: Database,
+        channels: Mapping[str, Sender],
+        clock: Clock,
+        *,
+        paced: bool,
+        cluster: Cluster | None = None,
     ) -> None:
         self._database = database
         self._clock = clock
         self._deliveries = {
-            platform: Delivery(database, sender, clock, paced=paced)
+            platform: Delivery(database, sender, clock, paced=paced, cluster=cluster)
             for platform, sender in channels.items()
         }
-        self._replies = Lanes(self._reply_next)
+        self._cluster = cluster
+        self._replies = (
+            ClaimedLanes(self._reply_next, cluster, outbox.SHARED, channels)
+            if cluster
+            else Lanes(self._reply_next)
+        )
         self._broadcasts = Lanes(self._broadcast_batch)
         self._gave_way: set[Chat] = set()
         self._slow: dict[Chat, asyncio.Task[bool]] = {}
         self._finishing = Lanes(self._finish_slow)
+        if cluster:
+            cluster.subscribe(_BROADCASTS_DUE, self._wake_broadcasts)
 
     def wake(self, replies: Iterable[Outgoing]) -> None:
         for outgoing in replies:
@@ -61,7 +78,15 @@ class Dispatcher:
             if outgoing.due_at is None:
                 self._replies.wake(Chat(address.platform, address.chat))
             elif outgoing.due_at <= self._clock():
-                self._broadcasts.wake(address.platform)
+                self._wake_broadcasts(address.platform)
+
+    def _wake_broadcasts(self, platform: str) -> None:
+        cluster = self._cluster
+        if cluster is None or cluster.leader == cluster.member:
+            if platform in self._deliveries:
+                self._broadcasts.wake(platform)
+        elif cluster.leader:
+            cluster.publish(_BROADCASTS_DUE, platform, to=cluster.leader)
 
     def pacer(self, platform: str) -> Pacer:
         return self._deliveries[platform].pacer
@@ -69,11 +94,15 @@ class Dispatcher:
     def is_replying(self, address: Address) -> bool:
         return Chat(address.platform, address.chat) in self._replies
 
+    def open(self) -> None:
+        """From now on, in a cluster, it claims the replies that anyone has queued."""
+        self._replies.open()
+
     async def resume(self) -> None:
         for chat in await outbox.chats(self._database, self._deliveries):
             self._replies.wake(chat)
         for platform in self._deliveries:
-            self._broadcasts.wake(platform)
+            self._wake_broadcasts(platform)
 
     async def drain(self, seconds: float) -> None:
         """Each kind can wake the other, with a fallback or by clearing the way."""
@@ -86,7 +115,8 @@ class Dispatcher:
         await cancel_and_wait(self._slow.values())  # those whose lane never got to begin
 
     async def _reply_next(self, chat: Chat) -> bool:
-        queued = await outbox.oldest(self._database, chat)
+        member = self._cluster.member if self._cluster else None
+        queued = await outbox.oldest(self._database, chat, member)
         if queued is None:
             if chat in self._gave_way:
                 self._gave_way.remove(chat)
@@ -162,7 +192,7 @@ class Dispatcher:
     async def _spare_place(self, address: Address) -> None:
         chat, pacer = Chat(address.platform, address.chat), self.pacer(address.platform)
         while chat not in self._replies:
-            if pacer.take_spare(address):
+            if await pacer.take_for_broadcast(address):
                 return
             await asyncio.sleep(pacer.until_spare(address))
         self._gave_way.add(chat)

@@ -7,17 +7,26 @@ from datetime import datetime
 from functools import cache
 
 from pydantic import TypeAdapter, ValidationError
-from sqlalchemy import Executable, bindparam, delete, func, insert, select, update
+from sqlalchemy import Executable, bindparam, delete, func, insert, select, text, update
 
 from messaging.events import Conversation, Event, Message
+from messaging.queues.claims import SharedQueue
+from store.cluster import NOW, LeaseLost
 from store.database import Database, Transaction
-from store.tables import inbox, seen_events
+from store.tables import inbox, leases, seen_events
 from store.upsert import insert_in
 
 _EVENT: TypeAdapter[Event] = TypeAdapter(Event)
 _PUT = insert(inbox).returning(inbox.c.id)
 _FINISH = delete(inbox).where(inbox.c.id == bindparam("number"))
 _OLDEST_TWO = select(inbox).where(inbox.c.lane == bindparam("lane")).order_by(inbox.c.id).limit(2)
+_CLAIMED = _OLDEST_TWO.where(inbox.c.claimed_by == bindparam("member"))
+_LEASE = select(leases.c.member).where(
+    leases.c.member == bindparam("member"), leases.c.ends_at > text(NOW)
+)
+_FINISH_CLAIMED = _FINISH.where(inbox.c.claimed_by == bindparam("member"), _LEASE.exists())
+
+SHARED = SharedQueue("inbox", ("lane",), "{row}.lane IS NOT NULL", str, takes_turns=True)
 
 
 class Withdrawn(Exception):
@@ -36,6 +45,10 @@ class Waiting:
     received_at: datetime
     is_last: bool
     """In its lane, for now."""
+    member: int | None = None
+    """This process's id, if it shares the inbox and has claimed the row."""
+    stop: str | None = None
+    """Its part in a /stop, where several processes share the inbox."""
 
 
 async def is_new(tx: Transaction, key: str, now: datetime) -> bool:
@@ -99,11 +112,13 @@ async def lanes(database: Database, platforms: Collection[str]) -> list[str]:
     return [row.lane for row in await database.rows(query)]
 
 
-async def oldest(database: Database, lane: str) -> Waiting | None:
-    rows = await database.rows(_OLDEST_TWO, lane=lane)
+async def oldest(database: Database, lane: str, member: int | None = None) -> Waiting | None:
+    """With a `member`, of the rows that it has claimed."""
+    rows = await database.rows(_CLAIMED if member else _OLDEST_TWO, lane=lane, member=member)
     for row in rows:
         event = _EVENT.validate_python(row.event)
-        return Waiting(row.id, event, row.attempts, row.failures, row.received_at, len(rows) == 1)
+        counts, is_last = (row.attempts, row.failures), len(rows) == 1
+        return Waiting(row.id, event, *counts, row.received_at, is_last, member, row.stop)
     return None
 
 
@@ -143,24 +158,38 @@ async def unanswered(database: Database) -> dict[int, Event]:
 
 
 async def count_attempt(tx: Transaction, waiting: Waiting) -> None:
-    counted = update(inbox).where(inbox.c.id == waiting.id).values(attempts=inbox.c.attempts + 1)
-    if not (await tx.execute(counted)).rowcount:
+    if not await _change(tx, waiting, attempts=inbox.c.attempts + 1):
         raise Withdrawn
 
 
 async def count_failure(tx: Transaction, waiting: Waiting) -> None:
-    await tx.execute(
-        update(inbox).where(inbox.c.id == waiting.id).values(failures=inbox.c.failures + 1)
-    )
+    await _change(tx, waiting, failures=inbox.c.failures + 1)
 
 
 async def finish(tx: Transaction, waiting: Waiting) -> None:
-    if not (await tx.execute(_FINISH, {"number": waiting.id})).rowcount:
+    """Raises LeaseLost if the row was claimed, and the claim no longer holds.
+
+    The row stays locked until `tx` ends, so nobody can claim it between this check and the commit.
+    """
+    statement = _FINISH_CLAIMED if waiting.member else _FINISH
+    if not (await tx.execute(statement, {"number": waiting.id, "member": waiting.member})).rowcount:
+        await _require_lease(tx, waiting)
         raise Withdrawn
 
 
 async def set_aside(tx: Transaction, waiting: Waiting) -> None:
     """Takes the row out of its lane, but keeps it for the operator to look at."""
-    aside = update(inbox).where(inbox.c.id == waiting.id).values(lane=None)
-    if not (await tx.execute(aside)).rowcount:
+    if not await _change(tx, waiting, lane=None):
         raise Withdrawn
+
+
+async def _change(tx: Transaction, waiting: Waiting, **values: object) -> bool:
+    """False if the row is gone. Its lock comes first, so that the lease's check lasts."""
+    changed = await tx.execute(update(inbox).where(inbox.c.id == waiting.id).values(values))
+    await _require_lease(tx, waiting)
+    return changed.rowcount == 1
+
+
+async def _require_lease(tx: Transaction, waiting: Waiting) -> None:
+    if waiting.member and not await tx.scalar(_LEASE, {"member": waiting.member}):
+        raise LeaseLost("its lease ran out during a turn")

@@ -33,6 +33,9 @@ class Lanes(Generic[Key]):
     def __len__(self) -> int:
         return len(self._tasks)
 
+    def open(self) -> None:
+        """Says that work may begin, which matters only to lanes that find their own."""
+
     def wake(self, lane: Key) -> None:
         self._woken.add(lane)
         if lane not in self._tasks:

@@ -10,8 +10,10 @@ from sqlalchemy import Select, bindparam, delete, func, insert, select, update
 from messaging.events import EMAIL, HOME
 from messaging.platforms import named
 from messaging.queues.buttons import fit_buttons
+from messaging.queues.claims import SharedQueue
 from messaging.replies import Outgoing
 from messaging.text.compose import split
+from store import scopes
 from store.database import Database, Transaction
 from store.tables import outbox, tagged_messages
 from store.upsert import upsert
@@ -21,6 +23,8 @@ _FIND = select(outbox.c.id).where(outbox.c.id == bindparam("number"))
 _FOR_THE_CHAT = (outbox.c.platform == bindparam("on")) & (outbox.c.chat == bindparam("to"))
 _NEXT_TWO = select(outbox).where(_FOR_THE_CHAT).limit(2)
 _REPLIES = _NEXT_TWO.where(outbox.c.due_at.is_(None)).order_by(outbox.c.id)
+_CLAIMED = _REPLIES.where(outbox.c.claimed_by == bindparam("member"))
+_REMOVE_CLAIMED = _REMOVE.where(outbox.c.claimed_by == bindparam("member"))
 _BROADCASTS = _NEXT_TWO.where(outbox.c.due_at.is_not(None)).order_by(
     outbox.c.queued_at, outbox.c.id
 )
@@ -31,6 +35,12 @@ class Chat(NamedTuple):
 
     platform: str
     id: str
+
+
+SHARED = SharedQueue(
+    "outbox", ("platform", "chat"), "{row}.due_at IS NULL", Chat, takes_turns=False
+)
+"""Only replies are claimed. Broadcasts are the leader's."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +54,8 @@ class Queued:
     not_before: datetime | None
     is_last: bool
     """Of its kind in its chat, for now."""
+    member: int | None = None
+    """This process's id, if it shares the outbox and has claimed the row."""
 
 
 async def put(tx: Transaction, replies: Iterable[Outgoing], now: datetime) -> None:
@@ -107,8 +119,9 @@ async def chats_due(database: Database, platform: str, now: datetime, most: int)
     return [Chat(platform, row.chat) for row in await database.rows(query)]
 
 
-async def oldest(database: Database, chat: Chat) -> Queued | None:
-    return await _first(database, _REPLIES, chat)
+async def oldest(database: Database, chat: Chat, member: int | None = None) -> Queued | None:
+    """With a `member`, of the replies that it has claimed."""
+    return await _first(database, _CLAIMED if member else _REPLIES, chat, member)
 
 
 async def next_broadcast(database: Database, chat: Chat) -> Queued | None:
@@ -118,17 +131,19 @@ async def next_broadcast(database: Database, chat: Chat) -> Queued | None:
 
 async def postpone(database: Database, chat: Chat, until: datetime) -> None:
     sooner = update(outbox).where(_FOR_THE_CHAT, outbox.c.due_at < until)
-    async with database.write() as tx:
+    async with database.write(scopes.subject("broadcasts", chat.platform)) as tx:
         await tx.execute(sooner.values(due_at=until), {"on": chat.platform, "to": chat.id})
 
 
-async def _first(database: Database, query: Select[*tuple[Any, ...]], chat: Chat) -> Queued | None:
-    rows = await database.rows(query, on=chat.platform, to=chat.id)
+async def _first(
+    database: Database, query: Select[*tuple[Any, ...]], chat: Chat, member: int | None = None
+) -> Queued | None:
+    rows = await database.rows(query, on=chat.platform, to=chat.id, member=member)
     for row in rows:
         if row.file is not None:
             row.outgoing["post"]["file"]["content"] = row.file
         outgoing = await _as_edit(database, Outgoing(**row.outgoing, outbox_id=row.id))
-        return Queued(row.id, outgoing, row.queued_at, row.due_at, is_last=len(rows) == 1)
+        return Queued(row.id, outgoing, row.queued_at, row.due_at, len(rows) == 1, member)
     return None
 
 
@@ -148,8 +163,10 @@ async def is_waiting(tx: Transaction, outbox_id: int) -> bool:
 
 
 async def remove(tx: Transaction, queued: Queued) -> bool:
-    """False if the row was already gone, with the rest of its user's data."""
-    return (await tx.execute(_REMOVE, {"number": queued.id})).rowcount == 1
+    """False if the row was already gone with the rest of its user's data, or is now another's."""
+    statement = _REMOVE_CLAIMED if queued.member else _REMOVE
+    removed = await tx.execute(statement, {"number": queued.id, "member": queued.member})
+    return removed.rowcount == 1
 
 
 async def remember_tag(

@@ -40,6 +40,9 @@ class Pacer:
         self.rest(address)
         return True
 
+    async def take_for_broadcast(self, address: Address) -> bool:
+        return self.take_spare(address)
+
     def until_draft(self, address: Address, *, redraw: bool) -> float:
         soonest = max(self._drafts_held_until, self._next_redraw if redraw else 0)
         return max(self.until_spare(address), soonest - time.monotonic())
@@ -49,6 +52,15 @@ class Pacer:
         self.take_spare(address)
         if redraw:
             self._next_redraw = time.monotonic() + self._pace.redraws
+
+    async def try_for_draft(self, address: Address, *, redraw: bool) -> bool:
+        """As `take_for_draft`. False if the place turns out to be another process's."""
+        self.take_for_draft(address, redraw=redraw)
+        return True
+
+    async def sent(self, address: Address) -> None:
+        """Call it when the platform has answered, whatever it said."""
+        self.rest(address)
 
     def hold_drafts(self, seconds: float) -> None:
         """The platform has asked for a pause, so leave what it still allows to the answers."""

@@ -1,5 +1,6 @@
 """Every table. Importing this package puts them all in `metadata`."""
 
+from store.tables.cluster import leases, send_gaps
 from store.tables.companies import company_reports, disclosure_files, index_months
 from store.tables.declaring import HASHED, PUBLIC, expires, metadata, owned_by
 from store.tables.floorsheet import (
@@ -72,6 +73,7 @@ __all__ = [
     "installation",
     "ipo_applications",
     "issue_terms",
+    "leases",
     "ledger",
     "ledger_versions",
     "limit_counts",
@@ -94,6 +96,7 @@ __all__ = [
     "reminders",
     "securities",
     "seen_events",
+    "send_gaps",
     "sign_in_codes",
     "sign_in_links",
     "sign_ins",
