@@ -157,13 +157,16 @@ class Exchange:
         async def fetch() -> None:
             depth = None
             with suppress(FeedError):
-                depth = await feed.depth(security)
+                depth = await self._fetch_depth(security)
             self._depths[security.symbol] = self._clock(), depth
 
         if self._fresh_depth(security) is None:
             await self._fetches.join(f"depth {security.symbol}", fetch, PATIENCE_SECONDS / 2)
         fresh = self._fresh_depth(security)
         return fresh[1] if fresh else None
+
+    async def _fetch_depth(self, security: Security) -> Depth | None:
+        return await self._feed.depth(security) if self._feed else None
 
     def _fresh_depth(self, security: Security) -> tuple[datetime, Depth | None] | None:
         known = self._depths.get(security.symbol)
@@ -198,6 +201,10 @@ class Exchange:
         source: Source = self._news_source if from_the_feed else "yonepse"
         stale = age > _NOTICES_LIFE or health.error is not None
         return Stamp(health.as_of, None, source, stale, age, of_prices=False)
+
+    async def run_job(self, job: SyncJob) -> None:
+        """Runs it if it is due, or waits for it if it is running."""
+        await self._do(job, None)
 
     async def _do(self, job: SyncJob, patience: float | None) -> None:
         if self.backfill:

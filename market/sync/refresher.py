@@ -13,6 +13,7 @@ from market.sync.sources import AFTER_A_FAILURE
 from market.values import Quote, Security, Session
 from store.database import Database
 from store.faults import fault_of
+from store.scopes import MARKET
 
 WHILE_TRADING = timedelta(seconds=30)
 WHILE_CLOSED = timedelta(minutes=30)
@@ -38,6 +39,11 @@ class Refresher:
     async def load(self) -> None:
         self.health = await sources.read(self._database, _WATCHED)
         await saved_board.load_board(self._database, self.board)
+
+    async def load_if_changed(self) -> None:
+        """Loads again if another process has imported or fetched something."""
+        if await sources.read(self._database, _WATCHED) != self.health:
+            await self.load()
 
     def is_overdue(self) -> bool:
         """Whether an answer should wait for a refresh: none has run for two intervals."""
@@ -73,8 +79,7 @@ class Refresher:
             raise
 
     async def _refresh(self) -> None:
-        if await sources.read(self._database, _WATCHED) != self.health:
-            await self.load()  # another process has imported or fetched something
+        await self.load_if_changed()
         feed = self._feed
         if feed is None or not self._is_due("session", self._interval()):
             return
@@ -96,7 +101,7 @@ class Refresher:
         quotes = map(self._not_closed_early, quotes)
         # A figure dated in the future would outrank every true one that follows it.
         if news := self.board.post(quote for quote in quotes if quote.bar.day <= today):
-            async with self._database.write() as tx:
+            async with self._database.write(MARKET) as tx:
                 await saved_board.save_quotes(tx, news)
 
     def _not_closed_early(self, quote: Quote) -> Quote:
@@ -135,12 +140,12 @@ class Refresher:
         known = self.board.securities
         if new := [s for s, _ in traded if s.symbol not in known or _gains_id(known[s.symbol], s)]:
             self.board.list_securities(new)
-            async with self._database.write() as tx:
+            async with self._database.write(MARKET) as tx:
                 await saved_board.save_securities(tx, new)
         await self.post(quote for _, quote in traded)
         day = max((quote.bar.day for _, quote in traded), default=date.max)
         if day <= nepal_day(self._clock()):
-            async with self._database.write() as tx:
+            async with self._database.write(MARKET) as tx:
                 await sources.is_as_of(tx, "prices", day)
                 if not any(self._not_closed_early(quote).live_at for _, quote in traded):
                     await daily_bars.mark_whole(tx, day)
@@ -151,14 +156,14 @@ class Refresher:
     async def _fetch_securities(self, feed: Feed) -> None:
         securities = await feed.securities()
         self.board.list_securities(securities)
-        async with self._database.write() as tx:
+        async with self._database.write(MARKET) as tx:
             await saved_board.save_securities(tx, securities)
 
     async def _fetch_holidays(self, feed: Feed) -> None:
         today = nepal_day(self._clock())
         for year in sorted({today.year, (today + timedelta(days=31)).year}):
             if holidays := await feed.holidays(year):
-                async with self._database.write() as tx:
+                async with self._database.write(MARKET) as tx:
                     await saved_board.replace_holidays(tx, year, holidays)
         await saved_board.load_board(self._database, self.board)
 
