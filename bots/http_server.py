@@ -18,6 +18,7 @@ from bots import gauges
 from config.problems import OperatorError
 from messaging.queues.dispatcher import Dispatcher
 from store.backend import cause_of
+from store.cluster import Cluster
 from store.run_lock import RunLock
 from store.tables import installation
 from tools.context import Services
@@ -28,6 +29,8 @@ SERVICES = web.AppKey("services", Services)
 """Set before any channel is opened, for a platform whose routes read the store."""
 DISPATCHER = web.AppKey("dispatcher", Dispatcher)
 """For a route that queues a message, and must wake its sender."""
+CLUSTER = web.AppKey("cluster", Cluster)
+"""Set if other processes may serve the same routes."""
 
 _DATABASE_SECONDS = 5
 

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Collection
 from itertools import count
-from typing import NoReturn
+from typing import NoReturn, Protocol, runtime_checkable
 
 import structlog
 
@@ -14,14 +14,27 @@ from messaging.queues.lanes import backoff
 log = structlog.get_logger()
 
 
-async def listen(channels: Collection[Channel], accept: Accept) -> NoReturn:
+@runtime_checkable
+class Assists(Protocol):
+    """What a channel also offers if it has anything to do in a worker before it can send."""
+
+    async def assist(self, accept: Accept) -> None:
+        """As `listen`, but it passes on only what reaches its routes, and registers nothing."""
+
+
+async def listen(channels: Collection[Channel], accept: Accept, *, leads: bool = True) -> NoReturn:
     """Raises once every platform has refused its settings."""
     refusals = []
 
     async def listen_on(channel: Channel) -> None:
         for failures in count(1):
             try:
-                await channel.listen(accept)
+                if leads:
+                    await channel.listen(accept)
+                elif isinstance(channel, Assists):
+                    await channel.assist(accept)
+                else:
+                    await asyncio.Event().wait()
             except OperatorError as error:
                 refusals.append(str(error))
                 if len(refusals) < len(channels):

@@ -61,10 +61,12 @@ def model_for(settings: Settings) -> Model | None:
 
 
 @asynccontextmanager
-async def open_services(settings: Settings, clock: Clock = system_clock) -> AsyncIterator[Services]:
+async def open_services(
+    settings: Settings, clock: Clock = system_clock, market: type[Exchange] = Exchange
+) -> AsyncIterator[Services]:
     async with (
         Database.open(settings.database) as database,
-        Exchange.open(settings, database, clock) as exchange,
+        market.open(settings, database, clock) as exchange,
     ):
         yield Services(settings, database, exchange, clock)
 
@@ -87,13 +89,17 @@ async def open_assistant(
     clock: Clock = system_clock,
     tools: Mapping[str, Tool] | None = None,
     model: Model | None = None,
+    market: type[Exchange] = Exchange,
 ) -> AsyncIterator[Assistant]:
     """`tools` stands in for the built-in ones. Accepted outside tools follow them.
 
     `model` stands in for the configured one, and is closed at the end.
     """
     model = model or model_for(settings)
-    async with open_services(settings, clock) as services, _outside_tools(services) as outside:
+    async with (
+        open_services(settings, clock, market) as services,
+        _outside_tools(services) as outside,
+    ):
         runner = Runner({**(tools or tools_for(settings)), **outside}, services)
         assistant = Assistant(services, runner, model)
         if settings.mcp_servers:

@@ -44,3 +44,4 @@ class Limits(BaseModel):
     tool_seconds: PositiveFloat = 30
     turn_seconds: PositiveFloat = 120
     drain_seconds: PositiveFloat = 20
+    lease_seconds: float = Field(20, ge=1)

@@ -9,7 +9,8 @@ import subprocess
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import partial
 from itertools import count
 from pathlib import Path
 
@@ -34,9 +35,17 @@ _SETTINGS = {
 
 
 class Server:
-    def __init__(self, port, password):
+    def __init__(self, port, password, started):
         self.port, self.password = port, password
         self._numbers = count(1)
+        self._started, self._running = started, ExitStack()
+
+    def start(self):
+        self._running.enter_context(self._started(self))
+
+    def crash(self):
+        """It stops with no checkpoint, and recovers at its next start."""
+        self._running.close()
 
     def url(self, name):
         return f"postgresql://mitra:{self.password}@127.0.0.1:{self.port}/{name}"
@@ -86,16 +95,24 @@ def running_server(**settings):
         )
         command = [programs / "postgres", "-D", "data", "-p", str(port)]
         command += [f"--{setting}={value}" for setting, value in (_SETTINGS | settings).items()]
-        log = folder / "log"
-        with log.open("w") as errors, subprocess.Popen(command, stderr=errors, **how) as process:
-            try:
-                server = Server(port, password)
-                while not _answers(server):
-                    assert process.poll() is None, log.read_text()
-                    time.sleep(0.05)
-                yield server
-            finally:
-                process.send_signal(signal.SIGQUIT)
+        server = Server(port, password, partial(_started, command, folder / "log", how))
+        try:
+            server.start()
+            yield server
+        finally:
+            server.crash()
+
+
+@contextmanager
+def _started(command, log, how, server):
+    with log.open("w") as errors, subprocess.Popen(command, stderr=errors, **how) as process:
+        try:
+            while not _answers(server):
+                assert process.poll() is None, log.read_text()
+                time.sleep(0.05)
+            yield
+        finally:
+            process.send_signal(signal.SIGQUIT)
 
 
 def _programs():

@@ -9,6 +9,7 @@ from config.clock import nepal_day
 from messaging.channel import TryLater
 from messaging.events import Event, Flood, Message, Tap
 from messaging.queues import inbox, outbox
+from store.cluster import Cluster
 from store.database import Transaction
 from tools.context import Services
 from tools.results import Refusal
@@ -47,8 +48,9 @@ async def turns_to_stop(tx: Transaction, event: Event, services: Services) -> li
 class ArrivalLimiter:
     """Applies the limits on the backlog, and on each user's messages and taps a minute."""
 
-    def __init__(self, services: Services) -> None:
+    def __init__(self, services: Services, cluster: Cluster | None = None) -> None:
         self._services = services
+        self._cluster = cluster
         self._limits = services.settings.limits
         self._room = 0
         """So many more can come in before the queues need counting again."""
@@ -59,7 +61,7 @@ class ArrivalLimiter:
         """Raises TryLater if the backlog is too long. Call it before `admit`, in the same `tx`."""
         cap = self._limits.waiting_messages
         self._room -= len(events)
-        if self._room >= 0:
+        if self._room >= 0 and not (self._cluster and self._cluster.others):  # who use it up too
             self._backlog, self._replies = 0, {}
             return
         waiting, self._replies = await inbox.count(tx), await outbox.replies_by_chat(tx)
@@ -74,6 +76,7 @@ class ArrivalLimiter:
         """The event to store. Past a limit, that is one Flood a minute and then nothing."""
         allowed, now = self._limits, self._services.clock()
         conversation, is_a_tap = event.conversation, isinstance(event, Tap)
+        user = conversation.user
         chat = outbox.Chat(conversation.address.platform, conversation.address.chat)
         own = self._replies.get(chat, 0)
         fullness = (self._backlog + max(own - 1, 0)) / allowed.waiting_messages
@@ -88,10 +91,10 @@ class ArrivalLimiter:
             return await self._once_a_minute(tx, busy)
 
         if isinstance(event, Tap):
-            window = Window("limit_taps", conversation.user, allowed.taps_per_minute, MINUTE)
+            window = Window.of_user("limit_taps", user, allowed.taps_per_minute, MINUTE)
         else:
             cap, longest = allowed.messages_per_minute, allowed.message_characters
-            window = Window("limit_messages", conversation.user, cap, MINUTE)
+            window = Window.of_user("limit_messages", user, cap, MINUTE)
             event = event.model_copy(update={"text": event.text[: longest + 1]})
             event = without_client(event, nepal_day(now), longest)
         lifts_at = await limits.take(self._services.database, tx, window, now)
@@ -104,7 +107,7 @@ class ArrivalLimiter:
 
     async def _once_a_minute(self, tx: Transaction, flood: Flood) -> Flood | None:
         metrics.count_turned_away(flood.limit)
-        told = Window(f"told_{flood.limit}", flood.conversation.user, 1, MINUTE)
+        told = Window.of_user(f"told_{flood.limit}", flood.conversation.user, 1, MINUTE)
         already = await limits.take(self._services.database, tx, told, self._services.clock())
         return None if already else flood
 

@@ -1,7 +1,6 @@
 """Stores events and runs their turns: in order within a conversation, and concurrently across."""
 
 import asyncio
-from collections import defaultdict
 from collections.abc import AsyncIterator, Awaitable, Coroutine, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, nullcontext, suppress
 from datetime import datetime
@@ -14,6 +13,7 @@ from agent import metrics
 from agent.commands.general import asks_to_stop
 from agent.intake.arrival_limits import ArrivalLimiter, lane_of, no_room, turns_to_stop
 from agent.intake.heavy_turns import place_in_queue
+from agent.intake.stops import SharedStops, Stops
 from agent.parsing.broker_texts import is_from_a_broker
 from agent.routing.callers import identify
 from agent.routing.router import Router
@@ -24,12 +24,14 @@ from messaging.channel import Channel, ChatAdmins, KeepsMessages, TryLater
 from messaging.drafts import Draft
 from messaging.events import Event, Message, Tap
 from messaging.queues import inbox, outbox
+from messaging.queues.claims import ClaimedLanes
 from messaging.queues.dispatcher import Dispatcher
 from messaging.queues.inbox import Waiting, Withdrawn
 from messaging.queues.lanes import Lanes
 from messaging.replies import plain
-from messaging.stop_signal import StopSignal
 from messaging.turn import Turn
+from store import scopes
+from store.cluster import Cluster
 from store.database import Transaction
 from store.unit_of_work import UnitOfWork
 from tools.context import Role, Services
@@ -45,6 +47,7 @@ MAX_ARRIVING = 1000
 _SUSPECT_AFTER = 10
 _QUARANTINE_SECONDS = 20
 _UNQUEUED_SECONDS = 5
+_ERASED = "erased"
 
 
 class _Admitted(NamedTuple):
@@ -70,6 +73,7 @@ class Worker:
         channels: Mapping[str, Channel],
         dispatcher: Dispatcher,
         services: Services,
+        cluster: Cluster | None = None,
     ) -> None:
         self._router = router
         self._channels = channels
@@ -81,34 +85,44 @@ class Worker:
         self._dispatcher = dispatcher
         self._services = services
         self._database = services.database
-        self._limiter = ArrivalLimiter(services)
+        self._limiter = ArrivalLimiter(services, cluster)
         self._arriving = 0
+        self._cluster = cluster
         self._lanes = Lanes(self._take_next)
+        self._stops = Stops(services)
+        if cluster:
+            self._lanes = ClaimedLanes(
+                self._take_next, cluster, inbox.SHARED, channels, taken_over=self._inherit
+            )
+            self._stops = SharedStops(services, cluster)
+            cluster.subscribe(_ERASED, self._end_turns_of)
         self._just_stored: dict[str, Waiting | None] = {}
         """An idle lane's only row, which then need not be read back."""
         self._running: dict[asyncio.Task[Turn], str] = {}
-        self._stop_signals: defaultdict[int, StopSignal] = defaultdict(StopSignal)
-        """By inbox id."""
         self._unqueued: set[asyncio.Task[None]] = set()
         self._quarantine = asyncio.Lock()
         self._inherited = 0
-        """The newest inbox id that an earlier process left."""
+        """The newest inbox id that another process may have begun."""
 
     async def accept(self, arrivals: Sequence[tuple[str, Message | Tap]]) -> None:
         """Stores all the events or none. Raises TryLater if the platform must send them again."""
         if self._arriving >= MAX_ARRIVING:
             raise no_room()
+        if not arrivals:
+            return
+        senders = {scopes.of_user(event.conversation.user) for _, event in arrivals}
         self._arriving += len(arrivals)
         try:
-            async with self._database.write(urgent=True) as tx:
+            async with self._database.write(*senders, urgent=True) as tx:
                 await self._limiter.require_room(tx, [event for _, event in arrivals])
                 stored = await self._store(tx, arrivals)
         finally:
             self._arriving -= len(arrivals)
         for lane, waiting, stops in stored:
             if waiting and stops:
-                self._stop(stops, asked_by=waiting.id)
-            self._just_stored[lane] = None if lane in self._lanes else waiting
+                self._stops.request(stops, asked_by=waiting.id)
+            if not self._cluster:  # where it must be claimed first
+                self._just_stored[lane] = None if lane in self._lanes else waiting
             self._lanes.wake(lane)
 
     async def _store(
@@ -134,7 +148,7 @@ class Worker:
     async def _admit(self, tx: Transaction, key: str, event: Message | Tap) -> _Admitted | None:
         stops = await turns_to_stop(tx, event, self._services)
         # No limit may keep a user from stopping a turn, and each turn lets only one stop past them.
-        exempt = any(not self._stop_signals[inbox_id].requested for inbox_id in stops)
+        exempt = bool(stops) and await self._stops.any_goes_on(tx, stops)
         if exempt and isinstance(event, Message):
             text = "/stop" if is_from_a_broker(event.text) else event.text
             # What it quotes may hold a broker's client's name too.
@@ -153,22 +167,19 @@ class Worker:
             if keeper and isinstance(event, Message):
                 await keeper.keep(tx, event)
         stored = [_Stored(a.lane, row, a.stops) for a, row in zip(admitted, rows, strict=True)]
+        for each, row in zip(admitted, rows, strict=True):
+            if each.stops:
+                await self._stops.store(tx, each.stops, asked_by=row.id)
         admitted.clear()
         return stored
 
-    def _stop(self, inbox_ids: Sequence[int], *, asked_by: int) -> None:
-        targets = [self._stop_signals[number] for number in inbox_ids]
-        self._stop_signals[asked_by].targets = targets
-        for target in targets:
-            target.request()
+    def _inherit(self, inbox_id: int) -> None:
+        self._inherited = max(self._inherited, inbox_id)
 
     async def resume(self) -> None:
-        self._inherited = await inbox.newest_id(self._database)
-        for number, event in (await inbox.unanswered(self._database)).items():
-            if asks_to_stop(event):  # the process that acted on it has ended
-                async with self._database.read() as connection:
-                    stops = await turns_to_stop(connection, event, self._services)
-                self._stop([earlier for earlier in stops if earlier < number], asked_by=number)
+        self._inherit(await inbox.newest_id(self._database))
+        await self._stops.resume()
+        self._lanes.open()
         for lane in await inbox.lanes(self._database, self._channels):
             self._lanes.wake(lane)
 
@@ -177,7 +188,9 @@ class Worker:
         await asyncio.gather(*self._unqueued)
 
     async def _take_next(self, lane: str) -> bool:
-        waiting = self._just_stored.pop(lane, None) or await inbox.oldest(self._database, lane)
+        member = self._cluster.member if self._cluster else None
+        waiting = self._just_stored.pop(lane, None)
+        waiting = waiting or await inbox.oldest(self._database, lane, member)
         if waiting is None:
             return False
         hopeless = waiting.failures >= MAX_FAILURES or waiting.attempts >= MAX_ATTEMPTS
@@ -195,10 +208,10 @@ class Worker:
             await asyncio.sleep(delay.seconds or 1)
             return True
         except Exception:
-            async with self._database.write() as tx:
+            async with self._database.write(scopes.of_user(conversation.user)) as tx:
                 await inbox.count_failure(tx, waiting)
             raise
-        self._stop_signals.pop(waiting.id, None)
+        self._stops.forget(waiting.id)
         if self._keeper_of_files(waiting.event):  # the database's log still has copies of them
             await self._database.scrub()
         self._dispatcher.wake(turn.replies if turn else ())
@@ -232,33 +245,40 @@ class Worker:
             yield
 
     async def _attempt(self, waiting: Waiting, draft: Draft) -> Turn:
-        event = waiting.event
+        event, scope = waiting.event, scopes.of_user(waiting.event.conversation.user)
         channel = self._channels[event.conversation.address.platform]
         async with (
             place_in_queue(event),
-            UnitOfWork.on(self._database, urgent=isinstance(event, Tap)) as work,
+            UnitOfWork.on(self._database, scope, urgent=isinstance(event, Tap)) as work,
         ):
             work.defer(partial(inbox.finish, waiting=waiting))
             self._discard_files_with(work, event)
             caller = await identify(self._services, event, work, self._vouches_for)
             if self._may_have_begun(waiting):
-                async with self._database.write() as tx:
+                async with self._database.write(scope) as tx:
                     await inbox.count_attempt(tx, waiting)
-            caller.turn.draft, caller.turn.stop_signal = draft, self._stop_signals[waiting.id]
+            caller.turn.draft, caller.turn.stop_signal = draft, self._stops.signal_of(waiting)
             if isinstance(channel, ChatAdmins):
                 caller.is_chat_admin = partial(channel.is_chat_admin, event.conversation)
             unasked = caller.role is Role.OUTSIDER or getattr(event, "overheard", False)
             async with nullcontext() if unasked else draft.typing():
                 await self._router.handle(caller, event, channel.download)
             await self._queue_replies(caller.turn, draft)
+            await self._tell_the_others(await work.begin(), waiting, caller.turn)
         return caller.turn
+
+    async def _tell_the_others(self, tx: Transaction, waiting: Waiting, turn: Turn) -> None:
+        if turn.stop_signal.interrupted:
+            await self._stops.store_interruption(tx, waiting)
+        if turn.erased and self._cluster:
+            await self._cluster.publish_on_commit(tx, _ERASED, turn.user)
 
     async def _set_aside(self, waiting: Waiting, draft: Draft) -> Turn:
         log.error("a message keeps failing and is set aside", inbox_id=waiting.id)
         conversation = waiting.event.conversation
         person = await people.find(self._database, conversation.user)
         language = person.pinned_language or person.language
-        async with UnitOfWork.on(self._database) as work:
+        async with UnitOfWork.on(self._database, scopes.of_user(conversation.user)) as work:
             turn = new_turn(self._services.settings, conversation, work, language)
             turn.say(plain(turn.words("errors.set_aside")))
             work.defer(partial(inbox.set_aside, waiting=waiting))

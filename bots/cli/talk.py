@@ -16,7 +16,11 @@ User = Annotated[str, typer.Option(help="A local name, or a platform's user such
 Yes = Annotated[bool, typer.Option("--yes", help="Tap Approve on each card that this shows.")]
 
 
-def run() -> None:
+def run(
+    worker: Annotated[
+        bool, typer.Option("--worker", help="On PostgreSQL, share the running bot's work.")
+    ] = False,
+) -> None:
     """Start each platform that has a token; with none, the terminal chat."""
 
     async def work(settings: "Settings") -> None:
@@ -25,19 +29,24 @@ def run() -> None:
 
         from bots.logs import start_logging
         from bots.platforms import configured
-        from bots.service import serve
+        from bots.service import serve, serve_as_worker
         from bots.terminal.chat import chat
         from bots.wiring import open_assistant
+        from market.sync.following import FollowingExchange
 
-        if not configured(settings):
+        if not (worker or configured(settings)):
             await chat(settings, "me")
             return
         start_logging(settings, quiet=False)
         stop, loop = asyncio.Event(), asyncio.get_running_loop()
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
-        async with open_assistant(settings) as assistant:
-            await serve(assistant, stop)
+        if worker:
+            async with open_assistant(settings, market=FollowingExchange) as assistant:
+                await serve_as_worker(assistant, stop)
+        else:
+            async with open_assistant(settings) as assistant:
+                await serve(assistant, stop)
 
     execute(work)
 

@@ -65,12 +65,19 @@ class SlackChannel:
         self._direct_channels: dict[str, str] = {}
         self._members: dict[str, tuple[bool, float]] = {}
 
-    async def listen(self, accept: Accept) -> None:
+    async def assist(self, accept: Accept) -> None:
+        await self._connect(accept)
+        await asyncio.Event().wait()
+
+    async def _connect(self, accept: Accept) -> None:
         identity = await _until_connected("SLACK_BOT_TOKEN", self._client.auth_test)
         workspace = Workspace(identity["team_id"], identity["user_id"])
         if not self._listener.done():  # it is when listening begins again after a failure
             self._listener.set_result((workspace, accept))
         log.info("connected to Slack", workspace=workspace.team)
+
+    async def listen(self, accept: Accept) -> None:
+        await self._connect(accept)
         if self._app_token is None:
             await asyncio.Event().wait()
             return

@@ -1,7 +1,7 @@
 """Telegram, by long polling or a webhook."""
 
 import asyncio
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
 from datetime import timedelta
 
@@ -57,6 +57,23 @@ class TelegramChannel:
             self._webhook = Webhook(self._bot, address, secret, http)
 
     async def listen(self, accept: Accept) -> None:
+        await self._keep_trying(self._lead, accept)
+
+    async def assist(self, accept: Accept) -> None:
+        await self._keep_trying(self._assist, accept)
+
+    async def _lead(self, store: Store) -> None:
+        await self._connect()
+        await (self._webhook.listen if self._webhook else self._poll)(store)
+
+    async def _assist(self, store: Store) -> None:
+        await self._bot.initialize()
+        self._connected.set()
+        if self._webhook:
+            await self._webhook.listen(store, registers=False)
+        await asyncio.Event().wait()
+
+    async def _keep_trying(self, step: Callable[[Store], Awaitable[None]], accept: Accept) -> None:
         async def store(updates: Sequence[telegram.Update]) -> None:
             events = ((key_of(update), translate(update, self._bot.bot)) for update in updates)
             await accept([(f"{PLATFORM} {self._bot.id} {key}", e) for key, e in events if e])
@@ -64,8 +81,7 @@ class TelegramChannel:
         failures = 0
         while True:
             try:
-                await self._connect()
-                await (self._webhook.listen if self._webhook else self._poll)(store)
+                await step(store)
                 failures = 0
             except errors.InvalidToken as error:
                 raise OperatorError("Telegram refused TELEGRAM_BOT_TOKEN.") from error

@@ -31,11 +31,12 @@ class Webhook:
         self._store: Store | None = None
         http.router.add_post(WEBHOOK_PATH, self._receive)
 
-    async def listen(self, store: Store) -> None:
+    async def listen(self, store: Store, *, registers: bool = True) -> None:
         self._store = store  # first, since Telegram may post before it has answered
         try:
-            await self._register()
-            log.info("Telegram's webhook is set")
+            if registers:
+                await self._register()
+                log.info("Telegram's webhook is set")
             await asyncio.Event().wait()
         finally:
             self._store = None

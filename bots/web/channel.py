@@ -7,11 +7,12 @@ from typing import Any, TypeAlias
 from aiohttp import web
 
 from agent.schedule import every
-from bots.http_server import SERVICES
+from bots.http_server import CLUSTER, SERVICES
 from bots.web.chat import transcript, uploads
 from bots.web.chat.addresses import PLATFORM, owner_of
 from bots.web.chat.reading import Reading
 from bots.web.chat.shapes import ROOT
+from bots.web.chat.shared_wakeups import SharedWakeups
 from bots.web.chat.streams import CHECK_SECONDS, Streams
 from bots.web.chat.transcript import Content
 from bots.web.chat.wakeups import Wakeups
@@ -34,10 +35,10 @@ class WebChannel:
     pace = Pace(direct_chat=0, shared_chat=0, overall=0)
 
     def __init__(self, http: web.Application, beside: Sequence[Job] = ()) -> None:
-        """The jobs `beside` run while it listens, such as the one that pushes stored notices."""
+        """The jobs `beside` run in the leader, such as the one that pushes stored notices."""
         self._beside = beside
         self._services = services = http[SERVICES]
-        self._wakeups = Wakeups()
+        self._wakeups = SharedWakeups(http[CLUSTER]) if CLUSTER in http else Wakeups()
         self._streams = Streams(services, self._wakeups)
         self._writing, reading = Writing(services, self._wakeups), Reading(services)
         http.on_shutdown.append(self._streams.close_all)
@@ -55,11 +56,17 @@ class WebChannel:
         )
 
     async def listen(self, accept: Accept) -> None:
+        await self._serve(accept, self._beside)
+
+    async def assist(self, accept: Accept) -> None:
+        await self._serve(accept, ())
+
+    async def _serve(self, accept: Accept, beside: Sequence[Job]) -> None:
         self._writing.accept = accept
         try:
             async with asyncio.TaskGroup() as jobs:
                 jobs.create_task(every(CHECK_SECONDS, self._streams.end_the_signed_out))
-                for job in self._beside:
+                for job in beside:
                     jobs.create_task(job())
         finally:
             self._writing.accept = None

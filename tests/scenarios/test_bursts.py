@@ -76,7 +76,7 @@ async def test_a_stop_reaches_only_the_earlier_messages_of_its_burst(services, w
     await worker.accept([(text, message(1, text)) for text in ("before", "/stop", "after")])
 
     stored = await inbox.unanswered(services.database)
-    stopped = [sent.text for n, sent in stored.items() if worker._stop_signals[n].requested]
+    stopped = [sent.text for n, sent in stored.items() if worker._stops.signals[n].requested]
     assert stopped == ["before"]
 
 

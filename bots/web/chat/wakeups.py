@@ -102,13 +102,17 @@ class Wakeups:
             self._wake(user)
 
     def show_draft(self, user: str, draft: DraftPost) -> None:
-        self.clear_draft(user)
-        fading = asyncio.get_running_loop().call_later(DRAFT_SECONDS, self.clear_draft, user)
-        self._drafts[user] = draft, fading
+        self._set_draft(user, draft)
 
     def clear_draft(self, user: str) -> None:
+        self._set_draft(user, None)
+
+    def _set_draft(self, user: str, draft: DraftPost | None) -> None:
         if shown := self._drafts.pop(user, None):
             shown[1].cancel()
+        if draft:
+            loop = asyncio.get_running_loop()
+            self._drafts[user] = draft, loop.call_later(DRAFT_SECONDS, self._set_draft, user, None)
         self._wake(user)
 
     def _wake(self, user: str) -> list[Listener]:
