@@ -30,11 +30,17 @@ class Bot:
     """Where users write: `telegram`, unless the run is on Slack."""
     users: Iterator[int] = field(default_factory=lambda: count(5_000_000_000))
     """Whoever writes next. Nobody comes twice, so no history grows during a measurement."""
+    workers: list[psutil.Process] = field(default_factory=list)
+    database_server: psutil.Process | None = None
 
     @property
     def cpu_seconds(self) -> float:
-        """User and system time, with that of child processes, running or ended."""
-        return _cpu_seconds(self.process) + self._sum_over_children(_cpu_seconds)
+        """User and system time, with that of workers and child processes, running or ended."""
+        return sum(map(_cpu_seconds_with_children, (self.process, *self.workers)))
+
+    @property
+    def database_cpu_seconds(self) -> float:
+        return _cpu_seconds_with_children(self.database_server) if self.database_server else 0
 
     @property
     def resident_bytes(self) -> int:
@@ -42,14 +48,7 @@ class Bot:
 
     @property
     def children_resident_bytes(self) -> int:
-        return int(self._sum_over_children(lambda child: child.memory_info().rss))
-
-    def _sum_over_children(self, measure: Callable[[psutil.Process], float]) -> float:
-        total = 0.0
-        for child in self.process.children(recursive=True):
-            with suppress(psutil.NoSuchProcess):
-                total += measure(child)
-        return total
+        return int(_sum_over_children(self.process, lambda child: child.memory_info().rss))
 
     async def reply_to(self, text: str, user: int) -> Shown:
         with self.chats.watching(user) as sent:
@@ -86,6 +85,18 @@ class Bot:
                 await asyncio.sleep(0.2)
                 if self.cpu_seconds - before < 0.025:
                     return
+
+
+def _sum_over_children(parent: psutil.Process, measure: Callable[[psutil.Process], float]) -> float:
+    total = 0.0
+    for child in parent.children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            total += measure(child)
+    return total
+
+
+def _cpu_seconds_with_children(process: psutil.Process) -> float:
+    return _cpu_seconds(process) + _sum_over_children(process, _cpu_seconds)
 
 
 def _cpu_seconds(process: psutil.Process) -> float:

@@ -17,7 +17,7 @@ from benchmarks.environment import environment, slack_settings
 from benchmarks.report import Spoiled
 from benchmarks.standins import anthropic, slack, telegram
 from benchmarks.standins.chats import Chats
-from benchmarks.standins.serving import serving
+from benchmarks.standins.serving import free_port, serving
 
 MITRA = ("bots", "run")
 AGENT_PEER = ("benchmarks.peers.agent",)
@@ -36,6 +36,8 @@ class Setup:
     postgres: bool = False
     revision: str | None = None
     """A commit to run instead of this checkout."""
+    workers: int = 0
+    """How many run beside the leader. They need PostgreSQL."""
 
 
 USUAL = Setup()
@@ -69,27 +71,36 @@ async def launch(
             chats = workspace = slack.Slack()
             slack_url = await stack.enter_async_context(serving(workspace.routes))
             variables |= slack_settings(slack_url)
-        arguments = ("-m", *module)
+        arguments, server = ("-m", *module), None
         if setup.postgres:
-            variables["MITRA_DATABASE_URL"] = stack.enter_context(_postgres_database())
+            variables["MITRA_DATABASE_URL"], server = stack.enter_context(_postgres_database())
             arguments = ("-P", str(_DEMO_ON_POSTGRES), *module[1:])
         log = stack.enter_context((home / "log").open("w+", encoding="utf-8", errors="replace"))
-        process = await asyncio.create_subprocess_exec(
-            *(sys.executable, *arguments),
-            env=variables,
-            cwd=home,
-            stdin=DEVNULL,
-            stdout=log,
-            stderr=log,
-        )
-        stack.push_async_callback(_stop, process)
+        watches = []
+
+        async def start(*flags: str) -> psutil.Process:
+            process = await asyncio.create_subprocess_exec(
+                *(sys.executable, *arguments, *flags),
+                env=variables | {"MITRA_HTTP_PORT": str(free_port())} if flags else variables,
+                cwd=home,
+                stdin=DEVNULL,
+                stdout=log,
+                stderr=log,
+            )
+            stack.push_async_callback(_stop, process)
+            watches.append(group.create_task(_watch(process)))
+            return psutil.Process(process.pid)
+
         try:
             async with asyncio.TaskGroup() as group:
-                watch = group.create_task(_watch(process))
+                bot = Bot(await start(), home, bot_api, model, chats, database_server=server)
                 async with asyncio.timeout(PATIENCE_SECONDS):
                     await chats.connected.wait()
-                yield Bot(psutil.Process(process.pid), home, bot_api, model, chats)
-                watch.cancel()
+                    bot.workers = [await start("--worker") for _ in range(setup.workers)]
+                    await _until_logged(home / "log", "started as a worker", setup.workers)
+                yield bot
+                for watch in watches:
+                    watch.cancel()
         except ExceptionGroup as errors:
             log.seek(0)
             error = errors.exceptions[0]
@@ -98,12 +109,17 @@ async def launch(
 
 
 @contextmanager
-def _postgres_database() -> Iterator[str]:
-    """Yields the address of an empty database, on a private server that syncs every commit."""
+def _postgres_database() -> Iterator[tuple[str, psutil.Process]]:
+    """Yields an empty database's address, and its private server, which syncs every commit."""
     from tests.postgres import running_server  # its driver is optional
 
     with running_server(fsync="on") as server, server.database("template0") as url:
-        yield url
+        yield url, psutil.Process(server.pid)
+
+
+async def _until_logged(log: Path, event: str, times: int) -> None:
+    while (await asyncio.to_thread(log.read_bytes)).count(event.encode()) < times:  # noqa: ASYNC110
+        await asyncio.sleep(0.1)
 
 
 async def _watch(process: Process) -> None:

@@ -41,7 +41,7 @@ class Server:
         self._started, self._running = started, ExitStack()
 
     def start(self):
-        self._running.enter_context(self._started(self))
+        self.pid = self._running.enter_context(self._started(self))
 
     def crash(self):
         """It stops with no checkpoint, and recovers at its next start."""
@@ -74,7 +74,7 @@ class Server:
 @pytest.fixture(scope="session")
 def postgres():
     with running_server() as server:
-        server.make_template("migrated", _migrate)
+        server.make_template("migrated", migrate)
         yield server
 
 
@@ -110,7 +110,7 @@ def _started(command, log, how, server):
             while not _answers(server):
                 assert process.poll() is None, log.read_text()
                 time.sleep(0.05)
-            yield
+            yield process.pid
         finally:
             process.send_signal(signal.SIGQUIT)
 
@@ -131,7 +131,7 @@ def _answers(server):
     return True
 
 
-async def _migrate(url):
+async def migrate(url):
     async with Database.open(url):
         pass
 

@@ -1,5 +1,6 @@
 """PostgreSQL: a server that several machines can share."""
 
+import os
 import secrets
 import socket
 from collections.abc import Sequence
@@ -33,7 +34,7 @@ class Postgres:
             "postgresql", None, None, url.host, url.port, url.database
         ).render_as_string()
         # By this name the others find its connections, and end them if its lease runs out.
-        process = f"nepse-mitra {secrets.token_hex(6)} {socket.gethostname()}"
+        process = f"nepse-mitra {secrets.token_hex(6)} {os.getpid()} {socket.gethostname()}"
         self._url = url = url.update_query_dict({"application_name": process})
         self.readers = postgres_engine(url, READERS, "AUTOCOMMIT")
         # Whatever the server's default, a write must see all that committed while it waited.

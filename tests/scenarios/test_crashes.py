@@ -33,8 +33,11 @@ class Traffic:
         self.chats, self.chance, self.numbers = chats, chance, count(1)
         self.sent, self.owners, self.decided = {}, {}, {}
 
+    def people(self):
+        return range(100, 106)
+
     async def send_one(self):
-        chat, person = self.chance.choice(self.chats), self.chance.randrange(100, 106)
+        chat, person = self.chance.choice(self.chats), self.chance.choice(self.people())
         number, kind = next(self.numbers), self.chance.choice(["ask", "card", "card", "typed"])
         self.sent[number], self.owners[number] = kind, person
         if kind == "typed":

@@ -29,7 +29,7 @@ async def arrives(bot, sending):
 
 
 async def said(bot):
-    await until(bot.is_quiet, seconds=15)
+    await until(bot.is_quiet)
     return [shown.text for shown in bot.chat.shown]
 
 
