@@ -15,7 +15,9 @@ from benchmarks import (
     cpu,
     crowd,
     floorsheet,
+    idle_streams,
     ledger,
+    market_import,
     memory,
     overload,
     reminders,
@@ -25,6 +27,7 @@ from benchmarks import (
     stored,
     tap,
     throughput,
+    workers,
 )
 from benchmarks.launch import USUAL, Setup
 from benchmarks.loads import LOADS
@@ -43,6 +46,9 @@ ROWS: dict[str, Callable[[bool], Measuring]] = {
     "memory": memory.measure,
     "help": startup.measure_help,
     "ask": startup.measure_ask,
+    "import": market_import.measure,
+    "streams": idle_streams.measure,
+    "workers": workers.measure,
     "throughput": throughput.measure,
     "request": request.measure,
     "overload": overload.measure,

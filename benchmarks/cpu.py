@@ -12,7 +12,7 @@ from benchmarks.rounds import Medians, interleave
 async def measure_turn(quick: bool) -> list[Line]:
     async with launch(MITRA) as ours, launch(AGENT_PEER) as peer:
         medians = await compare_model_turns(ours, peer, quick)
-    return [medians.line("turn: CPU, against pydantic-ai", at_most=0.5)]
+    return [medians.line("turn: CPU, against pydantic-ai", at_most=0.45)]
 
 
 async def measure_quick_answer(quick: bool) -> list[Line]:
@@ -26,7 +26,7 @@ async def measure_quick_answer(quick: bool) -> list[Line]:
             partial(_cpu_per_turn, peer, ECHO, turns, requests=0),
             rounds,
         )
-    return [medians.line("quick: CPU, against an echo handler", at_most=4)]
+    return [medians.line("quick: CPU, against an echo handler", at_most=3)]
 
 
 async def compare_model_turns(ours: Bot, against: Bot, quick: bool) -> Medians:

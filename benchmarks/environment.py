@@ -50,3 +50,7 @@ def slack_settings(url: str) -> dict[str, str]:
         "SLACK_APP_TOKEN": "xapp-benchmark",
         "MITRA_SLACK_URL": f"{url}/api/",
     }
+
+
+def web_settings(port: int) -> dict[str, str]:
+    return {"MITRA_HTTP_PORT": str(port), "MITRA_WEB_URL": f"http://{LOOPBACK}:{port}"}

@@ -13,7 +13,7 @@ import psutil
 
 from benchmarks.bot import PATIENCE_SECONDS, Bot
 from benchmarks.checkouts import CHECKOUT, checkout_of, require_code_from
-from benchmarks.environment import environment, slack_settings
+from benchmarks.environment import environment, slack_settings, web_settings
 from benchmarks.report import Spoiled
 from benchmarks.standins import anthropic, slack, telegram
 from benchmarks.standins.chats import Chats
@@ -38,6 +38,8 @@ class Setup:
     """A commit to run instead of this checkout."""
     workers: int = 0
     """How many run beside the leader. They need PostgreSQL."""
+    web_port: int | None = None
+    """Where it serves the web chat too."""
 
 
 USUAL = Setup()
@@ -71,6 +73,8 @@ async def launch(
             chats = workspace = slack.Slack()
             slack_url = await stack.enter_async_context(serving(workspace.routes))
             variables |= slack_settings(slack_url)
+        if setup.web_port:
+            variables |= web_settings(setup.web_port)
         arguments, server = ("-m", *module), None
         if setup.postgres:
             variables["MITRA_DATABASE_URL"], server = stack.enter_context(_postgres_database())

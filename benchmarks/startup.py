@@ -1,32 +1,28 @@
 """Wall time of a command, from its start to its exit."""
 
-import asyncio
 import sys
-import time
-from asyncio.subprocess import PIPE
 from functools import partial
 from pathlib import Path
 
 from benchmarks.asks import QUICK_ANSWER
 from benchmarks.checkouts import CHECKOUT, RELEASE, checkout_of, require_code_from
+from benchmarks.commands import NEPSE_MITRA, wall_seconds
 from benchmarks.environment import environment
 from benchmarks.launch import new_home
-from benchmarks.report import Line, Spoiled
+from benchmarks.report import Line
 from benchmarks.rounds import Medians, Timing, interleave
-
-_MITRA = str(Path(sys.executable).with_name("nepse-mitra"))
 
 
 async def measure_help(quick: bool) -> list[Line]:
     with new_home() as home:
-        ours = _timing(home, CHECKOUT, _MITRA, "--help")
+        ours = _timing(home, CHECKOUT, NEPSE_MITRA, "--help")
         sdk = _timing(home, CHECKOUT, sys.executable, "-c", "import anthropic")
         medians = await _compare(ours, sdk, quick)
     return [medians.line("help: wall time, against import anthropic", at_most=0.25)]
 
 
 async def measure_ask(quick: bool) -> list[Line]:
-    command, expected = (_MITRA, "ask", QUICK_ANSWER.text), QUICK_ANSWER.expected
+    command, expected = (NEPSE_MITRA, "ask", QUICK_ANSWER.text), QUICK_ANSWER.expected
     with new_home() as home, new_home() as old_home, checkout_of(RELEASE) as release:
         ours = _timing(home, CHECKOUT, *command, expected=expected)
         released = _timing(old_home, release, *command, expected=expected)
@@ -42,17 +38,4 @@ async def _compare(ours: Timing, against: Timing, quick: bool) -> Medians:
 def _timing(home: Path, code: Path, *command: str, expected: str = "") -> Timing:
     variables = environment(home) | {"PYTHONPATH": str(code)}
     require_code_from(code, variables, home)
-    return partial(_seconds, command, variables, home, expected)
-
-
-async def _seconds(
-    command: tuple[str, ...], variables: dict[str, str], home: Path, expected: str
-) -> float:
-    began = time.perf_counter()
-    process = await asyncio.create_subprocess_exec(
-        *command, env=variables, cwd=home, stdout=PIPE, stderr=PIPE
-    )
-    output, errors = await process.communicate()
-    if process.returncode or expected not in output.decode():
-        raise Spoiled(f"{' '.join(command)} failed: {output.decode()}{errors.decode()}")
-    return time.perf_counter() - began
+    return partial(wall_seconds, command, variables, home, expected)

@@ -1,4 +1,4 @@
-"""The peer's twenty tools. Only the first is ever called; the rest are there to be offered."""
+"""The peer's tools, as many as ours. Only the first is called; the rest are there to be offered."""
 
 from collections.abc import Awaitable, Callable
 from datetime import date
@@ -96,6 +96,42 @@ async def place_paper_order(side: Side, symbol: str, quantity: int) -> None:
     """Buys or sells with play money."""
 
 
+async def cancel_paper_order(order: int) -> None:
+    """Cancels a practice order that has not been filled."""
+
+
+async def read_guide(question: str) -> None:
+    """Articles on how the market works, for new investors."""
+
+
+async def get_broker_activity(symbol: str | None = None, broker: int | None = None) -> None:
+    """The brokers that bought and sold the most."""
+
+
+async def get_fundamentals(symbols: list[str]) -> None:
+    """Earnings, book value and dividends, side by side."""
+
+
+async def get_performance(account: str | None = None, start: date | None = None) -> None:
+    """The user's return over a period, beside the index's."""
+
+
+async def rename_account(account: str, name: str) -> None:
+    """Gives one of the user's accounts another name."""
+
+
+async def track_ipo(issue: str, step: Literal["applied", "allotted", "not_allotted"]) -> None:
+    """Notes how far an application for new shares has come."""
+
+
+async def calculate_average(quantity: int, cost: float, more: int, price: float) -> None:
+    """The average cost of a holding after buying more."""
+
+
+async def calculate_target_price(quantity: int, cost: float, profit: float) -> None:
+    """The price at which a sale brings a given profit."""
+
+
 async def delete_my_data() -> None:
     """Deletes all that is stored about the user."""
 
@@ -120,5 +156,14 @@ TOOLS: list[Callable[..., Awaitable[object]]] = [
     set_alert,
     list_alerts,
     place_paper_order,
+    cancel_paper_order,
+    read_guide,
+    get_broker_activity,
+    get_fundamentals,
+    get_performance,
+    rename_account,
+    track_ipo,
+    calculate_average,
+    calculate_target_price,
     delete_my_data,
 ]

@@ -1,30 +1,36 @@
 """Cleans the open data set's daily prices, and NEPSE's index history."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 from datetime import date
 from decimal import Decimal, InvalidOperation
+from functools import lru_cache
 
 from pydantic import ValidationError
 
 from config.problems import describe
-from market.datasets.reading import BadShape, Tally, csv_rows
+from market.datasets.reading import BadShape, Tally, csv_cells, csv_rows
 from market.feeds.nepse_replies import IndexDay
 from market.symbols.indices import INDICES_BY_ID
 from market.values import Bar, two_places
 
-_COLUMNS = ("open", "high", "low", "close", "per_change", "traded_quantity", "traded_amount")
+_PRICES = ("open", "high", "low", "close")
+_COLUMNS = ("published_date", *_PRICES, "per_change", "traded_quantity", "traded_amount")
 _FIRST_TRUE_OPEN = date(2018, 1, 1)  # before this, the column holds the previous close
 _PERCENT_ROUNDING = Decimal("0.011")
-_TOO_LARGE = 10**14
+_TOO_LARGE = Decimal(10**14)
+_REMEMBERED = 2**15
+"""Half a million rows repeat a few thousand prices, which are then read only once."""
 
 
 def read_prices(content: bytes, today: date, tally: Tally) -> list[Bar]:
     """One security's days, oldest first."""
     by_day: defaultdict[date, list[Bar]] = defaultdict(list)
-    for line, row in csv_rows(content, ("published_date", *_COLUMNS)):
+    for line, cells in csv_cells(content, _COLUMNS):
         tally.read += 1
-        bar = _bar(line, row, tally)
+        try:
+            bar = _bar(cells, tally)
+        except BadShape as error:
+            raise BadShape(f"line {line}: {error}") from error
         if bar is None:
             tally.dropped["no closing price"] += 1
         elif bar.day > today:
@@ -37,15 +43,13 @@ def read_prices(content: bytes, today: date, tally: Tally) -> list[Bar]:
     return bars
 
 
-def _bar(line: int, row: dict[str, str], tally: Tally) -> Bar | None:
+def _bar(cells: list[str], tally: Tally) -> Bar | None:
     try:
-        day = date.fromisoformat(row["published_date"])
+        day = date.fromisoformat(cells[0])
     except ValueError as error:
-        text = row["published_date"]
-        raise BadShape(f"line {line}: {text!r} is not a date like 2026-08-21") from error
-    numbers = [_number(line, row[name]) for name in _COLUMNS]
-    open_, high, low, close = (n if n and n > 0 else None for n in numbers[:4])
-    percent, volume, turnover = numbers[4:]
+        raise BadShape(f"{cells[0]!r} is not a date like 2026-08-21") from error
+    open_, high, low, close = map(_price, cells[1:5])
+    percent, volume, turnover = _percent(cells[5]), _number(cells[6]), _number(cells[7])
     if close is None:
         return None
     if not (open_ and high and low):
@@ -53,22 +57,35 @@ def _bar(line: int, row: dict[str, str], tally: Tally) -> Bar | None:
     if (high and close > high) or (low and close < low):
         tally.mended["close outside the day's range: range widened"] += 1
         high, low = high and max(high, close), low and min(low, close)
-    if percent is None or percent <= -100:
+    if percent is None:
         tally.mended["change missing: left unknown"] += 1
-        percent = None
     open_ = open_ if day >= _FIRST_TRUE_OPEN else None
     units = None if volume is None else int(volume)
     return Bar(day, close, None, percent, open_, high, low, turnover or None, units)
 
 
-def _number(line: int, text: str) -> Decimal | None:
+@lru_cache(_REMEMBERED)
+def _price(text: str) -> Decimal | None:
+    number = _number(text)
+    return number if number and number > 0 else None
+
+
+@lru_cache(_REMEMBERED)
+def _percent(text: str) -> Decimal | None:
+    number = _number(text)
+    return None if number is None or number <= -100 else number
+
+
+def _number(text: str) -> Decimal | None:
     try:
         number = Decimal(text or "nan")
     except InvalidOperation as error:
-        raise BadShape(f"line {line}: {text!r} is not a plain number like 1234.5") from error
-    if number.is_finite() and abs(number) >= _TOO_LARGE:
-        raise BadShape(f"line {line}: {text!r} is too large")
-    return number if number.is_finite() else None
+        raise BadShape(f"{text!r} is not a plain number like 1234.5") from error
+    if not number.is_finite():
+        return None
+    if abs(number) >= _TOO_LARGE:
+        raise BadShape(f"{text!r} is too large")
+    return number
 
 
 def _settle(
@@ -81,22 +98,21 @@ def _settle(
         tally.dropped["same day, another close" if disagree else "duplicate"] += len(rivals) - 1
         if before:
             bar = min(rivals, key=lambda rival: abs(rival.close - before.close))
-    if before is None or bar.change_percent is None:
+    percent = bar.change_percent
+    if before is None or percent is None:
         return bar._replace(change_percent=None)
-    if _measured_from(bar, [before]):
-        return bar._replace(previous_close=before.close)
-    if bar.change_percent == 0:
+    if _is_change(percent, before.close, bar.close):
+        return Bar(bar.day, bar.close, before.close, *bar[3:])  # the usual row; `_replace` is slow
+    if percent == 0:
         return bar._replace(change_percent=None)  # until 2018, often a stand-in for "not known"
-    if _measured_from(bar, [*by_day[before.day], *(rivals if len(rivals) > 1 else ())]):
-        return bar._replace(change_percent=None)  # measured from a row that was dropped
-    return bar._replace(previous_close=two_places(bar.close / (1 + bar.change_percent / 100)))
+    dropped = (*by_day[before.day], *(rivals if len(rivals) > 1 else ()))
+    if any(_is_change(percent, row.close, bar.close) for row in dropped):
+        return bar._replace(change_percent=None)
+    return bar._replace(previous_close=two_places(bar.close / (1 + percent / 100)))
 
 
-def _measured_from(bar: Bar, candidates: Sequence[Bar]) -> bool:
-    return bar.change_percent is not None and any(
-        abs((bar.close / other.close - 1) * 100 - bar.change_percent) <= _PERCENT_ROUNDING
-        for other in candidates
-    )
+def _is_change(percent: Decimal, start: Decimal, end: Decimal) -> bool:
+    return abs((end - start) * 100 - percent * start) <= _PERCENT_ROUNDING * start
 
 
 def read_indices(content: bytes, today: date, tally: Tally) -> dict[str, list[Bar]]:

@@ -49,20 +49,26 @@ def _decode(content: bytes) -> str:
 
 def csv_rows(content: bytes, columns: Sequence[str]) -> Iterator[tuple[int, dict[str, str]]]:
     """Each row that is not blank, with its line number, by the names in `columns`."""
+    for line, cells in csv_cells(content, columns):
+        yield line, dict(zip(columns, cells, strict=True))
+
+
+def csv_cells(content: bytes, columns: Sequence[str]) -> Iterator[tuple[int, list[str]]]:
+    """As `csv_rows`, but with the cells in the order of `columns`, which is quicker."""
     reader = csv.reader(io.StringIO(_decode(content), newline=""), skipinitialspace=True)
     try:
-        lines = (cells for cells in reader if any(cell.strip() for cell in cells))
+        lines = (cells for cells in reader if "".join(cells).strip())
         header = [name.strip().casefold() for name in next(lines, [])]
         if missing := [name for name in columns if name.casefold() not in header]:
             raise BadShape(
                 f"its first line lacks these comma-separated columns: {', '.join(missing)}"
             )
-        positions = {name: header.index(name.casefold()) for name in columns}
-        needed = max(positions.values()) + 1
+        positions = [header.index(name.casefold()) for name in columns]
+        needed, width = max(positions) + 1, len(header)
         for cells in lines:
-            if len(cells) < needed or any(cells[len(header) :]):
-                raise BadShape(f"line {reader.line_num} has {len(cells)} cells, not {len(header)}")
-            yield reader.line_num, {name: cells[at].strip() for name, at in positions.items()}
+            if len(cells) != width and (len(cells) < needed or any(cells[width:])):
+                raise BadShape(f"line {reader.line_num} has {len(cells)} cells, not {width}")
+            yield reader.line_num, [cells[at].strip() for at in positions]
     except csv.Error as error:
         raise BadShape(f"line {reader.line_num}: {error}") from error
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import date, timedelta
+from functools import cache
 
 from sqlalchemy import func, select
 
@@ -18,12 +19,14 @@ _BARS = select(*(prices.c[name] for name in Bar._fields))
 
 async def save(tx: Transaction, bars: Iterable[tuple[str, Bar]]) -> int:
     """Counts those that were new or different. Of two for the same day, the later is kept."""
-    rows = {(symbol, bar.day): (symbol, *_as_stored(bar)) for symbol, bar in bars}
+    exact = cache(ten_thousandths)  # a history repeats its prices
+
+    def as_stored(symbol: str, bar: Bar) -> tuple[Stored, ...]:
+        day, prices, turnover = bar.day.isoformat(), map(exact, bar[1:-2]), bar.turnover
+        return symbol, day, *prices, ten_thousandths(turnover), bar.volume
+
+    rows = {(symbol, bar.day): as_stored(symbol, bar) for symbol, bar in bars}
     return await upsert_rows(tx, prices, ("symbol", *Bar._fields), list(rows.values()))
-
-
-def _as_stored(bar: Bar) -> tuple[Stored, ...]:
-    return bar.day.isoformat(), *map(ten_thousandths, bar[1:-1]), bar.volume
 
 
 async def on_or_before(database: Database, symbol: str, day: date) -> Bar | None:

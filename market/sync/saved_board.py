@@ -80,7 +80,8 @@ async def save_quotes(tx: Transaction, quotes: Sequence[Quote]) -> int:
 async def save_days(tx: Transaction, symbol: str, bars: Sequence[Bar], source: Source) -> int:
     """Stores a history, oldest first, and its last day as the quote if nothing newer is known."""
     changed = await daily_bars.save(tx, ((symbol, bar) for bar in bars))
-    year = [bar for bar in bars if bars[-1].day - bar.day < timedelta(weeks=52)]
+    a_year_before = bars[-1].day - timedelta(weeks=52)
+    year = [bar for bar in bars if bar.day > a_year_before]
     low, high = min(b.low or b.close for b in year), max(b.high or b.close for b in year)
     known = select(tables.quotes).where(tables.quotes.c.symbol == symbol)
     if not any(row.day >= bars[-1].day and row.market_cap for row in await tx.execute(known)):
