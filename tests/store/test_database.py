@@ -20,8 +20,8 @@ IMPERSONAL |= {"issue_terms", "company_reports", "disclosure_files", "index_mont
 IMPERSONAL |= {"dividends", "offerings", "disclosures", "whole_days", "outside_tools", "progress"}
 IMPERSONAL |= {"brokers", "floorsheet_days", "floorsheet_sums", "floorsheet_brokers"}
 IMPERSONAL |= {"floorsheet_securities", "floorsheet_largest", "floorsheet_pages"}
-IMPERSONAL |= {"closed_end_navs", "open_ended_funds", "push_keys"}
-HASHED = {"blocks", "seen_events", "limit_counts", "spend"}
+IMPERSONAL |= {"closed_end_navs", "open_ended_funds", "push_keys", "leases"}
+HASHED = {"blocks", "seen_events", "limit_counts", "spend", "send_gaps"}
 
 
 async def test_the_migrations_build_exactly_the_tables(program):

@@ -20,7 +20,7 @@ async def load(program, folder):
 
 async def test_an_issue_has_its_terms_and_a_closed_one_is_found_only_by_name(program, open_data):
     program.clock.set("2026-03-05 16:00")
-    first = await load(program, shared("research"))
+    first = await load(program, shared("research/issues"))
     second = await load(program, shared("research/issues"))
 
     current, named = await program.say("/ipo"), await program.say("/ipo palpa")
@@ -33,7 +33,7 @@ async def test_an_issue_has_its_terms_and_a_closed_one_is_found_only_by_name(pro
 
 async def test_a_notice_gains_the_terms_of_its_issue(program, open_data):
     program.clock.set("2026-04-25 16:00")
-    await load(program, shared("research"))
+    await load(program, shared("research/issues"))
     open_data.files["ipo/upcoming.json"] = shared("market/ipos.json").read_text(encoding="utf-8")
 
     found = await program.call("get_announcements", kind="offerings", symbol="taksar")

@@ -43,9 +43,12 @@ def worked_out():
 @pytest.fixture
 def writes(monkeypatch):
     taken, write = [], Database.write
-    monkeypatch.setattr(
-        Database, "write", lambda self, **how: taken.append(how) or write(self, **how)
-    )
+
+    def noted(self, *scopes, **how):
+        taken.append(scopes)
+        return write(self, *scopes, **how)
+
+    monkeypatch.setattr(Database, "write", noted)
     return taken
 
 

@@ -42,7 +42,7 @@ def sources_as_of(nepse, open_data):
         open_data.publish("dividend/history.json", [dividend("NTC", "", cash="30", seen=today)])
         notice = offering("Fresh Hydro", "5th - 9th Bhadra, 2083", "to the general public")
         open_data.publish("ipo/upcoming.json", [notice | {"scraped_at": f"{today}T05:00:00"}])
-        for day in (str(local.date() - timedelta(days=back)) for back in range(5)):
+        for day in (str(local.date() - timedelta(days=back)) for back in range(8)):
             trades = floorsheet.trades(day, [nepse.companies["NABIL"]])
             open_data.publish(f"floor_sheet/daily/{day}.json", floorsheet.archived(day, trades))
 
