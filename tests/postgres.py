@@ -79,7 +79,8 @@ def postgres():
 
 
 @contextmanager
-def running_server(**settings):
+def running_server(admits="127.0.0.1", **settings):
+    """`admits` is one more address that clients may come from."""
     programs, password = _programs(), secrets.token_hex(16)
     # Not under pytest's folder, which only its owner may enter: PostgreSQL refuses to be root.
     with tempfile.TemporaryDirectory(prefix="mitra-postgres-") as name, reserved_port() as port:
@@ -93,6 +94,8 @@ def running_server(**settings):
         subprocess.run(
             [programs / "initdb", *initdb.split()], check=True, stdout=subprocess.DEVNULL, **how
         )
+        with (folder / "data" / "pg_hba.conf").open("a") as clients:
+            clients.write(f"host all all {admits}/32 md5\n")
         command = [programs / "postgres", "-D", "data", "-p", str(port)]
         command += [f"--{setting}={value}" for setting, value in (_SETTINGS | settings).items()]
         server = Server(port, password, partial(_started, command, folder / "log", how))

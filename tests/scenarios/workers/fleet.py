@@ -13,6 +13,7 @@ from typing import NamedTuple
 from config.clock import system_clock
 from store.cluster import NOW
 from tests.fakes.server import until
+from tests.postgres import Client
 from tests.scenarios.test_crashes import Traffic, brain
 
 LEASE_SECONDS = 3
@@ -66,6 +67,12 @@ async def running(program, *command_lines, under=()):
     finally:
         os.killpg(supervisor.pid, signal.SIGKILL)
         await supervisor.wait()
+
+
+def rows_of(url, query):
+    """On a new connection, since a crash ends all the old ones."""
+    with Client(url) as client:
+        return client.rows(query, ())
 
 
 def members(database):

@@ -17,7 +17,7 @@ import pytest
 from tests.fakes.server import until
 from tests.fakes.telegram import FakeTelegram
 from tests.fakes.web import FakeWeb
-from tests.postgres import Client, migrate, running_server
+from tests.postgres import migrate, running_server
 from tests.scenarios.test_crashes import KILLS
 from tests.scenarios.workers import fleet
 from tests.scenarios.workers.fleet import LEASE_SECONDS, PATIENCE_SECONDS, SteadyTraffic
@@ -109,7 +109,7 @@ async def test_a_crash_of_postgresql_loses_doubles_and_reorders_nothing(program,
     with running_server() as server:
         server.make_template("mitra", migrate)
         url = program.options["database_url"] = server.url("mitra")
-        database = SimpleNamespace(sql=lambda query: rows_of(url, query))
+        database = SimpleNamespace(sql=lambda query: fleet.rows_of(url, query))
         async with FakeTelegram() as telegram:
             program.options |= telegram.settings()
             traffic = SteadyTraffic([telegram], Random(SEED))
@@ -128,9 +128,3 @@ async def test_a_crash_of_postgresql_loses_doubles_and_reorders_nothing(program,
 
     workers = [[each.pid for each in found if not each.leads] for found in (before, after)]
     assert workers[0] == workers[1], "a worker joins again by itself"
-
-
-def rows_of(url, query):
-    """On a new connection, since a crash ends all the old ones."""
-    with Client(url) as client:
-        return client.rows(query, ())
