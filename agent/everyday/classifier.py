@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 
 _PASSES = 6
-_STEP = 0.35
+_STEP = 0.2
 _LEAST_ERROR = 0.01
 """A smaller error is not worth the time of an update."""
 _LEAST_EXAMPLES = 30

@@ -14,7 +14,7 @@ from agent.everyday.intents import OPEN, Intent, load_examples, load_intents, lo
 from agent.everyday.lexicon import loose_key
 from agent.everyday.name_finder import NameFinder
 from agent.everyday.slots import Slots, takes_a_name
-from agent.everyday.terms import Term, read_terms
+from agent.everyday.terms import Term, clauses, read_terms
 from market.symbols.names import Names
 
 LONGEST = 200
@@ -24,6 +24,8 @@ _LEAST_LEAD = 1.5
 _MOST_UNKNOWN = 3
 _FIGURES = frozenset(["name", "number", "date", "fiscal_year", "odd_number"])
 _EMPTY = frozenset(["filler", "comma", "question", "show", "of", "and"])
+_MANNERS = ("hello", "thanks")
+_ASKING = frozenset(["show", "what", "which", "when", "how_much", "how_to", "tell_me"])
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,26 @@ class Reader:
 
     def read(self, text: str, terms: Sequence[Term], subject: str = "") -> Reading | None:
         """The reading that is safe to act on. The message may be about `subject` unnamed."""
+        whole = self._sure_reading(text, terms, subject)
+        return None if whole is None or self._asks_for_more(whole, terms) else whole
+
+    def _asks_for_more(self, whole: Reading, terms: Sequence[Term]) -> bool:
+        """Whether a clause is a second request, which the reading of the whole would drop."""
+        parts = clauses(terms)
+        if not parts[1:]:
+            return False
+        for part in parts:
+            said = frozenset(concept for term in part for concept in term.concepts)
+            if whole.intent.is_mentioned(said) or _says_to_record(said):
+                continue
+            if _is_a_quick_question(said) and all(term.concepts for term in part):
+                return True
+            other = self._sure_reading(" ".join(term.text for term in part), part, "")
+            if part[1:] and other and other.intent.name not in _MANNERS:
+                return True
+        return False
+
+    def _sure_reading(self, text: str, terms: Sequence[Term], subject: str) -> Reading | None:
         slots = Slots(text, terms, subject)
         allowed = _readings(slots, (i for i in self.intents.values() if i.admits(slots.concepts)))
         if not allowed:
@@ -80,6 +102,8 @@ class Reader:
         if not slots.named and any(map(takes_a_name, intent.run)):
             return all(term.concepts for term in terms)
         unknown = sum(not t.concepts and loose_key(t.text) not in self._seen for t in terms)
+        if not slots.named and "symbol" not in intent.ignores and "{named?}" in "".join(intent.run):
+            return not unknown
         return unknown <= (min(_MOST_UNKNOWN, (len(terms) + 1) // 3) if terms[2:] else 0)
 
     def _features(self, terms: Sequence[Term]) -> list[str]:
@@ -99,6 +123,18 @@ class Reader:
             *(f"fits:{intent.name}" for intent in fitting),
         ]
         return list(dict.fromkeys(features))
+
+
+def _says_to_record(said: frozenset[str]) -> bool:
+    """Whether a clause is like "put it in my portfolio", and so belongs to the trade beside it."""
+    return bool(said & {"record", "portfolio"}) and said.isdisjoint({*_ASKING, "number"})
+
+
+def _is_a_quick_question(said: frozenset[str]) -> bool:
+    """Whether a clause asks for a price or for the market, which no intent stands for."""
+    is_about_prices = said & {"nepse", "market"} or said >= {"name", "rate"}
+    asks = is_about_prices and said & _ASKING and "number" not in said
+    return bool(asks) or said - _EMPTY == {"rate"}
 
 
 def _readings(slots: Slots, intents: Iterable[Intent]) -> list[Reading]:

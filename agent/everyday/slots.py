@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import regex
 
-from agent.everyday import technical
+from agent.everyday import screens, technical
 from agent.everyday.terms import Term
 from config.files import read_toml
 from market.companies.disclosure_search import split_off_topics
@@ -14,6 +14,8 @@ from tools.guide.search import search_guide
 
 _SLOT = regex.compile(r"\{(\w++)(\??)\}")
 _NAME_SLOTS = {"symbol", "symbols", "subject", "subjects", "watched"}
+_IF_NAMED = {"named", "issue"}
+"""The slots that hold a company only if the message itself names one."""
 _TECHNICAL_SLOTS = {"indicators", "condition", "screen"}
 _ACCOUNT = regex.compile(r"\p{L}[\p{L}\p{M}\d]*+")
 _ENDING = regex.compile(r"(?<=.)(?:लाई|को)$")
@@ -47,7 +49,7 @@ class Slots:
     def fill(self, line: str, ignores: frozenset[str] = frozenset()) -> str | None:
         """None if a slot is unfilled, or the line would drop one of the names or figures."""
         slots = slots_in(line)
-        if self.named and not (takes_a_name(line) or "named" in slots or "symbol" in ignores):
+        if self.named and not (takes_a_name(line) or _IF_NAMED & {*slots} or "symbol" in ignores):
             return None
         if "numbers" not in ignores and not self._uses_every_figure(set(slots)):
             return None
@@ -150,7 +152,8 @@ def _period(slots: Slots) -> str | None:
 def _lookback(slots: Slots) -> str | None:
     """A period for a command whose default is the latest day. Its numbers are not years."""
     terms = [t for t in slots.all_terms if not t.concepts & {"number", "today"}]
-    return _period(Slots(slots.text, terms)) if terms else ""
+    period = _period(Slots(slots.text, terms)) if terms else ""
+    return None if period and _date(slots) else period
 
 
 def _fiscal_year(slots: Slots) -> str | None:
@@ -212,6 +215,18 @@ def _watched(slots: Slots) -> str | None:
     return _only(_subjects(slots))
 
 
+def _issue(slots: Slots) -> str | None:
+    """The IPO that a question names. A statement that names one asks for no checklist."""
+    asks = slots.concepts & {"which", "who", "question", "whether", "yet_to", "checklist"}
+    return _only(slots.named) if asks or not slots.named else None
+
+
+def _benchmark(slots: Slots) -> str | None:
+    """Adds nothing, since a return is always set beside NEPSE's. Any other rival is unclear."""
+    has_a_rival = slots.concepts & {"compare", "beat"}
+    return None if has_a_rival and not slots.concepts & {"nepse", "market"} else ""
+
+
 def _article(slots: Slots) -> str:
     found = search_guide(slots.text)
     return found.articles[0] if found.confident else ""
@@ -237,8 +252,10 @@ SLOTS: dict[str, Callable[[Slots], str | None]] = {
     "watched": _watched,
     "indicators": lambda slots: technical.indicators(slots.terms),
     "condition": lambda slots: technical.alert_condition(slots.terms),
-    "screen": lambda slots: technical.screen_condition(slots.terms),
+    "screen": lambda slots: screens.screen(slots.all_terms),
     "topic": lambda slots: split_off_topics(slots.text)[0].strip("?"),
     "relative": _relative,
+    "issue": _issue,
+    "benchmark": _benchmark,
     "two_accounts": _two_accounts,
 }

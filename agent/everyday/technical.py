@@ -1,4 +1,4 @@
-"""Reads chart indicators, screens and alert conditions from a message's terms.
+"""Reads chart indicators, technical screens and alert conditions from a message's terms.
 
 Each function gives the words of a command line. It gives None if a figure would be left over, or
 could mean two things.
@@ -20,7 +20,7 @@ def _numbers(terms: Sequence[Term]) -> list[str]:
     return [term.value for term in terms if "number" in term.concepts]
 
 
-def _way(said: set[str]) -> str:
+def direction(said: set[str]) -> str:
     """Gives above or below. Empty if the message has neither, or both."""
     up, down = said & {"above", "went_up"}, said & {"below", "went_down"}
     return "" if bool(up) == bool(down) else "above" if up else "below"
@@ -51,7 +51,7 @@ def alert_condition(terms: Sequence[Term]) -> str | None:
     said, numbers = _concepts(terms), _numbers(terms)
     if numbers[1:] or "period" in said or len(said & {"trailing", "rsi", "volume", "circuit"}) > 1:
         return None
-    number, way = "".join(numbers), _way(said)
+    number, way = "".join(numbers), direction(said)
     if "percent" in said:
         if not number or said & {"rsi", "volume", "circuit"}:
             return None
@@ -75,7 +75,7 @@ def alert_condition(terms: Sequence[Term]) -> str | None:
 def screen_condition(terms: Sequence[Term]) -> str | None:
     said, numbers = _concepts(terms), _numbers(terms)
     asked = said & {"oversold", "overbought", "rsi", "volume", "circuit", "moving_average"}
-    sign = {"above": ">", "below": "<", "": ""}[_way(said)]
+    sign = {"above": ">", "below": "<", "": ""}[direction(said)]
     if len(asked) != 1 or len(_lengths(terms)) > 1:
         return None
     if "moving_average" in asked:

@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import groupby
 
 import regex
 
@@ -12,6 +13,7 @@ from agent.everyday.name_finder import LONGEST_NAME, NameFinder
 from agent.parsing.command_values import LATIN_DIGITS, read_number
 
 _UNSPOKEN = regex.compile(r"['’]s\b|['’\u200c\u200d\ufe0f]|/-", regex.IGNORECASE)
+_VERSUS = regex.compile(r"\bv/s\b", regex.IGNORECASE)
 _TOKEN = regex.compile(
     r"""\{name\} | \d{1,4} (?:[-/]\d{1,4}){1,2} | \d [\d,.]{0,20}
       | (?i:rs|npr) (?=\d) | [A-Za-z] [A-Za-z\d]*+ | [\p{L}\p{M}]++
@@ -48,7 +50,7 @@ def _term(text: str, concept: str, value: str = "") -> Term:
 def read_terms(text: str, lexicon: Lexicon, finder: NameFinder | None) -> list[Term]:
     """An example needs no finder, since its names are already marked."""
     plain = unicodedata.normalize("NFC", text).translate(LATIN_DIGITS)
-    typed = _TOKEN.findall(_UNSPOKEN.sub("", plain))
+    typed = _TOKEN.findall(_VERSUS.sub("vs", _UNSPOKEN.sub("", plain)))
     if len(typed) > 2 and plain.isupper():  # capitals then mark no symbol
         typed = [token.casefold() for token in typed]
     if finder and finder.is_too_strange(typed):
@@ -68,6 +70,12 @@ def read_terms(text: str, lexicon: Lexicon, finder: NameFinder | None) -> list[T
     terms += _words(words, lexicon)
     terms = _with_owner(terms, lexicon)
     return _with_issuer(_with_people(_with_periods(_with_whole_numbers(terms))))
+
+
+def clauses(terms: Sequence[Term]) -> list[list[Term]]:
+    """The runs of terms between commas, question marks and words for "and"."""
+    runs = groupby(terms, key=lambda term: bool(term.concepts & {"and", "comma", "question"}))
+    return [list(run) for is_a_joint, run in runs if not is_a_joint]
 
 
 def _words(words: Sequence[str], lexicon: Lexicon) -> Iterator[Term]:

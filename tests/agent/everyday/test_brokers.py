@@ -18,6 +18,8 @@ def line_for(text):
         ("ebl ko 1 hapta ko floorsheet", "floorsheet EBL 1w"),
         ("NTC कुन ब्रोकरले बेच्यो", "floorsheet NTC"),
         ("top broker", "floorsheet"),
+        ("who bought nabil yesterday", "floorsheet NABIL yesterday"),
+        ("broker 58 yesterday", "broker 58 yesterday"),
         ("58 no broker le yo hapta k kinyo", "broker 58 1w"),
         ("ब्रोकर ४५ ले के किन्यो", "broker 45"),
         ("did broker 28 buy CHCL this month", "broker 28 CHCL 1m"),
@@ -37,7 +39,8 @@ def test_it_is_read_as_a_command(text, line):
         "i sold 10 nabil at 600 through broker 58",
         "what is a floorsheet",
         "top 10 brokers",
-        "who bought nabil yesterday",
+        "broker 58 last week yesterday",
+        "xyzzy ko floorsheet",
     ],
 )
 def test_a_look_alike_is_not(text):

@@ -14,7 +14,7 @@ from tests import everyday
 from tests.market.listed import real_names
 from tests.shared import shared
 
-_FOUND_BY_CODE = {"name", "number", "period", "date", "fiscal_year"}
+_FOUND_BY_CODE = {"name", "number", "period", "date", "fiscal_year", "question"}
 
 
 def line_for(text):
@@ -24,8 +24,12 @@ def line_for(text):
 
 @pytest.mark.parametrize(
     "file",
-    [lambda: shared("everyday.jsonl"), lambda: Path(__file__).with_name("unseen_messages.jsonl")],
-    ids=["168", "270"],
+    [
+        lambda: shared("everyday.jsonl"),
+        lambda: Path(__file__).with_name("unseen_messages.jsonl"),
+        lambda: Path(__file__).with_name("unseen_messages_of_every_kind.jsonl"),
+    ],
+    ids=["168", "270", "300"],
 )
 def test_three_in_four_unseen_messages_are_right_and_at_most_one_in_a_hundred_misread(file):
     messages = everyday.load(file())
@@ -58,6 +62,17 @@ def test_three_in_four_unseen_messages_are_right_and_at_most_one_in_a_hundred_mi
         ("RAWA ko lock in kahile sakinchha", "news RAWA lock in"),
         ("send NABIL AGM pdf", "attachment NABIL AGM"),
         ("what is nepse's all-time high?", "ath"),
+        ("NABIL highest ever", "ath NABIL"),
+        ("send the file of NABIL book close notice", "attachment NABIL book close"),
+        ("NABIL q4 report", "company NABIL chart"),
+        ("my return vs nepse this year", "performance ytd"),
+        ("mero nabil ko karobar", "ledger NABIL"),
+        ("how many accounts do I have", "accounts"),
+        ("which accounts have applied for SARBTM", "checklist SARBTM"),
+        ("I applied for 10 kitta SARBTM", "applied 10 SARBTM"),
+        ("is there a web link", "web"),
+        ("hi, show my portfolio", "portfolio"),
+        ("I bought 10 NABIL at 500, add it to my portfolio", "bought 10 NABIL 500"),
         ("my p&l", "portfolio"),
         ("my NABIL", "portfolio NABIL"),
         ("मेरो नबिल कति छ", "portfolio NABIL"),
@@ -107,6 +122,15 @@ def test_a_message_becomes_a_command_line(text, line):
         "merge accounts ama, buwa and didi",
         "merge NABIL and EBL",
         "what is a merger",
+        "what is nepse today and alert me when NABIL hits 600",
+        "top brokers and NABIL news",
+        "NABIL news and price",
+        "how much is my sip worth",
+        "am I beating FD",
+        "was I allotted 10 kitta SARBTM",
+        "SARBTM ipo ko barema bujhna paryo",
+        "I applied 100 units in NABIL auction",
+        "can I use tms on my laptop",
         "portfolio " + "please " * LONGEST,
     ],
 )
