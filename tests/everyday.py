@@ -3,6 +3,7 @@
 Each line of the file is a JSON object with `text`, `lang`, `intent` and `symbols`, and with `side`,
 `quantity`, `price` or `value` where they apply. Messages are read on the real list of companies,
 in the router's order. A question about which company was meant counts as passed on.
+With `--methods` after the file, it scores the rules and the classifier each alone.
 """
 
 import json
@@ -11,7 +12,8 @@ from collections import Counter
 from decimal import Decimal
 from pathlib import Path
 
-from agent.everyday.reader import reader
+from agent.everyday.intents import OPEN, load_examples
+from agent.everyday.reader import Reader, Reading, reader
 from agent.everyday.slots import Slots
 from agent.parsing.quick_questions import read_question
 from tests.market.listed import real_names
@@ -95,5 +97,44 @@ def report(messages, using=None):
     return "\n".join(lines)
 
 
+class _RulesAlone(Reader):
+    """Acts when the rules allow exactly one reading."""
+
+    def _sure_reading(self, text, terms, subject):
+        slots = Slots(text, terms, subject)
+        allowed = [
+            Reading(intent, line)
+            for intent in self.intents.values()
+            if intent.is_mentioned(slots.concepts) and intent.admits(slots.concepts)
+            if (line := intent.line(slots)) is not None
+        ]
+        is_sure = len(allowed) == 1 and self._knows_enough(allowed[0].intent, slots)
+        return allowed[0] if is_sure else None
+
+
+def _classifier_alone(message):
+    """It fills no command line, so only the intent is judged."""
+    terms = reader().terms(message["text"], real_names())
+    chances = reader()._classifier.probabilities(reader()._features(terms))
+    likeliest = max(chances, key=chances.get)
+    if likeliest == OPEN or not terms:
+        return PASSED_ON
+    return RIGHT if _LABELS.get(likeliest, [likeliest])[0] == message["intent"] else MISREAD
+
+
+def methods(messages):
+    rules = _RulesAlone(load_examples())
+    verdicts = {
+        "both": [judge(message)[0] for message in messages],
+        "rules": [judge(message, rules)[0] for message in messages],
+        "classifier": [_classifier_alone(message) for message in messages],
+    }
+    return "\n".join(
+        "{:10} right {:.1%}, misread {:.1%}".format(method, *shares(messages, each))
+        for method, each in verdicts.items()
+    )
+
+
 if __name__ == "__main__":
-    sys.stdout.write(report(load(sys.argv[1])) + "\n")
+    score = methods if "--methods" in sys.argv[2:] else report
+    sys.stdout.write(score(load(sys.argv[1])) + "\n")
