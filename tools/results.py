@@ -32,6 +32,8 @@ class Result(BaseModel):
 
     sets_own_status: ClassVar[bool] = False
     """Whether its `status` field is meant to say how the call ended: "ok", or else "error"."""
+    size_factor: ClassVar[int] = 1
+    """How many times the limit on a result's length it may take, as a page that must be whole."""
 
     @classmethod
     def __pydantic_init_subclass__(cls, **options: Any) -> None:

@@ -12,7 +12,7 @@ from agent.llm.progress import Progress
 from agent.llm.spend import BudgetMeter
 from messaging.events import Message
 from tools.context import Caller, Services
-from tools.results import Refusal, dumps, fit
+from tools.results import Refusal, dumps
 from tools.runtime.limits import RateReached
 from tools.runtime.runner import Runner
 
@@ -142,7 +142,7 @@ class ModelLoop:
             {
                 "type": "tool_result",
                 "tool_use_id": use["id"],
-                "content": dumps(fit(outcome.payload, self._limits.result_characters)),
+                "content": dumps(outcome.payload_within(self._limits.result_characters)),
                 "is_error": outcome.status == "error",
             }
             for use, outcome in zip(uses, outcomes, strict=True)

@@ -76,7 +76,7 @@ class PublicTools:
 
     def _result(self, outcome: Outcome) -> types.CallToolResult:
         size = self._services.settings.limits.result_characters
-        payload = fit(outcome.payload | self._demo, size)
+        payload = fit(outcome.payload | self._demo, size * outcome.size_factor)
         content: list[types.ContentBlock] = [types.TextContent(text=dumps(payload))]
         if outcome.card and (file := outcome.card.file) and file.is_picture:
             picture = b64encode(file.content).decode()

@@ -8,7 +8,7 @@ from market.board import Stamp
 from messaging.replies import REFRESH, Button, Card, is_a_step, plain
 from messaging.turn import Turn
 from messaging.words import Words
-from tools.results import Json, PublicRefusal, Refusal, Result, as_json
+from tools.results import Json, PublicRefusal, Refusal, Result, as_json, fit
 from tools.runtime.limits import LimitReached
 
 
@@ -24,6 +24,10 @@ class Outcome:
     is_limit: bool = False
     labels: tuple[str, ...] = ()
     next_buttons: tuple[Button, ...] = ()
+    size_factor: int = 1
+
+    def payload_within(self, limit: int) -> Json:
+        return fit(self.payload, limit * self.size_factor)
 
     @property
     def status(self) -> str:
@@ -60,6 +64,7 @@ class Outcome:
             private,
             labels=result.labels(words),
             next_buttons=result.next_buttons(words),
+            size_factor=result.size_factor,
         )
 
     @classmethod

@@ -5,7 +5,7 @@ import datetime as dt
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
-from typing import Annotated, Any, Literal, TypeAlias
+from typing import Annotated, Any, ClassVar, Literal, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -25,6 +25,7 @@ from tools.buttons import command_button
 from tools.context import Public
 from tools.dated import footer
 from tools.definition import Risk, tool
+from tools.families.market.company import dividends_warning
 from tools.families.market.funds import FundRanking, rank_funds
 from tools.families.market.year_range import year_range
 from tools.past_prices import load_baselines
@@ -44,6 +45,7 @@ Figure: TypeAlias = Literal[
 ]  # fmt: skip
 _FROM_HISTORY = ("volume_ratio", "rsi", "return_", "from_average_")
 """How the names of the figures that need past prices begin."""
+_FROM_DIVIDENDS = frozenset(["dividend_percent", "yield_percent"])
 Sector: TypeAlias = Literal[SectorName, "insurance"]
 Bound = Annotated[Decimal, Field(ge=-(10**12), le=10**12)]
 _IF_KNOWN = Field(exclude_if=lambda value: value is None)
@@ -97,6 +99,8 @@ class Match(BaseModel):
 class Screen(Result):
     """One page of the securities that passed a screen, and how many were left out."""
 
+    size_factor: ClassVar[int] = 2
+
     total: Annotated[int, facts.number()]
     page: Annotated[int, facts.number()]
     pages: Annotated[int, facts.number()]
@@ -110,18 +114,22 @@ class Screen(Result):
     left_out_without_recent_price: Annotated[int, facts.number()] = 0
     has_next_page: bool = False
     matches: list[Match]
+    warnings: list[str] = Field([])
     figures: list[Figure] = Field(exclude=True)
     dated: list[Stamp] = Field(exclude=True)
 
     def stamps(self) -> Sequence[Stamp]:
         return self.dated
 
+    def labels(self, words: Words) -> tuple[str, ...]:
+        return tuple(self.warnings)
+
     def card(self, words: Words) -> Card:
         lines = [
             " · ".join([f"{match.symbol} {words.show(match.price)}", *self._figures(words, match)])
             for match in self.matches
         ] or [words("screen.none")]
-        if left_out := list(self._left_out(words)):
+        if left_out := [*self._left_out(words), *self.warnings]:
             lines += ("", *left_out)
         if self.page < self.pages:
             lines += ("", words("screen.more", page=self.page + 1))
@@ -216,9 +224,19 @@ async def screen_stocks(
         left_out_without_recent_price=listed - len(everything),
         has_next_page=len(found) > page * PAGE_SIZE,
         matches=shown,
+        warnings=await _warnings(context, figures, everything),
         figures=figures,
         dated=[board.stamp(board.quotes[match.symbol], context.now) for match in shown],
     )
+
+
+async def _warnings(context: Public, figures: list[Figure], tried: list[Match]) -> list[str]:
+    if _FROM_DIVIDENDS.isdisjoint(figures):
+        return []
+    stamp = await context.exchange.stamp_of("dividends")
+    any_known = any(match.dividend_percent is not None for match in tried)
+    warning = await dividends_warning(context, stamp, any_known)
+    return [warning] if warning else []
 
 
 def _belongs(security: Security, sector: Sector | None) -> bool:

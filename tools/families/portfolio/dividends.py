@@ -77,6 +77,8 @@ class YearsDividends(Result):
     left_out_for_unknown_dates: list[str]
     other_years_with_unrecorded: Annotated[list[int], facts.number()]
     declared_are_known: bool
+    """Whether the list of declared dividends is up to date, or runs past the end of this year."""
+    declared_known_until: dt.date | None = None
     only_symbol: str | None = None
     """If set, every figure is of this security alone."""
     year: int = Field(exclude=True)
@@ -113,7 +115,8 @@ class YearsDividends(Result):
         if years := self.other_years_with_unrecorded:
             yield from ("", words("own_dividends.other_years", years=[*map(year_name, years)]))
         if not self.declared_are_known:
-            yield from ("", words("own_dividends.no_data"))
+            is_old = self.declared_known_until is not None
+            yield from ("", words("company.dividends_stale" if is_old else "own_dividends.no_data"))
 
     def _name(self, row: Expected | Received) -> str:
         return f"{row.symbol} [{row.account}]" if self.names_accounts else row.symbol
@@ -192,6 +195,12 @@ def _by_symbol(entries: Sequence[Entry]) -> dict[str, list[Entry]]:
     return groups
 
 
+def _covers(stamp: Stamp | None, year: int) -> bool:
+    if stamp is None:
+        return False
+    return not stamp.stale or fiscal_year_of(stamp.day) > year
+
+
 def summarise(year: int, years: Sequence[DividendYear], stamp: Stamp | None) -> YearsDividends:
     recorded = [Received(account=y.account, **vars(p)) for y in years for p in y.recorded.payouts]
     expected = [Expected(account=y.account, **vars(one)) for y in years for one in y.expected]
@@ -208,7 +217,8 @@ def summarise(year: int, years: Sequence[DividendYear], stamp: Stamp | None) -> 
         expected=expected,
         left_out_for_unknown_dates=sorted({symbol for y in years for symbol in y.undated}),
         other_years_with_unrecorded=sorted({n for y in years for n in y.other_years}, reverse=True),
-        declared_are_known=stamp is not None or not years,
+        declared_are_known=_covers(stamp, year) or not years,
+        declared_known_until=stamp.day if stamp else None,
         year=year,
         names_accounts=len(years) > 1,
         selections={s: _code_of(some) for s, some in _by_symbol(_recordable(years)).items()},
