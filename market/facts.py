@@ -31,6 +31,10 @@ class Measure:
     direction: Direction | None = None
     period: str = ""
     """What tells it from others of its name, such as the 50 days of a moving average."""
+    if_negative: str = ""
+    """The measure that a negative value has instead, as a net purchase below zero is a sale."""
+    gross: bool = False
+    """Whether it is one side of a broker's trading, before the other side is taken off."""
 
 
 def money(name: str, direction: Direction | None = None, *, period: str = "") -> Measure:
@@ -80,6 +84,8 @@ class Fact:
     """Of a floorsheet's figure: its brokers' numbers, and the first two words of their names."""
     report: str = ""
     """Of a figure that a company filed: its report, such as "2082/83 Q3"."""
+    traded_on: date | None = None
+    """Of a figure of one trade in the floorsheet."""
 
     @property
     def sign(self) -> int:

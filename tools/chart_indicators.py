@@ -54,6 +54,12 @@ class DailyIndicators:
             value = None if last is None else two_places(Decimal(last)) + 0  # never -0.00
             yield IndicatorValue(line=label, value=value)
 
+    @property
+    def macd_histogram(self) -> Decimal | None:
+        """The latest MACD less its signal line."""
+        line, signal = [values[-1] for values in self.macd.values()] or (None, None)
+        return None if line is None or signal is None else two_places(Decimal(line - signal)) + 0
+
     def on(self, days: Sequence[date]) -> Indicators:
         """The lines at the close of each candle."""
         places = {day: place for place, day in enumerate(self.days)}

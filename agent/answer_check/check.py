@@ -1,5 +1,6 @@
 """The answer check: reads an answer, judges its claims, and cuts out what may not be shown."""
 
+from agent.answer_check.comparisons import ComparisonJudge
 from agent.answer_check.date_claims import judge_dates
 from agent.answer_check.evidence import Evidence
 from agent.answer_check.figure_claims import FigureJudge
@@ -38,6 +39,7 @@ class AnswerCheck:
         is_real = bool(self._topic or evidence.facts)
         judge_dates(reading.dates, evidence, self._calendar, is_real, verdict)
         verdict.objections += objections_to(reading.passages, evidence, self._topic)
+        ComparisonJudge(text, evidence, self._brokers).judge(reading.passages, verdict)
         verdict.objections.sort(key=lambda objection: objection.passage.clause.start)
         for fact in verdict.facts:
             verdict.sources |= {fact.source, *evidence.drew_on.get(fact.source, ())}

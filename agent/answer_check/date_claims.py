@@ -14,6 +14,7 @@ from messaging.words import Words
 
 _DAYS_AROUND_TODAY = 4
 """Near enough for the model to count to, across a weekend."""
+_NOT_THERE = {"negation", "absent"}
 
 
 def judge_dates(
@@ -72,7 +73,10 @@ def _known_days(
     days = list(evidence.user_dates)
     # The day of a price is not the model's to work out, but the days around today are.
     gives_a_price = facts and (clause.figures or clause.says & {"price", "as_of"})
-    if not labels_of(claim):
+    dates_the_data = facts and "dated_data" in clause.says and not clause.says & _NOT_THERE
+    if dates_the_data:
+        days += [evidence.today] if "today" in claim.passage.sentence.says else []
+    elif not labels_of(claim):
         days += [evidence.today] if gives_a_price else _days_around(evidence.today, calendar, claim)
     yield from filter(written.is_day, days)
 

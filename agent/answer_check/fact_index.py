@@ -5,6 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from decimal import Decimal
+from functools import cached_property
+from itertools import combinations
 
 from agent.answer_check.evidence import Evidence
 from agent.answer_check.matching import agrees, is_about, labels_of, side_of, unit_fits
@@ -13,7 +15,9 @@ from agent.answer_check.reading.figures import Figure
 from agent.answer_check.sums import forms_of
 from market.facts import WORKED_OUT, Fact
 
-_MOVES = {"change", "return", "gain", "todays_gain"}
+_MOVES = {"change", "return", "xirr", "gain", "todays_gain"}
+_MOST_COMPARED = 6
+"""Among more returns than this, some pair would give any gap by chance."""
 _SCALES = {"in_thousands": 10**3, "in_lakhs": 10**5, "in_crores": 10**7, "in_arbas": 10**9}
 
 
@@ -61,13 +65,24 @@ class FactIndex:
         """Whether a fact that has the claim's value is also what the claim's words say."""
         if not agrees(claim, fact, self._asked, self._measures_by_call[fact.source]):
             return False
-        side = side_of(claim) if fact.measure.name == "moving_average" else 0
+        called = labels_of(claim) if fact.measure.name == "indicator" else {fact.measure.name}
+        side = side_of(claim) if "moving_average" in called else 0
         return not side or all(
             (price - claim.value.value) * side >= 0
             for price, other in self._newest_first
             if (other.source, other.measure.name) == (fact.source, "price")
             and other.subject == fact.subject
         )
+
+    @cached_property
+    def gaps(self) -> list[Decimal]:
+        """In percentage points, between the returns that one result compares."""
+        compared = defaultdict(list)
+        for value, fact in self._newest_first:
+            if fact.measure.name in ("return", "xirr") and fact.measure.unit == "percent":
+                compared[fact.source, fact.measure.name].append(value)
+        few = (values for values in compared.values() if len(values) <= _MOST_COMPARED)
+        return [abs(a - b) for values in few for a, b in combinations(values, 2)]
 
     def meant_by(self, claim: Claim[Figure]) -> list[Fact]:
         """The facts that the claim's words speak of, whatever their values."""

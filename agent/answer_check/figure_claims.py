@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from decimal import Decimal
 from heapq import nsmallest
-from itertools import islice
+from itertools import chain, combinations, islice
 from operator import attrgetter
 
 from agent.answer_check.evidence import Evidence
@@ -71,6 +71,8 @@ class FigureJudge:
         figure = claim.value
         same_value = list(self._facts.with_the_value(claim))
         fact = next((fact for fact in same_value if self._facts.agrees(claim, fact)), None)
+        if fact and fact.general and self._rules.gives_another_rate(claim):
+            fact = None  # the guide has the rates of other times too
         if fact:
             verdict.facts.append(fact)
         elif same_value:
@@ -118,6 +120,8 @@ class FigureJudge:
 
     def _is_a_sum(self, claim: FigureClaim) -> bool:
         figure = claim.value
+        if self._is_a_gap_between_returns(claim):
+            return True
         if not self._could_be_a_sum(claim):
             return False
         operands = self._operands_for(figure)
@@ -131,13 +135,20 @@ class FigureJudge:
         insort(self._operands, figure, key=_START)
         return True
 
+    def _is_a_gap_between_returns(self, claim: FigureClaim) -> bool:
+        """The answer need not state the two returns."""
+        figure, says = claim.value, claim.passage.clause.says
+        leads = figure.unit == "percent" and says & {"ahead_of_the_index", "behind_the_index"}
+        return bool(figure.is_in_points or leads) and any(map(figure.gives, self._facts.gaps))
+
     def _could_be_a_sum(self, claim: FigureClaim) -> bool:
         figure = claim.value
         if self._may_be_chosen(claim) or (claim.labels and self._rules.on_the_topic_of(claim)):
             return False
         if figure.step > 10 and figure.unit == "percent":
             return False  # "two thirds" is so loose that some sum would always give it
-        if figure.is_precise and figure.start in self._misplaced:
+        is_a_gap = figure.is_in_points and figure.unit == "percent"
+        if figure.is_precise and figure.start in self._misplaced and not is_a_gap:
             return False  # it is a real figure in the wrong place, whatever sum also gives it
         if self._is_a_near_miss(claim):
             return False
@@ -162,7 +173,8 @@ class FigureJudge:
 
     def _operands_for(self, figure: Figure) -> list[Figure]:
         """A figure of few digits would be the result of some sum by chance, so it gets fewer."""
-        count = _NEAREST_OPERANDS if figure.digits > 2 else _NEAREST_OPERANDS // 2
+        is_telling = figure.digits > 2 or (figure.is_in_points and figure.is_precise)
+        count = _NEAREST_OPERANDS if is_telling else _NEAREST_OPERANDS // 2
         at = bisect_left(self._operands, figure.start, key=_START)
         around = self._operands[max(0, at - count) : at + count]
         nearest = nsmallest(count, around, key=lambda each: abs(each.start - figure.start))
@@ -207,14 +219,16 @@ class FigureJudge:
             return True
         if any(tool.name == "read_guide" for tool in self._evidence.tools_this_turn):
             return False  # the reader will take it for the guide's figure
-        is_an_amount = claim.value.roughly and claim.value.unit in ("money", "units")
+        stands_for_one = claim.value.roughly or "worked_out" in clause.says
+        is_an_amount = stands_for_one and claim.value.unit in ("money", "units")
         if is_an_amount and self._evidence.facts and "negation" not in clause.says:
-            return False  # "about twenty thousand rupees" rounds a figure that should be there
+            return False  # "about twenty thousand rupees" or "the gap is Rs 300" needs a source
         is_an_event = clause.says & {"today", "happened"} and claim.value.unit != "percent"
         if is_an_event and self._evidence.facts:
             return bool(passage.sentence.says & {"negation", "might"})
-        is_a_misplaced_move = claim.sign and claim.value.start in self._misplaced
-        return not is_a_misplaced_move and not self._facts.meant_by(claim)
+        conflict = self._misplaced.get(claim.value.start)
+        is_misplaced = conflict and (claim.sign or conflict.brokers)
+        return not is_misplaced and not self._facts.meant_by(claim)
 
     def _reason(self, claim: FigureClaim) -> str:
         figure = claim.value
@@ -228,5 +242,8 @@ class FigureJudge:
 
 def _is_a_result(figure: Figure, operands: Sequence[Figure]) -> bool:
     results = sums_of([Operand(each.value, each.unit) for each in operands], figure.unit)
+    if figure.is_in_points:
+        rates = [each.value for each in operands if each.unit == "percent"]
+        results = chain(results, (abs(a - b) for a, b in combinations(rates, 2)))
     may_be_rounded = figure.is_precise or figure.roughly
     return any(map(figure.gives, results)) if may_be_rounded else figure.value in results

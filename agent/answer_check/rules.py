@@ -39,6 +39,14 @@ class RuleBook:
             for fact in facts
         )
 
+    def gives_another_rate(self, claim: Claim[Figure]) -> bool:
+        """Whether it gives today's tax on a dividend, or on a short or long holding, wrongly."""
+        if claim.passage.sentence.says & {"future", "might", "negation", "unconfirmed"}:
+            return False
+        topic = _topic(claim, self._asked)
+        is_settled = topic == "dividend_tax" or (topic == "gains_tax" and bool(_terms(claim)))
+        return is_settled and not self.supports(claim)
+
     def on_the_topic_of(self, claim: Claim[Figure]) -> list[Fact]:
         """What the rules say instead, if the claim states a rate that they settle."""
         topic, unit = _topic(claim, self._asked), claim.value.unit
@@ -61,10 +69,13 @@ def _topic(claim: Claim[Figure], asked: frozenset[str]) -> str:
     passage, figure = claim.passage, claim.value
     if figure.unit == "money":
         return "dp_charge" if claim.labels == {"dp_charge"} else ""
+    if figure.is_in_points:
+        return ""
     if figure.unit != "percent" or {"daily_limit", "breaker"} <= passage.sentence.says:
         return ""  # the rules do not have the index's circuit breakers
     places = [claim.labels, claim.nearby]
-    if claim.labels & {"bonus", "cash", "yield"}:
+    is_the_dividend = "dividend" in claim.labels and "dividend_tax" not in claim.nearby
+    if is_the_dividend or claim.labels & {"bonus", "cash", "yield"}:
         places = [claim.labels]
     elif not claim.sign and not claim.nearby & _OTHER_PERCENTAGES:
         places.append(passage.setting.heading)
@@ -74,8 +85,19 @@ def _topic(claim: Claim[Figure], asked: frozenset[str]) -> str:
             places.append(passage.sentence.says)
     places += _wider_places(claim, asked)
     topic = next((rate for tags in places for rate in _RATES if rate in tags), "")
-    of_gains = "gains_tax" in passage.sentence.says or _terms(claim)
-    return "gains_tax" if topic == "tax" and of_gains and "dividend" not in claim.nearby else topic
+    return _kind_of_tax(claim, asked) if topic == "tax" else topic
+
+
+def _kind_of_tax(claim: Claim[Figure], asked: frozenset[str]) -> str:
+    """Just "tax" if its words do not say which."""
+    says = claim.passage.sentence.says
+    if "gains_tax" in says or _terms(claim):
+        return "tax" if "dividend" in claim.nearby else "gains_tax"
+    if "dividend_tax" in claim.nearby:
+        return "dividend_tax"
+    around = says | claim.passage.setting.heading | asked
+    is_of_a_sale = around & {"gains_tax", "trade", "sold", "gain"}
+    return "dividend_tax" if "dividend:before" in around and not is_of_a_sale else "tax"
 
 
 def _wider_places(claim: Claim[Figure], asked: frozenset[str]) -> list[frozenset[str]]:
@@ -89,7 +111,7 @@ def _wider_places(claim: Claim[Figure], asked: frozenset[str]) -> list[frozenset
     )
     if follows_a_rate:  # "the tax drops from 10% to 7.5%"
         return [says]
-    if _terms(claim) and "trade" in says:
+    if _terms(claim) and says & {"trade", "kept"}:
         return [asked & {"gains_tax", "tax"}]
     if claim.is_a_condition:
         return []
@@ -103,7 +125,7 @@ def _terms(claim: Claim[Figure]) -> frozenset[str]:
     clause, sentence = claim.passage.clause, claim.passage.sentence
     for part in (clause, sentence):
         alone = sum(figure.unit == "percent" for figure in part.figures) == 1
-        if alone and part.says & {"span", "gains_tax"} and part.says & _TERMS:
+        if alone and part.says & {"span", "gains_tax", "kept"} and part.says & _TERMS:
             return part.says & _TERMS
     return frozenset()
 
@@ -127,7 +149,8 @@ def _facts_on(rules: Rules, day: date) -> Iterator[Fact]:
         yield Fact(gains.short_percent, percent(name), period="short_term")
         yield Fact(gains.long_percent, percent(name), period="long_term")
         yield Fact(gains.institution_percent, percent(name), period="institution")
-    yield Fact(in_force(rules.dividend_tax, day).percent, percent("tax"))
+    for name in ("dividend_tax", "tax"):
+        yield Fact(in_force(rules.dividend_tax, day).percent, percent(name))
     yield Fact(in_force(rules.daily_limit, day).percent, percent("daily_limit"))
     par, lot = in_force(rules.par, day), in_force(rules.lot, day)
     yield from (Fact(each, money("par")) for each in (par.usual, par.mutual_fund, par.debenture))

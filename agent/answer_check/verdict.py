@@ -59,6 +59,7 @@ def _described(fact: Fact) -> str:
             f"{measure} ({fact.period.replace('_', ' ')})" if fact.period else measure,
             f" is {value}{'%' * (fact.measure.unit == 'percent')}",
             f" in the report of {fact.report}" if fact.report else "",
+            f" on {fact.traded_on}" if fact.traded_on and isinstance(fact.value, Decimal) else "",
             f" for broker {' and '.join(brokers)}" if brokers else "",
             {1: ", a rise or gain", -1: ", a fall or loss", 0: ""}[fact.sign],
         ]

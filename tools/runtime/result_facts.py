@@ -2,10 +2,11 @@
 
 A row's `symbol` (or `index`) is the subject of its figures and of the rows inside it. A type with
 no such field may name its subject in a class variable, `subject`. In a dictionary, a key that names
-an index is the subject of its value. A `fiscal_year` is the period of its row's figures. A type
+an index is the subject of its value, and one that is a fiscal year is its period.
+A `fiscal_year` is the period of its row's figures. A type
 whose figures are general knowledge sets the class variable `general`. A row's `broker`, or its
 `buyer` and `seller`, are the brokers that its figures belong to. Its `report` is where
-its profit, EPS and book value were filed.
+its profit, EPS and book value were filed, and its `trade_day` measure dates its other figures.
 """
 
 import inspect
@@ -28,6 +29,7 @@ from tools.results import Json
 Models = tuple[type[BaseModel], ...]
 
 _FILED = ("company_profit", "eps", "book_value")
+_FISCAL_YEAR = re.compile(r"\d{4}[/-]\d{2,4}")
 _REPORT = re.compile(r"(\d{4})/\d\d( Q[1-4])?")
 
 
@@ -86,17 +88,18 @@ def _models_in(annotation: object) -> Models:
 def _of_row(row: Json, models: Models, outer: Fact) -> Iterator[Fact | Text]:
     named = next((row[key] for key in ("symbol", "index") if isinstance(row.get(key), str)), "")
     of_the_type = next((getattr(model, "subject", "") for model in models), "")
-    year = str(row.get("fiscal_year") or "")
+    declared = declarations(models)
+    days = (row.get(name) for name, field in declared.items() if field.measure.name == "trade_day")
     about = replace(
         outer,
         subject=subject_named(named) if named else of_the_type or outer.subject,
-        period=f"{year[:4]}/{year[-2:]}" if year else outer.period,
+        period=_year_in(str(row.get("fiscal_year") or "")) or outer.period,
         day=_date_in(row.get("date")) if "stale" in row or "price" in row else outer.day,
         stale=row.get("stale", outer.stale) is True,
         general=outer.general or any(getattr(model, "general", False) for model in models),
         brokers=_brokers_of(row) or outer.brokers,
+        traded_on=_date_in(next(days, None)),
     )
-    declared = declarations(models)
     for name, value in row.items():
         measure, rows = declared.get(name, Declared(UNDECLARED, ()))
         field = replace(about, measure=measure, period=measure.period or about.period)
@@ -104,6 +107,10 @@ def _of_row(row: Json, models: Models, outer: Fact) -> Iterator[Fact | Text]:
             field = replace(field, report=_report_of(row, name))
         yield from _of_value(name, (), about) if _date_in(name) else ()
         yield from _of_value(value, rows, field)
+
+
+def _year_in(text: str) -> str:
+    return f"{text[:4]}/{text[-2:]}" if _FISCAL_YEAR.fullmatch(text) else ""
 
 
 def _report_of(row: Json, field: str) -> str:
@@ -125,7 +132,10 @@ def _of_value(value: object, rows: Models, about: Fact) -> Iterator[Fact | Text]
         case bool() | None:
             pass
         case int() | float():
-            yield replace(about, value=Decimal(str(value)))
+            measure = about.measure
+            if value < 0 and measure.if_negative:
+                measure = replace(measure, name=measure.if_negative)
+            yield replace(about, value=Decimal(str(value)), measure=measure)
         case str():
             day = _date_in(value)
             yield replace(about, value=day) if day else Text(value, about)
@@ -138,7 +148,8 @@ def _of_value(value: object, rows: Models, about: Fact) -> Iterator[Fact | Text]
             for key, item in value.items():
                 index = index_named(key)
                 subject = index.name if index else about.subject
-                yield from _of_value(item, (), replace(about, subject=subject))
+                period = _year_in(key) or about.period
+                yield from _of_value(item, (), replace(about, subject=subject, period=period))
 
 
 def _date_in(value: object) -> date | None:

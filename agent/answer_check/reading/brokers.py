@@ -66,6 +66,10 @@ class BrokerFinder:
             ]
         return attributed
 
+    def named_in(self, text: str, sentence: Sentence) -> frozenset[str]:
+        mentions = self._mentions(text, sentence) if self._known else ()
+        return frozenset(mention.key for mention in mentions)
+
     def _mentions(self, text: str, sentence: Sentence) -> Iterator[_Mention]:
         last_end = None
         for figure in sentence.figures:

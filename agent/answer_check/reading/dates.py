@@ -49,7 +49,8 @@ _PERIOD = regex.compile(
             (?: \.\d | [-–/] \d{{1,3}} | (?: , | ,? \s \L<joins> ) \s \d{{1,3}} ){{0,2}}
             [\s-]? (?P<span> \L<spans> ) | (?P<length>\d\d?\d?) (?P<span>[dwmy]) )
         (?!\p{{Latin}})
-      | (?:rsi|sma|ema|dma|ma) [\s(-]{{0,2}} (?P<length>9|14|20|50|200) \b
+      | (?: rsi | [sed]ma | (?-i:MA) | ma(?!\s) )  # "ma 20" is Nepali for "in ... 20"
+        [\s(-]{{0,2}} (?P<length>9|14|20|50|200) \b
       | \d{{1,2}} : \d{{1,2}} (?:\.\d+)?          # a time, or 1:1 rights
       | \d{{1,3}} (?:st|nd|rd|th|औं|औँ|ौं)
       | (?:19|20)\d\d [/-] \d\d

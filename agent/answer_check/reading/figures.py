@@ -68,6 +68,7 @@ _SHARES = {
     for phrase in phrases.split()
 }
 _SHARE = regex.compile(r"\b\L<shares>(?!\p{Latin})", regex.IGNORECASE, shares=_SHARES)
+_POINTS = regex.compile(r"\L<points>", regex.IGNORECASE, points=_phrases("points"))
 _RANGE = regex.compile(r"\s?(?:[-–+/]|to|देखि|dekhi)\s?", regex.IGNORECASE)
 
 
@@ -97,6 +98,11 @@ class Figure:
     def is_precise(self) -> bool:
         """Whether it has too many digits to be met by chance."""
         return self.digits > 2 or self.step < 1
+
+    @property
+    def is_in_points(self) -> bool:
+        """Whether it may be the gap between two percentages."""
+        return bool(_POINTS.search(self.text))
 
     @property
     def is_round(self) -> bool:

@@ -15,6 +15,7 @@ from market.symbols.spelling import is_devanagari, skeleton, sound
 from market.values import Security
 
 _NATION = ("nepal", "national")
+_LONG_NAME = 5
 _WHOLES = {
     "the_market": (MARKET, False),
     "the_portfolio": (PORTFOLIO, True),
@@ -134,6 +135,12 @@ def _alike(written: str, word: str) -> bool:
     if not is_devanagari(written):
         return word in {form.casefold() for form in forms}
     return any(
-        skeleton(form) == skeleton(word) and fuzz.ratio(sound(form), sound(word)) >= 60
+        _same_consonants(skeleton(form), skeleton(word))
+        and fuzz.ratio(sound(form), sound(word)) >= 60
         for form in forms
     )
+
+
+def _same_consonants(one: str, other: str) -> bool:
+    """A long name is still itself with two of them swapped, as speakers often do."""
+    return one == other or (len(one) >= _LONG_NAME and sorted(one) == sorted(other))

@@ -13,7 +13,8 @@ import regex
 from config.files import read_toml
 
 _WORD = regex.compile(
-    r"(?:(?!(?<=\w)(?:बाट|भन्दा|देखि|सम्म)\b)[\p{L}\p{M}\u200c\u200d])+(?:['’/&]\p{Latin}+)?"
+    r"[\p{L}\p{M}](?:(?!(?:बाट|भन्दा|देखि|सम्म)\b)[\p{L}\p{M}\u200c\u200d])*"
+    r"(?:['’/&]\p{Latin}+)?"
     r"|\d+(?:[.,]\d+)*|[?=+]"
 )
 _SAME_SOUND = str.maketrans("ीूईऊँ’शषणवऽ", "िुइउं'ससनब'", "\u200c\u200d\u093c")

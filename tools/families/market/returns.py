@@ -75,6 +75,10 @@ class PriceHistory(Dated):
     book_closes: Annotated[list[dt.date], facts.day("book_close")] = Field([])
     """All in the period, whether or not they restated the price."""
     indicators: list[IndicatorValue] = Field([])
+    macd_histogram: Annotated[Decimal | None, facts.Measure("macd_histogram", None)] = Field(
+        None, exclude_if=lambda value: value is None
+    )
+    """Above 0 when the MACD is above its signal line."""
     indicator_names: str = Field("", exclude=True)
     """As a command gives them."""
     late_starts: list[str] = Field([], exclude=True)
@@ -251,6 +255,7 @@ async def get_price_history(
         invested_now_worth=_worth(invested, main),
         book_closes=main.book_closes,
         indicators=list(lines.latest()) if lines else [],
+        macd_histogram=lines.macd_histogram if lines else None,
         indicator_names=" ".join(indicators or ()),
         stamp=stamp,
         subjects=",".join(_typed_name(series) for series in (main, *rivals)),

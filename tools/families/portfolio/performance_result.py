@@ -22,6 +22,7 @@ _YEAR = 365
 _Gain = Annotated[Decimal, facts.money("gain", "signed")]
 _Value = Annotated[Decimal, facts.money("value")]
 _Return = Annotated[Decimal | None, facts.percent("return", "signed")]
+_Xirr = Annotated[Decimal | None, facts.percent("xirr", "signed")]
 
 
 class Contributor(BaseModel):
@@ -47,7 +48,7 @@ class IndexReturn(BaseModel):
     end_value: _Value
     gain: _Gain
     return_percent: _Return
-    xirr_percent: _Return
+    xirr_percent: _Xirr
 
 
 class LaterComparison(BaseModel):
@@ -69,7 +70,7 @@ class Performance(Result):
     start: Annotated[dt.date, facts.day()]
     end: Annotated[dt.date, facts.day()]
     days: Annotated[int, facts.number()]
-    xirr_percent: _Return
+    xirr_percent: _Xirr
     total_gain: Annotated[Decimal | None, facts.money("gain", "signed")]
     total_return_percent: _Return
     """The plain return: the gain over the value at the start and the cash paid."""
@@ -79,7 +80,7 @@ class Performance(Result):
     dividends_before_tax: Annotated[Decimal, facts.money("dividend")]
     end_value: _Value
     same_cash_in_nepse: IndexReturn | None
-    gain_over_nepse: Annotated[Decimal | None, facts.money("gain", "signed")]
+    gain_over_nepse: Annotated[Decimal | None, facts.money("lead", "signed")]
     since_index_begins: LaterComparison | None = None
     contributors: list[Contributor]
     """The best first."""

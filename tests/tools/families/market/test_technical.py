@@ -33,6 +33,14 @@ async def test_a_chart_marks_a_cash_book_close_and_draws_what_was_asked(program,
 
 
 @pytest.mark.usefixtures("real_market")
+async def test_the_histogram_says_which_side_of_its_signal_the_macd_is(program):
+    history = await program.call("get_price_history", symbol="SHIVM", indicators=["macd"])
+
+    line, signal = (each["value"] for each in history["indicators"])
+    assert history["macd_histogram"] == pytest.approx(line - signal, abs=0.011)
+
+
+@pytest.mark.usefixtures("real_market")
 async def test_a_screens_figures_are_those_of_each_shares_own_history(program):
     screen = await program.call("screen_stocks", sector="banking", sort_by="return_1y_percent")
 

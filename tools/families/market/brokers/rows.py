@@ -12,8 +12,8 @@ from market.floorsheet.checking import Verdict
 from market.values import two_places
 
 BrokerNumber = Annotated[int, facts.number()]
-Bought = Annotated[int, facts.units("bought")]
-Sold = Annotated[int, facts.units("sold")]
+Bought = Annotated[int, facts.Measure("bought", "units", gross=True)]
+Sold = Annotated[int, facts.Measure("sold", "units", gross=True)]
 BuyingPrice = Annotated[Decimal | None, facts.money("bought")]
 SellingPrice = Annotated[Decimal | None, facts.money("sold")]
 
@@ -21,8 +21,8 @@ SellingPrice = Annotated[Decimal | None, facts.money("sold")]
 class Position(BaseModel):
     """What one broker's clients together bought and sold. A net sale is negative."""
 
-    net_quantity: Annotated[int, facts.units("bought")]
-    net_amount: Annotated[Decimal, facts.money("bought")]
+    net_quantity: Annotated[int, facts.Measure("bought", "units", if_negative="sold")]
+    net_amount: Annotated[Decimal, facts.Measure("bought", "money", if_negative="sold")]
     bought: Bought
     sold: Sold
     average_buy: BuyingPrice
@@ -52,9 +52,6 @@ class NetBuyer(Position):
 class NetSeller(NetBuyer):
     """A broker through which more was sold than bought."""
 
-    net_quantity: Annotated[int, facts.units("sold")]
-    net_amount: Annotated[Decimal, facts.money("sold")]
-
 
 class NetBought(Position):
     """A security of which a broker bought more than it sold."""
@@ -65,23 +62,17 @@ class NetBought(Position):
 class NetSold(NetBought):
     """A security of which a broker sold more than it bought."""
 
-    net_quantity: Annotated[int, facts.units("sold")]
-    net_amount: Annotated[Decimal, facts.money("sold")]
-
 
 class EitherSide(Position):
     """The position of the broker that was asked about, whichever side it was on."""
-
-    net_quantity: Annotated[int, facts.units("")]
-    net_amount: Annotated[Decimal, facts.money("")]
 
 
 class Turnover(BaseModel):
     """What was bought and sold through a broker, in rupees."""
 
     turnover: Annotated[Decimal, facts.money("turnover")]
-    bought_amount: Annotated[Decimal, facts.money("bought")]
-    sold_amount: Annotated[Decimal, facts.money("sold")]
+    bought_amount: Annotated[Decimal, facts.Measure("bought", "money", gross=True)]
+    sold_amount: Annotated[Decimal, facts.Measure("sold", "money", gross=True)]
     share_percent: Annotated[Decimal, facts.percent("")]
 
     @classmethod
@@ -123,7 +114,7 @@ class OneTrade(BaseModel):
     """One of the period's largest trades."""
 
     symbol: str
-    day: dt.date
+    day: Annotated[dt.date, facts.day("trade_day")]
     buyer: BrokerNumber
     seller: BrokerNumber
     quantity: Annotated[int, facts.units("")]
