@@ -17,6 +17,7 @@ from tests.fakes.anthropic import Failure, calls, says
 from tests.shared import shared
 
 UNSEEN_ANSWERS = Path(__file__).parents[1] / "agent/answer_check/unseen_answers.jsonl"
+ON_EVERY_TOOL = UNSEEN_ANSWERS.with_name("unseen_answers_on_every_tool.jsonl")
 PRICES = """published_date,open,high,low,close,per_change,traded_quantity,traded_amount,status
 2026-08-19,500,500,500,500,0,100,50000,0
 2026-08-20,510,510,510,510,2,100,51000,1
@@ -321,9 +322,22 @@ async def test_the_command_fails_loudly_at_the_wrong_time(program, file):
     ids=["with saved results", "written without sight of the check"],
 )
 async def test_a_models_own_answers_pass_if_true_and_are_stopped_if_faulty(program, turns_file):
+    await assert_judged_well(program, turns_file())
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("real_market")
+async def test_so_do_its_answers_on_brokers_returns_funds_and_indicators(program):
+    code, _, errors = await program.shell("market", "import", shared("research"))
+    assert code == 0, errors
+
+    await assert_judged_well(program, ON_EVERY_TOOL)
+
+
+async def assert_judged_well(program, file):
     # Code would answer many of these questions itself, and the check would not see the answers.
     to_model = {"straight_to_model": True}
-    turns = [turn.model_copy(update=to_model) for turn in read_turns(turns_file())]
+    turns = [turn.model_copy(update=to_model) for turn in read_turns(file)]
     conditions = Conditions(investor_files=shared("investor-files"))
 
     played = await replay(program.settings, turns, conditions)
