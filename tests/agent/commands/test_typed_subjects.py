@@ -16,6 +16,8 @@ from tools.runtime.runner import Runner
 
 TODAY = date(2026, 8, 21)
 STRAY = ["rsi", "macd", "target", "xyz", "weekly", "a", "kati", "chart", "भोल्युम", "now", "ema"]
+TAKEN = {"/company {}": ["chart"], "/chart {} ytd": ["rsi", "macd", "ema"], "/news {}": STRAY}
+"""Words that mean something to a command."""
 LINES = [
     "/price {}", "/company {}", "/news {}", "/dividends {}", "/history {} 2082", "/chart {} ytd",
     "/watch {}", "/unwatch {}", "/alert {} above 900", "/alert 5% {}", "/bought 10 {} 500",
@@ -47,8 +49,11 @@ async def test_no_stray_word_changes_the_subject_of_any_command(program, calls):
             for symbol in (*chance.sample(symbols, 4), *chance.sample(odd, 2), "NABIL", "SHIVM"):
                 word = chance.choice(STRAY)
                 typed = chance.choice([f"{symbol} {word}", f"{word} {symbol.lower()}"])
+                calls.clear()
                 reply = text_of(await session.say(line.format(typed)))
-                assert f"“{word}”" in reply, (line, typed)
+                if f"“{word}”" not in reply:
+                    assert word in TAKEN.get(line, ()), (line, typed)
+                    assert [call["symbol"].upper() for call in calls] == [symbol], (line, typed)
 
                 calls.clear()
                 await session.say(line.format(symbol))

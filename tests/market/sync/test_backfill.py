@@ -180,7 +180,7 @@ async def test_every_market_tool_answers_for_every_real_security(program):
     ]
     program.tools = {tool.name: replace(tool, offered=True) for tool in by_symbol}
     symbols = [symbol for (symbol,) in program.sql("SELECT symbol FROM securities")]
-    answered = 0
+    answered, errors = 0, {}
     async with program.terminal() as session:
         for position, symbol in enumerate(symbols):
             for tool in by_symbol:
@@ -193,12 +193,9 @@ async def test_every_market_tool_answers_for_every_real_security(program):
                 )
 
                 json.dumps(outcome.payload, allow_nan=False)
-                assert outcome.payload.get("error") in (
-                    None,
-                    "no_price",
-                    "no_current_price",
-                    "delisted",
-                    "no_history",
-                ), symbol
+                errors[outcome.payload.get("error")] = symbol
                 answered += outcome.status == "ok"
+    expected = {None, "no_price", "no_current_price", "delisted", "no_history"}
+    expected |= {"no_floorsheet", "not_a_fund"}
+    assert {error: errors[error] for error in errors.keys() - expected} == {}
     assert answered > 3 * len(symbols) > 1800

@@ -6,6 +6,7 @@ from config.clock import NEPAL
 from tests.fakes import floorsheet
 from tests.fakes.accounts import SlackAccount, TelegramAccount
 from tests.fakes.anthropic import calls
+from tests.fakes.company_files import filing, index_files, report_files
 from tests.fakes.open_data import dividend, offering
 
 
@@ -42,6 +43,11 @@ def sources_as_of(nepse, open_data):
         open_data.publish("dividend/history.json", [dividend("NTC", "", cash="30", seen=today)])
         notice = offering("Fresh Hydro", "5th - 9th Bhadra, 2083", "to the general public")
         open_data.publish("ipo/upcoming.json", [notice | {"scraped_at": f"{today}T05:00:00"}])
+        files = report_files({"OTHER": [filing(2082, 4, 10)]}, today)
+        for path, content in (files | index_files({yesterday: 2738}, today)).items():
+            open_data.publish(path, content)
+        open_data.publish("navs/nav.json", {"SEF": [10.38, yesterday, 10.3, yesterday]})
+        open_data.publish_navs({"SSIS": (11.15, yesterday)})
         for day in (str(local.date() - timedelta(days=back)) for back in range(8)):
             trades = floorsheet.trades(day, [nepse.companies["NABIL"]])
             open_data.publish(f"floor_sheet/daily/{day}.json", floorsheet.archived(day, trades))
