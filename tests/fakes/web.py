@@ -12,6 +12,7 @@ import aiohttp
 
 from bots.web.signin.cookies import cookie_name
 from store.database import Database
+from store.scopes import of_user
 from tests.fakes.server import Shown
 from users import sign_ins
 
@@ -239,7 +240,7 @@ class FakeWeb:
     async def sign_in(self, user):
         """A new device of any user's."""
         where = self.program.settings.database
-        async with Database.open(where) as database, database.write() as tx:
+        async with Database.open(where) as database, database.write(of_user(user)) as tx:
             token = await sign_ins.start(tx, user, "Test", self.program.clock())
         return Device(self._session, self.program, user, token)
 

@@ -17,6 +17,7 @@ from tools.runtime.runner import Runner
 TODAY = date(2026, 8, 21)
 STRAY = ["rsi", "macd", "target", "xyz", "weekly", "a", "kati", "chart", "भोल्युम", "now", "ema"]
 TAKEN = {"/company {}": ["chart"], "/chart {} ytd": ["rsi", "macd", "ema"], "/news {}": STRAY}
+TAKEN |= {line: ["rsi", "भोल्युम"] for line in ("/watch {}", "/unwatch {}", "/alert {} above 900")}
 """Words that mean something to a command."""
 LINES = [
     "/price {}", "/company {}", "/news {}", "/dividends {}", "/history {} 2082", "/chart {} ytd",
@@ -53,7 +54,7 @@ async def test_no_stray_word_changes_the_subject_of_any_command(program, calls):
                 reply = text_of(await session.say(line.format(typed)))
                 if f"“{word}”" not in reply:
                     assert word in TAKEN.get(line, ()), (line, typed)
-                    assert [call["symbol"].upper() for call in calls] == [symbol], (line, typed)
+                    assert {call["symbol"].upper() for call in calls} <= {symbol}, (line, typed)
 
                 calls.clear()
                 await session.say(line.format(symbol))

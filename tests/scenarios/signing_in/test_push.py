@@ -180,7 +180,9 @@ async def test_a_subscription_ends(push, site, bot, program, ending):
         await other.post("/api/sign-out")
     else:
         program.options["web_push_hosts"] = ""
+        earlier = site.notifier
         await bot.restart()
+        await until(lambda: site.notifier is not earlier)
         await site.browser()
 
     await notify(site, browser)

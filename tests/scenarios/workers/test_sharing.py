@@ -38,19 +38,22 @@ def texts_for(chat, person):
 
 @on("telegram")
 async def test_a_conversation_keeps_its_order_and_its_history(bot, chat, model, worker):
+    bot.program.limits["messages_per_minute"] = 100
     model.brain = worker.model.brain = lambda request: says(f"Heard #{asked(request).split()[1]}#")
     await worker.start()
 
-    for number in range(8):
-        for person in PEOPLE:
-            await chat.say(person, f"think {number}")
-        await asyncio.sleep(0.02)
-    await until(bot.is_quiet)
+    rounds = 0
+    while not (model.requests and worker.model.requests):  # either may claim a whole burst
+        for number in range(rounds, rounds + 4):
+            for person in PEOPLE:
+                await chat.say(person, f"think {number}")
+            await asyncio.sleep(0.02)
+        rounds += 4
+        await until(bot.is_quiet)
+        assert rounds <= 40
 
     for person in PEOPLE:
-        assert texts_for(chat, person) == [f"Heard #{number}#" for number in range(8)]
-    assert model.requests
-    assert worker.model.requests
+        assert texts_for(chat, person) == [f"Heard #{number}#" for number in range(rounds)]
     for request in model.requests + worker.model.requests:
         replies = [turn for turn in request["messages"] if turn["role"] == "assistant"]
         assert len(replies) == int(asked(request).split()[1])
