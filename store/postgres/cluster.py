@@ -11,6 +11,7 @@ import time
 from collections import defaultdict
 from collections.abc import Coroutine, Sequence
 from contextlib import AsyncExitStack, suppress
+from functools import partial
 from typing import Any, NoReturn, TypeVar, cast
 
 import psycopg
@@ -31,6 +32,7 @@ Result = TypeVar("Result")
 
 _HEARTBEAT_SECONDS = 1
 _PARTING_SECONDS = 2
+_LEADER = "leader"
 
 _JOIN = f"""
     INSERT INTO leases (member, process, leads, ends_at)
@@ -75,6 +77,7 @@ class PostgresCluster:
         self._sure_until = 0.0
         self._lost = asyncio.Event()
         self._cause = ""
+        self.subscribe(_LEADER, partial(setattr, self, "leader"))
 
     @property
     def holds_lease(self) -> bool:
@@ -101,6 +104,8 @@ class PostgresCluster:
         self._start(self._listen(listening))
         self._start(self._keep_renewing())
         self._start(self._watch_the_time())
+        if leads:  # or a worker would have nobody to ask for prices until its next heartbeat
+            self.publish(_LEADER, self.member)
 
     async def _keep(self, connection: AsyncConnection) -> psycopg.AsyncConnection:
         # Closes it, without a word to a server that may be gone.

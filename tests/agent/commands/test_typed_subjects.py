@@ -16,15 +16,15 @@ from tools.runtime.runner import Runner
 
 TODAY = date(2026, 8, 21)
 STRAY = ["rsi", "macd", "target", "xyz", "weekly", "a", "kati", "chart", "भोल्युम", "now", "ema"]
-TAKEN = {"/company {}": ["chart"], "/chart {} ytd": ["rsi", "macd", "ema"], "/news {}": STRAY}
-TAKEN |= {line: ["rsi", "भोल्युम"] for line in ("/watch {}", "/unwatch {}", "/alert {} above 900")}
-"""Words that mean something to a command."""
 LINES = [
     "/price {}", "/company {}", "/news {}", "/dividends {}", "/history {} 2082", "/chart {} ytd",
     "/watch {}", "/unwatch {}", "/alert {} above 900", "/alert 5% {}", "/bought 10 {} 500",
     "/sold 10 {} 500", "/received bonus 5 {}", "/cost 10 {} 500", "/afford 50000 {}",
     "/net 10 {} 500", "/payout 10 {} bonus 5", "/paper buy 10 {} 500", "/orders {}",
 ]  # fmt: skip
+TAKEN = {"/company {}": ["chart"], "/chart {} ytd": ["rsi", "macd", "ema"], "/news {}": STRAY}
+TAKEN |= {line: ["rsi", "भोल्युम"] for line in LINES if "watch" in line or "alert" in line}
+"""Words that mean something to a command."""
 
 
 @pytest.fixture

@@ -140,7 +140,9 @@ def check_nothing_is_lost_doubled_or_out_of_order(program, traffic):
 
     cards = [number for number, kind in traffic.sent.items() if kind == "card"]
     stored = program.sql("SELECT (arguments ->> 'quantity')::numeric FROM approvals")
-    refused = program.sql("SELECT arguments, output FROM tool_calls WHERE outcome NOT IN ('ok', 'pending')")
+    refused = program.sql(
+        "SELECT arguments, output FROM tool_calls WHERE outcome NOT IN ('ok', 'pending')"
+    )
     assert sorted(number for (number,) in stored) == cards, (stored, cards, refused)
     typed = [number for number, kind in traffic.sent.items() if kind == "typed"]
     approved = [number for number in cards if traffic.decided[number] == "Approve"]

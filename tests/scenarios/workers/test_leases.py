@@ -25,11 +25,11 @@ USER = "telegram:1"
 async def join(program, monkeypatch):
     """Its members have no heartbeat, so a lease changes only when a test says so."""
 
-    async def join():
+    async def join(leads=False):
         database = await stack.enter_async_context(Database.open(program.settings.database))
         cluster = database.backend.cluster(14400)
         stack.push_async_callback(cluster.leave)
-        await cluster.join(leads=False)
+        await cluster.join(leads=leads)
         return SimpleNamespace(database=database, cluster=cluster)
 
     monkeypatch.setattr(leases, "_HEARTBEAT_SECONDS", 3600)
@@ -52,6 +52,13 @@ async def claim(member, room=100):
 
 def expire(program, member):
     program.sql("UPDATE leases SET ends_at = 0 WHERE member = ?", member.cluster.member)
+
+
+@pytest.mark.postgres
+async def test_a_worker_learns_of_a_new_leader_without_waiting_for_a_heartbeat(join):
+    worker, leader = await join(), await join(leads=True)
+
+    assert await until(lambda: worker.cluster.leader) == leader.cluster.member
 
 
 @pytest.mark.postgres

@@ -145,7 +145,8 @@ async def test_a_long_result_loses_rows_for_the_model_but_not_its_total(program,
     await program.say("judge my shares")
 
     [result] = results(model.requests[-1])
-    assert len(dumps(result)) <= 4000
+    assert len(dumps(result)) <= 16_000
+    assert len(result["holdings"]) >= 30
     assert len(result["holdings"]) + result["holdings_omitted"] == 201
     assert result["market_value"] == 6123
     assert len((await program.call("get_portfolio"))["holdings"]) == 201

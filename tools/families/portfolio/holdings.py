@@ -49,6 +49,7 @@ class Portfolio(Result):
     """Each total covers the holdings for which it is known, and the warnings name the others."""
 
     subject: ClassVar[str] = facts.PORTFOLIO
+    size_factor: ClassVar[int] = 4  # so that the model sees all of thirty holdings
 
     account: str | None
     market_value: Annotated[Decimal | None, facts.money("value")]
