@@ -23,11 +23,13 @@ def split_names(text: str, board: Board) -> list[str]:
 def _names_in(text: str, board: Board) -> list[str]:
     whole, listed = " ".join(text.split()), board.securities
     words = [word for word in text.upper().split() if word not in _AND]
-    if len(words) < 2 or not all(word in listed or word == "NEPSE" for word in words):
+    symbols = [word for word in words if word in listed or word == "NEPSE"]
+    if len(symbols) < 2 or len(words) > len(symbols) + 1:
         return [whole] if whole else []
     # "Sanima GIC" is the name of the company that GIC merged into.
     gone = any(listed[word].status == "delisted" for word in words if word in listed)
-    return [whole] if gone and isinstance(board.names.find(whole), Security) else words
+    may_be_one = gone or words != symbols
+    return [whole] if may_be_one and isinstance(board.names.find(whole), Security) else words
 
 
 def shorten_numbered_names(text: str, names: Names) -> str:

@@ -215,3 +215,7 @@ async def test_the_demo_market_has_every_figure(program):
 
     assert None not in nabil.values()
     assert nabil["sector_rank"]["among"] == 6
+
+
+async def test_an_unknown_symbol_among_known_ones_is_named_alone(program):
+    assert "nothing like “QWZX”" in await program.say("/compare NABIL QWZX HBL")
