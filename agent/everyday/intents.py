@@ -17,6 +17,7 @@ class Intent:
     """One thing that a message may ask for, and the conditions on reading a message as that."""
 
     name: str
+    """A variant, which is a further set of rules for an intent, has that intent's name."""
     run: tuple[str, ...]
     """Command lines with slots. The first that can be filled is run."""
     say: str
@@ -25,6 +26,8 @@ class Intent:
     """A message must have every concept of one of these."""
     forbidden: Concepts
     ignores: frozenset[str]
+    strict: bool
+    """Whether what forbids it also keeps it from being offered as a button."""
 
     @classmethod
     def of(cls, name: str, table: Mapping[str, Any], guarded: Concepts) -> Self:
@@ -34,7 +37,9 @@ class Intent:
         needs = tuple(frozenset(concepts.split()) for concepts in table["needs"])
         forbidden = guarded.difference(listed("allows"), *needs) | listed("never")
         run, say = tuple(table.get("run", ())), table.get("say", "")
-        return cls(name, run, say, needs, forbidden, listed("ignores"))
+        strict = table.get("strict", "variant_of" in table)
+        name = table.get("variant_of", name)
+        return cls(name, run, say, needs, forbidden, listed("ignores"), strict)
 
     def is_mentioned(self, said: Concepts) -> bool:
         return any(concepts <= said for concepts in self.needs)

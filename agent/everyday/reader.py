@@ -69,9 +69,13 @@ class Reader:
             said = frozenset(concept for term in part for concept in term.concepts)
             if whole.intent.is_mentioned(said) or _says_to_record(said):
                 continue
+            if "wishes" in said and said.isdisjoint(_ASKING):  # it gives the reason for asking
+                continue
             if _is_a_quick_question(said) and all(term.concepts for term in part):
                 return True
             other = self._sure_reading(" ".join(term.text for term in part), part, "")
+            if other and (whole.intent.name, other.intent.name) == ("compare", "history"):
+                continue  # the end of "compare NABIL and EBL over 6 months"
             if part[1:] and other and other.intent.name not in _MANNERS:
                 return True
         return False
@@ -84,14 +88,19 @@ class Reader:
         carried = [Term(subject, frozenset(["name"]))] if subject and not slots.named else []
         chances = self._classifier.probabilities(self._features([*carried, *terms]))
         best, *others = sorted(allowed, key=lambda reading: -chances[reading.intent.name])
-        rivals = chances[OPEN] + sum(chances[reading.intent.name] for reading in others)
+        rivals = chances[OPEN] + sum(chances[r.intent.name] for r in others if r.line != best.line)
         sure = chances[best.intent.name] >= max(_LEAST_CHANCE, _LEAST_LEAD * rivals)
         return best if sure and self._knows_enough(best.intent, slots) else None
 
     def nearest(self, text: str, terms: Sequence[Term]) -> list[Reading]:
-        """Every command that the message could stand for, whatever forbids it, likeliest first."""
+        """Every command that the message could stand for, likeliest first.
+
+        What forbids an intent is overlooked, unless the intent is strict.
+        """
         chances = self._classifier.probabilities(self._features(terms))
-        readings = _readings(Slots(text, terms), (i for i in self.intents.values() if i.run))
+        slots = Slots(text, terms)
+        offered = (i for i in self.intents.values() if i.admits(slots.concepts) or not i.strict)
+        readings = _readings(slots, (intent for intent in offered if intent.run))
         return sorted(readings, key=lambda reading: -chances[reading.intent.name])
 
     def _knows_enough(self, intent: Intent, slots: Slots) -> bool:

@@ -13,13 +13,16 @@ from market.companies.disclosure_search import split_off_topics
 from tools.guide.search import search_guide
 
 _SLOT = regex.compile(r"\{(\w++)(\??)\}")
-_NAME_SLOTS = {"symbol", "symbols", "subject", "subjects", "watched"}
+_NAME_SLOTS = {"symbol", "symbols", "subject", "subjects", "peers", "watched"}
 _IF_NAMED = {"named", "issue"}
 """The slots that hold a company only if the message itself names one."""
 _TECHNICAL_SLOTS = {"indicators", "condition", "screen"}
 _ACCOUNT = regex.compile(r"\p{L}[\p{L}\p{M}\d]*+")
 _ENDING = regex.compile(r"(?<=.)(?:लाई|को)$")
 _AROUND_ACCOUNTS = frozenset(read_toml("everyday/accounts.toml")["around_account_names"].split())
+_OWN_RESULTS = ({"yearly", "own_return"}, {"profit", "how_much"})
+"""With no company named, these ask about the user's money, and not the company spoken of before."""
+_OF_PRICES = frozenset(["history", "rate", "profit", "nepse", "market"])
 _NOTHING = Term("", frozenset())
 
 
@@ -41,7 +44,8 @@ class Slots:
         self.terms = [term for term in terms if not term.concepts & {"comma", "question"}]
         self.concepts = frozenset(concept for term in terms for concept in term.concepts)
         self.named = list(dict.fromkeys(self.values("name")))
-        self.symbols = self.named or ([subject] if subject else [])
+        is_own = "it" not in self.concepts and any(own <= self.concepts for own in _OWN_RESULTS)
+        self.symbols = self.named or ([subject] if subject and not is_own else [])
 
     def values(self, concept: str) -> list[str]:
         return [term.value for term in self.terms if concept in term.concepts]
@@ -52,6 +56,9 @@ class Slots:
         if self.named and not (takes_a_name(line) or _IF_NAMED & {*slots} or "symbol" in ignores):
             return None
         if "numbers" not in ignores and not self._uses_every_figure(set(slots)):
+            return None
+        drops_a_year = "calendar_year" in self.concepts and not {"fiscal_year", "period"} & {*slots}
+        if drops_a_year and ignores.isdisjoint({"numbers", "year"}):
             return None
         values = {name: SLOTS[name](self) for name in slots}
         if any(value is None or not (value or slots[name]) for name, value in values.items()):
@@ -67,7 +74,7 @@ class Slots:
             return False
         if slots & _TECHNICAL_SLOTS:
             return True  # they check the numbers themselves
-        if "number" not in self.concepts or slots & {"level", "fiscal_year", "period"}:
+        if not any(map(_is_an_amount, self.terms)) or slots & {"level", "fiscal_year", "period"}:
             return True  # each of those slots checks the numbers itself
         return bool(self.trade) and slots >= self.trade.keys()
 
@@ -78,7 +85,7 @@ class Slots:
         found: dict[str, str] = {}
         unmarked: list[str] = []
         for at, term in enumerate(padded):
-            if "number" not in term.concepts:
+            if not _is_an_amount(term):
                 continue
             role = self._role(padded[at - 2 : at], padded[at + 1 : at + 4])
             if role == "unclear" or role in found:
@@ -99,18 +106,22 @@ class Slots:
             return "quantity"
         if "wacc" in lead:
             return "wacc"
-        if {"sell", "bought"} <= self.concepts and (
-            "bought" in lead or ("in" in following and "bought" in second)
-        ):
-            return "wacc"
         if "name" in following and "rupees" not in previous and "at" not in previous:
             return ""
+        if "bought" in self.concepts and self.concepts & {"sell", "sold"}:
+            has_a_verb_after = "in" in following and second & {"bought", "sell", "sold"}
+            if "bought" in (second if has_a_verb_after else lead):
+                return "wacc"
         a_sum = lead & {"for", "total"} or ("rupees" in following and "of" in second)
         if a_sum and "each" not in following | second | third:  # "10 for 5000" may be the total
             return "unclear"
         if previous & {"at", "rupees", "rate"} or following & {"in", "rupees", "each", "rate"}:
             return "price"
         return "price" if "of" in following and second & {"rate", "each"} else ""
+
+
+def _is_an_amount(term: Term) -> bool:
+    return "number" in term.concepts and "calendar_year" not in term.concepts
 
 
 def _only(values: Sequence[str]) -> str | None:
@@ -130,6 +141,12 @@ def _compared(slots: Slots) -> str | None:
         if not all(t.concepts for t in pair) and any(t.concepts & {"and", "comma"} for t in pair):
             return None
     return " vs ".join(_subjects(slots)) if _subjects(slots)[1:] else ""
+
+
+def _peers(slots: Slots) -> str | None:
+    """The companies, if the user says "compare" and nothing of prices or of a period."""
+    asks_for_ratios = "compare_verb" in slots.concepts and slots.concepts.isdisjoint(_OF_PRICES)
+    return _compared(slots) if asks_for_ratios and _period(slots) == "" else ""
 
 
 def _period(slots: Slots) -> str | None:
@@ -206,6 +223,34 @@ def _relative(slots: Slots) -> str | None:
     return _ENDING.sub("", people[0].text.split()[0])
 
 
+def _account(slots: Slots) -> str | None:
+    """As "account NAME", or empty for the user's own. Unclear if it may be several people's."""
+    for first, second in pairwise(slots.terms):
+        is_a_stranger = not first.concepts and second.text in ("ko", "lai")
+        if is_a_stranger or ("for" in first.concepts and not second.concepts):
+            return None
+    if "others" not in slots.concepts and _is_for_someone(slots.terms):
+        return None
+    if "others" not in slots.concepts:
+        return ""
+    if "by" in slots.concepts:  # "buwa le": what another person did, perhaps in their own records
+        return None
+    is_shared = "and" in slots.concepts or any(
+        first.concepts & {"i", "my"} and second.concepts & {"also", "comma"}
+        for first, second in pairwise(slots.all_terms)
+    )
+    relative = _relative(slots)
+    return f"account {relative}" if relative and not is_shared else None
+
+
+def _is_for_someone(terms: Sequence[Term]) -> bool:
+    """Whether "ko lagi" follows what may be a person's name, even one that sounds like a word."""
+    return any(
+        term.text in ("lagi", "लागि") and not {"ipo", "my"} & (earlier.concepts | last.concepts)
+        for earlier, last, term in zip([_NOTHING, *terms], terms, terms[1:], strict=False)
+    )
+
+
 def _watched(slots: Slots) -> str | None:
     """One company or NEPSE, or else any of the user's holdings."""
     said = slots.concepts
@@ -238,6 +283,7 @@ SLOTS: dict[str, Callable[[Slots], str | None]] = {
     "subject": lambda slots: _only(_subjects(slots)),
     "subjects": lambda slots: " vs ".join(_subjects(slots)),
     "symbols": _compared,
+    "peers": _peers,
     "quantity": lambda slots: slots.trade.get("quantity", ""),
     "price": lambda slots: slots.trade.get("price", ""),
     "wacc": lambda slots: f"wacc {slots.trade['wacc']}" if "wacc" in slots.trade else "",
@@ -255,6 +301,7 @@ SLOTS: dict[str, Callable[[Slots], str | None]] = {
     "screen": lambda slots: screens.screen(slots.all_terms),
     "topic": lambda slots: split_off_topics(slots.text)[0].strip("?"),
     "relative": _relative,
+    "account": _account,
     "issue": _issue,
     "benchmark": _benchmark,
     "two_accounts": _two_accounts,

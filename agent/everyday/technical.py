@@ -42,7 +42,8 @@ def indicators(terms: Sequence[Term]) -> str | None:
         periods = [period for period in periods if not period.endswith("d")]
         names += [kinds[0] + days for days in _lengths(terms) or [""]]
     is_unclear = kinds[1:] or periods[1:] or (_numbers(terms) and not kinds)
-    if is_unclear or said & {"week", "month", "year", "since", "all_time", "ytd"}:
+    uncounted = _concepts([term for term in terms if "period" not in term.concepts])
+    if is_unclear or uncounted & {"week", "month", "year", "since", "all_time", "ytd"}:
         return None
     return " ".join([*periods, *names])
 

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import groupby
 
@@ -11,6 +11,7 @@ import regex
 from agent.everyday.lexicon import Concepts, Lexicon, split_postposition
 from agent.everyday.name_finder import LONGEST_NAME, NameFinder
 from agent.parsing.command_values import LATIN_DIGITS, read_number
+from config.files import read_toml
 
 _UNSPOKEN = regex.compile(r"['’]s\b|['’\u200c\u200d\ufe0f]|/-", regex.IGNORECASE)
 _VERSUS = regex.compile(r"\bv/s\b", regex.IGNORECASE)
@@ -30,6 +31,11 @@ _NEVER_AN_OWNER = frozenset(
 )
 _PERIOD_UNITS = {"day": "d", "week": "w", "month": "m", "year": "y"}
 _OF = regex.compile(r"(?<=..)(?:ko|को)$")
+_YEAR = regex.compile(r"199\d|20[0-35-8]\d")
+"""A year of the exchange's lifetime, in either calendar."""
+_IN = regex.compile(r"(?<=..)मा$")
+_IPO_EVENTS = frozenset(["did_apply", "was_allotted", "not_allotted"])
+_PLACES = frozenset(read_toml("everyday/ipo_checklist.toml")["places_to_apply"].split())
 _MARKS = {",": "comma", "/": "comma", "?": "question", "-": "odd_number", "{name}": "name"}
 
 
@@ -69,7 +75,7 @@ def read_terms(text: str, lexicon: Lexicon, finder: NameFinder | None) -> list[T
             at += 1
     terms += _words(words, lexicon)
     terms = _with_owner(terms, lexicon)
-    return _with_issuer(_with_people(_with_periods(_with_whole_numbers(terms))))
+    return _with_issuer(_with_people(_with_periods(_with_years(_with_whole_numbers(terms)))))
 
 
 def clauses(terms: Sequence[Term]) -> list[list[Term]]:
@@ -125,11 +131,38 @@ def _with_whole_numbers(terms: Sequence[Term]) -> list[Term]:
     return joined
 
 
+def _with_years(terms: Sequence[Term]) -> list[Term]:
+    """Marks a number as a calendar year where the words around it rule out a price or a count."""
+    marked: list[Term] = []
+    for at, term in enumerate(terms):
+        if "year" in term.concepts and marked and "calendar_year" in marked[-1].concepts:
+            marked[-1] = replace(marked[-1], concepts=marked[-1].concepts | term.concepts)
+        elif "number" in term.concepts and _YEAR.fullmatch(term.text) and _is_a_year(terms, at):
+            marked.append(replace(term, concepts=term.concepts | {"calendar_year"}))
+        else:
+            marked.append(term)
+    return marked
+
+
+def _is_a_year(terms: Sequence[Term], at: int) -> bool:
+    """As in "2072 sal", "in 2019" and "2019 ma kineko NICA". "2019 ma kine" gives a price."""
+    before = terms[at - 1] if at else _term("", "filler")
+    after = [term.concepts for term in terms[at + 1 : at + 4]] + [frozenset[str]()] * 3
+    if before.concepts & {"rupees", "at", "rate", "wacc"} or after[0] & {"units", "rupees", "name"}:
+        return False
+    if "year" in after[0] or before.text == "in":
+        return True
+    is_a_participle = "bought" in after[1] and terms[at + 2].text.endswith(_POSSESSIVE)
+    describes_shares = is_a_participle and "name" in after[2]
+    has_no_price = any("cost_unknown" in term.concepts for term in terms)
+    return "in" in after[0] and (describes_shares or has_no_price)
+
+
 def _with_periods(terms: Sequence[Term]) -> list[Term]:
     joined: list[Term] = []
     for term in terms:
         unit = next((_PERIOD_UNITS[c] for c in term.concepts if c in _PERIOD_UNITS), None)
-        before = joined[-1] if joined else None
+        before = joined[-1] if joined and "calendar_year" not in term.concepts else None
         if unit and before and ("number" in before.concepts or before.text in ("one", "छ", "cha")):
             count = before.value or ("1" if before.text == "one" else "6")  # छ is also "is"
             joined[-1] = Term(term.text, term.concepts | {"period"}, count + unit)
@@ -163,10 +196,20 @@ def _with_owner(terms: Sequence[Term], lexicon: Lexicon) -> list[Term]:
 
 
 def _with_issuer(terms: list[Term]) -> list[Term]:
-    """In "I applied for Snow Rivers IPO", the words before "IPO" are a name, though not listed."""
-    end = next((at for at, term in enumerate(terms) if "ipo" in term.concepts), 0)
+    """In "I applied for Snow Rivers IPO", the words before "IPO" are a name, though not listed.
+
+    With no "IPO", so are those before "ma" in "Snow Rivers ma 10 kitta apply gare".
+    """
     said = {concept for term in terms for concept in term.concepts}
-    if not end or "question" in said or not said & {"did_apply", "was_allotted"}:
+    if "question" in said or said.isdisjoint(_IPO_EVENTS):
+        return terms
+    if "ipo" in said:
+        end = next(at for at, term in enumerate(terms) if "ipo" in term.concepts)
+    elif "name" not in said and said & {"did_apply", "fell_to", "not_allotted"}:
+        end = _end_of_place(terms)
+    else:
+        return terms
+    if not end:
         return terms
     start = end = end - ("of" in terms[end - 1].concepts)
     while start and _may_be_in_a_name(terms[start - 1]):
@@ -175,7 +218,20 @@ def _with_issuer(terms: list[Term]) -> list[Term]:
     if all("sector" in word.concepts for word in words) or words[0].text == "{name}":
         return terms
     name = _OF.sub("", " ".join(word.text for word in words))
+    name = name if "ipo" in said else _IN.sub("", name)
+    if name in _PLACES:
+        return terms
     return [*terms[:start], _term(name, "name", name), *terms[end:]]
+
+
+def _end_of_place(terms: Sequence[Term]) -> int:
+    """Where the first words that are followed by "ma", or end in "मा", stop. 0 if none do."""
+    for at, term in enumerate(terms):
+        if not term.concepts and _IN.search(term.text):
+            return at + 1
+        if at and "in" in term.concepts and _may_be_in_a_name(terms[at - 1]):
+            return at
+    return 0
 
 
 def _may_be_in_a_name(term: Term) -> bool:

@@ -88,7 +88,7 @@ async def test_one_word_that_answers_the_models_question_goes_to_the_model(progr
 async def test_with_no_model_a_doubtful_message_gets_readings_and_a_change_still_a_card(
     bot, program
 ):
-    [offer] = await bot.say("my friend bought 10 NABIL at 500")
+    [offer] = await bot.say("bought 10 NABIL at 500 during lunch downtown feeling lucky")
     assert list(offer.buttons) == ["I bought: 10 NABIL 500", "Price: NABIL", "Company: NABIL"]
 
     [card] = await bot.tap(offer, "I bought: 10 NABIL 500")

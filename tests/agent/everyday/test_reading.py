@@ -14,7 +14,7 @@ from tests import everyday
 from tests.market.listed import real_names
 from tests.shared import shared
 
-_FOUND_BY_CODE = {"name", "number", "period", "date", "fiscal_year", "question"}
+_FOUND_BY_CODE = {"name", "number", "period", "date", "fiscal_year", "calendar_year", "question"}
 
 
 def line_for(text):
@@ -147,7 +147,7 @@ def test_every_intent_has_examples_and_names_what_exists():
     intents = load_intents()
     concepts = {name for table in tables() for name in table.get("words", {})} | _FOUND_BY_CODE
 
-    assert {intent for _, intent in load_examples()} == {*intents, OPEN}
+    assert {intent for _, intent in load_examples()} == {OPEN, *(i.name for i in intents.values())}
     assert listed_under("not_bare") <= COMMANDS.keys()
     for name, intent in intents.items():
         assert intent.forbidden.union(*intent.needs) <= concepts, name
@@ -155,4 +155,4 @@ def test_every_intent_has_examples_and_names_what_exists():
             command = line.split()[0]
             assert command in COMMANDS
             assert slots_in(line).keys() <= SLOTS.keys()
-            assert command in ("guide", "start") or f"readings.{name}" in catalogue("en")
+            assert command in ("guide", "start") or f"readings.{intent.name}" in catalogue("en")

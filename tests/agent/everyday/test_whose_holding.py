@@ -27,8 +27,8 @@ from tests.agent.everyday.test_reading import line_for
         ("mero nabil ko bhau kati", "price NABIL"),
         ("my NABIL average price", None),
         ("my NABIL return", "performance NABIL"),
-        ("चिलिमे र सानिमा माईमध्ये तुलना", "history CHCL vs SHPC"),
-        ("चिलिमे र सानिमा मध्य तमोरमध्ये तुलना", "history CHCL vs TAMOR"),
+        ("चिलिमे र सानिमा माईमध्ये तुलना", "compare CHCL vs SHPC"),
+        ("चिलिमे र सानिमा मध्य तमोरमध्ये तुलना", "compare CHCL vs TAMOR"),
     ],
 )
 def test_it_is_read_as(text, line):
