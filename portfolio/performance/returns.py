@@ -48,7 +48,8 @@ class Point(NamedTuple):
     """One day of the chart."""
 
     day: date
-    value: Decimal
+    value: Decimal | None
+    """None if anything that was held has no price yet."""
     invested: Decimal
     """The opening value and all that was paid since, less all that came back."""
     in_index: Decimal | None
@@ -135,29 +136,31 @@ def measure(
 
     days = sorted({result.start, end, *(day for day in chart_days if result.start < day < end)})
     values = zip(*(_values(before, own, market, days) for before, own in counted), strict=True)
-    result.points = [*_points(days, [sum(v, _ZERO) for v in values], flows, market.index)]
+    result.points = [*_points(days, [*map(_total, values)], flows, market.index)]
     if result.points and (in_index := result.points[-1].in_index) is not None:
         result.index_closing = two_places(in_index)
         result.index_xirr_percent = xirr_percent([*flows, (end, in_index)])
     return result
 
 
+def _total(values: Sequence[Decimal | None]) -> Decimal | None:
+    return None if None in values else sum(filter(None, values), _ZERO)
+
+
 def _values(
     opening: Mapping[str, Decimal], moves: Sequence[Move], market: Market, days: Sequence[date]
-) -> Iterator[Decimal]:
-    """One investment's worth on each day. Until it has a price, it is drawn at its cost."""
-    held, waiting, cost = dict(opening), deque(moves), _ZERO
+) -> Iterator[Decimal | None]:
+    """One investment's worth on each day, or None until it has a price."""
+    held, waiting = dict(opening), deque(moves)
     for day in days:
         while waiting and waiting[0].day <= day:
             move = waiting.popleft()
             held[move.symbol] = held.get(move.symbol, _ZERO) + move.units
-            cost -= move.cash
-        worth = market.worth({symbol: units for symbol, units in held.items() if units}, day)
-        yield max(cost, _ZERO) if worth is None else worth
+        yield market.worth({symbol: units for symbol, units in held.items() if units}, day)
 
 
 def _points(
-    days: Sequence[date], values: Sequence[Decimal], flows: Sequence[Flow], index: Closes
+    days: Sequence[date], values: Sequence[Decimal | None], flows: Sequence[Flow], index: Closes
 ) -> Iterator[Point]:
     """Each payment buys the index at that day's close, and each receipt sells it."""
     waiting, invested, units = deque(flows), _ZERO, _ZERO

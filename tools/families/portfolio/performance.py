@@ -1,11 +1,10 @@
 """Shows how the user's own money has done over a period."""
 
-import asyncio
 import datetime as dt
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
+from math import nan
 from typing import Annotated, get_args
 
 from pydantic import Field
@@ -14,8 +13,7 @@ from market.board import Stamp
 from market.companies import announcements
 from market.companies.untraded import no_longer_traded
 from market.prices import closes
-from market.symbols.indices import Index
-from market.values import Security, two_places
+from market.values import Source, two_places
 from messaging import charts
 from messaging.charts.shapes import Amounts, Frame, Line
 from messaging.words import Words
@@ -30,6 +28,7 @@ from tools.context import Personal
 from tools.dated import footer
 from tools.definition import Risk, tool
 from tools.families.portfolio.one_holding import account_and_symbol
+from tools.families.portfolio.past_prices import fetch_histories
 from tools.families.portfolio.performance_result import (
     Contributor,
     IndexReturn,
@@ -42,7 +41,6 @@ from tools.periods import find_subject
 from tools.results import Refusal
 
 _CHART_DAYS = 150
-_PATIENCE_SECONDS = 8
 _RECENT = dt.timedelta(days=14)
 """An older close does not stand for a day's price without a warning."""
 _CHART_WEIGHT = 20
@@ -106,7 +104,8 @@ async def _market(
         return Market({}, ()), []
     await fetch_open_ended(context, symbols)
     nepse = await find_subject(context, "nepse")
-    await _fetch(context, [nepse, *(board.securities[s] for s in symbols if s in board.securities)])
+    listed = [board.securities[symbol] for symbol in symbols if symbol in board.securities]
+    await fetch_histories(context, [nepse, *listed])
     index = await closes.between(database, nepse.symbol, start, end)
     index |= await closes.latest_by(database, board, nepse.symbol, start, end)
     # With a step of whole weeks, every day could be a Saturday.
@@ -124,28 +123,25 @@ async def _market(
     return Market(found, sorted(index.items()), dividends, dead), days
 
 
-async def _fetch(context: Personal, wanted: Sequence[Security | Index]) -> None:
-    """Past prices that do not come in time are missing, and the result says so."""
-    with suppress(TimeoutError):
-        async with asyncio.timeout(_PATIENCE_SECONDS):
-            for of in wanted:
-                await context.exchange.fetch_history(of)
-
-
 def _stamps(context: Personal, market: Market, held: set[str], end: dt.date) -> list[Stamp]:
     board, stamps = context.exchange.last_known, []
+    made_up = context.settings.market == "demo" or any(
+        quote.source == "demo" for quote in board.quotes.values()
+    )
+    source: Source = "demo" if made_up else "both"
     for symbol in sorted(held):
         quote = board.quotes.get(symbol)
         if quote and symbol in board.open_ended and quote.bar.day <= end:
             stamps.append(board.stamp(quote, context.now))
         elif quote and end == context.today:
-            stamps.append(replace(board.stamp(quote, context.now), source="both"))
+            stamps.append(replace(board.stamp(quote, context.now), source=source))
         elif known := market.closes[symbol]:
             day = known[-1][0]
-            stamps.append(Stamp(day, None, "both", end - day > _RECENT, context.today - day))
-    if not stamps and market.index:
-        day = market.index[-1][0]
-        stamps.append(Stamp(day, None, "both", end - day > _RECENT, context.today - day))
+            stamps.append(Stamp(day, None, source, end - day > _RECENT, context.today - day))
+    last_days = [known[-1][0] for known in (market.index, *market.closes.values()) if known]
+    if not stamps and last_days:
+        day = last_days[0]
+        stamps.append(Stamp(day, None, source, end - day > _RECENT, context.today - day))
     return stamps
 
 
@@ -213,6 +209,9 @@ def _warnings(
         ]
         if named:
             yield words(f"performance.{reason}", symbols=sorted(named))
+        if named and reason == "no_date":
+            symbol = min(i.symbol for i, why in measured.left_out if why == reason)
+            yield from words("performance.how_to_date", symbol=symbol).splitlines()
     if measured.uneven_bonuses:
         yield words("performance.uneven_bonus", symbols=sorted(measured.uneven_bonuses))
     start = measured.start
@@ -222,6 +221,8 @@ def _warnings(
         yield words("performance.old_price", symbols=sorted(old))
     if measured.gains and measured.index_closing is None:
         yield words("performance.no_index")
+    if any(point.value is None for point in measured.points):
+        yield words("performance.chart_gap")
 
 
 def _chart(words: Words, result: Performance, measured: Measured) -> Amounts:
@@ -230,12 +231,14 @@ def _chart(words: Words, result: Performance, measured: Measured) -> Amounts:
         known = tuple((point.day, float(amount)) for point, amount in pairs if amount is not None)
         return Line(words(f"performance.line_{name}"), known)
 
+    # The drawing breaks a line at a NaN, where it would join the two sides of a missing day.
+    values = tuple((p.day, nan if p.value is None else float(p.value)) for p in measured.points)
     frame = Frame(
         result.title(words), result.gain_line(words), *footer(words, result.dated) or [""]
     )
     return Amounts(
         frame,
-        value=line("value", [point.value for point in measured.points]),
+        value=Line(words("performance.line_value"), values),
         invested=line("invested", [point.invested for point in measured.points]),
         benchmark=line("index", [point.in_index for point in measured.points]),
     )
