@@ -1,19 +1,35 @@
 """A fiscal year's dividends for each account: recorded, expected, and as a yield on cost."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from decimal import Decimal
 
 from market.calendar import Calendar
 from market.companies.announcements import Dividend
+from market.rules import Rules, in_force
 from market.sambat import fiscal_year_of, fiscal_year_start
+from market.values import two_places
 from portfolio.books import Book, Reference
 from portfolio.entries import LONG_AGO
+from portfolio.positions import Position
 from portfolio.reports.fiscal import Year, year_of
 from portfolio.rows import Row, entries_that_count
-from portfolio.valuing.entitlements import Entitlement, earnings_of
+from portfolio.valuing.entitlements import Entitlement, book_closes, earnings_of
+
+
+@dataclass(frozen=True)
+class ComingDividend:
+    """What a book close that is still to come would give the units that are held now."""
+
+    symbol: str
+    book_close: date
+    held: Decimal
+    cash: Decimal
+    """Before tax."""
+    cash_after_tax: Decimal
+    bonus_units: int
 
 
 @dataclass
@@ -22,6 +38,11 @@ class DividendYear:
 
     recorded: Year
     expected: list[Entitlement] = field(default_factory=list)
+    coming: list[ComingDividend] = field(default_factory=list)
+    cash_tax: Decimal = Decimal(0)
+    """On the cash that is recorded or expected."""
+    bonus_tax: Decimal = Decimal(0)
+    """On the bonus shares that are recorded or expected."""
     undated: set[str] = field(default_factory=set)
     """Securities with units that may or may not have been held at one of the year's book closes."""
     other_years: set[int] = field(default_factory=set)
@@ -90,6 +111,12 @@ def _year_of(
                 payments.append((one.cash, one.held))
             elif one.entries(book.account):
                 found.other_years.add(fiscal_year_of(one.book_close))
+        # This year's card also has those just after its end, which nobody would look for there.
+        found.coming += (
+            one
+            for one in _coming(position, dividends, calendar.rules, today)
+            if year in (fiscal_year_of(today), fiscal_year_of(one.book_close))
+        )
         if any(first <= day < beyond for day in earnings.unsure):
             found.undated.add(symbol)
         elif position.invested and timeline.held_on(beyond):
@@ -97,4 +124,24 @@ def _year_of(
             for cash, held in payments:  # less the share of any units that were sold since
                 found.cash_on_cost += cash * min(position.quantity, held) / held if held else cash
     found.expected.sort(key=lambda one: (one.book_close, one.symbol))
+    taxed = [(payout.day, payout.cash, payout.tax) for payout in found.recorded.payouts]
+    for day, cash, tax in (*taxed, *((e.book_close, e.cash, e.tax) for e in found.expected)):
+        on_cash = _tax_on(cash, day, calendar.rules)
+        found.cash_tax += on_cash
+        found.bonus_tax += two_places(tax) - on_cash
     return found
+
+
+def _tax_on(cash: Decimal, day: date, rules: Rules) -> Decimal:
+    return two_places(cash * in_force(rules.dividend_tax, day).percent / 100)
+
+
+def _coming(
+    position: Position, dividends: Sequence[Dividend], rules: Rules, today: date
+) -> Iterator[ComingDividend]:
+    held = position.quantity
+    for day, declared, _ in book_closes(dividends, position.par):
+        cash, units = two_places(declared.cash(held)), int(declared.bonus_units(held))
+        if day > today and (cash or units):
+            net = cash - _tax_on(cash, day, rules)
+            yield ComingDividend(position.symbol, day, held, cash, net, units)

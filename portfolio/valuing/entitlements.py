@@ -11,7 +11,7 @@ from market.calendar import Calendar
 from market.companies.announcements import Dividend
 from market.rules import in_force
 from market.values import two_places
-from portfolio.entries import LONG_AGO, REINVESTED, Entry
+from portfolio.entries import LONG_AGO, OPENING, REINVESTED, Entry
 from portfolio.reconciliation.timeline import Timeline, total
 from portfolio.valuing.bonuses import in_the_list, listing_day
 
@@ -85,7 +85,7 @@ def earnings_of(
     """`told_on` is the day on which the user last stated how many units they hold."""
     vague = list(_vague_units(timeline, told_on))
     closes = []
-    for day, declared, dividend in _declared(dividends, par, today):
+    for day, declared, dividend in book_closes(dividends, par, today):
         doubted = [units for first, last, units in vague if first < day <= last]
         held = _qualifying(timeline, day, calendar) - sum(doubted)
         closes.append(_BookClose(day, declared, dividend, max(held, _ZERO), bool(doubted)))
@@ -129,13 +129,13 @@ def earnings_of(
     return earnings
 
 
-def _declared(
-    dividends: Iterable[Dividend], par: Decimal, today: date
+def book_closes(
+    dividends: Iterable[Dividend], par: Decimal, until: date = date.max
 ) -> Iterator[tuple[date, Declared, Dividend]]:
-    """Each past book close, oldest first. One may pay the dividends of two fiscal years."""
+    """Each book close, oldest first. One may pay the dividends of two fiscal years."""
     by_day: defaultdict[date, list[Dividend]] = defaultdict(list)
     for dividend in dividends:
-        if dividend.book_close and dividend.book_close <= today and dividend.total_percent:
+        if dividend.book_close and dividend.book_close <= until and dividend.total_percent:
             by_day[dividend.book_close].append(dividend)
     for day, same in sorted(by_day.items()):
         cash = sum((dividend.cash_percent or _ZERO for dividend in same), _ZERO)
@@ -170,7 +170,7 @@ def _vague_units(timeline: Timeline, told_on: date) -> Iterator[tuple[date, date
 
 def _known_by(added: Entry, timeline: Timeline, told_on: date) -> date:
     """The first day on which a record shows that these units were there."""
-    if added.price:
+    if added.price or added.reference == OPENING:
         return told_on
     if added.quantity == timeline.unexplained:
         return timeline.unexplained_since

@@ -53,6 +53,19 @@ class Expected(BaseModel):
     tax: Annotated[Decimal, facts.money("tax")]
 
 
+class Coming(BaseModel):
+    """What one account gets at a book close that is still to come, if it keeps its units."""
+
+    account: str
+    symbol: str
+    book_close: Annotated[dt.date, facts.day("book_close")]
+    held: Annotated[Decimal, facts.units("quantity")]
+    cash: Annotated[Decimal, facts.money("dividend")]
+    """Before tax."""
+    cash_after_tax: Annotated[Decimal, facts.money("dividend")]
+    bonus_units: Annotated[int, facts.units("quantity")]
+
+
 class Received(BaseModel):
     """A cash dividend or bonus that is in the ledger."""
 
@@ -68,12 +81,17 @@ class YearsDividends(Result):
 
     fiscal_year: str
     total_cash: Annotated[Decimal, facts.money("dividend")]
+    total_cash_after_tax: Annotated[Decimal, facts.money("dividend")]
+    """Less the tax on that cash alone."""
+    tax_on_bonus_shares: Annotated[Decimal, facts.money("tax")]
     recorded_cash: Annotated[Decimal, facts.money("dividend")]
     expected_cash: Annotated[Decimal, facts.money("dividend")]
     yield_on_cost_percent: Annotated[Decimal | None, facts.percent("yield")]
     """The year's cash on the units still held, over the cash invested in them."""
     recorded: list[Received]
     expected: list[Expected]
+    coming: list[Coming]
+    """Declared, with the book close still to come. They are in no total."""
     left_out_for_unknown_dates: list[str]
     other_years_with_unrecorded: Annotated[list[int], facts.number()]
     declared_are_known: bool
@@ -92,6 +110,10 @@ class YearsDividends(Result):
 
     def card(self, words: Words) -> Card:
         lines = [words("own_dividends.total", amount=self.total_cash)]
+        if self.total_cash:
+            lines.append(words("own_dividends.after_tax", amount=self.total_cash_after_tax))
+        if self.tax_on_bonus_shares:
+            lines.append(words("own_dividends.bonus_tax", amount=self.tax_on_bonus_shares))
         if self.yield_on_cost_percent is not None:
             lines.append(words("own_dividends.yield", rate=words.rate(self.yield_on_cost_percent)))
         if self.recorded:
@@ -100,7 +122,7 @@ class YearsDividends(Result):
         title = words("own_dividends.title", year=self.fiscal_year)
         return Card(
             title=f"{title} · {self.only_symbol}" if self.only_symbol else title,
-            lines=(*lines, *self.unrecorded_lines(words)),
+            lines=(*lines, *self.unrecorded_lines(words), *self._coming_lines(words)),
             footer=footer(words, self.dated),
         )
 
@@ -118,7 +140,23 @@ class YearsDividends(Result):
             is_old = self.declared_known_until is not None
             yield from ("", words("company.dividends_stale" if is_old else "own_dividends.no_data"))
 
-    def _name(self, row: Expected | Received) -> str:
+    def _coming_lines(self, words: Words) -> Iterator[str]:
+        if not self.coming:
+            return
+        yield from ("", words("own_dividends.coming"))
+        for row in self.coming[:_ROWS_SHOWN]:
+            parts = [words("own_dividends.cash", amount=row.cash)] if row.cash else []
+            if row.bonus_units:
+                parts.append(words("own_dividends.bonus", units=row.bonus_units))
+            yield f"{self._name(row)}: {words.show(parts)}"
+            yield words("own_dividends.if_held", held=words.units(row.held), day=row.book_close)
+        if (more := len(self.coming) - _ROWS_SHOWN) > 0:
+            yield words("common.and_more", count=more)
+        if cash := sum(row.cash for row in self.coming):
+            net = sum(row.cash_after_tax for row in self.coming)
+            yield words("own_dividends.coming_total", amount=cash, net=net)
+
+    def _name(self, row: Coming | Expected | Received) -> str:
         return f"{row.symbol} [{row.account}]" if self.names_accounts else row.symbol
 
     def _received_line(self, words: Words, row: Received) -> str:
@@ -204,17 +242,21 @@ def _covers(stamp: Stamp | None, year: int) -> bool:
 def summarise(year: int, years: Sequence[DividendYear], stamp: Stamp | None) -> YearsDividends:
     recorded = [Received(account=y.account, **vars(p)) for y in years for p in y.recorded.payouts]
     expected = [Expected(account=y.account, **vars(one)) for y in years for one in y.expected]
+    coming = [Coming(account=y.account, **vars(one)) for y in years for one in y.coming]
     recorded_cash = sum((row.cash for row in recorded), Decimal(0))
     expected_cash = sum((row.cash for row in expected), Decimal(0))
     cost, cash = sum(y.cost for y in years), sum((y.cash_on_cost for y in years), Decimal(0))
     return YearsDividends(
         fiscal_year=year_name(year),
         total_cash=recorded_cash + expected_cash,
+        total_cash_after_tax=recorded_cash + expected_cash - sum(y.cash_tax for y in years),
+        tax_on_bonus_shares=sum((y.bonus_tax for y in years), Decimal(0)),
         recorded_cash=recorded_cash,
         expected_cash=expected_cash,
         yield_on_cost_percent=two_places(100 * cash / cost) if cost else None,
         recorded=recorded,
         expected=expected,
+        coming=sorted(coming, key=lambda row: (row.book_close, row.symbol)),
         left_out_for_unknown_dates=sorted({symbol for y in years for symbol in y.undated}),
         other_years_with_unrecorded=sorted({n for y in years for n in y.other_years}, reverse=True),
         declared_are_known=_covers(stamp, year) or not years,
