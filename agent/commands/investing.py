@@ -3,11 +3,14 @@
 from decimal import Decimal
 from typing import Any
 
+import regex
+
 from agent.commands.batches import is_a_batch, lines_of, read_line, record_batch
 from agent.commands.invocation import Command, Invocation
 from agent.commands.trade_terms import read_trade
 from agent.parsing.command_values import read_number, take_account, take_dates, take_fiscal_year
 from agent.parsing.trade_arguments import TradeArguments, read_terms, spellings, take_keywords
+from agent.routing.questions import OpenQuestion, keep_open
 from tools.arguments import check_typed
 from tools.families.portfolio.holding_lines import VIEWS
 from tools.results import Refusal
@@ -30,6 +33,16 @@ _EVENTS = spellings(
     merger="merger मर्जर",
 )
 _WACC = spellings(wacc="wacc वाक")
+_DONT_KNOW = (
+    "unknown", "i don't know", "i don’t know", "i dont know", "i do not know", "don't know",
+    "don’t know", "dont know", "no idea", "thaha chhaina", "thaha chaina", "taha chaina",
+    "thaha xaina", "थाहा छैन",
+)  # fmt: skip
+_COST_UNKNOWN = regex.compile(r"(?i)(?<!\S)(?:cost )?\L<phrases>(?!\S)", phrases=_DONT_KNOW)
+_TAX = regex.compile(
+    r"(?i)(?<!\S)(?:(?P<after>after[ -]tax|net|(?:kar|tax) ?pac?hh?i|कर ?पछि)"
+    r"|before[ -]tax|gross|(?:kar|tax) ?aghi|कर ?अघि)(?!\S)"
+)
 _VIEWS = {f"by:{view}": view for view in VIEWS}
 _EVERY_ACCOUNT = {"", "all", "sabai", "सबै"}
 
@@ -84,12 +97,15 @@ async def _record(command: Invocation, side: str) -> None:
 async def hold(command: Invocation) -> None:
     """QUANTITY SYMBOL WACC, on one line or several"""
     if not is_a_batch(command.argument):
-        await command.call("record_event", kind="holding", **await _holding(command))
+        details = await _holding(command)
+        await command.call("record_event", kind="holding", **details)
+        if "price" not in details and not details["cost_unknown"]:
+            _await_the_cost(command)
         return
     lines, account = lines_of(command)
     if len(lines) > (cap := command.services.settings.limits.tool_calls_per_turn):
         raise Refusal("too_many_trades", cap=cap)
-    for details in [await read_line(line, _holding, ("hold",)) for line in lines]:
+    for details in [await read_line(line, _whole_holding, ("hold",)) for line in lines]:
         details["account"] = details["account"] or account
         await command.call("record_event", kind="holding", **details)
 
@@ -99,9 +115,43 @@ async def _trade(command: Invocation) -> dict[str, Any]:
 
 
 async def _holding(command: Invocation) -> dict[str, Any]:
+    """With no price if none was typed. The tool then asks for it."""
     account, text = take_account(command.argument)
-    words = ("@" if word.casefold() in _WACC else word for word in text.split())
-    return await _details(command, account, " ".join(words), _A_TRADE)
+    text, unknown = _COST_UNKNOWN.subn("", text)
+    words = ["@" if word.casefold() in _WACC else word for word in text.split()]
+    text = " ".join(word for word in words if not (unknown and word == "@")).replace("@ @", "@")
+    figures = ("quantity",) if unknown else _A_TRADE
+    details = await _details(command, account, text, figures, optional=("price",))
+    if details["date"] not in (None, command.today):
+        raise _takes_no_date(command, details)
+    return details | {"cost_unknown": bool(unknown) or None}
+
+
+async def _whole_holding(command: Invocation) -> dict[str, Any]:
+    details = await _holding(command)
+    if "price" not in details and not details["cost_unknown"]:
+        raise command.misused()
+    return details
+
+
+def _await_the_cost(command: Invocation) -> None:
+    """The tool's question has a button for not knowing. This lets a typed answer work too."""
+    if command.turn.kind in ("command", "step"):
+        question = OpenQuestion(
+            command="hold",
+            before="@",
+            after=command.argument,
+            figure="price",
+            keywords=(*_WACC, *dict.fromkeys(" ".join(_DONT_KNOW).split())),
+            asked_at=command.services.clock(),
+        )
+        keep_open(command.turn, question)
+
+
+def _takes_no_date(command: Invocation, details: dict[str, Any]) -> Refusal:
+    account = f" account {details['account']}" if details["account"] else ""
+    line = f"{details['quantity']} {details['symbol']} {details.get('price', 'PRICE')}"
+    return Refusal("holding_has_no_date", line=f"{line} {details['date']}{account}")
 
 
 async def received(command: Invocation) -> None:
@@ -112,20 +162,28 @@ async def received(command: Invocation) -> None:
     if len(kinds) > 1:
         raise command.fault("only_one_of", choices=sorted(kinds))
     kind = kinds.pop()
-    await command.call(
-        "record_event", kind=kind, **await _details(command, account, rest, _FIGURES[kind])
-    )
+    after_tax = None
+    if kind == "dividend" and (said := _TAX.search(rest)):
+        after_tax, rest = said["after"] is not None, rest.replace(said[0], "", 1)
+    details = await _details(command, account, rest, _FIGURES[kind])
+    await command.call("record_event", kind=kind, after_tax=after_tax, **details)
 
 
 async def _details(
-    command: Invocation, account: str | None, text: str, figures: tuple[str, ...]
+    command: Invocation,
+    account: str | None,
+    text: str,
+    figures: tuple[str, ...],
+    optional: tuple[str, ...] = (),
 ) -> dict[str, Any]:
     """The figures and the security, and a date if there is one."""
     days, text = take_dates(text, command.today)
     if len(days) > 1:
         raise command.fault("one_date")
     merger = "new_quantity" in figures
-    terms = await (_read_merger(command, text) if merger else read_trade(command, text, figures))
+    terms = await (
+        _read_merger(command, text) if merger else read_trade(command, text, figures, optional)
+    )
     symbols = ("symbol", "new_symbol") if merger else ("symbol",)
     where = {"date": days[0] if days else None, "account": account}
     given = terms.figures | dict(zip(symbols, terms.names, strict=True)) | where

@@ -14,8 +14,10 @@ _AROUND_THE_ANSWER = {"quantity": ("", "kitta"), "price": ("@", ""), "amount": (
 _MOST_NUMBERS_SHOWN = 8
 
 
-async def read_trade(command: Invocation, text: str, figures: Sequence[str]) -> TradeArguments:
-    """Gives all these figures and exactly one name. `text` has no date or account left in it."""
+async def read_trade(
+    command: Invocation, text: str, figures: Sequence[str], optional: Sequence[str] = ()
+) -> TradeArguments:
+    """Gives each figure that is not optional, and one name. `text` has no date or account left."""
     text = await command.with_figures(text)
     subsets = (part for n in range(len(figures), -1, -1) for part in combinations(figures, n))
     terms = next(filter(None, (read_terms(text, part, {}) for part in subsets)), None)
@@ -30,6 +32,8 @@ async def read_trade(command: Invocation, text: str, figures: Sequence[str]) -> 
         if malformed := [word for word in terms.names[0].split() if word[0].isdigit()]:
             raise command.not_understood(malformed[0])  # "610,5" was meant as the figure
         check_typed({name: n for name, n in terms.figures.items() if name != "quantity"})
+        if missing in optional:
+            return terms
         before, after = _AROUND_THE_ANSWER[missing]
         raise command.ask(
             f"{missing}_of_units" if "quantity" in terms.figures else f"{missing}_of",

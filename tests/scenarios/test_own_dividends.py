@@ -122,3 +122,66 @@ async def test_a_symbol_that_was_never_held_is_named(program):
     await program.say("/received ipo 50 NTC 100 2026-08-03")
 
     assert "no record of your holding NABIL" in await program.say("/dividends mine NABIL")
+
+
+async def test_a_book_close_still_to_come_is_shown_apart(program, open_data):
+    rows = [dividend("NABIL", "2026-08-10", "10", "12.5"), dividend("NTC", "2026-09-15", "", "30")]
+    open_data.publish("dividend/history.json", rows)
+    await program.say("/received ipo 120 NABIL 250 2026-08-03")
+    await program.say("/hold 50 NTC wacc 800")
+
+    past, coming = (await program.say("/dividends mine")).split("Coming, and not counted above:")
+
+    assert "Cash before tax: Rs 1,500.00\nAfter tax: Rs 1,425.00" in past
+    assert "Tax on bonus shares, often taken from that: Rs 60.00" in past
+    assert "NTC: Rs 1,500.00\n· if you hold 50 at book close, 2026-09-15" in coming
+    assert "Rs 1,425.00 after its tax" in coming
+    assert "NTC" not in await program.say("/dividends record")
+    assert "Coming" not in await program.say("/dividends mine 2081")
+
+
+@declared
+@pytest.mark.parametrize(
+    ("amount", "choice", "recorded"), [(1425, 0, "1,500"), (1365, 0, "1,500"), (1425, 1, "1,425")]
+)
+async def test_an_amount_that_fits_after_tax_is_asked_about(bot, program, amount, choice, recorded):
+    await bot.command("hold 120 NABIL wacc 500")
+
+    [question] = await bot.command(f"received dividend {amount} NABIL")
+    assert ("reached your bank?" in question.text, program.count("ledger")) == (True, 1)
+    *_, card = await bot.tap(question, list(question.buttons)[choice])
+    await bot.tap(card, "Approve")
+
+    [year] = await bot.command("dividends mine")
+    assert f"Recorded: Rs {recorded}.00" in year.text
+
+
+@declared
+@pytest.mark.parametrize(
+    ("typed", "recorded", "is_explained"),
+    [
+        ("1500 NABIL", "1,500", True),
+        ("1425 NABIL before tax", "1,425", False),
+        ("1365 NABIL after tax", "1,500", False),
+        ("950 NABIL करपछि", "1,000", False),
+        ("950 NABIL kar pachhi", "1,000", False),
+    ],
+)
+async def test_a_dividend_can_be_typed_before_or_after_tax(program, typed, recorded, is_explained):
+    await program.say("/hold 120 NABIL wacc 500")
+
+    reply = await program.say(f"/received dividend {typed}")
+
+    assert (f"{recorded}.00" in reply, "reached your bank" in reply) == (True, is_explained)
+    assert program.count("ledger") == 2
+
+
+@declared
+async def test_a_script_is_not_asked_whether_an_amount_is_after_tax(program):
+    await program.say("/hold 120 NABIL wacc 500")
+
+    done = await program.call(
+        "record_event", kind="dividend", symbol="NABIL", amount=1425, yes=True
+    )
+
+    assert "Rs 1,425.00 before tax" in done["recorded"]

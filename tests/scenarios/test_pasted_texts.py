@@ -144,3 +144,13 @@ async def test_a_later_trade_book_counts_a_text_once_but_not_the_next_days(bot, 
 
     assert program.count("ledger") == 6
     assert await units(program, chat) == {"NABIL": 200, "NTC": 20}
+
+
+async def test_an_impossible_price_is_pointed_out_on_the_first_paste(program):
+    program.options["market"] = "demo"
+
+    card = await program.say(
+        f"BNo.58 Purchased on 2026-08-04 {CODE} (NABIL 200 kitta @ 550) - BAmt.1,10,404.50"
+    )
+
+    assert "That day it traded between" in card

@@ -41,6 +41,8 @@ class Accounts(Result):
             ),
             *(words("accounts.alike", account=a, other=b) for a, b in self.spelt_alike),
             "",
+            *words("accounts.how_to_add").splitlines(),
+            "",
             *words("accounts.how").splitlines(),
         )
         return Card(title=words("accounts.title"), lines=lines)

@@ -19,6 +19,7 @@ from tools.arguments import Account, Day, Price, Quantity, Side, Symbol
 from tools.buttons import command_button, undo_button
 from tools.context import Personal
 from tools.definition import Risk, tool
+from tools.families.portfolio.past_prices import fetch_days_of
 from tools.families.portfolio.trades import FundUnits, trade_warnings, units_of
 from tools.results import Plan, PublicRefusal, Refusal, Result
 
@@ -116,6 +117,7 @@ async def record_trades(
             number=number,
         )
 
+    await fetch_days_of(context, added)
     lines: list[str] = []
     for each, group, new in zip(confirmations, groups, preview.new, strict=True):
         lines += [*await _section(context, each, group, new), ""]

@@ -104,7 +104,7 @@ class Portfolio(Result):
             return self._one_holding_card(words, self.asked_about)
         allotted = tuple(allotment_lines(words, self.awaiting_listing))
         if not (self.holdings or self.realised_gain or self.warnings):
-            return Card(lines=allotted or (words("portfolio.empty"),))
+            return Card(lines=allotted or tuple(words("portfolio.empty").splitlines()))
         lines = [
             words("portfolio.total", amount=words.rupees(self.market_value)),
             *self._if_any(words, "pending_bonus_value"),

@@ -33,6 +33,8 @@ from tools.buttons import command_button, undo_button
 from tools.context import Personal
 from tools.definition import Risk, tool
 from tools.families.market.quotes import untraded_line
+from tools.families.portfolio.dividend_amounts import ask_if_after_tax, before_tax
+from tools.families.portfolio.past_prices import fetch_days_of
 from tools.families.portfolio.sips import DayOfMonth, plan_sip, plan_stop
 from tools.guide.buttons import article_button
 from tools.results import Choices, Json, Plan, PublicRefusal, Refusal, Result
@@ -52,6 +54,8 @@ FundUnits = Annotated[
 def describe(words: Words, entry: Entry) -> str:
     units = words.units(entry.quantity)
     kind = "interest" if entry.is_interest else entry.kind
+    if kind == "holding" and entry.price is None:
+        return words("entry.holding_of_unknown_cost", quantity=units, symbol=entry.symbol)
     return words(
         f"entry.{kind}", quantity=units, symbol=entry.symbol, price=entry.price, day=entry.day
     )
@@ -82,6 +86,11 @@ class Recorded(Result):
             command_button(words, "portfolio"),
             *([article_button(words, "edis")] if self.is_a_sale else []),
         )
+
+
+def _can_be_asked(context: Personal) -> bool:
+    """A script that calls the tool cannot answer a question, so it gets only the card's warning."""
+    return context.turn.kind in ("command", "everyday", "model", "step", "tap")
 
 
 def _plainly(units: Decimal) -> int | Decimal:
@@ -165,9 +174,7 @@ async def record_trade(
     """
     security, symbol = await find_recordable(context, symbol)
     words, units = context.words, units_of(context, security, quantity)
-    # A script that calls the tool cannot answer a question, so it gets only the card's warning.
-    in_a_chat = context.turn.kind in ("command", "everyday", "model", "step", "tap")
-    if in_a_chat and date is None and already_held is None:
+    if _can_be_asked(context) and date is None and already_held is None:
         await _ask_if_impossible(context, side, security.symbol, price)
     day, name = date or context.today, await choose_account(context, account)
     entry = Entry(security.symbol, side, day, units, price, account=name)
@@ -178,6 +185,7 @@ async def record_trade(
         label(security),
         words("trade.units_at", quantity=words.units(units), price=price, amount=price * quantity),
     )
+    await fetch_days_of(context, [entry])
     warnings = await trade_warnings(context, entry)
     return await plan_entries(
         context, [entry], arguments, words(f"trade.ask_{side}"), lines, warnings
@@ -201,6 +209,22 @@ async def _plan_holding(context: Personal, entry: Entry, arguments: Json) -> Pla
     return await plan_entries(context, [holding], arguments, context.words("opening.ask"), lines)
 
 
+async def _plan_dividend(
+    context: Personal, entry: Entry, arguments: Json, after_tax: bool | None
+) -> Plan:
+    words = context.words
+    warnings = [words("trade.odd_future")] if entry.day > context.today else []
+    if after_tax:
+        entry = replace(entry, price=await before_tax(context, entry))
+    elif after_tax is None and _can_be_asked(context):
+        await ask_if_after_tax(context, entry)
+        warnings.append(words("dividend_amount.taken_as_before"))
+    # So that the tap on Approve neither asks again nor puts the tax back twice.
+    arguments = arguments | {"amount": entry.price, "after_tax": False}
+    title, lines = words("trade.ask_event"), [describe(words, entry)]
+    return await plan_entries(context, [entry], arguments, title, lines, warnings)
+
+
 @tool(Risk.HIGH)
 async def record_event(
     context: Personal,
@@ -221,6 +245,10 @@ async def record_event(
     calendar: Annotated[
         CalendarName, Field(description="Of that day; sambat for 'gate'")
     ] = "gregorian",
+    cost_unknown: Annotated[bool, Field(description="They do not know a holding's WACC")] = False,
+    after_tax: Annotated[
+        bool | None, Field(description="If they said whether a dividend's amount is after tax")
+    ] = None,
 ) -> Plan:
     """Records an IPO allotment, bonus, rights, dividend, interest, merger, holding or SIP.
 
@@ -235,6 +263,7 @@ async def record_event(
     given_too = {"new_symbol": new_symbol, "new_quantity": new_quantity}
     needs = {
         "bonus": ["quantity"],
+        "holding": ["quantity"] if cost_unknown and price is None else ["quantity", "price"],
         "dividend": ["amount"],
         "interest": ["amount"],
         "sip": ["amount", "day_of_month"],
@@ -244,6 +273,10 @@ async def record_event(
     arguments: Json = {
         name: value for name, value in (given | given_too).items() if value is not None
     }
+    if kind == "holding" and list(arguments) == ["quantity"] != needs and _can_be_asked(context):
+        choices = Choices({context.words("opening.dont_know"): "true"}, "cost_unknown")
+        shown = context.words.units(Decimal(quantity or 0))
+        raise PublicRefusal("which_cost", choices, quantity=shown, symbol=symbol)
     if list(arguments) != needs:
         raise PublicRefusal("bad_arguments", problem=f"{kind} takes exactly: {', '.join(needs)}")
     if kind == "sip" or kind == "sip_stopped":
@@ -258,7 +291,11 @@ async def record_event(
     day, name = date or context.today, await choose_account(context, account)
     if kind == "holding":
         stated = Entry(held, kind, day, units, price, account=name)
+        arguments |= {"cost_unknown": True} if price is None else {}
         return await _plan_holding(context, stated, {"kind": kind, "symbol": symbol} | arguments)
+    if kind == "dividend":
+        paid = Entry(held, kind, day, price=amount, account=name)
+        return await _plan_dividend(context, paid, {"kind": kind, "symbol": symbol}, after_tax)
     if kind == "merger":
         successor, arguments["new_symbol"] = await find_recordable(context, new_symbol or "")
         new = successor.symbol
@@ -274,7 +311,7 @@ async def record_event(
             raise PublicRefusal("not_a_debenture", symbol=held)
         entries = [Entry(held, "dividend", day, price=amount, reference=INTEREST, account=name)]
     else:
-        entries = [Entry(held, kind, day, units, price or amount, account=name)]
+        entries = [Entry(held, kind, day, units, price, account=name)]
     lines = [describe(words, entry) for entry in entries]
     warnings = [words("trade.odd_future")] if day > context.today else []
     if kind == "merger" and entries[-1].symbol == held:
