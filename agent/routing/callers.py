@@ -6,6 +6,7 @@ from agent.parsing.language import detect_language, without_account_name
 from agent.turns import new_turn
 from config.settings import Settings
 from messaging.events import Event, Message
+from messaging.words import Language
 from store.unit_of_work import UnitOfWork
 from tools.context import Caller, Role, Services
 from users import people
@@ -21,7 +22,7 @@ async def identify(
     """Starts the event's turn, in its sender's language and with their role."""
     person = await people.find(services.database, event.conversation.user)
     role = await _role(services.settings, person, event, vouch)
-    shown = detect_language(_own_words(event))
+    shown = _language_shown(event)
     language = person.pinned_language or shown or person.language
     turn = new_turn(services.settings, event.conversation, work, language)
     if isinstance(event, Message):
@@ -41,19 +42,16 @@ async def _role(settings: Settings, person: Person, event: Event, vouch: Vouch |
     return Role.ADMIN if access == "admin" else Role.MEMBER
 
 
-def _own_words(event: Event) -> str:
-    """The words that can show the language.
-
-    An account's name does not, and nor do a command's Latin arguments, such as MERO or "at".
-    """
+def _language_shown(event: Event) -> Language | None:
+    """An account's name does not show it, and nor do a command's Latin words, such as "bought"."""
     if not isinstance(event, Message):
-        return ""
+        return None
     if command := commands.parse(event):
         name, argument = command
-        if argument.isascii():
+        if argument.isascii() or name in _TAKE_A_BARE_ACCOUNT:
             argument = ""
-        rest = "" if name in _TAKE_A_BARE_ACCOUNT else take_account(argument)[1]
-        return "" if (line := f"{name} {rest}").isascii() else line
+        line = f"{name} {argument and take_account(argument)[1]}"
+        return "ne" if not line.isascii() and detect_language(line) == "ne" else None
     if event.attachments:
-        return take_account(event.text)[1]
-    return without_account_name(event.text)
+        return detect_language(take_account(event.text)[1])
+    return detect_language(without_account_name(event.text))

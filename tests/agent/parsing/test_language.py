@@ -59,6 +59,23 @@ async def test_a_short_nepali_message_still_changes_it(program, text, language):
         assert (await session.say(text)).words.language == language
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        "/bought 10 ADBL 430 २०८०-०४-१५",
+        "/sold १० ADBL at ४३०",
+        "/bought 10 ADBL at 430 on ५ भदौ २०८०",
+        "/price MERO ५",
+    ],
+)
+async def test_a_commands_latin_words_never_take_a_user_out_of_nepali(program, line):
+    program.options["anthropic_api_key"] = None
+    async with program.terminal() as session:
+        turns = [await session.say(text) for text in ("नमस्ते", line, "/help")]
+
+    assert [turn.words.language for turn in turns] == ["ne"] * 3
+
+
 @pytest.mark.parametrize("name", ["everyday.jsonl", "messages.jsonl"])
 def test_no_labelled_message_is_taken_for_another_language(name):
     rows = [json.loads(line) for line in shared(name).read_text(encoding="utf-8").splitlines()]
