@@ -1,8 +1,10 @@
 """Commands that teach: the other commands, and investing itself."""
 
+from itertools import product
+
 from agent.commands.invocation import Command, Invocation
 from messaging.replies import Button, Card
-from messaging.words import Words, help_groups
+from messaging.words import Words, catalogue, help_groups
 from tools.context import Role
 from tools.guide import articles
 from tools.guide.buttons import article_button, contents_button, topic_button
@@ -22,8 +24,8 @@ async def start(command: Invocation) -> None:
 
 
 async def help_(command: Invocation) -> None:
-    """[TOPIC | all]"""
-    words, asked = command.turn.words, command.argument.casefold()
+    """[TOPIC | COMMAND | all]"""
+    words, asked = command.turn.words, command.argument.casefold().removeprefix("/")
     topics = [key.removeprefix("help.") for key in help_groups(command.services.settings)]
     if command.caller.role is Role.ADMIN and not command.turn.shared:
         topics.append("admin")
@@ -32,9 +34,26 @@ async def help_(command: Invocation) -> None:
         title = words("help.title" if asked == "all" else f"topics.{asked}")
         command.turn.say(Card(title=title, lines=tuple(listed.splitlines())))
         return
+    if asked and (card := _about_a_command(words, topics, asked.split()[0])):
+        command.turn.say(card)
+        return
     buttons = tuple(Button.running(words(f"topics.{topic}"), f"help {topic}") for topic in topics)
     lines = words("help.overview").splitlines()
     command.turn.say(Card(title=words("help.title"), lines=tuple(lines), buttons=buttons))
+
+
+def _about_a_command(words: Words, topics: list[str], asked: str) -> Card | None:
+    """Its lines of the help, its examples and a button for its group. A final "s" may be wrong."""
+    for name, topic in product((asked, f"{asked}s", asked.removesuffix("s")), topics):
+        starts = (f"{words.slash}{name} ", f"{words.slash}{name}:")
+        if own := [line for line in words(f"help.{topic}").splitlines() if line.startswith(starts)]:
+            has_usage = f"usage.{name}" in catalogue(words.language)
+            usage = words(f"usage.{name}").splitlines() if has_usage else []
+            shown = {line.partition(": ")[0] for line in own}
+            more = [line for line in usage if line not in shown]
+            button = Button.running(words(f"topics.{topic}"), f"help {topic}")
+            return Card(lines=(*own, "", *more) if more else tuple(own), buttons=(button,))
+    return None
 
 
 async def guide(command: Invocation) -> None:
