@@ -17,6 +17,7 @@ from agent.routing.everyday import Everyday, is_a_reading
 from agent.routing.held_pictures import READ_HELD
 from agent.routing.home_page import show_home
 from agent.routing.pictures import Pictures
+from agent.routing.typed_approvals import point_to_the_card
 from agent.turns import keep_log
 from messaging.events import HOME, Event, Flood, Message, Tap
 from messaging.processes import on_behalf_of
@@ -96,7 +97,9 @@ class Router:
             await commands.COMMANDS[name].run(invocation)
         elif name:
             raise commands.unknown(name, turn.words)
-        elif await complete_command(caller, message, self._runner, self._services):
+        elif await complete_command(caller, message, self._runner, self._services) or (
+            not self._loop and await point_to_the_card(turn, message.text, self._services)
+        ):
             return
         elif quick := await self._quick(message):
             turn.kind = "quick"

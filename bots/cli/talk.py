@@ -11,6 +11,7 @@ from bots.cli.running import execute, importing
 if TYPE_CHECKING:
     from config.settings import Settings
     from messaging.replies import Button
+    from messaging.words import Words
 
 User = Annotated[str, typer.Option(help="A local name, or a platform's user such as telegram:42.")]
 Yes = Annotated[bool, typer.Option("--yes", help="Tap Approve on each card that this shows.")]
@@ -73,7 +74,6 @@ def ask(
         from bots.terminal.session import Session
         from bots.wiring import open_assistant
         from messaging.events import Attachment
-        from messaging.words import Words
 
     screen = Screen()
     attachments = tuple(
@@ -81,11 +81,11 @@ def ask(
         for path in attach or ()
     )
 
-    async def choose(buttons: tuple["Button", ...]) -> "Button | None":
+    async def choose(buttons: tuple["Button", ...], words: "Words") -> "Button | None":
         if buttons[0].style != "positive":  # a question, which --yes cannot answer
             return None
         if not yes:
-            screen.console.print(Words()("terminal.needs_yes"))
+            screen.console.print(words("terminal.needs_yes"))
         return buttons[0] if yes else None
 
     async def work(settings: "Settings") -> None:

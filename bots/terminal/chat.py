@@ -7,6 +7,7 @@ from concurrent.futures import Future
 from contextlib import AsyncExitStack
 from typing import TypeAlias
 
+from agent.routing.typed_approvals import is_yes_or_no
 from bots.terminal.screen import Screen
 from bots.terminal.session import Session
 from bots.wiring import open_assistant
@@ -17,7 +18,7 @@ from messaging.turn import Turn
 from messaging.words import Words
 from users import people
 
-Choose: TypeAlias = Callable[[tuple[Button, ...]], Awaitable[Button | None]]
+Choose: TypeAlias = Callable[[tuple[Button, ...], Words], Awaitable[Button | None]]
 
 
 async def show_and_settle(session: Session, screen: Screen, turn: Turn, choose: Choose) -> None:
@@ -25,7 +26,7 @@ async def show_and_settle(session: Session, screen: Screen, turn: Turn, choose: 
     for reply in turn.replies:
         screen.show_post(reply.post)
         answers = tuple(b for b in reply.post.buttons if not is_a_step(b.action))
-        if answers and (button := await choose(answers)):
+        if answers and (button := await choose(answers, turn.words)):
             await show_and_settle(session, screen, await session.tap(button.action), choose)
     if turn.notice and not turn.replies:
         screen.console.print(turn.notice)
@@ -68,8 +69,8 @@ class _Keyboard:
         line, self._typed_at_a_card = self._typed_at_a_card, ""
         return line or await _read_line(self._screen, "> ")
 
-    async def choose(self, buttons: tuple[Button, ...]) -> Button | None:
-        """A number stands in for the tap, and any other single word, such as "yes", is asked again.
+    async def choose(self, buttons: tuple[Button, ...], words: Words) -> Button | None:
+        """A number stands in for the tap, and a "yes" or any other single word is asked again.
 
         Enter leaves the card unanswered. So does a command or a sentence, which is sent next.
         """
@@ -78,8 +79,12 @@ class _Keyboard:
         while not self._typed_at_a_card and (line := await _read_line(self._screen, f"{prompt}: ")):
             if line in choices:
                 return choices[line]
-            if line.startswith("/") or " " in line:
+            if line.startswith("/") or (" " in line and not is_yes_or_no(line)):
                 self._typed_at_a_card = line
+            else:
+                hint = words("terminal.type_a_number", first=buttons[0].label)
+                self._screen.console.print(hint, markup=False)
+        self._screen.console.print(words("terminal.card_left"))
         return None
 
 

@@ -50,6 +50,7 @@ async def test_in_the_chat_only_the_buttons_number_approves(program):
     code, output, _ = await program.shell("chat", typed=typed)
 
     assert output.index("Denied") < output.index("NABIL: 10") < output.index("has been deleted")
+    assert "Type a number, such as 1 for “Approve”" in output
     assert (code, program.count("ledger")) == (0, 0)
 
 
@@ -58,7 +59,7 @@ async def test_a_command_typed_at_a_card_is_the_next_message(program):
 
     code, output, _ = await program.shell("chat", typed=typed)
 
-    assert "Your portfolio" in output
+    assert output.index("left unanswered") < output.index("Your portfolio")
     assert "Low " not in output
     assert (code, program.count("ledger")) == (0, 1)
 

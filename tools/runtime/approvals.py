@@ -71,6 +71,17 @@ async def pending_expiries(connection: AsyncConnection, user: str, now: datetime
     return list(await connection.scalars(select(approvals.c.expires_at).where(_pending(user, now))))
 
 
+async def language_of_open_card(
+    database: Database, conversation: Conversation, now: datetime
+) -> Language | None:
+    """Of the newest card that waits for a tap in the conversation. None if there is none."""
+    column = approvals.c
+    query = select(column.address, column.language).where(_pending(conversation.user, now))
+    rows = await database.rows(query.order_by(column.expires_at.desc()))
+    here = (row.language for row in rows if Address(**row.address) == conversation.address)
+    return next(here, None)
+
+
 async def add(tx: Transaction, approval: Approval, cap: int, now: datetime) -> bool:
     """False if the user has their fill of pending cards already."""
     await lock(tx, of_user(approval.user_id))
