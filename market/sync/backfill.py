@@ -142,6 +142,7 @@ class Backfill:
         open_data, loader = self._open_data, Loader(self._database, self._clock)
         if open_data is None:
             made_up = demo_notices.fetches(self._database, self._board, self._clock)
+            made_up[company_data.REPORTS] = self._store_demo_reports
             return _jobs_of(made_up) if isinstance(self._feed, DemoFeed) else []
 
         def job(name: str, load: Load, *paths: str) -> SyncJob:
@@ -184,6 +185,12 @@ class Backfill:
             await self._refresher.post([quote])
         async with self._database.write(MARKET) as tx:
             await profiles.save(tx, security.symbol, profile)
+
+    async def _store_demo_reports(self) -> None:
+        """Stands in for the data set of all companies' reports."""
+        for security in await self._feed.securities():
+            if security.instrument == "equity":
+                await self._fetch_company(security)
 
     async def _fetch_disclosures(self) -> None:
         news, today = await self._feed.disclosures(), nepal_day(self._clock())

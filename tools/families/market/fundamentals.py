@@ -16,8 +16,7 @@ from market.companies.announcements import Dividend
 from market.companies.ranks import ranks
 from market.companies.untraded import no_longer_traded
 from market.sambat import fiscal_year_of
-from market.sync import sources
-from market.sync.company_data import REPORTS, stamp_of
+from market.sync.company_data import REPORTS
 from market.values import Profile, Report, Security
 from messaging.replies import Button, Card
 from messaging.words import Words
@@ -28,7 +27,7 @@ from tools.dated import footer
 from tools.definition import Risk, tool
 from tools.families.market.announcements import par_of
 from tools.families.market.company import dividends_warning, sector_name
-from tools.families.market.reports import doubts, period_label, source_line
+from tools.families.market.reports import doubts, period_label, reports_warning, source_line
 from tools.results import PublicRefusal, Result
 
 _YEARS_OF_DIVIDENDS = 5
@@ -194,7 +193,7 @@ async def get_fundamentals(
     any_paid = any(company.dividend_percents for company in companies)
     of_dividends = await context.exchange.stamp_of("dividends")
     of_sources = [
-        await _reports_warning(context),
+        await reports_warning(context),
         await dividends_warning(context, of_dividends, any_paid),
     ]
     priced = (board.quotes[company.symbol] for company in companies if company.price)
@@ -204,13 +203,6 @@ async def get_fundamentals(
         price_stamps=[board.stamp(quote, context.now) for quote in priced],
         shown=shown,
     )
-
-
-async def _reports_warning(context: Public) -> str | None:
-    if (await sources.health_of(context.database, REPORTS)).error:
-        return context.words("reports.failing")
-    stamp = await stamp_of(context.database, REPORTS, context.today)
-    return context.words("reports.stale", day=stamp.day) if stamp and stamp.stale else None
 
 
 async def _figures(
@@ -262,9 +254,6 @@ async def _sector_rank(context: Public, security: Security, latest: Report) -> S
         if other.sector == security.sector and other.symbol != security.symbol
         if other.instrument == "equity" and other.status != "delisted"
     ]
-    if context.settings.market == "demo":  # it has no data set of all reports, and costs no request
-        for other in others:
-            await context.exchange.profile(other)
     symbols = [other.symbol for other in others]
     found = ranks(latest, await reports.read(context.database, symbols, latest.year))
     if found is None or security.sector is None:

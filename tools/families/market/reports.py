@@ -8,6 +8,8 @@ from pydantic import BaseModel
 
 from market import facts
 from market.companies import ratios, reports
+from market.sync import sources
+from market.sync.company_data import REPORTS, stamp_of
 from market.values import Report
 from messaging import charts
 from messaging.charts.quarters import Quarter, Quarters
@@ -70,6 +72,14 @@ def doubts(context: Public, symbol: str, latest: Report, par: Decimal) -> Iterat
         yield words("reports.overdue", symbol=symbol, report=name)
     if (implied := ratios.conflicting_eps(latest, par)) is not None:
         yield words("reports.conflict", symbol=symbol, report=name, eps=implied)
+
+
+async def reports_warning(context: Public) -> str | None:
+    """Says so if the data set of all companies' reports is failing or old."""
+    if (await sources.health_of(context.database, REPORTS)).error:
+        return context.words("reports.failing")
+    stamp = await stamp_of(context.database, REPORTS, context.today)
+    return context.words("reports.stale", day=stamp.day) if stamp and stamp.stale else None
 
 
 def source_line(words: Words, shown: Sequence[Report]) -> str:

@@ -16,6 +16,7 @@ from market.companies.announcements import Dividend
 from market.prices.baselines import AVERAGE_DAYS, RETURN_DAYS, Baseline
 from market.sambat import fiscal_year_of
 from market.symbols.indices import INDICES, SectorName
+from market.sync.company_data import REPORTS
 from market.values import Bar, Profile, Quote, Security
 from messaging.heavy_work import one_at_a_time
 from messaging.replies import Button, Card
@@ -27,6 +28,7 @@ from tools.dated import footer
 from tools.definition import Risk, tool
 from tools.families.market.company import dividends_warning
 from tools.families.market.funds import FundRanking, rank_funds
+from tools.families.market.reports import reports_warning
 from tools.families.market.year_range import year_range
 from tools.past_prices import load_baselines
 from tools.results import PublicRefusal, Result
@@ -46,6 +48,7 @@ Figure: TypeAlias = Literal[
 _FROM_HISTORY = ("volume_ratio", "rsi", "return_", "from_average_")
 """How the names of the figures that need past prices begin."""
 _FROM_DIVIDENDS = frozenset(["dividend_percent", "yield_percent"])
+_FROM_REPORTS = frozenset(["pe", "pb"])
 Sector: TypeAlias = Literal[SectorName, "insurance"]
 Bound = Annotated[Decimal, Field(ge=-(10**12), le=10**12)]
 _IF_KNOWN = Field(exclude_if=lambda value: value is None)
@@ -197,8 +200,9 @@ async def screen_stocks(
     day = await context.exchange.whole_day()
     if day is None:
         raise PublicRefusal("no_market_data")
-    await context.exchange.fetch_announcements("dividends")
     figures = list(dict.fromkeys([sort_by, *(condition.figure for condition in conditions)]))
+    of_reports = [] if _FROM_REPORTS.isdisjoint(figures) else [REPORTS]
+    await context.exchange.fetch_announcements("dividends", *of_reports)
     trading = [(security, q) for security, q in board.quoted() if day - q.bar.day <= _DORMANT]
     tried = [(security, quote) for security, quote in trading if _belongs(security, sector)]
     everything = await _matches(context, tried, figures, day)
@@ -231,12 +235,12 @@ async def screen_stocks(
 
 
 async def _warnings(context: Public, figures: list[Figure], tried: list[Match]) -> list[str]:
-    if _FROM_DIVIDENDS.isdisjoint(figures):
-        return []
-    stamp = await context.exchange.stamp_of("dividends")
-    any_known = any(match.dividend_percent is not None for match in tried)
-    warning = await dividends_warning(context, stamp, any_known)
-    return [warning] if warning else []
+    warnings = [] if _FROM_REPORTS.isdisjoint(figures) else [await reports_warning(context)]
+    if not _FROM_DIVIDENDS.isdisjoint(figures):
+        stamp = await context.exchange.stamp_of("dividends")
+        any_known = any(match.dividend_percent is not None for match in tried)
+        warnings.append(await dividends_warning(context, stamp, any_known))
+    return [warning for warning in warnings if warning]
 
 
 def _belongs(security: Security, sector: Sector | None) -> bool:

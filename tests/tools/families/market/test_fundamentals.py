@@ -219,3 +219,23 @@ async def test_the_demo_market_has_every_figure(program):
 
 async def test_an_unknown_symbol_among_known_ones_is_named_alone(program):
     assert "nothing like “QWZX”" in await program.say("/compare NABIL QWZX HBL")
+
+
+async def test_a_first_screen_by_pe_uses_the_data_set_of_reports(program, open_data):
+    publish(open_data, BANKS)
+
+    shown = await program.say("/screen banks pe<15 pb<3")
+
+    assert "P/E 9.62" in shown
+    assert program.sql("SELECT name FROM sources WHERE name LIKE 'company NBL'") == []
+
+
+async def test_a_first_screen_in_the_demo_knows_every_pe(program):
+    program.options["market"] = "demo"
+
+    found = await program.call("screen_stocks", where=[{"figure": "pe", "min": 0}], sort_by="pb")
+
+    assert (found["total"], found["left_out_as_unknown"], found["warnings"]) == (21, 0, [])
+    first = found["matches"][0]
+    [same] = (await program.call("get_fundamentals", symbols=[first["symbol"]]))["companies"]
+    assert (first["pe"], first["pb"]) == (same["pe"], same["pb"])
