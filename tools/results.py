@@ -91,6 +91,8 @@ class Plan:
     is_current: Callable[[AsyncConnection], Awaitable[bool]] = _always_current
     """Whether what it was worked out from is unchanged. It is asked under the write lock, so it
     must be quick. If not, the lock is let go and the tool is run again."""
+    needs_card: bool = False
+    """Whether even a typed command must ask first, as when it would lose something recorded."""
 
 
 @dataclass(frozen=True)

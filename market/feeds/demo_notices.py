@@ -11,6 +11,7 @@ from config.files import read_toml
 from market.board import Board
 from market.companies.dividends import Declared, numbered
 from market.companies.dividends import save as save_dividends
+from market.companies.issues import USUAL_PRICE
 from market.feeds import demo_files, demo_funds
 from market.funds import navs
 from market.sambat import fiscal_year_of, fiscal_year_start
@@ -45,8 +46,8 @@ def dividends(today: date) -> Iterator[Declared]:
 
 
 def offerings(today: date) -> Iterator[dict[str, Any]]:
-    """Rows for the offerings table: the last IPO to open, and the next."""
-    latest = today.toordinal() // _DAYS_BETWEEN_IPOS
+    """Rows for the offerings table: an IPO that is open today, and the next."""
+    latest = (today - _DAY).toordinal() // _DAYS_BETWEEN_IPOS
     for number in (latest, latest + 1):
         opens = date.fromordinal(number * _DAYS_BETWEEN_IPOS) + _DAY  # a Monday
         company = f"{_PLACES[number % len(_PLACES)]} {_TRADES[number % len(_TRADES)]} Limited"
@@ -58,10 +59,18 @@ def offerings(today: date) -> Iterator[dict[str, Any]]:
             "kind": "ipo",
             "units": units,
             "opens_on": opens,
-            "closes_on": opens + 3 * _DAY,
+            "closes_on": opens + _DAYS_BETWEEN_IPOS * _DAY,
             "notice": f"{company}, a made-up company, offers {units} shares at Rs 100. "
             "Apply for a minimum of 10 units.",
         }
+
+
+def _terms_of(offering: dict[str, Any]) -> dict[str, Any]:
+    """Its row for the issue_terms table, which alone holds a price."""
+    place, trade, *_ = offering["company"].upper().split()
+    same = ("company", "kind", "open_to", "units", "opens_on", "closes_on")
+    own = {"symbol": place[:4] + trade[:2], "number": 1, "price": USUAL_PRICE}
+    return own | {name: offering[name] for name in same}
 
 
 def disclosures(today: date) -> list[Disclosure]:
@@ -96,6 +105,7 @@ def fetches(
         today = nepal_day(clock())
         async with database.write(MARKET) as tx:
             await upsert(tx, tables.offerings, list(offerings(today)))
+            await upsert(tx, tables.issue_terms, list(map(_terms_of, offerings(today))))
             await sources.is_as_of(tx, "offerings", today)
 
     async def store_closed_end() -> None:

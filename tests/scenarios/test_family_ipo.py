@@ -141,3 +141,44 @@ async def test_another_spelling_means_the_same_account(program):
     await program.call("track_ipo", yes=True, action="applied", accounts="aama", new_accounts="yes")
 
     assert "aama: allotted 10" in await program.say("/allotted snow account आमा")
+
+
+async def test_nothing_is_noted_before_the_issue_opens(program, clock):
+    clock.set("2026-08-19 12:00")
+
+    assert "Not open yet. Opens on 2026-08-20" in await program.say("/checklist")
+    for line in ("/applied snow", "/allotted snow"):
+        assert "opening day of Snow Rivers Limited is 2026-08-20" in await program.say(line)
+    assert program.count("ipo_applications") == 0
+
+
+@pytest.mark.parametrize("line", ["/applied 5 snow", "/allotted 5 snow"])
+async def test_fewer_units_than_the_least_are_refused(program, line):
+    assert "is 10 units" in await program.say(line)
+    assert program.count("ipo_applications") == 0
+
+
+@on("telegram")
+@pytest.mark.parametrize("line", ["applied snow", "applied not snow", "allotted not snow"])
+async def test_an_allotment_is_removed_only_after_a_card(bot, program, line):
+    await bot.command("allotted snow")
+    allotments = "SELECT units FROM ipo_applications WHERE stage = 'allotted'"
+
+    [card] = await bot.command(line)
+    assert "removes the allotment of 10 units" in card.text
+    assert program.sql(allotments) == [(10,)]
+
+    await bot.tap(card, "Approve")
+    assert program.sql(allotments) == []
+
+
+@on("telegram")
+async def test_a_box_is_ticked_only_once_the_card_is_approved(bot):
+    [asked] = await bot.command("applied snow account aama")
+    [card] = await bot.tap(asked, "Yes, add")
+    assert "aama → applied, 10 × Rs 100.00 = Rs 1,000.00" in card.text
+    assert "☑" not in card.text
+
+    await bot.tap(card, "Approve")
+
+    assert "☑ aama: applied" in card.text.partition("Approved")[2]

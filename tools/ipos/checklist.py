@@ -56,6 +56,8 @@ class IpoRow(BaseModel):
 
     company: str
     closes_on: Annotated[dt.date | None, facts.day()]
+    opens_on: Annotated[dt.date | None, facts.day()] = None
+    """Only while the public's round is still to open."""
     is_open: bool
     accounts: list[AccountRow]
     blocked: Annotated[Decimal, facts.money("value")]
@@ -75,16 +77,24 @@ class IpoRow(BaseModel):
         return cls(
             company=ipo.company,
             closes_on=ipo.closes_on,
-            is_open=family.is_open(ipo),
+            opens_on=ipo.opens_on if ipo.opens_on and ipo.opens_on > family.today else None,
+            is_open=family.is_open(ipo) and not ipo.opens_after(family.today),
             accounts=rows,
             blocked=_blocked([*own.values()]),
             seems_listed_as=family.listings.get(ipo.key) if waits else None,
         )
 
+    @property
+    def is_to_come(self) -> bool:
+        return self.opens_on is not None and not self.is_open
+
     def lines(self, words: Words) -> Iterator[str]:
         yield self.company
+        if self.opens_on:
+            yield words("ipos.opens" if self.is_to_come else "ipos.opens_to_all", day=self.opens_on)
         if self.closes_on:
-            yield words("ipos.closes" if self.is_open else "ipos.closed", day=self.closes_on)
+            has_closed = not (self.is_open or self.is_to_come)
+            yield words("ipos.closed" if has_closed else "ipos.closes", day=self.closes_on)
         for row in self.accounts:
             yield words(f"ipo_stages.{row.stage}", **dict(row))
         if self.blocked:
@@ -97,7 +107,7 @@ class IpoRow(BaseModel):
     def buttons(self, words: Words) -> Iterator[Button]:
         """A button keeps its data when it is ticked, so that the card is edited in place."""
         key = issues.issue_key(self.company)
-        for row in self.accounts:
+        for row in () if self.is_to_come else self.accounts:
             before = row.stage == "not_applied" or (row.stage == "applied" and self.is_open)
             stages = ("applied",) if before else ("allotted", "not_allotted")
             for stage in () if row.stage == "listed" else stages:
@@ -126,7 +136,7 @@ class Checklist(Result):
         lines = [*self.notes, *(line for ipo in self.ipos for line in ("", *ipo.lines(words)))]
         if all(ipo.blocked != self.blocked_in_all for ipo in self.ipos):
             lines += ["", words("ipos.blocked_in_all", amount=self.blocked_in_all)]
-        if any(ipo.blocked and not ipo.is_open for ipo in self.ipos):
+        if any(ipo.blocked and not (ipo.is_open or ipo.is_to_come) for ipo in self.ipos):
             lines += ["", *words("ipos.results", page=self.results_page).splitlines()]
         alone = all(len(ipo.accounts) == 1 for ipo in self.ipos)
         footer = (words("ipos.more_accounts"),) if alone else ()

@@ -32,6 +32,14 @@ class Ipo:
     price: Decimal | None = None
     least_units: int | None = None
     closes_on: date | None = None
+    opens_on: date | None = None
+    """For the public."""
+    first_opens_on: date | None = None
+    """For anyone, since a quota's round comes before the public's."""
+
+    def opens_after(self, day: date) -> bool:
+        """Whether nobody could have applied by that day."""
+        return self.first_opens_on is not None and day < self.first_opens_on
 
     @property
     def key(self) -> str:
@@ -48,7 +56,9 @@ async def known_ipos(context: Public) -> dict[str, Ipo]:
     for key, same in rounds.items():
         main = max(same, key=lambda one: (one.open_to == "public", one.announced_on))
         closes = max((one.closes_on for one in same if one.closes_on), default=None)
-        ipos[key] = Ipo(main.company, main.symbol, main.price, main.least_units, closes)
+        first = min((one.opens_on for one in same if one.opens_on), default=None)
+        terms = (main.company, main.symbol, main.price, main.least_units)
+        ipos[key] = Ipo(*terms, closes, main.opens_on, first)
     return ipos
 
 

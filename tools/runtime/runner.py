@@ -69,7 +69,8 @@ class Runner:
                 answer = await self._run(caller, tool, valid)
                 if isinstance(answer, Result):
                     return Outcome.of(answer, caller.turn.words, private=tool.risk is not Risk.LOW)
-                if isinstance(answer, OutsideCall) or tool.always_asks or origin != "command":
+                asks = tool.always_asks or origin != "command"
+                if isinstance(answer, OutsideCall) or asks or answer.needs_card:
                     return await self._ask_approval(caller, tool, answer)
                 tx = await caller.turn.work.begin_if(answer.is_current)
                 return await self._apply(caller, answer, tx) if tx else None

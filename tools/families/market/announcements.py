@@ -209,6 +209,9 @@ def _lines(
             for term in ("has_closed", "price", "least_units", "manager", "symbol", "listed_on"):
                 if value := getattr(row, term):
                     yield words(f"issue_terms.{term}", value=value)
+            if (price := row.price) and (units := row.least_units) and not row.has_closed:
+                amount = units * price
+                yield words("issue_terms.least_amount", units=units, price=price, amount=amount)
         case DisclosureRow():
             mark = marks[row.files[0]] if row.files else ""
             yield f"{words.show(row.date)}: {row.untrusted_headline}{mark}"

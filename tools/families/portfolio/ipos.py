@@ -27,6 +27,7 @@ MOST_ACCOUNTS = 30
 """That an application may bring a user to. Two buttons for each must fit on a card."""
 MOST_APPLICATIONS = 5000
 _LONGEST_NAME = 40
+_WITH_SHARES = ("allotted", "listed")
 
 Company = Annotated[
     str, Field(min_length=1, max_length=210, pattern=ONE_LINE, description="Its name, or a part")
@@ -88,6 +89,8 @@ async def track_ipo(
         return await _listing(context, family, ipo, symbol)
     if date and date > context.today:
         raise Refusal("ipo_future_day", day=date)
+    day = date or context.today
+    _check_terms(ipo, action, day, quantity)
     names, own = _names(family, ipo, action, accounts), family.of(ipo)
     new = [name for name in names if name not in family.listed_accounts]
     if new:
@@ -95,12 +98,14 @@ async def track_ipo(
     held = [name for name in names if name in own and own[name].stage == "listed"]
     if held and (done := await _holders(context, own[held[0]].symbol or "", held)):
         raise Refusal("ipo_in_portfolio", accounts=done)
-    day = date or context.today
     changed = []
     if action != "not_applied":
         changed = [_moved_on(family, ipo, name, action, day, quantity, price) for name in names]
-    lines = [words(f"ipo_stages.{one.stage}", **vars(one)) for one in changed]
-    lines = lines or [words("ipo_stages.not_applied", account=name) for name in names]
+    lines = [words(f"ipo_proposed.{one.stage}", **vars(one), amount=one.amount) for one in changed]
+    lines = lines or [words("ipo_proposed.not_applied", account=name) for name in names]
+    allotments = [own[name] for name in names if name in own and own[name].stage in _WITH_SHARES]
+    lost = [] if action == "allotted" else allotments
+    lines += [words("ipos.replaces_allotment", **vars(one)) for one in lost]
     lines += [words("ipos.new_accounts", names=new)] if new else []
     arguments = {
         "action": action,
@@ -112,7 +117,8 @@ async def track_ipo(
         "new_accounts": new_accounts,
     }
     card = Card(title=words("ipos.ask"), lines=(ipo.company, *lines))
-    return _plan(context, family, ipo, arguments, card, changed, [] if changed else names)
+    plan = _plan(context, family, ipo, arguments, card, changed, [] if changed else names)
+    return replace(plan, needs_card=bool(lost))
 
 
 @tool(Risk.HIGH, offered=False)
@@ -132,9 +138,21 @@ async def tick_ipo(
     if was == stage == "applied":
         cleared = [name]
     elif was is None or (was != "listed" and stage != "applied"):  # an old card undoes no result
+        _check_terms(ipo, stage, context.today)
         saved = [_moved_on(family, ipo, name, "applied" if was == stage else stage, context.today)]
     arguments = {"company": company, "account": account, "stage": stage}
     return _plan(context, family, ipo, arguments, Card(), saved, cleared)
+
+
+def _check_terms(ipo: Ipo, action: str, day: dt.date, units: int | None = None) -> None:
+    """Refuses what the issue's dates or its least units rule out. Taking back is always allowed."""
+    if action != "not_applied" and ipo.opens_after(day):
+        raise Refusal("ipo_not_open", company=ipo.company, day=ipo.first_opens_on)
+    if units and ipo.least_units and action in ("applied", "allotted"):
+        # An oversubscribed issue may be shared out in lots below its least application.
+        least = ipo.least_units if action == "applied" else min(ipo.least_units, USUAL_UNITS)
+        if units < least:
+            raise Refusal("ipo_too_few_units", company=ipo.company, least=least, units=units)
 
 
 def _names(family: Family, ipo: Ipo, action: str, typed: str | None) -> list[str]:
