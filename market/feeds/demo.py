@@ -5,6 +5,7 @@ import math
 from datetime import date, timedelta
 from decimal import Decimal
 from functools import cache, lru_cache
+from itertools import pairwise
 from random import Random
 
 from config.clock import Clock, nepal_day
@@ -31,6 +32,8 @@ from messaging.heavy_work import one_at_a_time
 
 _WAVES = ((610, 0.18), (150, 0.07), (37, 0.03), (9, 0.01))  # length in days, and height
 _BARS_BETWEEN_PAUSES = 4
+_MOST_STEPS = 40
+"""By which a day's high or low passes its open and close."""
 _CHEAP = 20
 """A fund's units cost less, and move by paisa."""
 
@@ -41,6 +44,7 @@ class DemoFeed:
     def __init__(self, rules: Rules, clock: Clock) -> None:
         self._calendar = Calendar(rules, {})
         self._clock = clock
+        self._year_ranges: dict[str, tuple[date, Decimal, Decimal]] = {}
 
     async def session(self) -> Session:
         now = self._clock()
@@ -49,17 +53,13 @@ class DemoFeed:
         return Session(state, now if state == "open" else closed_at)
 
     async def prices(self, session: Session) -> list[tuple[Security, Quote]]:
-        return [(s, self._quote(s.symbol, session)) for s in await self.securities()]
+        return [(s, await self._quote(s.symbol, session)) for s in _listed()]
 
     async def indices(self, session: Session) -> list[Quote]:
-        return [self._quote(index.symbol, session) for index in INDICES.values()]
+        return [await self._quote(index.symbol, session) for index in INDICES.values()]
 
     async def securities(self) -> list[Security]:
-        companies = [
-            Security(symbol, name, sector=sector, instrument="equity", status="active")
-            for symbol, (name, sector) in read_toml("demo.toml")["companies"].items()
-        ]
-        return [*companies, *demo_funds.LISTED.values()]
+        return [*_listed()]
 
     async def holidays(self, year: int) -> dict[date, str]:
         return {}
@@ -95,29 +95,72 @@ class DemoFeed:
         async with one_at_a_time("prices"):
             for day in self._calendar.trading_days(last - timedelta(days=800), last):
                 bars.append(self._bar(of.symbol, day))
-                if len(bars) % _BARS_BETWEEN_PAUSES == 0:
+                if isinstance(of, Index) or len(bars) % _BARS_BETWEEN_PAUSES == 0:
                     await asyncio.sleep(0)
         return bars
 
     async def close(self) -> None:
         """There is no connection to close."""
 
-    def _quote(self, symbol: str, session: Session) -> Quote:
-        bar = self._bar(symbol, self._calendar.latest_session(session.as_of))
-        year = [bar.close, *(_price(symbol, bar.day - timedelta(weeks=n)) for n in range(1, 52, 3))]
+    async def _quote(self, symbol: str, session: Session) -> Quote:
+        day = self._calendar.latest_session(session.as_of)
+        if symbol not in self._year_ranges or self._year_ranges[symbol][0] != day:
+            self._year_ranges[symbol] = day, *self._year_range(symbol, day)
+            await asyncio.sleep(0)
+        _, low, high = self._year_ranges[symbol]
         live_at = session.as_of if session.state == "open" else None
-        return Quote(symbol, bar, "demo", live_at, None, min(year), max(year))
+        return Quote(symbol, self._bar(symbol, day), "demo", live_at, None, low, high)
+
+    def _year_range(self, symbol: str, last: date) -> tuple[Decimal, Decimal]:
+        """The lowest low and highest high. Only days that open or close near one are worked out."""
+        first = self._calendar.previous_trading_day(last - timedelta(days=364))
+        closes = {day: _price(symbol, day) for day in self._calendar.trading_days(first, last)}
+        lowest, highest = min(closes.values()), max(closes.values())
+        reach = _MOST_STEPS * _step(highest)
+        far = {day for day, close in closes.items() if lowest + reach < close < highest - reach}
+        days = [day for before, day in pairwise([first, *closes]) if not {before, day} <= far]
+        bars = [self._own_bar(symbol, day) for day in days]
+        return min(b.low or b.close for b in bars), max(b.high or b.close for b in bars)
 
     def _bar(self, symbol: str, day: date) -> Bar:
-        close = _price(symbol, day)
+        """An index's turnover and volume are those of its securities."""
+        bar = self._own_bar(symbol, day)
+        if not symbol.startswith("^"):
+            return bar
+        parts = [self._own_bar(member, day) for member in _members(symbol)]
+        turnover = sum((part.turnover for part in parts if part.turnover), Decimal(0))
+        return bar._replace(turnover=turnover, volume=sum(part.volume or 0 for part in parts))
+
+    def _own_bar(self, symbol: str, day: date) -> Bar:
         previous = _price(symbol, self._calendar.previous_trading_day(day))
+        close = _price(symbol, day)
         chance = Random(f"{symbol} {day} range")
-        steps_in_a_rupee = 1000 if close < _CHEAP else 10
-        high = two_places(max(close, previous) + Decimal(chance.randrange(40)) / steps_in_a_rupee)
-        low = two_places(min(close, previous) - Decimal(chance.randrange(40)) / steps_in_a_rupee)
+        high = two_places(max(close, previous) + chance.randrange(_MOST_STEPS) * _step(close))
+        low = two_places(min(close, previous) - chance.randrange(_MOST_STEPS) * _step(close))
         volume = chance.randrange(2_000, 90_000)
         change = percent_change(previous, close)
         return Bar(day, close, previous, change, previous, high, low, close * volume, volume)
+
+
+@cache
+def _listed() -> tuple[Security, ...]:
+    companies = (
+        Security(symbol, name, sector=sector, instrument="equity", status="active")
+        for symbol, (name, sector) in read_toml("demo.toml")["companies"].items()
+    )
+    return *companies, *demo_funds.LISTED.values()
+
+
+@cache
+def _members(index_symbol: str) -> tuple[str, ...]:
+    index = next(index for index in INDICES.values() if index.symbol == index_symbol)
+    if index.name == "mutual_fund":
+        return tuple(s.symbol for s in _listed() if s.instrument == "mutual_fund")
+    return tuple(s.symbol for s in _listed() if index.sector in (None, s.sector))
+
+
+def _step(price: Decimal) -> Decimal:
+    return Decimal("0.001" if price < _CHEAP else "0.1")
 
 
 @cache
@@ -127,7 +170,7 @@ def _level_and_phases(symbol: str) -> tuple[float, tuple[float, ...]]:
     return level, tuple(character.random() for _ in _WAVES)
 
 
-@lru_cache(maxsize=8)  # a day's close is asked for again as the next day's previous one
+@lru_cache(maxsize=64)  # a day's close is asked for again as the next day's previous one
 def _price(symbol: str, day: date) -> Decimal:
     if symbol in demo_funds.LISTED:
         return demo_funds.price(symbol, day)
