@@ -1,6 +1,7 @@
 """The terminal chat, and the single turn that `ask` makes."""
 
 import asyncio
+import shlex
 import threading
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
@@ -50,7 +51,8 @@ async def chat(settings: Settings, user: str) -> None:
             assistant = await stack.enter_async_context(open_assistant(demo))
             session = Session(assistant, user)
         screen.show(await session.say("/start"))
-        screen.console.print(words("sign_in.in_a_browser"), style="dim")
+        in_a_browser = words("sign_in.in_a_browser", user=shlex.quote(session.user))
+        screen.console.print(in_a_browser, style="dim", markup=False)
         screen.console.print(words("terminal.how_to_leave"), style="dim")
         watch = asyncio.create_task(keep_watch(assistant, screen, session.user))
         stack.push_async_callback(cancel_and_wait, [watch])

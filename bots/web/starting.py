@@ -19,6 +19,7 @@ from config.clock import system_clock
 from config.problems import OperatorError
 from config.settings import Settings
 from messaging import platforms
+from messaging.platforms import Admission
 from messaging.words import Words
 from store.database import Database
 from store.scopes import of_user
@@ -27,7 +28,7 @@ from users import people, sign_in_links
 
 async def serve_with_a_link(settings: Settings, user: str) -> None:
     """If the page is being served already, it only prints a new link."""
-    if not platforms.is_user_id(user):
+    if not (platforms.is_user_id(user) or _is_at_the_shell(user)):
         raise OperatorError(f"{user!r} is not an id like {platforms.example_ids()}.")
     if running := await running_on(settings):
         await _print_link_to_running(running, user)
@@ -42,6 +43,13 @@ async def serve_with_a_link(settings: Settings, user: str) -> None:
             signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
         started = partial(_print_link, database, settings, user)
         await serve(assistant, stop, platforms=[PLATFORM], started=started)
+
+
+def _is_at_the_shell(user: str) -> bool:
+    """Whether it is the id of a terminal's user, such as local:me."""
+    prefix, _, name = user.partition(":")
+    shells = {p.user_prefix for p in platforms.every() if p.admission is Admission.SHELL}
+    return prefix in shells and bool(name.strip()) and name.isprintable() and ":" not in name
 
 
 async def running_on(settings: Settings) -> Settings | None:

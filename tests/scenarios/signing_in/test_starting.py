@@ -40,6 +40,25 @@ async def test_web_needs_nothing_and_keeps_the_demo_apart(program, chat):
 
 
 @pytest.mark.slow
+@pytest.mark.sqlite
+async def test_the_terminals_greeting_leads_to_the_same_account(program):
+    program.options |= {"market": "demo", "anthropic_api_key": None, "access": "private"}
+    _, greeting, _ = await program.shell("chat", typed="/bought 10 NABIL 610\n")
+    assert "nepse-mitra web --user local:me" in greeting
+
+    process = await program.spawn("web", "--user", "local:me", stdout=asyncio.subprocess.PIPE)
+    try:
+        link = (await process.stdout.readline()).decode()
+        program.options["web_url"] = program.url
+        async with aiohttp.ClientSession(cookie_jar=aiohttp.DummyCookieJar()) as session:
+            browser = await Browser(program, session).use(link)
+            assert "NABIL: 10" in await browser.say("/portfolio")
+    finally:
+        process.terminate()
+    assert await process.wait() == 0
+
+
+@pytest.mark.slow
 async def test_invite_makes_a_new_member_or_a_new_link_for_a_known_one(site, program):
     await site.browser()
     _, link, _ = await program.shell("users", "invite", "Sita")
