@@ -12,14 +12,14 @@ from aiohttp.typedefs import Handler
 from prometheus_client import REGISTRY, Metric
 from prometheus_client.exposition import choose_encoder
 from sqlalchemy import select
-from sqlalchemy.exc import SQLAlchemyError
+from sqlalchemy.exc import OperationalError, SQLAlchemyError
 
 from bots import gauges
 from config.problems import OperatorError
 from messaging.queues.dispatcher import Dispatcher
 from store.backend import cause_of
-from store.cluster import Cluster
-from store.run_lock import RunLock
+from store.cluster import Cluster, LeaseLost
+from store.run_lock import LockLost, RunLock
 from store.tables import installation
 from tools.context import Services
 
@@ -44,12 +44,19 @@ async def serving(http: web.Application, services: Services, lock: RunLock) -> A
     own = {"/healthz": monitor.health, "/readyz": monitor.readiness, "/metrics": monitor.metrics}
 
     @web.middleware
-    async def refuse_on_standby(request: web.Request, handler: Handler) -> web.StreamResponse:
+    async def refuse_if_unable(request: web.Request, handler: Handler) -> web.StreamResponse:
+        """After a 503, the platform or the page sends its request again."""
         if not lock.held and request.path not in own:
-            raise web.HTTPServiceUnavailable  # and so the platform sends its event again
-        return await handler(request)
+            raise web.HTTPServiceUnavailable
+        try:
+            return await handler(request)
+        except (OperationalError, LeaseLost, LockLost) as error:
+            log.warning("the database failed a request", reason=cause_of(error))
+            if request.writer.output_size and request.transport:  # too late for a status
+                request.transport.abort()
+            raise web.HTTPServiceUnavailable from error
 
-    http.middlewares.append(refuse_on_standby)
+    http.middlewares.append(refuse_if_unable)
     http.add_routes(web.get(path, handler) for path, handler in own.items())
     runner = web.AppRunner(http, access_log=None, shutdown_timeout=3)
     await runner.setup()

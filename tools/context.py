@@ -85,6 +85,8 @@ class Personal(Public):
     turn: Turn
     role: Role = Role.MEMBER
     is_chat_admin: AdminCheck = _not_an_admin
+    is_approved: bool = False
+    """The plan is being made again for a tap on Approve, when it is too late for a question."""
 
     @property
     def user(self) -> str:

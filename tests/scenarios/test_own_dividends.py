@@ -150,6 +150,8 @@ async def test_an_amount_that_fits_after_tax_is_asked_about(bot, program, amount
     [question] = await bot.command(f"received dividend {amount} NABIL")
     assert ("reached your bank?" in question.text, program.count("ledger")) == (True, 1)
     *_, card = await bot.tap(question, list(question.buttons)[choice])
+    [(stored,)] = program.sql("SELECT arguments FROM approvals")
+    assert "after_tax" not in stored  # as on a card that the first release left pending
     await bot.tap(card, "Approve")
 
     [year] = await bot.command("dividends mine")

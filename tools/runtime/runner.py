@@ -156,9 +156,11 @@ class Runner:
             raise LimitReached(window.name, cap=window.cap, lifts_at=lifts_at)
 
     async def _run(
-        self, caller: Caller, tool: Tool, arguments: dict[str, Any]
+        self, caller: Caller, tool: Tool, arguments: dict[str, Any], *, is_approved: bool = False
     ) -> Result | Plan | OutsideCall:
         context = self._context(caller, tool)
+        if is_approved and isinstance(context, Personal):
+            context = replace(context, is_approved=True)
         try:
             async with time_limit(self._limits.tool_seconds):
                 answer = await tool.function(context, **arguments)
@@ -243,7 +245,8 @@ class Runner:
         try:
             tool = self._find(approval.tool, "tap")
             tool.check_permission(caller.role)
-            plan = await self._run(caller, tool, tool.validate(approval.arguments))
+            arguments = tool.validate(approval.arguments)
+            plan = await self._run(caller, tool, arguments, is_approved=True)
         except Exception as error:
             return error
         if isinstance(plan, Result) or as_json(plan.arguments) != approval.arguments:

@@ -3,7 +3,9 @@
 import asyncio
 from contextlib import AsyncExitStack
 
+import aiohttp
 import pytest
+from sqlalchemy.exc import OperationalError
 
 from bots.web.chat import streams, transcript, wakeups
 from bots.web.chat.transcript import Content
@@ -156,3 +158,22 @@ async def test_a_browser_that_stops_reading_delays_nobody(bot, chat, phone):
 
     assert "NEPSE index" in answer.text
     assert (bot.program.count("ledger"), bot.program.count("web_messages")) == (1, 44)
+
+
+async def test_a_lost_database_connection_drops_a_stream_and_asks_for_a_retry(
+    bot, phone, monkeypatch
+):
+    async def lost(*_):
+        raise OperationalError("SELECT", None, Exception("terminating connection"))
+
+    async with phone.stream() as response:
+        events = events_of(response)
+        await up_to(events, "progress")
+        monkeypatch.setattr(transcript, "changed_after", lost)
+        await phone.post("messages", text="/help")
+        with pytest.raises(aiohttp.ClientPayloadError):
+            await up_to(events, "message")
+    monkeypatch.setattr(transcript, "sequence_of", lost)
+
+    assert (await phone.call("GET", "/api/chat"))[0] == 503
+    monkeypatch.undo()

@@ -216,11 +216,10 @@ async def _plan_dividend(
     warnings = [words("trade.odd_future")] if entry.day > context.today else []
     if after_tax:
         entry = replace(entry, price=await before_tax(context, entry))
-    elif after_tax is None and _can_be_asked(context):
+    elif after_tax is None and _can_be_asked(context) and not context.is_approved:
         await ask_if_after_tax(context, entry)
         warnings.append(words("dividend_amount.taken_as_before"))
-    # So that the tap on Approve neither asks again nor puts the tax back twice.
-    arguments = arguments | {"amount": entry.price, "after_tax": False}
+    arguments = arguments | {"amount": entry.price}  # before tax, so Approve does not add it again
     title, lines = words("trade.ask_event"), [describe(words, entry)]
     return await plan_entries(context, [entry], arguments, title, lines, warnings)
 
