@@ -12,7 +12,7 @@ from benchmarks.report import Line, Spoiled, megabytes
 from benchmarks.standins.serving import LOOPBACK, free_port
 from config.clock import system_clock
 from store.database import Database
-from users import sign_ins
+from users.web import sign_ins
 
 _MOST_BYTES = 50e6
 

@@ -2,8 +2,8 @@
 
 from agent.llm.lazy_loop import LazyModelLoop
 from agent.llm.model import Model
-from agent.routing.card_taps import CardTaps
 from agent.routing.router import Router
+from agent.routing.taps.card_taps import CardTaps
 from messaging.words import LANGUAGES, catalogue
 from tools.context import Services
 from tools.guide.search import index_guide

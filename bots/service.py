@@ -20,7 +20,7 @@ from agent.intake.clock_correction import correct_future_times
 from agent.intake.worker import Worker
 from agent.notifications.jobs import notification_jobs
 from agent.notifications.notifier import Notifier
-from agent.routing.overdue_cards import close_overdue_cards
+from agent.routing.taps.overdue_cards import close_overdue_cards
 from agent.schedule import every, forget_the_old
 from bots.assistant import Assistant
 from bots.http_server import CLUSTER, DISPATCHER, SERVICES, serving

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from importlib import import_module
 
 from agent.llm.model import Completion, Model, Request, Usage
-from agent.routing.overdue_cards import close_lost_terminal_calls
+from agent.routing.taps.overdue_cards import close_lost_terminal_calls
 from bots.assistant import Assistant
 from config.clock import Clock, system_clock
 from config.settings import Settings

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from agent.intake import worker
 from agent.notifications.jobs import Job, notification_jobs
 from agent.notifications.notifier import Notifier, Wake
-from agent.routing import overdue_cards
-from agent.routing.attachments import Download
+from agent.routing.files.attachments import Download
+from agent.routing.taps import overdue_cards
 from agent.turns import new_turn as start_turn
 from bots.assistant import Assistant
 from messaging.channel import Channel

@@ -11,7 +11,7 @@ from portfolio.imports.lines import parse_lines
 from store.database import Database, Transaction
 from store.personal import Tables, collect_packed, unpack
 from store.tables import notes
-from tools.families.portfolio.imports import import_arguments
+from tools.families.portfolio.recording.imports import import_arguments
 from tools.results import Json
 
 log = structlog.get_logger()

@@ -1,4 +1,4 @@
-"""The earlier SQLite driver, which `store.sqlite_connection` has replaced."""
+"""The earlier SQLite driver, which `store.connections.sqlite_connection` has replaced."""
 
 import asyncio
 import sqlite3

@@ -21,9 +21,9 @@ from portfolio.alerts.stored import note_new_holdings
 from portfolio.entries import UNREAD_SYMBOL, Entry, Source
 from portfolio.reconciliation.repeats import SPREADSHEET_DIGITS
 from portfolio.rows import Edit, Row, as_columns, changes_in, every_entry, fact_of
-from store.bulk import insert_rows
 from store.columns import microseconds
 from store.database import Transaction
+from store.many_rows.bulk import insert_rows
 from store.tables import ledger, ledger_versions
 from store.upsert import upsert
 

@@ -16,14 +16,14 @@ from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine
 from config.problems import OperatorError
 from store.address import locate
 from store.backend import WRITERS, Backend, ScopedWrites, cause_of
+from store.connections.loan import Loan
+from store.connections.one_connection import only_connection
+from store.connections.write_queue import WriteQueue
 from store.faults import FaultReporter
-from store.loan import Loan
 from store.migrations import HEAD, migrate, revision_of
-from store.one_connection import only_connection
 from store.scopes import Scope, lock, subject
 from store.sqlite import Sqlite
 from store.tables import installation
-from store.write_queue import WriteQueue
 
 Transaction: TypeAlias = AsyncConnection
 

@@ -2,9 +2,9 @@
 
 from datetime import datetime, timedelta
 
-from store.batches import delete_in_batches
 from store.database import Database
 from store.expiry import Expiry
+from store.many_rows.batches import delete_in_batches
 from store.tables import metadata
 
 

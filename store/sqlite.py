@@ -12,8 +12,8 @@ from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine
 
 from config.problems import OperatorError
 from store.backend import BUSY_SECONDS, READERS, engine
+from store.connections.sqlite_connection import Connection, EagerConnection
 from store.run_lock import InUse, RunLock
-from store.sqlite_connection import Connection, EagerConnection
 
 _PRAGMAS = (
     "journal_mode = WAL",

@@ -10,7 +10,8 @@ from messaging.words import Language
 from store.database import Database, Transaction
 from store.tables import blocks, users
 from store.upsert import insert_missing, upsert
-from users import access_requests, sign_outs
+from users import access_requests
+from users.web import sign_outs
 
 Access: TypeAlias = Literal["member", "admin", "blocked"]
 

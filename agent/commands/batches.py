@@ -12,7 +12,7 @@ from agent.parsing.broker_texts import BrokerText, is_from_a_broker, read_texts
 from agent.parsing.command_values import take_account
 from portfolio.entries import account_name
 from tools.arguments import Side, check_typed
-from tools.families.portfolio.batches import MOST_TRADES, BatchTrade, Confirmation
+from tools.families.portfolio.recording.batches import MOST_TRADES, BatchTrade, Confirmation
 from tools.results import Refusal
 
 LineReader: TypeAlias = Callable[[Invocation], Awaitable[dict[str, Any]]]

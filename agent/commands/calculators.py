@@ -4,8 +4,8 @@ import re
 from decimal import Decimal
 from typing import Any
 
+from agent.commands.arguments.trade_terms import unclear_figures
 from agent.commands.invocation import Command, Invocation
-from agent.commands.trade_terms import unclear_figures
 from agent.parsing.command_values import take_account, take_dates
 from agent.parsing.trade_arguments import read_terms, spellings
 from tools.arguments import Side, check_typed

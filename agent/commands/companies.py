@@ -5,7 +5,7 @@ from dataclasses import replace
 import regex
 
 from agent.commands import market
-from agent.commands.company_arguments import company_and_words
+from agent.commands.arguments.company_arguments import company_and_words
 from agent.commands.invocation import Command, Invocation
 from agent.parsing.periods import take_periods
 from market.symbols.indices import index_named

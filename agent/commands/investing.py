@@ -5,14 +5,14 @@ from typing import Any
 
 import regex
 
+from agent.commands.arguments.trade_terms import read_trade
 from agent.commands.batches import is_a_batch, lines_of, read_line, record_batch
 from agent.commands.invocation import Command, Invocation
-from agent.commands.trade_terms import read_trade
 from agent.parsing.command_values import read_number, take_account, take_dates, take_fiscal_year
 from agent.parsing.trade_arguments import TradeArguments, read_terms, spellings, take_keywords
 from agent.routing.questions import OpenQuestion, keep_open
 from tools.arguments import check_typed
-from tools.families.portfolio.holding_lines import VIEWS
+from tools.families.portfolio.viewing.holding_lines import VIEWS
 from tools.results import Refusal
 
 _A_TRADE = ("quantity", "price")

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
+from agent.commands.arguments.trade_terms import read_trade
 from agent.commands.invocation import Command, Invocation
-from agent.commands.trade_terms import read_trade
 from agent.parsing.command_values import LATIN_DIGITS
 from agent.parsing.trade_arguments import spellings, take_keywords
 from tools.arguments import check_typed

@@ -6,7 +6,7 @@ Twenty that began together would put twenty writes ahead of each of a light turn
 from contextlib import AbstractAsyncContextManager, nullcontext
 
 from agent import commands
-from agent.routing.command_buttons import command_of
+from agent.routing.taps.command_buttons import command_of
 from messaging.events import Event, Message, Tap
 from messaging.heavy_work import one_at_a_time
 from messaging.replies import is_a_step

@@ -10,7 +10,7 @@ from agent.notifications.notifier import Notifier
 from config.clock import NEPAL, nepal_day
 from portfolio.deadlines import Deadline, latest_stage
 from store import tables
-from store.batches import delete_in_batches
+from store.many_rows.batches import delete_in_batches
 from store.scopes import subject
 from store.upsert import insert_missing, upsert
 from tools.context import Personal

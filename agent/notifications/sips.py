@@ -9,7 +9,7 @@ from messaging.replies import Card
 from portfolio import sips
 from portfolio.sips import Sip
 from tools.context import Personal
-from tools.families.portfolio.instalments import nav_for
+from tools.families.portfolio.recording.instalments import nav_for
 from tools.families.portfolio.sips import is_recorded, record_button
 
 _FROM = dt.time(9)

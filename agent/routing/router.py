@@ -8,15 +8,15 @@ from agent.llm import conversation_history
 from agent.llm.lazy_loop import LazyModelLoop
 from agent.parsing.quick_questions import QuickQuestion, may_ask_for_a_price, read_question
 from agent.routing import strangers
-from agent.routing.attachments import Download, can_read, explain_unread, read_attachments
-from agent.routing.card_taps import CardTaps
-from agent.routing.command_buttons import take_step
 from agent.routing.completions import complete_command
 from agent.routing.direct_calls import call_and_show
 from agent.routing.everyday import Everyday, is_a_reading
-from agent.routing.held_pictures import READ_HELD
+from agent.routing.files.attachments import Download, can_read, explain_unread, read_attachments
+from agent.routing.files.held_pictures import READ_HELD
+from agent.routing.files.pictures import Pictures
 from agent.routing.home_page import show_home
-from agent.routing.pictures import Pictures
+from agent.routing.taps.card_taps import CardTaps
+from agent.routing.taps.command_buttons import take_step
 from agent.routing.typed_approvals import point_to_the_card
 from agent.turns import keep_log
 from messaging.events import HOME, Event, Flood, Message, Tap

@@ -25,7 +25,8 @@ def _list_by_default(context: typer.Context) -> None:
 def list_() -> None:
     """List everyone who is known, with their access."""
     from store.database import Database
-    from users import invitations, people
+    from users import people
+    from users.web import invitations
 
     async def work(settings: "Settings") -> None:
         async with Database.open(settings.database) as database:

@@ -23,7 +23,7 @@ from messaging.queues import outbox
 from messaging.replies import DraftPost, Outgoing
 from store import scopes
 from store.database import Transaction
-from users import push_subscriptions
+from users.web import push_subscriptions
 
 Job: TypeAlias = Callable[[], Coroutine[Any, Any, object]]
 

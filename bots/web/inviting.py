@@ -12,9 +12,10 @@ from config.settings import Settings
 from messaging import platforms
 from store.database import Database
 from store.scopes import of_user, subject
-from users import invitations, people, sign_in_links, sign_ins
-from users.invitations import Invitation
-from users.sign_in_links import INVITATION_LIFE
+from users import people
+from users.web import invitations, sign_in_links, sign_ins
+from users.web.invitations import Invitation
+from users.web.sign_in_links import INVITATION_LIFE
 
 
 async def print_invitation(given: Settings, name: str) -> None:

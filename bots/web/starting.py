@@ -23,7 +23,8 @@ from messaging.platforms import Admission
 from messaging.words import Words
 from store.database import Database
 from store.scopes import of_user
-from users import people, sign_in_links
+from users import people
+from users.web import sign_in_links
 
 
 async def serve_with_a_link(settings: Settings, user: str) -> None:

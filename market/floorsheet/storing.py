@@ -8,8 +8,8 @@ from sqlalchemy import delete, func, insert, select
 from market.floorsheet.sums import DaySums
 from market.floorsheet.values import Broker
 from market.values import Source
-from store.bulk import insert_rows
 from store.database import Database, Transaction
+from store.many_rows.bulk import insert_rows
 from store.scopes import MARKET
 from store.tables import securities
 from store.tables.floorsheet import (

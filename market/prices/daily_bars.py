@@ -8,9 +8,9 @@ from sqlalchemy import func, select
 
 from market.calendar import Calendar
 from market.values import Bar
-from store.bulk import Stored, upsert_rows
 from store.columns import ten_thousandths
 from store.database import Database, Transaction
+from store.many_rows.bulk import Stored, upsert_rows
 from store.tables import prices, securities, whole_days
 from store.upsert import insert_missing
 

@@ -27,7 +27,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from portfolio.alerts.conditions import FROM_HISTORY, HOLDINGS, LEVELS, Alert, Condition
 from store.columns import ten_thousandths
 from store.database import Database, Transaction
-from store.row_locks import unlocked
+from store.many_rows.row_locks import unlocked
 from store.tables import alerts, securities
 
 _ALERTS = select(*(alerts.c[field.name] for field in fields(Alert)))

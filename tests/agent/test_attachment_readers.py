@@ -1,6 +1,6 @@
 """One entry in `READERS` is all that a kind of attachment needs."""
 
-from agent.routing.attachments import READERS, can_read, read_attachments
+from agent.routing.files.attachments import READERS, can_read, read_attachments
 from messaging.events import Attachment
 
 

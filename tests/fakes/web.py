@@ -14,7 +14,7 @@ from bots.web.signin.cookies import cookie_name
 from store.database import Database
 from store.scopes import of_user
 from tests.fakes.server import Shown
-from users import sign_ins
+from users.web import sign_ins
 
 _MESSAGE = {"id", "sequence", "author", "key", "at", "notice", "body", "buttons", "file"}
 _MESSAGE |= {"attachments", "section"}

@@ -8,8 +8,8 @@ import pytest
 from sqlalchemy import Engine, event
 from structlog.testing import capture_logs
 
+from store.connections.sqlite_connection import EagerConnection
 from store.faults import Fault
-from store.sqlite_connection import EagerConnection
 from tests.fakes.anthropic import says
 from tests.fakes.server import until
 from tests.harness import ASHA, BIKASH, on

@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from store.one_connection import SecondConnection
+from store.connections.one_connection import SecondConnection
 from tests.store.test_connections import COUNT, database  # noqa: F401
 
 

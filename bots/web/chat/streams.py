@@ -17,7 +17,8 @@ from bots.web.chat.wakeups import Listener, Progress, Wakeups
 from bots.web.signin.cookies import signed_in
 from tools.context import Services
 from tools.results import Json
-from users import people, sign_ins
+from users import people
+from users.web import sign_ins
 
 PING_SECONDS = 20
 """Under the time after which proxies and mobile networks close a silent connection."""

@@ -16,7 +16,7 @@ from yarl import URL
 from bots.web.push.hosts import origin_of
 from bots.web.site import site_of
 from config.settings import Settings
-from users.push_subscriptions import Subscription
+from users.web.push_subscriptions import Subscription
 
 _TOKEN_SECONDS = 12 * 3600
 

@@ -19,9 +19,10 @@ from store.faults import log_failure
 from store.scopes import of_user
 from store.unit_of_work import Step
 from tools.context import Services
-from users import preferences, push_subscriptions, sign_ins
+from users import preferences
 from users.preferences import Preferences
-from users.push_subscriptions import DuePush
+from users.web import push_subscriptions, sign_ins
+from users.web.push_subscriptions import DuePush
 
 log = structlog.get_logger()
 

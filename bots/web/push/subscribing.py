@@ -14,8 +14,8 @@ from bots.web.signin import allowances
 from bots.web.signin.cookies import signed_in
 from bots.web.signin.requests import body_of
 from store.scopes import of_user
-from users import push_subscriptions
-from users.push_subscriptions import Subscription
+from users.web import push_subscriptions
+from users.web.push_subscriptions import Subscription
 
 ROUTES = web.RouteTableDef()
 

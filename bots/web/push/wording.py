@@ -10,7 +10,7 @@ from messaging.words import Words
 from store.tables.web_chat import web_messages
 from tools.context import Services
 from users import people
-from users.push_subscriptions import DuePush
+from users.web.push_subscriptions import DuePush
 
 _MOST_CHARACTERS = 400
 """At four bytes each, this is well under the 3 kB that every push service takes."""

@@ -2,7 +2,8 @@
 
 from messaging import platforms
 from store.database import Database
-from users import invitations, mailboxes, people
+from users import mailboxes, people
+from users.web import invitations
 
 
 async def account_of(database: Database, user: str) -> dict[str, object]:

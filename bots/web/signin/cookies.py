@@ -8,8 +8,8 @@ from bots.web.signin import errors
 from bots.web.site import site_of
 from config.settings import Settings
 from store.tables.web_sign_ins import SIGN_IN_IDLE_LIFE
-from users import sign_ins
-from users.sign_ins import SignIn
+from users.web import sign_ins
+from users.web.sign_ins import SignIn
 
 _EXPECTED_USER = "X-Mitra-User"
 """Whom the page believes to be signed in. Another tab may have signed someone else in since."""

@@ -13,7 +13,8 @@ from bots.web.signin.requests import body_of
 from bots.web.site import site_of
 from store.scopes import of_user, subject
 from tools.runtime.limits import MINUTE
-from users import invitations, people, sign_in_links, sign_ins, sign_outs
+from users import people
+from users.web import invitations, sign_in_links, sign_ins, sign_outs
 
 ROUTES = web.RouteTableDef()
 

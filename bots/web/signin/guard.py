@@ -11,7 +11,7 @@ from bots.web.settings import WebSettings
 from bots.web.signin import errors
 from bots.web.site import origins_of, site_of
 from config.settings import Settings
-from users.tokens import hash_of
+from users.web.tokens import hash_of
 
 _API = "/api/"
 _READS = (hdrs.METH_GET, hdrs.METH_HEAD)

@@ -11,8 +11,9 @@ from messaging.words import Language, Words
 from store.scopes import of_user, subject
 from tools.context import Services
 from tools.runtime.limits import MINUTE
-from users import mailboxes, people, sign_in_codes, sign_ins
-from users.tokens import new_token
+from users import mailboxes, people
+from users.web import sign_in_codes, sign_ins
+from users.web.tokens import new_token
 
 
 async def mail_codes(

@@ -18,7 +18,8 @@ from messaging.words import Language
 from store.database import Transaction
 from store.scopes import of_user, subject
 from tools.runtime.limits import MINUTE
-from users import invitations, people, sign_in_codes, sign_in_links, sign_ins, sign_outs
+from users import people
+from users.web import invitations, sign_in_codes, sign_in_links, sign_ins, sign_outs
 
 ROUTES = web.RouteTableDef()
 

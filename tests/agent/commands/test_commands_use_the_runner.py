@@ -10,7 +10,7 @@ import pytest
 from agent import commands
 from agent.commands import COMMANDS
 from agent.commands.invocation import Command, Invocation
-from agent.routing import attachments
+from agent.routing.files import attachments
 from agent.turns import new_turn
 from messaging.events import Address, Conversation
 from messaging.words import Words, catalogue

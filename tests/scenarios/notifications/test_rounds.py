@@ -16,8 +16,9 @@ from config.clock import NEPAL
 from portfolio import ledger
 from portfolio.entries import Entry
 from portfolio.paper import orders
-from store import batches, tables
+from store import tables
 from store.database import Database
+from store.many_rows import batches
 from tests.fakes.open_data import dividend, offering
 from tools.families.notifications.deadlines import Announced, card_of, outstanding, remember
 from users import preferences

@@ -10,7 +10,8 @@ from agent.notifications.notifier import Notifier
 from tests.conftest import PLATFORMS
 from tests.fakes.server import until
 from tests.harness import ASHA
-from users import invitations, people
+from users import people
+from users.web import invitations
 
 ANDROID = "Mozilla/5.0 (Linux; Android 10; K) AppleWebKit/537.36 Chrome/140.0 Mobile Safari/537.36"
 _keys = (f"signing-in-{number}" for number in count())

@@ -3,7 +3,7 @@
 import json
 
 from tests.harness import ASHA
-from users.sign_ins import MOST_DEVICES
+from users.web.sign_ins import MOST_DEVICES
 
 
 async def another_device(site, browser):

@@ -26,9 +26,9 @@ from tools.buttons import command_button
 from tools.context import Public
 from tools.dated import footer
 from tools.definition import Risk, tool
-from tools.families.market.company import dividends_warning
+from tools.families.market.companies.company import dividends_warning
+from tools.families.market.companies.reports import reports_warning
 from tools.families.market.funds import FundRanking, rank_funds
-from tools.families.market.reports import reports_warning
 from tools.families.market.year_range import year_range
 from tools.past_prices import load_baselines
 from tools.results import PublicRefusal, Result

@@ -16,8 +16,8 @@ from store.database import Transaction
 from tools.context import Personal, Role
 from tools.definition import Risk, tool
 from tools.results import Plan, PublicRefusal, Result
-from users import invitations, sign_in_links
-from users.sign_in_links import INVITATION_LIFE, OWN_LINK_LIFE, SignsInByLink
+from users.web import invitations, sign_in_links
+from users.web.sign_in_links import INVITATION_LIFE, OWN_LINK_LIFE, SignsInByLink
 
 
 class LinkSent(Result):

@@ -6,7 +6,7 @@ from messaging.words import Words
 from portfolio.account_names import names_in, spelt_alike
 from portfolio.valuing.holdings import Holding
 from tests.portfolio.exports import TRADES, as_csv
-from tools.families.portfolio.holding_lines import listing
+from tools.families.portfolio.viewing.holding_lines import listing
 
 
 async def buy(program, account, quantity=10, symbol="NABIL", price=500, date="2026-08-19"):

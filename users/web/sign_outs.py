@@ -4,7 +4,7 @@ from sqlalchemy import delete
 
 from store.database import Transaction
 from store.tables.web_sign_ins import sign_in_codes, sign_in_links, sign_ins
-from users.tokens import hash_of
+from users.web.tokens import hash_of
 
 
 async def end(tx: Transaction, user: str, sign_in_id: str) -> bool:

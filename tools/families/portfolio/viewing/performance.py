@@ -27,9 +27,9 @@ from tools.arguments import Account, Day, Symbol
 from tools.context import Personal
 from tools.dated import footer
 from tools.definition import Risk, tool
-from tools.families.portfolio.one_holding import account_and_symbol
 from tools.families.portfolio.past_prices import fetch_histories
-from tools.families.portfolio.performance_result import (
+from tools.families.portfolio.viewing.one_holding import account_and_symbol
+from tools.families.portfolio.viewing.performance_result import (
     Contributor,
     IndexReturn,
     LaterComparison,

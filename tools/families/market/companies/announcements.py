@@ -23,7 +23,7 @@ from tools.buttons import command_button
 from tools.context import Public
 from tools.dated import footer
 from tools.definition import Risk, tool
-from tools.families.market.attachments import (
+from tools.families.market.companies.attachments import (
     FileId,
     SentAttachment,
     file_button,

@@ -12,7 +12,7 @@ from store.database import Database, Transaction
 from store.tables import mailboxes
 from store.tables.web_sign_ins import sign_in_codes
 from users.mailboxes import address_of
-from users.tokens import hash_of
+from users.web.tokens import hash_of
 
 LIFE = timedelta(minutes=10)
 DIGITS = 8

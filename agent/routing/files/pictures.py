@@ -13,9 +13,9 @@ from agent.intake.picture_albums import whole_album
 from agent.llm.model import Model
 from agent.llm.transcribing import transcribe
 from agent.parsing.command_values import take_account
-from agent.routing import held_pictures
-from agent.routing.attachments import Download, can_read, explain_unread, read_attachments
-from agent.routing.held_pictures import READ_HELD, Held
+from agent.routing.files import held_pictures
+from agent.routing.files.attachments import Download, can_read, explain_unread, read_attachments
+from agent.routing.files.held_pictures import READ_HELD, Held
 from messaging import platforms
 from messaging.channel import Unreachable
 from messaging.events import Attachment
@@ -25,7 +25,7 @@ from portfolio.imports.lines import as_plain
 from portfolio.imports.picture_reading import MAX_PAGES, Tiled, check_together, tile_in_child
 from portfolio.imports.sheets import Unreadable
 from portfolio.imports.transcript_checks import Checked, check
-from tools.families.portfolio.picture_doubts import picture_doubt_lines
+from tools.families.portfolio.recording.picture_doubts import picture_doubt_lines
 from tools.results import Refusal
 from users import preferences
 

@@ -9,7 +9,7 @@ from config.settings import Settings
 from store.database import Database, Transaction
 from store.tables.web_sign_ins import sign_in_links
 from store.upsert import upsert
-from users.tokens import hash_of, link_with, new_token
+from users.web.tokens import hash_of, link_with, new_token
 
 OWN_LINK_LIFE = timedelta(minutes=10)
 OPERATOR_LINK_LIFE = timedelta(hours=1)

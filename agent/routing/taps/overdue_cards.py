@@ -2,7 +2,7 @@
 
 import structlog
 
-from agent.routing.card_taps import CardTaps
+from agent.routing.taps.card_taps import CardTaps
 from agent.turns import keep_log, new_turn
 from messaging import platforms
 from messaging.platforms import Admission

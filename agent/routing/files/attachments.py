@@ -16,7 +16,7 @@ from messaging.events import Attachment, AttachmentKind
 from messaging.heavy_work import one_at_a_time
 from messaging.replies import Card
 from messaging.turn import Turn
-from tools.families.portfolio.imports import import_arguments
+from tools.families.portfolio.recording.imports import import_arguments
 from tools.results import Json, Refusal
 
 log = structlog.get_logger()

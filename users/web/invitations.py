@@ -11,7 +11,8 @@ from sqlalchemy import insert, select
 
 from store.database import Database, Transaction
 from store.tables.web_sign_ins import user_names
-from users import people, sign_in_links
+from users import people
+from users.web import sign_in_links
 
 MOST_NAME_CHARACTERS = 40
 _JOINERS = "\u200c\u200d"  # Devanagari is spelled with them

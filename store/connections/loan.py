@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from store.one_connection import only_connection
+from store.connections.one_connection import only_connection
 
 
 class Loan:

@@ -3,7 +3,7 @@
 from sqlalchemy import ColumnElement, Table, bindparam, delete, select
 
 from store.database import Database
-from store.row_locks import unlocked
+from store.many_rows.row_locks import unlocked
 from store.scopes import subject
 
 ROWS_AT_A_TIME = 500

@@ -15,7 +15,7 @@ from store.tables import users
 from store.tables.web_sign_ins import SIGN_IN_IDLE_LIFE, sign_ins
 from users.admission import may_be_notified
 from users.people import Person
-from users.tokens import hash_of, new_token
+from users.web.tokens import hash_of, new_token
 
 MOST_DEVICES = 20
 _SEEN_PRECISION = timedelta(minutes=10)

@@ -30,9 +30,13 @@ from tools.buttons import command_button, refresh_button
 from tools.context import Personal
 from tools.dated import footer
 from tools.definition import Risk, tool
-from tools.families.portfolio.awaiting_listing import Allotment, allotment_lines, awaiting_listing
-from tools.families.portfolio.holding_lines import View, gain_text, listing, view_buttons
-from tools.families.portfolio.one_holding import OneHolding, account_and_symbol, one_holding
+from tools.families.portfolio.viewing.awaiting_listing import (
+    Allotment,
+    allotment_lines,
+    awaiting_listing,
+)
+from tools.families.portfolio.viewing.holding_lines import View, gain_text, listing, view_buttons
+from tools.families.portfolio.viewing.one_holding import OneHolding, account_and_symbol, one_holding
 from tools.families.sums.calculators import tax_warnings
 from tools.open_ended import fetch_open_ended, valued_at_nav_lines
 from tools.results import Result

@@ -20,7 +20,7 @@ from tools.accounts import Basis, choose_account, doubt_lines, new_account_lines
 from tools.arguments import Account
 from tools.context import Personal
 from tools.definition import Risk, tool
-from tools.families.portfolio.picture_doubts import picture_doubt_lines, picture_lines
+from tools.families.portfolio.recording.picture_doubts import picture_doubt_lines, picture_lines
 from tools.results import Json, PlainList, Plan, PublicRefusal, Refusal, Result
 
 _SHOWN = 15

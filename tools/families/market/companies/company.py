@@ -25,15 +25,8 @@ from tools.buttons import command_button
 from tools.context import Public
 from tools.dated import footer
 from tools.definition import Risk, tool
-from tools.families.market.announcements import DividendRow, par_of
-from tools.families.market.fund_figures import (
-    DebentureTerms,
-    FundFigures,
-    debenture_terms,
-    fund_figures,
-)
-from tools.families.market.quotes import status_lines, title, untraded_line
-from tools.families.market.reports import (
+from tools.families.market.companies.announcements import DividendRow, par_of
+from tools.families.market.companies.reports import (
     ReportRow,
     can_be_drawn,
     chart_of,
@@ -43,6 +36,13 @@ from tools.families.market.reports import (
     trend,
     trend_lines,
 )
+from tools.families.market.fund_figures import (
+    DebentureTerms,
+    FundFigures,
+    debenture_terms,
+    fund_figures,
+)
+from tools.families.market.quotes import status_lines, title, untraded_line
 from tools.families.market.year_range import YearRange, year_range
 from tools.pictures import Picture
 from tools.results import Result

@@ -25,9 +25,14 @@ from tools.buttons import command_button
 from tools.context import Public
 from tools.dated import footer
 from tools.definition import Risk, tool
-from tools.families.market.announcements import par_of
-from tools.families.market.company import dividends_warning, sector_name
-from tools.families.market.reports import doubts, period_label, reports_warning, source_line
+from tools.families.market.companies.announcements import par_of
+from tools.families.market.companies.company import dividends_warning, sector_name
+from tools.families.market.companies.reports import (
+    doubts,
+    period_label,
+    reports_warning,
+    source_line,
+)
 from tools.results import PublicRefusal, Result
 
 _YEARS_OF_DIVIDENDS = 5

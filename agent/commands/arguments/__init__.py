@@ -1,0 +1,1 @@
+"""Reading the arguments that several commands share."""

@@ -1,0 +1,1 @@
+"""Buttons and approval cards, and what a tap on one does."""

@@ -1,0 +1,1 @@
+"""How tasks get, share and queue for a database's connections."""

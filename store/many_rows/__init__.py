@@ -1,0 +1,1 @@
+"""Statements that insert, change or delete many rows without keeping others waiting."""

@@ -1,0 +1,1 @@
+"""Tools about companies: their profiles, reports and announcements."""

@@ -1,0 +1,1 @@
+"""Tools that show the user's holdings, returns and tax."""

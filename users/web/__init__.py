@@ -1,0 +1,1 @@
+"""Signing in to the web chat, and its devices' push subscriptions."""
