@@ -34,7 +34,7 @@ async def help_(command: Invocation) -> None:
         title = words("help.title" if asked == "all" else f"topics.{asked}")
         command.turn.say(Card(title=title, lines=tuple(listed.splitlines())))
         return
-    if asked and (card := _about_a_command(words, topics, asked.split()[0])):
+    if (named := asked.split()) and (card := _about_a_command(words, topics, named[0])):
         command.turn.say(card)
         return
     buttons = tuple(Button.running(words(f"topics.{topic}"), f"help {topic}") for topic in topics)

@@ -76,7 +76,7 @@ class Reader:
             other = self._sure_reading(" ".join(term.text for term in part), part, "")
             if other and (whole.intent.name, other.intent.name) == ("compare", "history"):
                 continue  # the end of "compare NABIL and EBL over 6 months"
-            if part[1:] and other and other.intent.name not in _MANNERS:
+            if part[1:] and other and other.intent.name not in (*_MANNERS, whole.intent.name):
                 return True
         return False
 
