@@ -29,6 +29,8 @@ Packed: TypeAlias = dict[str, list[bytes]]
 """Each table's rows as they are stored, pickled in batches. It is quick to hand to a child."""
 
 _BATCH = 250
+_PAUSE_SECONDS = 0.002
+"""A pause of 0 would keep the GIL, which other turns' statements need in SQLite's threads."""
 
 
 def _owned_tables() -> Iterator[tuple[Table, Column[str]]]:
@@ -52,7 +54,7 @@ async def collect_packed(database: Database, user: str) -> Packed:
             found = await connection.execute(query.order_by(*table.primary_key))
             for batch in found.partitions(_BATCH):
                 batches.append(pickle.dumps([*map(tuple, batch)]))
-                await asyncio.sleep(0)
+                await asyncio.sleep(_PAUSE_SECONDS)
     return packed
 
 

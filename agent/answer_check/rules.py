@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from datetime import date
 from decimal import Decimal
+from functools import cached_property
 
 from agent.answer_check.reading.claims import Claim
 from agent.answer_check.reading.figures import Figure
@@ -20,10 +21,19 @@ class RuleBook:
     """The rules in force on a day, and those of other times. `asked` has the question's tags."""
 
     def __init__(self, rules: Rules, today: date, asked: frozenset[str]) -> None:
+        self._rules = rules
+        self._today = today
         self._asked = asked
-        self._now = list(_facts_on(rules, today))
+
+    @cached_property
+    def _now(self) -> list[Fact]:
+        return list(_facts_on(self._rules, self._today))
+
+    @cached_property
+    def _ever(self) -> list[Fact]:
+        rules = self._rules
         changes = {rule.since for rule in (*rules.fees, *rules.gains_tax, *rules.daily_limit)}
-        self._ever = [fact for day in sorted(changes) for fact in _facts_on(rules, day)]
+        return [fact for day in sorted(changes) for fact in _facts_on(rules, day)]
 
     def supports(self, claim: Claim[Figure]) -> bool:
         passage, asked = claim.passage, self._asked

@@ -23,7 +23,7 @@ from messaging.cancellation import cancel
 from messaging.channel import Channel, ChatAdmins, KeepsMessages, TryLater
 from messaging.drafts import Draft
 from messaging.events import Event, Message, Tap
-from messaging.queues import inbox, outbox
+from messaging.queues import inbox, outbox, packed_files
 from messaging.queues.claims import ClaimedLanes
 from messaging.queues.dispatcher import Dispatcher
 from messaging.queues.inbox import Waiting, Withdrawn
@@ -300,9 +300,10 @@ class Worker:
             work.defer(partial(keeper.discard_files, message=event))
 
     async def _queue_replies(self, turn: Turn, draft: Draft) -> None:
+        packed = await packed_files.pack(turn.replies)
         tx = await turn.work.begin()
         await draft.hand_over(tx, turn.replies)
-        await outbox.put(tx, turn.replies, self._services.clock())
+        await outbox.put(tx, turn.replies, self._services.clock(), packed)
 
     async def _unless_ended(self, attempt: Coroutine[Any, Any, Turn], user: str) -> Turn | None:
         """None if the user's data was deleted while it ran."""

@@ -11,6 +11,7 @@ from messaging.events import EMAIL, HOME
 from messaging.platforms import named
 from messaging.queues.buttons import fit_buttons
 from messaging.queues.claims import SharedQueue
+from messaging.queues.packed_files import Packed, unpack
 from messaging.replies import Outgoing
 from messaging.text.compose import split
 from store import scopes
@@ -18,6 +19,7 @@ from store.database import Database, Transaction
 from store.tables import outbox, tagged_messages
 from store.upsert import upsert
 
+_IS_PACKED = "file_is_packed"
 _PUT, _REMOVE = insert(outbox), delete(outbox).where(outbox.c.id == bindparam("number"))
 _FIND = select(outbox.c.id).where(outbox.c.id == bindparam("number"))
 _FOR_THE_CHAT = (outbox.c.platform == bindparam("on")) & (outbox.c.chat == bindparam("to"))
@@ -58,22 +60,28 @@ class Queued:
     """This process's id, if it shares the outbox and has claimed the row."""
 
 
-async def put(tx: Transaction, replies: Iterable[Outgoing], now: datetime) -> None:
-    rows = [
-        {
-            "user_id": part.user,
-            "platform": part.address.platform,
-            "chat": part.address.chat,
-            "outgoing": part.model_dump(mode="json", exclude={"post": {"file": {"content"}}}),
-            "file": part.post.file.content if part.post.file else None,
-            "queued_at": part.due_at or now,
-            "due_at": part.due_at,
-        }
-        for outgoing in replies
-        for part in _parts(outgoing)
-    ]
+async def put(
+    tx: Transaction, replies: Iterable[Outgoing], now: datetime, packed: Packed | None = None
+) -> None:
+    rows = [_row(part, now, packed or {}) for outgoing in replies for part in _parts(outgoing)]
     if rows:
         await tx.execute(_PUT, rows)
+
+
+def _row(part: Outgoing, now: datetime, packed: Packed) -> dict[str, object]:
+    outgoing = part.model_dump(mode="json", exclude={"post": {"file": {"content"}}})
+    file = part.post.file.content if part.post.file else None
+    if packed and file and file in packed:
+        file, outgoing[_IS_PACKED] = packed[file], True
+    return {
+        "user_id": part.user,
+        "platform": part.address.platform,
+        "chat": part.address.chat,
+        "outgoing": outgoing,
+        "file": file,
+        "queued_at": part.due_at or now,
+        "due_at": part.due_at,
+    }
 
 
 def _parts(outgoing: Outgoing) -> Iterator[Outgoing]:
@@ -141,7 +149,9 @@ async def _first(
     rows = await database.rows(query, on=chat.platform, to=chat.id, member=member)
     for row in rows:
         if row.file is not None:
-            row.outgoing["post"]["file"]["content"] = row.file
+            is_packed = row.outgoing.pop(_IS_PACKED, False)
+            content = await unpack(row.file) if is_packed else row.file
+            row.outgoing["post"]["file"]["content"] = content
         outgoing = await _as_edit(database, Outgoing(**row.outgoing, outbox_id=row.id))
         return Queued(row.id, outgoing, row.queued_at, row.due_at, len(rows) == 1, member)
     return None

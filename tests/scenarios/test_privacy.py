@@ -135,6 +135,21 @@ async def test_an_export_does_not_hold_the_ones_still_waiting_to_be_sent(bot, pr
     assert max(len(export.file) for export in exports) < 20_000
 
 
+@on("telegram")
+async def test_a_large_export_waits_compressed_and_arrives_whole(bot, program, chat, monkeypatch):
+    monkeypatch.setattr("messaging.queues.packed_files.LARGE_BYTES", 100)
+    await bot.command("bought 55 NABIL 610")
+    chat.faults["sendDocument"] = [telegram.Declined(429, "Too Many Requests", retry_after=1)]
+
+    await chat.command(ASHA, "export")
+    [(waiting,)] = await until(lambda: program.sql("SELECT length(file) FROM outbox"))
+    await until(bot.is_quiet)
+
+    export = chat.shown[-1].file
+    assert waiting < len(export) / 2
+    assert json.loads(export)["tables"]["ledger"][0]["quantity"] == 55
+
+
 async def test_a_direct_conversation_is_not_the_groups_context(bot, model):
     model.brain = says("Noted.")
     await bot.say("I hold 7771 units")
