@@ -32,7 +32,20 @@ PLATFORMS = {
 }
 QUICK_ON_THE_WEB = ("test_main_job.py", "test_cards.py", "test_web_")
 """The files whose runs on the web chat are part of `make test`. The others' are marked slow."""
-
+SLOW_FILES = {
+    "linear_time/test_long_texts.py",
+    "market/sync/test_backfill.py",
+    "scenarios/mcp/test_at_most_once.py",
+    "scenarios/mcp/test_pins.py",
+    "scenarios/operator/test_doctor.py",
+    "scenarios/test_event_loop.py",
+    "scenarios/test_faults.py",
+    "scenarios/test_operating.py",
+    "scenarios/test_overload.py",
+    "scenarios/test_slow_services.py",
+    "scenarios/test_streaming.py",
+}
+"""They wait on time-outs or start processes, and would take `make test` past five minutes."""
 
 # These are about SQLite's own file, or the demo market's, as are the tests marked `sqlite`.
 SQLITE_ONLY = {
@@ -56,6 +69,8 @@ def pytest_collection_modifyitems(config, items):
     config.hook.pytest_deselected(items=[item for item in items if not _fits(item)])
     items[:] = filter(_fits, items)
     for item in items:
+        if item.nodeid.partition("::")[0].removeprefix("tests/") in SLOW_FILES:
+            item.add_marker(pytest.mark.slow)
         if "imported" in item.fixturenames:  # the first of them waits for half a million rows
             item.add_marker(pytest.mark.slow)
         if _platform_of(item) == "web" and not item.path.name.startswith(QUICK_ON_THE_WEB):
