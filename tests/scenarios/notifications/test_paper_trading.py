@@ -133,7 +133,7 @@ async def test_cancelled_orders_count_towards_a_cap_that_rolls(watch, program, c
 async def test_400_orders_just_under_the_limit_stop_exactly_at_the_rolling_cap(program, nepse):
     nepse.trade("NABIL", price=500)
     program.limits |= {"order_rupees": 5000, "order_rupees_per_day": 100_000}
-    program.limits |= {"pending_cards": 400, "approved_actions": 400}
+    program.limits |= {"pending_cards": 400, "approved_actions": 400, "tool_seconds": 200}
     order = {"side": "buy", "symbol": "NABIL", "quantity": 10, "limit_price": 499.9}
     async with program.terminal() as session:
         cards = [(await session.call("place_paper_order", order))[1] for _ in range(400)]
@@ -141,7 +141,10 @@ async def test_400_orders_just_under_the_limit_stop_exactly_at_the_rolling_cap(p
         outcomes = await asyncio.gather(*map(session.approve, cards))
 
     errors = [outcome.payload.get("error") for outcome in outcomes]
-    assert (errors.count(None), errors.count("limit_orders")) == (100_000 // 4999, 380)
+    assert errors.count(None) == 100_000 // 4999
+    # On PostgreSQL the odd one can lose every race with the others, and is told to try again.
+    assert errors.count("limit_orders") + errors.count("kept_changing") == 380, set(errors)
+    assert errors.count("kept_changing") <= 20
     assert program.count("paper_orders") == 20
 
 
