@@ -48,7 +48,7 @@ wheel-check:
 docs: $(INSTALLED)
 	$(BIN)/python -m tests.manual
 
-# About 45 minutes, on a machine that is doing nothing else. ROWS names some, or adds --quick.
+# About an hour, on a machine that is doing nothing else. ROWS names some, or adds --quick.
 bench: $(INSTALLED)
 	@$(BIN)/pip install --quiet --constraint constraints.txt --requirement benchmarks/requirements.txt
 	$(BIN)/python -m benchmarks $(ROWS)
