@@ -8,6 +8,8 @@ MOVED_MODULES = {
     "agent.briefing": "agent.llm.briefing",
     "agent.calling": "agent.routing.direct_calls",
     "agent.claude": "agent.llm.claude",
+    "agent.commands.investing": "agent.commands.portfolio.investing",
+    "agent.commands.paper": "agent.commands.portfolio.paper",
     "agent.door": "agent.intake.arrival_limits",
     "agent.figures": "compatibility.figures",
     "agent.figures.check": "compatibility.figures.check",
@@ -103,7 +105,7 @@ MOVED_MODULES = {
     "tools.families.paper_account": "tools.families.portfolio.paper_account",
     "tools.families.payouts": "tools.families.sums.payouts",
     "tools.families.quotes": "tools.families.market.quotes",
-    "tools.families.screener": "tools.families.market.screener",
+    "tools.families.screener": "tools.families.market.screening.screener",
     "tools.families.settings": "tools.families.notifications.settings",
     "tools.families.sources": "tools.families.market.sources",
     "tools.families.summary": "tools.families.market.summary",
@@ -183,7 +185,28 @@ MOVED_NAMES = {
     "tools.accounts:accounts_in": "compatibility.accounts:accounts_in",
     "tools.accounts:read_ledger": "compatibility.accounts:read_ledger",
     "tools.accounts:try_change": "compatibility.accounts:try_change",
+    "tools.families.holdings:Portfolio": (
+        "tools.families.portfolio.viewing.holdings_result:Portfolio"
+    ),
     "tools.families.imports:arguments_for": "compatibility.small_names:arguments_for",
+    "tools.families.screener:Figure": "tools.families.market.screening.result:Figure",
+    "tools.families.screener:Match": "tools.families.market.screening.result:Match",
+    "tools.families.screener:Screen": "tools.families.market.screening.result:Screen",
+    "tools.families.trades:Recorded": "tools.families.portfolio.recording.typed_entries:Recorded",
+    "tools.families.trades:describe": "tools.families.portfolio.recording.typed_entries:describe",
+    "tools.families.watchlist:AlertRow": "tools.families.notifications.watchlist_view:AlertRow",
+    "tools.families.watchlist:Watched": "tools.families.notifications.watchlist_view:Watched",
+    "tools.families.watchlist:Watchlist": "tools.families.notifications.watchlist_view:Watchlist",
+    "tools.families.watchlist:describe": "tools.families.notifications.watchlist_names:describe",
+    "tools.families.watchlist:get_watchlist": (
+        "tools.families.notifications.watchlist_view:get_watchlist"
+    ),
+    "tools.families.watchlist:subject_of": (
+        "tools.families.notifications.watchlist_names:subject_of"
+    ),
+    "tools.families.watchlist:typed_name": (
+        "tools.families.notifications.watchlist_names:typed_name"
+    ),
     "tools.mailboxes:allowance": "tools.runtime.limits:email_allowance",
 }
 """A value is a new name in the same module or class, or else a `module:name`.

@@ -7,7 +7,6 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from agent.commands import (
-    accounts,
     admin,
     brokers,
     calculators,
@@ -15,15 +14,12 @@ from agent.commands import (
     funds,
     general,
     guide,
-    investing,
-    ipos,
     market,
-    paper,
-    performance,
     settings,
     watching,
 )
 from agent.commands.invocation import Command, Invocation
+from agent.commands.portfolio import accounts, investing, ipos, paper, performance
 from messaging.events import Message
 from messaging.words import Words
 from tools.results import Refusal

@@ -5,11 +5,11 @@ from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
-from agent.commands import own_dividends
 from agent.commands.arguments.company_arguments import company_and_chart, company_and_words
 from agent.commands.arguments.technical import screen, take_indicators
 from agent.commands.invocation import Command, Invocation
-from agent.commands.ipos import show_issues
+from agent.commands.portfolio import own_dividends
+from agent.commands.portfolio.ipos import show_issues
 from agent.parsing.periods import TypedPeriod, take_periods
 from tools.arguments import check_typed
 

@@ -13,7 +13,7 @@ from market.values import Security
 from messaging.replies import Button, Card
 from portfolio.alerts.conditions import Condition
 from tools.arguments import check_typed
-from tools.families.notifications.watchlist import describe, means_holdings
+from tools.families.notifications.watchlist_names import describe, means_holdings
 from tools.results import PublicRefusal
 
 _WORDS: dict[Condition, str] = {

@@ -22,7 +22,12 @@ from tools.context import Personal
 from tools.dated import footer
 from tools.families.market.quotes import movement
 from tools.families.notifications.alert_setup import details
-from tools.families.notifications.watchlist import ALL_HOLDINGS, describe, subject_of, typed_name
+from tools.families.notifications.watchlist_names import (
+    ALL_HOLDINGS,
+    describe,
+    subject_of,
+    typed_name,
+)
 from tools.periods import name_of
 
 _ALERTS = subject("alerts")

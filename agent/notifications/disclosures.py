@@ -17,7 +17,7 @@ from store.scopes import MARKET
 from store.tables import disclosures, reminders
 from tools.dated import footer
 from tools.families.notifications.deadlines import remember
-from tools.families.notifications.watchlist import describe, subject_of
+from tools.families.notifications.watchlist_names import describe, subject_of
 
 _NEWS_FOR = timedelta(days=3)
 

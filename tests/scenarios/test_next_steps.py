@@ -25,7 +25,7 @@ async def test_a_chart_offers_the_other_periods(bot):
 
 
 async def test_a_screen_turns_its_page(bot, monkeypatch):
-    monkeypatch.setattr("tools.families.market.screener.PAGE_SIZE", 3)
+    monkeypatch.setattr("tools.families.market.screening.screener.PAGE_SIZE", 3)
     [first] = await bot.command("screen sort:price")
     [second] = await bot.tap(first, "Next page")
 

@@ -16,8 +16,9 @@ from tools.dated import footer
 from tools.definition import Risk, tool
 from tools.families.market.summary import MarketSummary, get_market_summary
 from tools.families.notifications.deadlines import Announced, lines_of, outstanding_in
-from tools.families.notifications.watchlist import Watchlist, get_watchlist
-from tools.families.portfolio.viewing.holdings import Portfolio, get_portfolio, portfolio_of
+from tools.families.notifications.watchlist_view import Watchlist, get_watchlist
+from tools.families.portfolio.viewing.holdings import get_portfolio, portfolio_of
+from tools.families.portfolio.viewing.holdings_result import Portfolio
 from tools.results import Result
 from users import digests
 

@@ -19,7 +19,8 @@ from tools.arguments import Account
 from tools.context import Personal
 from tools.dated import footer
 from tools.definition import Risk, tool
-from tools.families.portfolio.viewing.holdings import Portfolio, get_portfolio
+from tools.families.portfolio.viewing.holdings import get_portfolio
+from tools.families.portfolio.viewing.holdings_result import Portfolio
 from tools.families.portfolio.viewing.tax_report import TaxReport, get_tax_report
 from tools.results import Plan, PublicRefusal, Refusal, Result
 from tools.runtime import limits

@@ -1,64 +1,38 @@
-"""The watchlist, and setting and removing its alerts."""
+"""Changes the watchlist, and sets and removes its alerts."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from decimal import Decimal
-from itertools import groupby
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from market import facts
-from market.board import Board, Stamp
 from market.companies.untraded import no_longer_traded
 from market.prices.baselines import Baseline
-from market.symbols.indices import INDICES, Index
+from market.symbols.indices import Index
 from market.values import Quote, Security, two_places
 from messaging.replies import Button, Card
 from messaging.words import Words
 from portfolio.alerts import stored
-from portfolio.alerts.conditions import HOLDINGS, Alert, Condition, Kind
+from portfolio.alerts.conditions import HOLDINGS, Alert, Condition
 from store.database import Transaction
 from tools.arguments import MOST_SYMBOLS, Price, check_typed
-from tools.buttons import refresh_button, undo_button
+from tools.buttons import undo_button
 from tools.context import Personal
-from tools.dated import footer
 from tools.definition import Risk, tool
 from tools.families.notifications import alert_setup
+from tools.families.notifications.watchlist_names import (
+    ALL_HOLDINGS,
+    describe,
+    means_holdings,
+    shown_name,
+    subject_of,
+    typed_name,
+)
 from tools.periods import Subject, find_subject, name_of
 from tools.results import Plan, PublicRefusal, Refusal, Result
 from tools.runtime.limits import LimitReached
 from users import preferences
-
-_INDICES = {index.symbol: index for index in INDICES.values()}
-ALL_HOLDINGS = Security(HOLDINGS, "holdings")
-_NAMES_OF_HOLDINGS = frozenset(["holdings", "holding", "portfolio", "होल्डिङ", "पोर्टफोलियो"])
-_AROUND_HOLDINGS = frozenset(
-    ["any", "all", "of", "my", "mero", "mera", "kunai", "मेरो", "मेरा", "कुनै"]
-)
-
-
-def subject_of(symbol: str, board: Board) -> Security | Index:
-    if symbol == HOLDINGS:
-        return ALL_HOLDINGS
-    return _INDICES.get(symbol) or board.securities.get(symbol) or Security(symbol, symbol)
-
-
-def typed_name(of: Security | Index) -> str:
-    return of.name if isinstance(of, Index) or of.symbol == HOLDINGS else of.symbol
-
-
-def means_holdings(name: str) -> bool:
-    said = set(name.casefold().split()) - _AROUND_HOLDINGS
-    return len(said) == 1 and said <= _NAMES_OF_HOLDINGS
-
-
-def _shown_name(of: Security | Index, words: Words) -> str:
-    return words("alerts.holdings") if of.symbol == HOLDINGS else name_of(of, words)
-
-
-def describe(words: Words, kind: Kind, value: Decimal | None) -> str:
-    return words(f"conditions.{kind}", value=words.exact(value))
 
 
 class Changed(Result):
@@ -169,7 +143,7 @@ async def clear_watchlist(context: Personal) -> Plan:
     async def apply(tx: Transaction) -> Changed:
         alerts, board = await stored.of_user(tx, context.user), context.exchange.last_known
         await stored.remove(tx, alerts)
-        names = sorted({_shown_name(subject_of(alert.symbol, board), words) for alert in alerts})
+        names = sorted({shown_name(subject_of(alert.symbol, board), words) for alert in alerts})
         return Changed(done=words("watch.removed", what=", ".join(names)), remarks=[])
 
     card = Card(title=words("watch.ask_clear"), lines=(words("watch.will_clear"),))
@@ -276,7 +250,7 @@ def _what(
     words: Words, of: Security | Index, condition: Condition | None, value: Decimal | None
 ) -> str:
     detail = describe(words, condition, value) if condition else value and words.exact(value)
-    return f"{_shown_name(of, words)}: {detail}" if detail else _shown_name(of, words)
+    return f"{shown_name(of, words)}: {detail}" if detail else shown_name(of, words)
 
 
 def _check_it_is_listed(context: Personal, of: Security | Index) -> None:
@@ -284,95 +258,3 @@ def _check_it_is_listed(context: Personal, of: Security | Index) -> None:
     stopped = of.symbol in no_longer_traded(context.exchange.last_known)
     if stopped and isinstance(of, Security) and of.status in ("delisted", None):
         raise PublicRefusal("not_listed_now", symbol=of.symbol)
-
-
-class AlertRow(BaseModel):
-    """One alert on a watched symbol."""
-
-    condition: Condition
-    value: Annotated[Decimal | None, facts.Measure("alert", None)]
-    state: Literal["armed", "waiting", "fired"]
-    stop_price: Annotated[Decimal | None, facts.Measure("alert", None)] = None
-    """Where a trailing stop now stands."""
-
-
-class Watched(BaseModel):
-    """One watched symbol, with its price and its alerts."""
-
-    symbol: str
-    price: Annotated[Decimal | None, facts.money("price")]
-    change_percent: Annotated[Decimal | None, facts.percent("change", "signed")]
-    alerts: list[AlertRow]
-    no_longer_traded: bool = False
-    is_all_holdings: bool = False
-
-    def line(self, words: Words) -> str:
-        if self.is_all_holdings:
-            return self.symbol
-        if self.no_longer_traded:
-            return words("untraded.row", symbol=self.symbol)
-        return f"{self.symbol} {words.show(self.price)} ({words.percent(self.change_percent)})"
-
-    def lines(self, words: Words) -> Iterator[str]:
-        yield self.line(words)
-        for alert in self.alerts:
-            what = describe(words, alert.condition, alert.value)
-            what += f" ({words.show(alert.stop_price)})" if alert.stop_price else ""
-            yield words(f"watch.{alert.state}", what=what)
-
-
-class Watchlist(Result):
-    """All that the user watches."""
-
-    watched: list[Watched]
-    dated: list[Stamp] = Field(exclude=True)
-
-    def stamps(self) -> Sequence[Stamp]:
-        return self.dated
-
-    def card(self, words: Words) -> Card:
-        lines = tuple(line for watched in self.watched for line in watched.lines(words))
-        return Card(
-            title=words("watch.title"),
-            lines=lines or (words("watch.empty"),),
-            footer=footer(words, self.dated),
-        )
-
-    def next_buttons(self, words: Words) -> tuple[Button, ...]:
-        return (refresh_button(words, "watchlist"),)
-
-
-@tool(Risk.MEDIUM)
-async def get_watchlist(context: Personal) -> Watchlist:
-    """The user's watchlist, with each one's latest price and its alerts.
-
-    Use it for "my watchlist" and "what alerts do I have". Do not use it for their holdings. It
-    needs nothing. An alert that is waiting is armed again once the price has moved back by 1%.
-    """
-    board, words = await context.exchange.board(), context.words
-    async with context.database.read() as connection:
-        alerts = await stored.of_user(connection, context.user)
-    watched, stamps, stopped = [], [], no_longer_traded(board)
-    for symbol, own in groupby(sorted(alerts, key=lambda a: a.symbol), lambda a: a.symbol):
-        quote = None if symbol in stopped else board.quotes.get(symbol)
-        stamps += [board.stamp(quote, context.now)] if quote else []
-        watched.append(
-            Watched(
-                is_all_holdings=symbol == HOLDINGS,
-                symbol=_shown_name(subject_of(symbol, board), words),
-                price=quote.bar.close if quote else None,
-                change_percent=quote.bar.change_percent if quote else None,
-                no_longer_traded=symbol in stopped,
-                alerts=[
-                    AlertRow(
-                        condition=alert.kind,
-                        value=alert.value,
-                        state=alert.state,
-                        stop_price=alert.stop,
-                    )
-                    for alert in own
-                    if alert.kind != "watch"
-                ],
-            )
-        )
-    return Watchlist(watched=watched, dated=stamps)

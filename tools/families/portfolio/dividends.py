@@ -30,7 +30,7 @@ from tools.buttons import undo_button
 from tools.context import Personal
 from tools.dated import footer
 from tools.definition import Risk, tool
-from tools.families.portfolio.recording.trades import describe
+from tools.families.portfolio.recording.typed_entries import describe
 from tools.families.portfolio.viewing.one_holding import account_and_symbol
 from tools.results import Plan, PublicRefusal, Refusal, Result
 

@@ -20,7 +20,8 @@ from tools.buttons import command_button, undo_button
 from tools.context import Personal
 from tools.definition import Risk, tool
 from tools.families.portfolio.past_prices import fetch_days_of
-from tools.families.portfolio.recording.trades import FundUnits, trade_warnings, units_of
+from tools.families.portfolio.recording.trade_warnings import trade_warnings
+from tools.families.portfolio.recording.typed_entries import FundUnits, units_of
 from tools.results import Plan, PublicRefusal, Refusal, Result
 
 MOST_TRADES = 40

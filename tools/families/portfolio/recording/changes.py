@@ -18,7 +18,7 @@ from tools.accounts import Basis, account_names, accounts_meant, compute, rows_o
 from tools.arguments import Account, Page
 from tools.context import Personal
 from tools.definition import Risk, tool
-from tools.families.portfolio.recording.trades import describe
+from tools.families.portfolio.recording.typed_entries import describe
 from tools.families.portfolio.viewing.one_holding import Movement, movement_of
 from tools.results import Plan, PublicRefusal, Refusal, Result
 

@@ -16,7 +16,7 @@ from portfolio.sips import Sip
 from tools.arguments import Account, Day, Price, Symbol
 from tools.context import Personal
 from tools.definition import Risk, tool
-from tools.families.portfolio.recording.trades import plan_entries
+from tools.families.portfolio.recording.typed_entries import plan_entries
 from tools.families.portfolio.sips import is_recorded, own_sip
 from tools.open_ended import fetch_open_ended
 from tools.results import Json, Plan, PublicRefusal, Refusal

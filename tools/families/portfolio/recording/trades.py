@@ -1,24 +1,15 @@
-"""Recording what happened in the user's accounts."""
+"""The tools that record a trade, or another event such as a bonus or a dividend."""
 
-import datetime as dt
-from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
 from typing import Annotated, Literal
 
 from pydantic import Field
 
-from market.companies.untraded import no_longer_traded
 from market.prices import series
-from market.rules import in_force
-from market.values import Security
-from messaging.replies import Button, Card
-from messaging.words import Words
-from portfolio import ledger, previews
 from portfolio.entries import INTEREST, OPENING, Entry
 from portfolio.sips import CalendarName
-from store.database import Transaction
-from tools.accounts import Basis, choose_account, doubt_lines, find_recordable, new_account_lines
+from tools.accounts import choose_account, find_recordable
 from tools.arguments import (
     Account,
     Amount,
@@ -29,128 +20,30 @@ from tools.arguments import (
     Symbol,
     label,
 )
-from tools.buttons import command_button, undo_button
 from tools.context import Personal
 from tools.definition import Risk, tool
-from tools.families.market.quotes import untraded_line
 from tools.families.portfolio.dividend_amounts import ask_if_after_tax, before_tax
 from tools.families.portfolio.past_prices import fetch_days_of
+from tools.families.portfolio.recording.trade_warnings import (
+    COMPARABLE_AGE,
+    WILD_DIFFERENCE,
+    trade_warnings,
+)
+from tools.families.portfolio.recording.typed_entries import (
+    FundUnits,
+    describe,
+    plan_entries,
+    units_of,
+)
 from tools.families.portfolio.sips import DayOfMonth, plan_sip, plan_stop
-from tools.guide.buttons import article_button
-from tools.results import Choices, Json, Plan, PublicRefusal, Refusal, Result
-
-_COMPARABLE = dt.timedelta(days=30)
-"""Against a price that is older than this, only a wild difference is odd."""
-_WILD = Decimal("0.5")
-"""Of the close. No day's limit allows a move of nearly so much."""
+from tools.results import Choices, Json, Plan, PublicRefusal
 
 When = Annotated[Day | None, Field(description="The Gregorian date, if not today")]
-FundUnits = Annotated[
-    Decimal,
-    Field(gt=0, le=100_000_000, decimal_places=4, description="Of an open-ended fund"),
-]
-
-
-def describe(words: Words, entry: Entry) -> str:
-    units = words.units(entry.quantity)
-    kind = "interest" if entry.is_interest else entry.kind
-    if kind == "holding" and entry.price is None:
-        return words("entry.holding_of_unknown_cost", quantity=units, symbol=entry.symbol)
-    return words(
-        f"entry.{kind}", quantity=units, symbol=entry.symbol, price=entry.price, day=entry.day
-    )
-
-
-class Recorded(Result):
-    """Confirms an entry in the ledger, and says what is now held."""
-
-    recorded: str
-    symbol: str
-    account: str
-    now_held: Decimal
-    wacc: Decimal | None
-    warnings: list[str]
-    number: int | None = Field(None, exclude=True)
-    """Of the change, as /ledger lists it."""
-    is_a_sale: bool = Field(False, exclude=True)
-
-    def card(self, words: Words) -> Card:
-        held = words("trade.now_held", quantity=words.units(self.now_held), account=self.account)
-        wacc = [words("trade.wacc", wacc=self.wacc)] if self.wacc else []
-        lines = (words("trade.recorded", what=self.recorded), held, *wacc, *self.warnings)
-        return Card(lines=lines)
-
-    def next_buttons(self, words: Words) -> tuple[Button, ...]:
-        return (
-            undo_button(words, f"undo {self.number}"),
-            command_button(words, "portfolio"),
-            *([article_button(words, "edis")] if self.is_a_sale else []),
-        )
 
 
 def _can_be_asked(context: Personal) -> bool:
     """A script that calls the tool cannot answer a question, so it gets only the card's warning."""
     return context.turn.kind in ("command", "everyday", "model", "step", "tap")
-
-
-def _plainly(units: Decimal) -> int | Decimal:
-    return units if units % 1 else int(units)
-
-
-def units_of(context: Personal, security: Security, quantity: int | Decimal | None) -> Decimal:
-    """NEPSE trades whole units. A fund's manager also sells parts of one."""
-    units = Decimal(quantity or 0)
-    if units % 1 and security.symbol in context.exchange.last_known.securities:
-        raise PublicRefusal("bad_quantity", typed=str(units))
-    return units
-
-
-async def plan_entries(
-    context: Personal,
-    entries: Sequence[Entry],
-    arguments: Json,
-    title: str,
-    lines: Sequence[str],
-    warnings: Sequence[str] = (),
-) -> Plan:
-    words, first, last = context.words, entries[0], entries[-1]
-    basis = await Basis.read(context, last.account, {entry.symbol for entry in entries})
-    basis.check_room(len(entries))
-    number = basis.state.next_change
-    undated = last.day == context.today and last.kind != "holding"
-    added = [replace(entry, change=number, undated=undated) for entry in entries]
-    preview = await basis.preview(previews.of_typed, basis.symbols, added)
-    if preview.lacking:
-        raise Refusal(
-            "oversold",
-            held=_plainly(max(first.quantity - preview.lacking, Decimal(0))),
-            quantity=_plainly(first.quantity),
-            symbol=first.symbol,
-            day=first.day,
-            account=first.account,
-        )
-    if preview.still_listed_on:
-        raise Refusal("still_in_the_list", symbol=first.symbol, day=preview.still_listed_on)
-
-    async def apply(tx: Transaction) -> Recorded:
-        await ledger.add(tx, context.user, added, context.now)
-        return Recorded(
-            recorded=words.show([describe(words, entry) for entry in added]),
-            symbol=last.symbol,
-            account=last.account,
-            number=number,
-            is_a_sale=last.kind == "sell",
-            now_held=preview.held,
-            wacc=preview.wacc,
-            warnings=[*warnings, *doubt_lines(words, preview.warnings)],
-        )
-
-    where = (words("trade.date", day=last.day), words("trade.account", account=last.account))
-    shown = where[1:] if last.kind == "holding" else where
-    opens = await new_account_lines(context, last.account)
-    card = Card(title=title, lines=(*lines, *shown, *opens, *warnings))
-    filled_in = arguments | {"date": last.day, "account": last.account}
-    return Plan(filled_in, card, apply, is_current=basis.is_current)
 
 
 @tool(Risk.HIGH)
@@ -196,7 +89,11 @@ async def _ask_if_impossible(context: Personal, side: Side, symbol: str, price: 
     """Such a price is most often an old holding's WACC, an old trade's price, or a slip."""
     words, today = context.words, context.today
     bar = await series.last_bar(context.database, context.exchange.last_known, symbol, today)
-    if bar and today - bar.day <= _COMPARABLE and abs(price - bar.close) > bar.close * _WILD:
+    if (
+        bar
+        and today - bar.day <= COMPARABLE_AGE
+        and abs(price - bar.close) > bar.close * WILD_DIFFERENCE
+    ):
         options = {words("opening.already_held"): "true"} if side == "buy" else {}
         choices = Choices(options | {words("opening.traded_today"): "false"}, "already_held")
         code = f"impossible_price_to_{side}"
@@ -323,50 +220,3 @@ async def record_event(
         lines,
         warnings,
     )
-
-
-async def trade_warnings(context: Personal, entry: Entry) -> list[str]:
-    """What is odd about a trade's day, security or price."""
-    odd_price = await _odd_price(context, entry, entry.price or Decimal(0))
-    if odd_price and entry.kind == "buy" and entry.day == context.today and not entry.reference:
-        line = f"{entry.quantity} {entry.symbol} {entry.price}"
-        odd_price.append(context.words("opening.perhaps_held", line=line))
-    return [*_oddities(context, entry), *odd_price]
-
-
-def _oddities(context: Personal, entry: Entry) -> list[str]:
-    """They are warnings only: the user has the contract note, and our data may be wrong."""
-    words, board = context.words, context.exchange.last_known
-    if entry.symbol in board.open_ended:
-        future = [words("trade.odd_future")] if entry.day > context.today else []
-        return [*future, words("funds.no_fees_counted")]
-    warnings = []
-    if entry.day > context.today:
-        warnings.append(words("trade.odd_future"))
-    elif not board.calendar.is_trading_day(entry.day):
-        warnings.append(words("trade.odd_closed_day"))
-    if board.securities and entry.symbol not in board.securities:
-        warnings.append(words("trade.odd_unlisted", symbol=entry.symbol))
-    if (last_trade := no_longer_traded(board).get(entry.symbol)) and last_trade < entry.day:
-        warnings.append(untraded_line(words, entry.symbol, last_trade))
-    if entry.day < (first := board.calendar.rules.fees[0].since):
-        warnings.append(words("trade.odd_before_rates", day=first))
-    return warnings
-
-
-async def _odd_price(context: Personal, entry: Entry, price: Decimal) -> list[str]:
-    words, board = context.words, context.exchange.last_known
-    warnings: list[str] = []
-    bar = await series.last_bar(context.database, board, entry.symbol, entry.day)
-    if bar is None:
-        return warnings
-    if bar.day == entry.day and bar.low and bar.high:
-        if not bar.low <= price <= bar.high:
-            warnings.append(words("trade.odd_outside_range", low=bar.low, high=bar.high))
-        return warnings
-    limit = in_force(board.calendar.rules.daily_limit, entry.day).percent / 100
-    if entry.day - bar.day > _COMPARABLE:
-        limit = _WILD
-    if abs(price - bar.close) > bar.close * limit:
-        warnings.append(words("trade.odd_far_from_close", close=bar.close, day=bar.day))
-    return warnings

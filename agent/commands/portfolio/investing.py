@@ -6,8 +6,8 @@ from typing import Any
 import regex
 
 from agent.commands.arguments.trade_terms import read_trade
-from agent.commands.batches import is_a_batch, lines_of, read_line, record_batch
 from agent.commands.invocation import Command, Invocation
+from agent.commands.portfolio.batches import is_a_batch, lines_of, read_line, record_batch
 from agent.parsing.command_values import read_number, take_account, take_dates, take_fiscal_year
 from agent.parsing.trade_arguments import TradeArguments, read_terms, spellings, take_keywords
 from agent.routing.questions import OpenQuestion, keep_open

@@ -1,0 +1,1 @@
+"""Finding securities by their figures: the tool, the figures and the result."""
