@@ -13,16 +13,12 @@ from market.sambat import fiscal_year_of
 from market.values import Bar, Profile, Quote, Security
 from messaging.heavy_work import one_at_a_time
 from tools.context import Public
-from tools.families.market.screening.result import (
-    Figure,
-    Match,
-)
+from tools.families.market.screening.result import Figure, Match
 from tools.families.market.year_range import year_range
 from tools.past_prices import load_baselines
 
 _BETWEEN_PAUSES = 25
 """Securities that are worked out before others get the event loop."""
-
 _FROM_HISTORY = ("volume_ratio", "rsi", "return_", "from_average_")
 """How the names of the figures that need past prices begin."""
 

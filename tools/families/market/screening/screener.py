@@ -21,7 +21,6 @@ from tools.results import PublicRefusal
 
 PAGE_SIZE = 10
 _DORMANT = dt.timedelta(days=30)
-
 _FROM_DIVIDENDS = frozenset(["dividend_percent", "yield_percent"])
 _FROM_REPORTS = frozenset(["pe", "pb"])
 Sector: TypeAlias = Literal[SectorName, "insurance"]

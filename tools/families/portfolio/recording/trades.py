@@ -89,11 +89,9 @@ async def _ask_if_impossible(context: Personal, side: Side, symbol: str, price: 
     """Such a price is most often an old holding's WACC, an old trade's price, or a slip."""
     words, today = context.words, context.today
     bar = await series.last_bar(context.database, context.exchange.last_known, symbol, today)
-    if (
-        bar
-        and today - bar.day <= COMPARABLE_AGE
-        and abs(price - bar.close) > bar.close * WILD_DIFFERENCE
-    ):
+    if bar is None or today - bar.day > COMPARABLE_AGE:
+        return
+    if abs(price - bar.close) > bar.close * WILD_DIFFERENCE:
         options = {words("opening.already_held"): "true"} if side == "buy" else {}
         choices = Choices(options | {words("opening.traded_today"): "false"}, "already_held")
         code = f"impossible_price_to_{side}"
