@@ -9,7 +9,7 @@ import pytest
 from portfolio.entries import FUND_UNITS, REINVESTED, LedgerWarning
 from portfolio.reconciliation.statements import adds_nothing
 from tests.portfolio.books import entry
-from tests.portfolio.test_typed_and_imported import after, moved, wacc
+from tests.portfolio.reconciliation.test_typed_and_imported import after, moved, wacc
 
 
 def fills(*ids, price=730):

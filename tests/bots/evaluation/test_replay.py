@@ -12,11 +12,11 @@ from bots.evaluation.replaying import Conditions, replay
 from bots.evaluation.running import run_cases
 from bots.evaluation.saved import read_turns, saving_turns
 from config.problems import OperatorError
-from tests.bots.test_evaluation import CASES, right
+from tests.bots.evaluation.test_evaluation import CASES, right
 from tests.fakes.anthropic import Failure, calls, says
 from tests.shared import shared
 
-UNSEEN_ANSWERS = Path(__file__).parents[1] / "agent/answer_check/unseen_answers.jsonl"
+UNSEEN_ANSWERS = Path(__file__).parents[2] / "agent/answer_check/unseen_answers.jsonl"
 ON_EVERY_TOOL = UNSEEN_ANSWERS.with_name("unseen_answers_on_every_tool.jsonl")
 NOT_TUNED_ON = UNSEEN_ANSWERS.with_name("unseen_answers_not_tuned_on.jsonl")
 PRICES = """published_date,open,high,low,close,per_change,traded_quantity,traded_amount,status
