@@ -50,6 +50,12 @@ def test_every_link_leads_somewhere():
             assert heading in ("", *anchors), f"{path.name}: {file}#{heading}"
 
 
+def test_the_readme_links_to_every_page():
+    linked = {ROOT / file for file in re.findall(r"\]\(([^)#]+)", PAGES[ROOT / "README.md"])}
+
+    assert PAGES.keys() - linked == {ROOT / "README.md"}
+
+
 async def test_every_chat_command_in_it_is_understood(program, mail):
     program.options["market"] = "demo"
     quoted = re.findall(
