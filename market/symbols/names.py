@@ -1,13 +1,10 @@
 """Finds the security that a symbol or a company's name means, in either script."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import pairwise
 
 import regex
-from rapidfuzz import fuzz, process
-from rapidfuzz.distance import OSA
 
 from market.symbols.matches import (
     MAX_CANDIDATES,
@@ -18,6 +15,7 @@ from market.symbols.matches import (
     all_of,
     either,
 )
+from market.symbols.name_index import NameIndex, is_a_share
 from market.symbols.name_words import (
     ALIASES,
     GENERIC,
@@ -25,13 +23,11 @@ from market.symbols.name_words import (
     NATION,
     Name,
     is_ordinary,
-    names_of,
-    without_long_postposition,
     without_postposition,
     words_of,
 )
 from market.symbols.spelling import initials, is_devanagari, skeleton, sound
-from market.symbols.vocabulary import Likenesses, Vocabulary, synonyms_of
+from market.symbols.vocabulary import synonyms_of
 from market.values import Security
 
 __all__ = [
@@ -45,15 +41,6 @@ _LONGEST_TEXT = 300
 """Far longer than any name. Each word is compared with every listed word, which is slow."""
 
 
-def _prominence(security: Security) -> tuple[bool, bool]:
-    """Ranks a company's shares, even merged ones, before its debentures and funds."""
-    return security.instrument in ("equity", None), security.status != "delisted"
-
-
-def _is_a_share(security: Security) -> bool:
-    return _prominence(security)[0]
-
-
 def _is_gone(security: Security) -> bool:
     return security.status == "delisted"
 
@@ -63,35 +50,20 @@ def _as_symbol(word: str) -> str:
 
 
 class Names:
-    """An index of the listed securities, searched by symbol, name or nickname."""
+    """Reads what a user typed as a listed security, by its symbol, name or nickname."""
 
     def __init__(self, securities: Iterable[Security]) -> None:
         self._foreign = {words_of(name) for name in ALIASES["foreign"]}
-        self._by_symbol = {security.symbol: security for security in securities}
-        shares = [
-            Name(words_of(security.name), security)
-            for security in self._by_symbol.values()
-            if security.instrument == "equity" and security.status != "delisted"
-        ]
-        self._names_by_symbol = {
-            symbol: [Name(words, security) for words in names_of(security, shares)]
-            for symbol, security in self._by_symbol.items()
-        }
-        self._names = [name for names in self._names_by_symbol.values() for name in names]
-        self._having: defaultdict[str, set[Name]] = defaultdict(set)
-        for name in self._names:
-            for word in (*name.words, *map("".join, pairwise(name.words))):
-                for same in synonyms_of(word):
-                    self._having[same].add(name)
+        self._index = NameIndex(securities)
+        self._by_symbol, self._words = self._index.by_symbol, self._index.words
         self._neighbours = {
             (skeleton(first), skeleton(second))
-            for name in self._names
+            for name in self._index.names
             if name.security.status != "delisted"
             for first, second in pairwise(name.words)
             if min(len(skeleton(first)), len(skeleton(second))) > 1
         }
-        self._words = Vocabulary(self._having, {w for name in self._names for w in name.words})
-        companies = (name for name in self._names if name.security.instrument == "equity")
+        companies = (name for name in self._index.names if name.security.instrument == "equity")
         self._first_words = {word for name in companies for word in name.words[:1]}
         self._spoken = {
             sound(s.casefold()): self._by_symbol[s] for s in self._by_symbol if len(s) > 3
@@ -110,7 +82,7 @@ class Names:
 
     def spellings_of(self, symbol: str) -> list[tuple[str, ...]]:
         """The words of its name, and of each nickname. None for a symbol that is not listed."""
-        return [name.words for name in self._names_by_symbol.get(symbol, ()) if name.words]
+        return [name.words for name in self._index.names_by_symbol.get(symbol, ()) if name.words]
 
     def find(self, text: str) -> Security | Ambiguous | Unknown | Foreign:
         if len(text.strip()) > _LONGEST_TEXT:
@@ -123,7 +95,7 @@ class Names:
         typed = [word for word in regex.findall(r"[^\s,]+", text) if words_of(word)]
         typed = [word for word in typed if word.casefold() not in _PADDING] or typed
         asked = words_of(" ".join(typed))
-        if (whole := self._search(asked, loosely=False)) and self._is_full_name(asked, whole):
+        if (whole := self._index.search(asked, loosely=False)) and self._is_full_name(asked, whole):
             return whole
         if stray := self._beside_a_number(typed, whole):
             return stray
@@ -133,11 +105,11 @@ class Names:
         # In capitals it is meant as a symbol, and one letter off is another company: NLIC, NLICL.
         loosely = not (len(asked) == 1 and " ".join(typed).isupper())
         found = whole or self.symbol(" ".join(typed))
-        found = found or (self._search(asked, loosely=True) if loosely else None)
+        found = found or (self._index.search(asked, loosely=True) if loosely else None)
         return (
             (found and (self._beside_a_number(typed, found) or found))
             or self._beside_a_name(typed)
-            or Unknown(self._nearest(" ".join(map(sound, asked))))
+            or Unknown(self._index.nearest(" ".join(map(sound, asked))))
         )
 
     def with_symbols(self, text: str) -> str:
@@ -156,7 +128,7 @@ class Names:
             for symbol, security in self._by_symbol.items()
             if len(words := words_of(security.name)) > 2
             and any(map(str.isdigit, words))
-            and self._search(words, loosely=False) == security
+            and self._index.search(words, loosely=False) == security
         ]
         return sorted(names, key=lambda pair: -len(pair[0]))
 
@@ -164,7 +136,7 @@ class Names:
         """The fund or debenture whose name ends in this number, as "Nabil Balanced Fund 2" does."""
         asked = words_of(" ".join(words))
         at = next((n for n, word in enumerate(asked) if word.isdigit()), 0)
-        found = self._search(asked, loosely=False) if at > 1 else None
+        found = self._index.search(asked, loosely=False) if at > 1 else None
         if not isinstance(found, Security):
             return None
         begun = (name for name in self.spellings_of(found.symbol) if name[0] == asked[0])
@@ -179,10 +151,10 @@ class Names:
     ) -> Unknown | None:
         """A year after a company's name does not make it the debenture that matures then."""
         numbers = [word for word in typed if not regex.search(r"\p{L}", word)]
-        if not (found and numbers) or any(map(_is_a_share, all_of(found))):
+        if not (found and numbers) or any(map(is_a_share, all_of(found))):
             return None
         rest = self.find(" ".join(word for word in typed if word not in numbers))
-        if not isinstance(rest, Security | Ambiguous) or not _is_a_share(all_of(rest)[0]):
+        if not isinstance(rest, Security | Ambiguous) or not is_a_share(all_of(rest)[0]):
             return None
         shares = all_of(rest)
         return Stray(shares, " ".join(numbers)) if len(shares) == 1 else Unknown(shares)
@@ -197,25 +169,27 @@ class Names:
         if not unknown:
             return whole if whole and security in all_of(whole) and said else security
         if whole and _KINDS.issuperset(said):  # some are listed under its symbol, some its name
-            by_name = self._search((*words_of(security.name), *said), loosely=False)
+            by_name = self._index.search((*words_of(security.name), *said), loosely=False)
             return either(whole, by_name or whole)
         if whole:
-            plain = _is_a_share(all_of(whole)[0]) or len(said) > 1
+            plain = is_a_share(all_of(whole)[0]) or len(said) > 1
             return whole if plain else either(security, whole)
         # A slip in the other words is forgiven, but a short word sounds like too many.
         if all(len(word) > 3 or is_devanagari(word) or self._words.same(word) for word in said):
-            near = self._search(words_of(" ".join(typed)), loosely=True)
-            namesakes = {name.security for name in self._having.get(security.symbol.casefold(), ())}
+            near = self._index.search(words_of(" ".join(typed)), loosely=True)
+            namesakes = {
+                name.security for name in self._index.having.get(security.symbol.casefold(), ())
+            }
             if near and near != security and namesakes.intersection(all_of(near)):
                 return either(security, near)
         return Stray((security,), " ".join(unknown))
 
     def _is_in_name(self, typed: str, security: Security) -> bool:
-        its_names = self._names_by_symbol[security.symbol]
+        its_names = self._index.names_by_symbol[security.symbol]
         for word in words_of(typed):
             like = self._words.alike if len(word) > 3 or is_devanagari(word) else self._words.same
             heard = like(word) | like(without_postposition(word))
-            if all(self._having[known].isdisjoint(its_names) for known in heard):
+            if all(self._index.having[known].isdisjoint(its_names) for known in heard):
                 return False
         return True
 
@@ -259,9 +233,11 @@ class Names:
                 word in begins and not is_ordinary(word) for word in close
             )
 
-        found = self._search(asked, loosely=False) or self._search(asked, loosely=True)
+        found = self._index.search(asked, loosely=False) or self._index.search(asked, loosely=True)
         fitting = found.candidates if isinstance(found, Ambiguous) else (found,)
-        if any(plausible(name) for s in fitting if s for name in self._names_by_symbol[s.symbol]):
+        if any(
+            plausible(name) for s in fitting if s for name in self._index.names_by_symbol[s.symbol]
+        ):
             return found
         return self._symbol_and_business(bare)
 
@@ -269,7 +245,7 @@ class Names:
         """Whether the two words follow each other in some name."""
         first, second = first.casefold(), without_postposition(second.casefold())
         if not is_devanagari(first):
-            return bool(self._having.get(first + second)) and first in self._words.whole
+            return bool(self._index.having.get(first + second)) and first in self._words.whole
         return (skeleton(first), skeleton(second)) in self._neighbours
 
     def is_whole_word(self, word: str) -> bool:
@@ -285,7 +261,7 @@ class Names:
         return any(
             name.words[:2] == tuple(words)
             or (name.words[0] == words[0] and not is_ordinary(words[0]))
-            for name in self._having.get(words[0], ())
+            for name in self._index.having.get(words[0], ())
             if name.security.status != "delisted"
         )
 
@@ -294,102 +270,7 @@ class Names:
         security = self.symbol(words[0]) if len(words) > 1 and not is_ordinary(words[0]) else None
         if security is None or not GENERIC.issuperset(words[1:]):
             return None
-        its_words = {word for name in self._names_by_symbol[security.symbol] for word in name.words}
-        return security if all(its_words & self._words.alike(w).keys() for w in words[1:]) else None
-
-    def _search(self, asked: tuple[str, ...], *, loosely: bool) -> Security | Ambiguous | None:
-        for words in _readings(tuple(map(without_long_postposition, asked))):
-            matches = [self._words.alike(w) if loosely else self._words.same(w) for w in words]
-            having = [{name for word in match for name in self._having[word]} for match in matches]
-            if having and (names := set.intersection(*having)):
-                return self._best(names, words, matches, loosely=loosely)
-        return None
-
-    def _best(
-        self,
-        names: set[Name],
-        asked: Sequence[str],
-        matches: list[Likenesses],
-        *,
-        loosely: bool,
-    ) -> Security | Ambiguous:
-        def likeness(name: Name) -> float:
-            return min(
-                max(s for word, s in match.items() if name in self._having[word])
-                for match in matches
-            )
-
-        def is_current(name: Name) -> bool:
-            """A merged bank's debenture still trades, but the bank's name means its shares."""
-            its_issuer = (n for n in names if n.words == name.words[: len(n.words)])
-            return name.security.status != "delisted" and (
-                _prominence(name.security)[0]
-                or not any(_prominence(issuer.security)[0] for issuer in its_issuer)
-            )
-
-        def is_whole(name: Name) -> bool:
-            heard = {word for match in matches for word in match}
-            one_of_a_series = name.words[-1:] == ("debenture",)
-            return (
-                len(name.words) == len(asked)
-                and heard.issuperset(name.words)
-                and is_current(name)
-                and not one_of_a_series
-            )
-
-        def is_begun(name: Name) -> bool:
-            """Only of companies: one issuer's debentures and funds begin in many ways."""
-            in_order = zip(name.words, matches, strict=False)
-            return (
-                len(asked) > 1
-                and _prominence(name.security) == (True, True)
-                and all(word in match for word, match in in_order)
-            )
-
-        best = max(map(likeness, names))
-        names = {name for name in names if likeness(name) >= best - 12}
-        securities = {
-            name.security
-            for name in {*filter(is_whole, names)} or {*filter(is_begun, names)} or names
+        its_words = {
+            word for name in self._index.names_by_symbol[security.symbol] for word in name.words
         }
-        if loosely and len(asked) == 1 and not is_devanagari(asked[0]):
-            typo_of = process.extract(
-                asked[0].upper(), [*self._by_symbol], scorer=OSA.distance, score_cutoff=1
-            )
-            securities |= {self._by_symbol[symbol] for symbol, _, _ in typo_of}
-        top = max(map(_prominence, securities))
-        found = sorted(
-            (s for s in securities if _prominence(s) == top),
-            key=lambda s: (s.status != "active", s.nepse_id or 0),
-        )
-        if len(found) == len(asked) == 1 and found[0].symbol.casefold() not in matches[0]:
-            # People still hold companies that are gone, and one word cannot tell them apart.
-            namesakes = {n.security for n in names if n.words[0] in matches[0]} & securities
-            found += sorted(filter(_is_a_share, namesakes - {*found}), key=lambda s: s.symbol)
-        return found[0] if len(found) == 1 else Ambiguous(tuple(found[:MAX_CANDIDATES]))
-
-    def _nearest(self, asked: str) -> tuple[Security, ...]:
-        length = len(asked.split())
-        spellings = [
-            (" ".join(map(sound, words)), name.security)
-            for name in self._names
-            if name.security.status != "delisted" and asked
-            for words in ([name.security.symbol.casefold()], name.words[:length])
-        ]
-        matches = process.extract(
-            asked, [s for s, _ in spellings], scorer=fuzz.ratio, score_cutoff=70, limit=30
-        )
-        ranked = sorted(
-            matches, key=lambda m: (m[1], _prominence(spellings[m[2]][1])), reverse=True
-        )
-        return tuple(dict.fromkeys(spellings[position][1] for _, _, position in ranked))[:3]
-
-
-def _readings(asked: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
-    """The text as typed, without a postposition, and with two of its words joined."""
-    bare = (*asked[:-1], *map(without_postposition, asked[-1:]))
-    forms = list(dict.fromkeys((asked, tuple(word for word in bare if word not in LEGAL))))
-    yield from forms
-    for words in forms:
-        for at in range(min(len(words), 8) - 1):
-            yield (*words[:at], words[at] + words[at + 1], *words[at + 2 :])
+        return security if all(its_words & self._words.alike(w).keys() for w in words[1:]) else None
