@@ -3,14 +3,15 @@
 import asyncio
 import sqlite3
 from collections.abc import Callable, Iterable
-from typing import Any, Self
+from typing import Any
 
 import aiosqlite
 
-_FETCHED_AT_ONCE = 500
+from store.connections import sqlite_connection
+from store.connections.sqlite_connection import _FETCHED_AT_ONCE
 
 
-class Connection(aiosqlite.Connection):
+class Connection(sqlite_connection.Connection):
     """The first release's aiosqlite connection, kept for programs that import it."""
 
     def __init__(self, connect: Callable[[], sqlite3.Connection], *, writes: bool) -> None:
@@ -29,29 +30,14 @@ class Connection(aiosqlite.Connection):
     def cursor(self) -> "_Cursor":  # type: ignore[override]
         return _Cursor(self)
 
-    async def commit(self) -> None:
-        if self.in_transaction:
-            await super().commit()
-
-    async def rollback(self) -> None:
-        if self.in_transaction:
-            await super().rollback()
-
     async def on_thread(self, work: Callable[[sqlite3.Connection], Any]) -> Any:
         return await self._execute(work, self._conn)  # type: ignore[no-untyped-call]
 
 
-class _Cursor:
-    def __init__(self, connection: Connection) -> None:
-        self._connection = connection
-        self._rows: list[Any] = []
-        self._unread: sqlite3.Cursor | None = None
-        self.description: Any = None
-        self.rowcount, self.arraysize = -1, 1
-        self.lastrowid: int | None = None
+class _Cursor(sqlite_connection._Cursor):
+    """Begins and fetches for itself, since a plain sqlite3 connection does neither."""
 
-    async def __aenter__(self) -> Self:
-        return self
+    _connection: Connection
 
     async def execute(self, statement: str, values: Any = ()) -> None:
         await self._run(lambda connection: connection.execute(statement, values))
@@ -66,25 +52,9 @@ class _Cursor:
                 connection.execute("BEGIN IMMEDIATE")
             cursor = execute(connection)
             self._rows = cursor.fetchmany(_FETCHED_AT_ONCE)
-            self._unread = cursor if len(self._rows) == _FETCHED_AT_ONCE else None
+            has_more = len(self._rows) == _FETCHED_AT_ONCE
+            self._unread = aiosqlite.Cursor(self._connection, cursor) if has_more else None
             self.description, self.rowcount = cursor.description, cursor.rowcount
             self.lastrowid = cursor.lastrowid
 
         await self._connection.on_thread(run)
-
-    async def fetchmany(self, size: int) -> list[Any]:
-        if (unread := self._unread) and (short := size - len(self._rows)) > 0:
-            self._rows += await self._connection.on_thread(lambda _: unread.fetchmany(short))
-        rows, self._rows = self._rows[:size], self._rows[size:]
-        return rows
-
-    async def fetchall(self) -> list[Any]:
-        if unread := self._unread:
-            self._rows += await self._connection.on_thread(lambda _: unread.fetchall())
-        rows, self._rows, self._unread = self._rows, [], None
-        return rows
-
-    async def close(self) -> None:
-        if unread := self._unread:
-            self._unread = None
-            await self._connection.on_thread(lambda _: unread.close())

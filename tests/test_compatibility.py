@@ -1,11 +1,13 @@
 """What a program could import from an earlier release still works from its old path."""
 
 import pickle
+import sqlite3
 import subprocess
 import sys
 import tomllib
 from dataclasses import replace
 from decimal import Decimal
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from unittest import mock
@@ -178,6 +180,24 @@ async def test_a_method_that_left_its_class_still_runs():
 
     with mock.patch.object(Invocation, "names", return_value=["nabil", "ntc"]):
         assert await invocation.symbols() == ["NABIL", "NTC"]
+
+
+async def test_the_first_sqlite_driver_still_begins_its_writes_and_reads_long_results():
+    from store.sqlite_driver import Connection
+
+    rows = [(n,) for n in range(1200)]
+    connect = partial(sqlite3.connect, ":memory:", isolation_level=None)
+    async with Connection(connect, writes=True) as connection:
+        cursor = connection.cursor()
+        await cursor.execute("CREATE TABLE numbers (n)")
+        await cursor.executemany("INSERT INTO numbers VALUES (?)", rows)
+        await connection.commit()
+        await cursor.execute("DELETE FROM numbers")
+        await connection.rollback()
+        await cursor.execute("SELECT n FROM numbers ORDER BY n")
+
+        assert await cursor.fetchmany(600) == rows[:600]
+        assert await cursor.fetchall() == rows[600:]
 
 
 def test_the_command_line_gives_its_version():
