@@ -19,6 +19,10 @@ def ten_thousandths(value: Decimal | None) -> int | None:
     return None if value is None else int(value.scaleb(4).to_integral_value(ROUND_HALF_UP))
 
 
+def from_ten_thousandths(value: int | None) -> Decimal | None:
+    return None if value is None else Decimal(value).scaleb(-4)
+
+
 class Exact(TypeDecorator[Decimal]):
     """A decimal, stored as a whole number of ten-thousandths: MeroShare keeps four places."""
 
@@ -29,7 +33,7 @@ class Exact(TypeDecorator[Decimal]):
         return ten_thousandths(value)
 
     def process_result_value(self, value: int | None, dialect: Dialect) -> Decimal | None:
-        return None if value is None else Decimal(value).scaleb(-4)
+        return from_ten_thousandths(value)
 
 
 class Moment(TypeDecorator[datetime]):

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from bots.cli.running import execute
+from bots.cli.running import execute, importing
 
 if TYPE_CHECKING:
     from config.settings import Settings
@@ -20,22 +20,23 @@ app = typer.Typer(help="Load market data.", no_args_is_help=True)
 @app.command("import")
 def import_(folder: Path) -> None:
     """Load saved market data from a folder. A second import changes nothing."""
-    from rich.console import Console
-    from rich.progress import track
+    with importing():
+        from rich.console import Console
+        from rich.progress import track
 
-    from config.clock import system_clock
-    from config.problems import OperatorError
-    from market.datasets.loading import Loader
-    from market.floorsheet.importing import findings
-    from store.database import Database
+        from config.clock import system_clock
+        from config.problems import OperatorError
+        from market.datasets.loading import Loader
+        from market.floorsheet.importing import findings
+        from store.database import Database
 
     async def work(settings: "Settings") -> None:
         if settings.market == "demo":
             raise OperatorError("The demo market is generated. Unset MITRA_MARKET to import data.")
         async with Database.open(settings.database) as database:
             loader = Loader(database, system_clock)
-            for file in track(loader.files_in(folder), "Importing", console=Console(stderr=True)):
-                await loader.load_file(*file)
+            files = loader.files_in(folder)
+            await loader.load_files(track(files, "Importing", console=Console(stderr=True)))
             await loader.announce()
             for finding in await findings(database):
                 typer.echo(finding)

@@ -2,23 +2,27 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from datetime import date
 from functools import partial
+from itertools import groupby
 from pathlib import Path
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 from config.clock import Clock, nepal_day
 from config.problems import OperatorError
 from market.companies.dividends import save as save_dividends
 from market.datasets.issue_lists import LISTS, read_issues
 from market.datasets.notices import gathered_on, read_dividends, read_offerings
-from market.datasets.prices import read_indices, read_prices
+from market.datasets.prices import read_history, read_indices
 from market.datasets.reading import BadShape, Tally, json_rows
 from market.feeds.nepse_replies import Holiday, Listing
 from market.floorsheet import importing as floorsheet
 from market.funds.loading import NavLoader
 from market.prices import daily_bars
+from market.prices.stored_bar import StoredBar
 from market.sync import saved_board, sources
 from market.sync.company_data import CompanyData
 from market.values import Security
@@ -29,6 +33,9 @@ from store.upsert import upsert
 
 Load: TypeAlias = Callable[[bytes, Tally], Awaitable[int]]
 """Stores a file's content, and counts the rows that were new or different."""
+
+_Item = TypeVar("_Item")
+_PRICE_DAYS = "price days"
 
 
 class Loader:
@@ -62,7 +69,7 @@ class Loader:
         for path in sorted(folder.glob("indices/monthly/*.json")):
             found.append((path, "past index days", companies.load_index_month))
         for path in sorted(folder.glob("prices/*.[cC][sS][vV]")):
-            found.append((path, "price days", partial(self.prices, path.stem.upper())))
+            found.append((path, _PRICE_DAYS, partial(self.prices, _symbol_of(path))))
         found += NavLoader(self._database, self._clock).files_in(folder)
         found += floorsheet.files_in(folder, self._database, nepal_day(self._clock()))
         if not found:
@@ -72,11 +79,40 @@ class Loader:
             )
         return found
 
+    async def load_files(self, files: Iterable[tuple[Path, str, Load]]) -> None:
+        """As `load_file` for each in turn, but quicker."""
+        for kind, of_a_kind in groupby(files, key=lambda file: file[1]):
+            if kind == _PRICE_DAYS:
+                await self._load_price_files(path for path, _, _ in of_a_kind)
+            else:
+                for file in of_a_kind:
+                    await self.load_file(*file)
+
     async def load_file(self, path: Path, kind: str, load: Load) -> None:
+        with self._tallying(path, kind) as tally:
+            tally.changed = await load(await asyncio.to_thread(path.read_bytes), tally)
+
+    async def _load_price_files(self, paths: Iterable[Path]) -> None:
+        """Reads each file while the database writes the one before."""
+        today = nepal_day(self._clock())
+
+        def read(path: Path) -> tuple[list[StoredBar], Tally]:
+            tally = Tally()
+            return read_history(path.read_bytes(), today, tally), tally
+
+        with ThreadPoolExecutor(max_workers=1) as reader:
+            for path, reading in _one_ahead((path, reader.submit(read, path)) for path in paths):
+                with self._tallying(path, _PRICE_DAYS) as tally:
+                    bars, counted = await asyncio.wrap_future(reading)
+                    tally.add(counted)
+                    tally.changed = await self._save_history(_symbol_of(path), bars)
+
+    @contextmanager
+    def _tallying(self, path: Path, kind: str) -> Iterator[Tally]:
         """A file that cannot be read is reported, and does not stop the others."""
         tally = Tally()
         try:
-            tally.changed = await load(await asyncio.to_thread(path.read_bytes), tally)
+            yield tally
         except (BadShape, OSError) as error:
             self.problems.append(f"{path} was not loaded: {error}")
             return
@@ -129,11 +165,28 @@ class Loader:
             )
 
     async def prices(self, symbol: str, content: bytes, tally: Tally) -> int:
-        bars = await asyncio.to_thread(read_prices, content, nepal_day(self._clock()), tally)
+        bars = await asyncio.to_thread(read_history, content, nepal_day(self._clock()), tally)
+        return await self._save_history(symbol, bars)
+
+    async def _save_history(self, symbol: str, bars: list[StoredBar]) -> int:
         if not bars:
             return 0
+        last_day = date.fromisoformat(bars[-1].day)
         async with self._database.write(MARKET) as tx:
             await saved_board.add_securities(tx, [Security(symbol, symbol)])
-            await sources.is_as_of(tx, f"history {symbol}", bars[-1].day)
-            self._last_day = max(self._last_day, bars[-1].day)
-            return await saved_board.save_days(tx, symbol, bars, "open_data")
+            await sources.is_as_of(tx, f"history {symbol}", last_day)
+            self._last_day = max(self._last_day, last_day)
+            return await saved_board.save_history(tx, symbol, bars, "open_data")
+
+
+def _symbol_of(price_file: Path) -> str:
+    return price_file.stem.upper()
+
+
+def _one_ahead(items: Iterable[_Item]) -> Iterator[_Item]:
+    """Gives each item only once the next has been drawn."""
+    held: list[_Item] = []
+    for item in items:
+        yield from held
+        held = [item]
+    yield from held

@@ -10,21 +10,38 @@ from pydantic import ValidationError
 from config.problems import describe
 from market.datasets.reading import BadShape, Tally, csv_cells, csv_rows
 from market.feeds.nepse_replies import IndexDay
+from market.prices.stored_bar import StoredBar
 from market.symbols.indices import INDICES_BY_ID
 from market.values import Bar, two_places
+from store.columns import ten_thousandths
 
-_PRICES = ("open", "high", "low", "close")
-_COLUMNS = ("published_date", *_PRICES, "per_change", "traded_quantity", "traded_amount")
-_FIRST_TRUE_OPEN = date(2018, 1, 1)  # before this, the column holds the previous close
-_PERCENT_ROUNDING = Decimal("0.011")
+_COLUMNS = (
+    "published_date",
+    "open",
+    "high",
+    "low",
+    "close",
+    "per_change",
+    "traded_quantity",
+    "traded_amount",
+)
+_FIRST_TRUE_OPEN = "2018-01-01"  # before this, the column holds the previous close
+_HUNDRED_PERCENT = 1_000_000  # figures are read straight into the ten-thousandths that are stored
+_PERCENT_ROUNDING = 110  # 0.011%
 _TOO_LARGE = Decimal(10**14)
 _REMEMBERED = 2**15
-"""Half a million rows repeat a few thousand prices, which are then read only once."""
+"""Half a million rows repeat their days and prices, which are then read only once."""
 
 
 def read_prices(content: bytes, today: date, tally: Tally) -> list[Bar]:
     """One security's days, oldest first."""
-    by_day: defaultdict[date, list[Bar]] = defaultdict(list)
+    return [stored.bar() for stored in read_history(content, today, tally)]
+
+
+def read_history(content: bytes, today: date, tally: Tally) -> list[StoredBar]:
+    """As `read_prices`, but in the form in which the days are stored."""
+    by_day: defaultdict[str, list[StoredBar]] = defaultdict(list)
+    latest = today.isoformat()
     for line, cells in csv_cells(content, _COLUMNS):
         tally.read += 1
         try:
@@ -33,23 +50,21 @@ def read_prices(content: bytes, today: date, tally: Tally) -> list[Bar]:
             raise BadShape(f"line {line}: {error}") from error
         if bar is None:
             tally.dropped["no closing price"] += 1
-        elif bar.day > today:
+        elif bar.day > latest:
             tally.dropped["dated in the future"] += 1
         else:
             by_day[bar.day].append(bar)
-    bars: list[Bar] = []
+    bars: list[StoredBar] = []
     for day in sorted(by_day):
         bars.append(_settle(by_day[day], bars[-1] if bars else None, by_day, tally))
     return bars
 
 
-def _bar(cells: list[str], tally: Tally) -> Bar | None:
-    try:
-        day = date.fromisoformat(cells[0])
-    except ValueError as error:
-        raise BadShape(f"{cells[0]!r} is not a date like 2026-08-21") from error
-    open_, high, low, close = map(_price, cells[1:5])
-    percent, volume, turnover = _percent(cells[5]), _number(cells[6]), _number(cells[7])
+def _bar(cells: list[str], tally: Tally) -> StoredBar | None:
+    day = _day(cells[0])
+    open_, high, low, close = _price(cells[1]), _price(cells[2]), _price(cells[3]), _price(cells[4])
+    percent, volume = _percent(cells[5]), _volume(cells[6])
+    turnover = ten_thousandths(_number(cells[7]))
     if close is None:
         return None
     if not (open_ and high and low):
@@ -60,20 +75,32 @@ def _bar(cells: list[str], tally: Tally) -> Bar | None:
     if percent is None:
         tally.mended["change missing: left unknown"] += 1
     open_ = open_ if day >= _FIRST_TRUE_OPEN else None
-    units = None if volume is None else int(volume)
-    return Bar(day, close, None, percent, open_, high, low, turnover or None, units)
+    return StoredBar(day, close, None, percent, open_, high, low, turnover or None, volume)
 
 
 @lru_cache(_REMEMBERED)
-def _price(text: str) -> Decimal | None:
-    number = _number(text)
-    return number if number and number > 0 else None
+def _day(text: str) -> str:
+    try:
+        return date.fromisoformat(text).isoformat()
+    except ValueError as error:
+        raise BadShape(f"{text!r} is not a date like 2026-08-21") from error
 
 
 @lru_cache(_REMEMBERED)
-def _percent(text: str) -> Decimal | None:
+def _price(text: str) -> int | None:
+    price = ten_thousandths(_number(text))
+    return price if price and price > 0 else None
+
+
+@lru_cache(_REMEMBERED)
+def _percent(text: str) -> int | None:
+    percent = ten_thousandths(_number(text))
+    return None if percent is None or percent <= -_HUNDRED_PERCENT else percent
+
+
+def _volume(text: str) -> int | None:
     number = _number(text)
-    return None if number is None or number <= -100 else number
+    return None if number is None else int(number)
 
 
 def _number(text: str) -> Decimal | None:
@@ -89,8 +116,11 @@ def _number(text: str) -> Decimal | None:
 
 
 def _settle(
-    rivals: list[Bar], before: Bar | None, by_day: dict[date, list[Bar]], tally: Tally
-) -> Bar:
+    rivals: list[StoredBar],
+    before: StoredBar | None,
+    by_day: dict[str, list[StoredBar]],
+    tally: Tally,
+) -> StoredBar:
     """Picks one of a day's rows, and works out the close that its change was measured from."""
     bar = rivals[0]
     if len(rivals) > 1:
@@ -101,18 +131,19 @@ def _settle(
     percent = bar.change_percent
     if before is None or percent is None:
         return bar._replace(change_percent=None)
-    if _is_change(percent, before.close, bar.close):
-        return Bar(bar.day, bar.close, before.close, *bar[3:])  # the usual row; `_replace` is slow
+    if _is_change(percent, before.close, bar.close):  # the usual row, and `_replace` is slow
+        return StoredBar(bar.day, bar.close, before.close, *bar[3:])
     if percent == 0:
         return bar._replace(change_percent=None)  # until 2018, often a stand-in for "not known"
     dropped = (*by_day[before.day], *(rivals if len(rivals) > 1 else ()))
     if any(_is_change(percent, row.close, bar.close) for row in dropped):
         return bar._replace(change_percent=None)
-    return bar._replace(previous_close=two_places(bar.close / (1 + percent / 100)))
+    restated = two_places(Decimal(100 * bar.close) / (_HUNDRED_PERCENT + percent))
+    return bar._replace(previous_close=ten_thousandths(restated))
 
 
-def _is_change(percent: Decimal, start: Decimal, end: Decimal) -> bool:
-    return abs((end - start) * 100 - percent * start) <= _PERCENT_ROUNDING * start
+def _is_change(percent: int, start: int, end: int) -> bool:
+    return abs((end - start) * _HUNDRED_PERCENT - percent * start) <= _PERCENT_ROUNDING * start
 
 
 def read_indices(content: bytes, today: date, tally: Tally) -> dict[str, list[Bar]]:

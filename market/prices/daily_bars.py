@@ -2,31 +2,31 @@
 
 from collections.abc import Iterable
 from datetime import date, timedelta
-from functools import cache
 
 from sqlalchemy import func, select
 
 from market.calendar import Calendar
+from market.prices.stored_bar import StoredBar
 from market.values import Bar
-from store.columns import ten_thousandths
 from store.database import Database, Transaction
-from store.many_rows.bulk import Stored, upsert_rows
+from store.many_rows.bulk import upsert_rows
 from store.tables import prices, securities, whole_days
 from store.upsert import insert_missing
 
+_COLUMNS = ("symbol", *StoredBar._fields)
 _BARS = select(*(prices.c[name] for name in Bar._fields))
 
 
 async def save(tx: Transaction, bars: Iterable[tuple[str, Bar]]) -> int:
     """Counts those that were new or different. Of two for the same day, the later is kept."""
-    exact = cache(ten_thousandths)  # a history repeats its prices
+    latest = {(symbol, bar.day): (symbol, *StoredBar.of(bar)) for symbol, bar in bars}
+    return await upsert_rows(tx, prices, _COLUMNS, list(latest.values()))
 
-    def as_stored(symbol: str, bar: Bar) -> tuple[Stored, ...]:
-        day, prices, turnover = bar.day.isoformat(), map(exact, bar[1:-2]), bar.turnover
-        return symbol, day, *prices, ten_thousandths(turnover), bar.volume
 
-    rows = {(symbol, bar.day): as_stored(symbol, bar) for symbol, bar in bars}
-    return await upsert_rows(tx, prices, ("symbol", *Bar._fields), list(rows.values()))
+async def save_history(tx: Transaction, symbol: str, bars: Iterable[StoredBar]) -> int:
+    """As `save`, for the days of one security."""
+    latest = {bar.day: (symbol, *bar) for bar in bars}
+    return await upsert_rows(tx, prices, _COLUMNS, list(latest.values()))
 
 
 async def on_or_before(database: Database, symbol: str, day: date) -> Bar | None:

@@ -9,8 +9,10 @@ from sqlalchemy import Row, delete, select
 
 from market.board import Board
 from market.prices import daily_bars
+from market.prices.stored_bar import StoredBar
 from market.values import Bar, Quote, Security, Source
 from store import tables
+from store.columns import from_ten_thousandths
 from store.database import Database, Transaction
 from store.upsert import insert_missing, upsert
 
@@ -79,11 +81,20 @@ async def save_quotes(tx: Transaction, quotes: Sequence[Quote]) -> int:
 
 async def save_days(tx: Transaction, symbol: str, bars: Sequence[Bar], source: Source) -> int:
     """Stores a history, oldest first, and its last day as the quote if nothing newer is known."""
-    changed = await daily_bars.save(tx, ((symbol, bar) for bar in bars))
-    a_year_before = bars[-1].day - timedelta(weeks=52)
+    return await save_history(tx, symbol, [StoredBar.of(bar) for bar in bars], source)
+
+
+async def save_history(
+    tx: Transaction, symbol: str, bars: Sequence[StoredBar], source: Source
+) -> int:
+    """As `save_days`, for days that are already in their stored form."""
+    changed = await daily_bars.save_history(tx, symbol, bars)
+    last = bars[-1].bar()
+    a_year_before = (last.day - timedelta(weeks=52)).isoformat()
     year = [bar for bar in bars if bar.day > a_year_before]
-    low, high = min(b.low or b.close for b in year), max(b.high or b.close for b in year)
+    low = from_ten_thousandths(min(bar.low or bar.close for bar in year))
+    high = from_ten_thousandths(max(bar.high or bar.close for bar in year))
     known = select(tables.quotes).where(tables.quotes.c.symbol == symbol)
-    if not any(row.day >= bars[-1].day and row.market_cap for row in await tx.execute(known)):
-        await save_quotes(tx, [Quote(symbol, bars[-1], source, year_low=low, year_high=high)])
+    if not any(row.day >= last.day and row.market_cap for row in await tx.execute(known)):
+        await save_quotes(tx, [Quote(symbol, last, source, year_low=low, year_high=high)])
     return changed

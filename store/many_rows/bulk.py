@@ -5,7 +5,7 @@ with the write lock held.
 """
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import TypeAlias
 
@@ -49,8 +49,7 @@ async def _insert(
 ) -> int:
     quote, stored = tx.dialect.identifier_preparer.quote, 0
     into = f"INSERT INTO {quote(table.name)} ({', '.join(map(quote, names))})"
-    for start in range(0, len(rows), _ROWS_IN_A_STATEMENT):
-        some = rows[start : start + _ROWS_IN_A_STATEMENT]
+    for some in _in_statements(rows):
         if tx.dialect.name == "sqlite":
             marks = ",".join([f"({','.join('?' * len(names))})"] * len(some))
             statement, given = f"{into} VALUES {marks}", tuple(chain.from_iterable(some))
@@ -62,3 +61,12 @@ async def _insert(
             given = (json.dumps(some),)
         stored += (await tx.exec_driver_sql(f"{statement} {on_conflict}", given)).rowcount
     return stored
+
+
+def _in_statements(rows: Sequence[Sequence[Stored]]) -> Iterator[Sequence[Sequence[Stored]]]:
+    """In few distinct lengths, since SQLite must compile each, which is slower than running it."""
+    start = 0
+    while left := len(rows) - start:
+        length = min(_ROWS_IN_A_STATEMENT, left - left % 100 or left)
+        yield rows[start : start + length]
+        start += length

@@ -1,6 +1,7 @@
 """`market import`."""
 
 import json
+import re
 from datetime import date
 from decimal import Decimal
 
@@ -62,6 +63,25 @@ def test_a_resaved_file_gives_the_same_days(resave):
 def test_an_unclear_file_is_refused_with_the_cause(content, reason):
     with pytest.raises(BadShape, match=reason):
         read_prices(content, TODAY, Tally())
+
+
+async def test_bad_price_files_among_good_ones_are_reported_in_order_and_not_counted(
+    program, tmp_path
+):
+    prices = tmp_path / "data" / "prices"
+    prices.mkdir(parents=True)
+    bad = DIRTY.replace("176", "many")
+    for symbol, content in {"A": bad, "B": DIRTY, "C": bad, "E": HEADER, "F": DIRTY}.items():
+        (prices / f"{symbol}.csv").write_text(content)
+    (prices / "D.csv").mkdir()
+    program.options["market"] = "stored"
+
+    code, report, errors = await program.shell("market", "import", tmp_path / "data")
+
+    assert (code, re.findall(r"(\w).csv was not loaded", errors)) == (1, ["A", "C", "D"])
+    assert "price days: 12 read, 6 dropped, 6 new or changed" in report
+    stored = program.sql("SELECT symbol, count(*) FROM prices GROUP BY symbol ORDER BY symbol")
+    assert stored == [("B", 3), ("F", 3)]
 
 
 async def test_a_second_import_changes_nothing_and_a_bad_file_stops_no_other(program, tmp_path):
