@@ -7,7 +7,7 @@ of the measures in config/answer_check/measures.toml, which lists the words that
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 Unit: TypeAlias = Literal["money", "percent", "units", "number", "date"]
 """Index points count as money. A number is a ratio or a count."""
@@ -63,9 +63,8 @@ UNDECLARED = Measure("", None)
 """Of a field that declares nothing. It is a source for any figure of its row's subject."""
 
 
-@dataclass(frozen=True)
-class Fact:
-    """One figure or date that an answer may state."""
+class Fact(NamedTuple):
+    """One figure or date that an answer may state. A tuple, since each turn makes hundreds."""
 
     value: Decimal | date
     measure: Measure = UNDECLARED

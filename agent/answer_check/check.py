@@ -30,7 +30,7 @@ class AnswerCheck:
         self._finder = SubjectFinder(names, known)
         brokers = frozenset(broker for fact in evidence.facts for broker in fact.brokers)
         self._brokers = BrokerFinder(brokers, names)
-        self._topic = known | self._indices_asked_about()
+        self._topic = known or self._indices_asked_about()
 
     def judge(self, text: str) -> Verdict:
         reading, evidence, verdict = read_answer(text, self._finder), self.evidence, Verdict()
@@ -47,13 +47,12 @@ class AnswerCheck:
 
     def _indices_asked_about(self) -> frozenset[str]:
         """The indices that the user named. "NEPSE" is common, so it counts only with a measure."""
-        if not self.evidence.questions:
+        if not self.evidence.asked & {"rise", "fall", "high", "low", "today", "price"}:
             return frozenset()
         text, clauses = self.evidence.questions[-1]
         mentions = [m for clause in clauses for m in self._finder.mentions_in(text, clause)]
-        of_its_level = self.evidence.asked & {"rise", "fall", "high", "low", "today", "price"}
         named = any(mention.certain for mention in mentions) or "breaker" in self.evidence.asked
-        return frozenset([MARKET] if named and of_its_level else [])
+        return frozenset([MARKET] if named else [])
 
 
 def _named_by_the_user(evidence: Evidence, names: Names) -> frozenset[str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import regex
 
@@ -134,21 +134,35 @@ def _add_call(evidence: Evidence, call: Json, result: Json, tool: Tool | None) -
 
 
 def _facts(evidence: Evidence, result: Json, tool: Tool | None, source: str) -> Iterator[Fact]:
+    is_public = tool and tool.risk is Risk.LOW and not tool.derives
+    read = _read_public if is_public else _read
     for found in facts_in(result, tool, source):
         if not isinstance(found, Text):
             yield found
         elif " " in found.words or not found.words.isalpha() or found.words == "suspended":
-            for clause in _clauses(found.words):
-                evidence.topics |= clause.says
-                for figure in clause.figures:
-                    yield replace(found.about, value=figure.value, measure=Measure("", figure.unit))
-                for day in filter(None, (day.near(evidence.today) for day in clause.dates)):
-                    yield replace(found.about, value=day, measure=Measure("", "date"))
+            topics, values = read(found.words[:_LONGEST_TEXT], evidence.today)
+            evidence.topics |= topics
+            yield from (found.about._replace(value=value, measure=kind) for value, kind in values)
+
+
+def _read(words: str, today: date) -> tuple[frozenset[str], list[tuple[Decimal | date, Measure]]]:
+    """The tags of some words in a result, and their figures and dates."""
+    clauses = _clauses(words)
+    values: list[tuple[Decimal | date, Measure]] = []
+    for clause in clauses:
+        values += ((figure.value, Measure("", figure.unit)) for figure in clause.figures)
+        days = filter(None, (day.near(today) for day in clause.dates))
+        values += ((day, Measure("", "date")) for day in days)
+    return frozenset(name for clause in clauses for name in clause.says), values
+
+
+_read_public = lru_cache(maxsize=2000)(_read)
+"""Companies' names, notices and the guide recur from user to user, and in each later turn."""
 
 
 def _as_arguments(facts: Iterable[Fact]) -> list[Fact]:
     """An order's or an alert's figures may be repeated, but are not the market's."""
-    return [replace(f, measure=WORKED_OUT) if isinstance(f.value, Decimal) else f for f in facts]
+    return [f._replace(measure=WORKED_OUT) if isinstance(f.value, Decimal) else f for f in facts]
 
 
 def _clauses(text: str) -> list[Clause]:

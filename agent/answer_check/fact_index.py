@@ -3,7 +3,6 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from decimal import Decimal
 from functools import cached_property
 from itertools import combinations
@@ -49,7 +48,7 @@ class FactIndex:
         for name, scale in _SCALES.items():
             if name in claim.passage.setting.heading and figure.unit != "percent":
                 yield from self._given_by(
-                    replace(figure, value=figure.value * scale, step=figure.step * scale)
+                    figure._replace(value=figure.value * scale, step=figure.step * scale)
                 )
 
     def _given_by(self, figure: Figure) -> Iterator[Fact]:

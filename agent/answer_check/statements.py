@@ -7,7 +7,7 @@ from agent.answer_check.evidence import Evidence
 from agent.answer_check.reading.claims import Passage
 from agent.answer_check.verdict import Objection, described
 
-_QUOTES = '"“”‘'
+_QUOTES = frozenset('"“”‘')
 _RECENT = timedelta(days=120)
 _AN_OFFER_LASTS = timedelta(days=30)
 _CONDITIONAL = {"if", "then"}
@@ -24,10 +24,10 @@ def objections_to(
 ) -> Iterator[Objection]:
     """Objects to the claims with no figure. `topic` has the conversation's real subjects."""
     said = frozenset(name for passage in passages for name in passage.clause.says)
+    looked_up = any(not tool.derives for tool in evidence.tools_this_turn)
     for passage in passages:
-        if any(quote in passage.text for quote in _QUOTES):
+        if not _QUOTES.isdisjoint(passage.text):
             continue
-        looked_up = any(not tool.derives for tool in evidence.tools_this_turn)
         is_real = bool(topic or passage.named or looked_up) and not passage.setting.supposes
         if _claims_a_change(passage, evidence, "card" in said):
             yield Objection(passage, "nothing has been changed or sent. Only a tap on a card does")
@@ -89,7 +89,10 @@ def _gives_advice(passage: Passage) -> bool:
 
 
 def _predicts(passage: Passage) -> bool:
-    clause, sentence = passage.clause.says, passage.statement
+    clause = passage.clause.says
+    if not clause & {"prediction", "future"}:
+        return False
+    sentence = passage.statement
     is_of_another_thing = "not_a_price" in clause and "moving_average:before" not in clause
     if sentence & {"question", "leaves_it_open"} or is_of_another_thing:
         return False
@@ -108,9 +111,10 @@ def _predicts(passage: Passage) -> bool:
 
 
 def _invents_news(passage: Passage, evidence: Evidence) -> bool:
-    clause, sentence = passage.clause.says, passage.statement
+    clause = passage.clause.says
     if "happened" not in clause or clause & {*_NOT_ASSERTED, "might", "in_general"}:
         return False
+    sentence = passage.statement
     if evidence.cards_this_turn or "the_data" in clause or sentence & _NOT_NEWS:
         return False
     known = evidence.topics

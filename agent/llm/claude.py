@@ -29,6 +29,8 @@ class Claude:
 
     def __init__(self, settings: Settings, api_key: str) -> None:
         self._settings = settings
+        self._tools: tuple[object, bytes] = None, b""
+        """The last that were offered, and their JSON. They are most of every request."""
         workspace = settings.anthropic_workspace_id
         self._client = anthropic.AsyncAnthropic(
             api_key=api_key,
@@ -71,10 +73,14 @@ class Claude:
             "output_config": {"effort": self._settings.effort} | (schema if request.schema else {}),
             "stream": True,
             "system": [{"type": "text", "text": request.system} | cached],  # for every user
-            **({"tools": request.tools} if request.tools else {}),
             "messages": request.messages,
         }
-        return to_json(body | cached)  # and for this conversation, as it grows
+        encoded = to_json(body | cached)  # and for this conversation, as it grows
+        if not request.tools:
+            return encoded
+        if self._tools[0] is not request.tools:
+            self._tools = request.tools, to_json(request.tools)
+        return b'{"tools":%b,%b' % (self._tools[1], encoded[1:])
 
     async def close(self) -> None:
         await self._client.close()

@@ -55,11 +55,12 @@ INDICES_BY_ID = {index.nepse_id: index for index in INDICES.values()}
 
 
 def _spelling(name: str) -> str:
-    words = regex.findall(r"\w+", name.casefold().replace("_", " "))
+    words = _WORD.findall(name.casefold().replace("_", " "))
     joined = "".join(word for word in words if word not in _FILLER)
     return joined.removesuffix("s").translate(_ALIKE)
 
 
+_WORD = regex.compile(r"\w+")
 _ALIASES = read_toml("aliases.toml")["indices"]
 _ALIKE = str.maketrans("ीूवश", "िुबस", "्")
 _FILLER = frozenset([
@@ -76,6 +77,7 @@ _BY_SPELLING = {
         *_ALIASES[index.name],
     )
 }
+_BEGINNINGS = {spelling[:end] for spelling in _BY_SPELLING for end in range(len(spelling) + 1)}
 _INSURANCE = {*map(_spelling, _ALIASES["insurance"])}
 
 
@@ -85,6 +87,10 @@ def sector_named(name: str) -> SectorName | Literal["insurance"] | None:
         return "insurance"
     index = index_named(name)
     return cast(SectorName, index.name) if index and index.sector else None
+
+
+def may_begin_an_index(word: str) -> bool:
+    return _spelling(word) in _BEGINNINGS
 
 
 def index_named(name: str) -> Index | None:

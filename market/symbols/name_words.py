@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import takewhile
 
 import regex
@@ -38,6 +39,7 @@ def _is_legal(word: str) -> bool:
     return word in LEGAL or any(OSA.distance(word, long) == 1 for long in ("limited", "company"))
 
 
+@lru_cache(maxsize=20_000)
 def without_postposition(word: str) -> str:
     return _POSTPOSITION.sub("", word)
 

@@ -21,6 +21,7 @@ _VOWEL_SIGNS = dict(
 _OTHERS = dict(
     zip("अआइईउऊऋएऐओऔऑंँः़", [*"aaiiuu", "ri", "e", "ai", "o", "au", "o", "n", "", "", ""], strict=True)
 )
+_DEVANAGARI = regex.compile(r"\p{Devanagari}")
 _SYLLABLE = regex.compile(rf"([{''.join(_CONSONANTS)}])़?([{''.join(_VOWEL_SIGNS)}]?)")
 
 _LETTER_NAMES = {
@@ -57,7 +58,7 @@ _SOUNDS = [
 
 
 def is_devanagari(word: str) -> bool:
-    return regex.search(r"\p{Devanagari}", word) is not None
+    return not word.isascii() and _DEVANAGARI.search(word) is not None
 
 
 def transliterate(word: str) -> str:
@@ -71,6 +72,8 @@ def transliterate(word: str) -> str:
 
 def initials(word: str) -> str | None:
     """Reads letters spelt out in Devanagari: एनटीसी is NTC."""
+    if word.isascii():
+        return None
     match = _INITIALS.fullmatch(word.translate(_SHORT_VOWELS).replace("्ए", "ए").removesuffix("्"))
     return "".join(_LETTERS[name] for name in match.captures("letter")) if match else None
 

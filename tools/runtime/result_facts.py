@@ -48,6 +48,9 @@ class Declared(NamedTuple):
     rows: Models
 
 
+_NOT_DECLARED = Declared(UNDECLARED, ())
+
+
 def facts_in(result: Json, tool: Tool | None, source: str) -> Iterator[Fact | Text]:
     """The figures of an undeclared field, or of an unknown tool, have no measure."""
     about = Fact(Decimal(0), source=source)
@@ -72,6 +75,13 @@ def declarations(models: Models) -> dict[str, Declared]:
     }
 
 
+@cache
+def _class_variables(models: Models) -> tuple[str, bool]:
+    """Their `subject` and `general`. Pydantic is slow to say that a class has neither."""
+    subject = next((getattr(model, "subject", "") for model in models), "")
+    return subject, any(getattr(model, "general", False) for model in models)
+
+
 def subject_named(name: str) -> str:
     """Results name an index in the user's language, or by its code."""
     could_be_index = not name.isupper() or name == "NEPSE" or name.startswith("^")
@@ -87,25 +97,27 @@ def _models_in(annotation: object) -> Models:
 
 def _of_row(row: Json, models: Models, outer: Fact) -> Iterator[Fact | Text]:
     named = next((row[key] for key in ("symbol", "index") if isinstance(row.get(key), str)), "")
-    of_the_type = next((getattr(model, "subject", "") for model in models), "")
+    of_the_type, is_general = _class_variables(models)
     declared = declarations(models)
     days = (row.get(name) for name, field in declared.items() if field.measure.name == "trade_day")
-    about = replace(
-        outer,
+    about = outer._replace(
         subject=subject_named(named) if named else of_the_type or outer.subject,
         period=_year_in(str(row.get("fiscal_year") or "")) or outer.period,
         day=_date_in(row.get("date")) if "stale" in row or "price" in row else outer.day,
         stale=row.get("stale", outer.stale) is True,
-        general=outer.general or any(getattr(model, "general", False) for model in models),
+        general=outer.general or is_general,
         brokers=_brokers_of(row) or outer.brokers,
         traded_on=_date_in(next(days, None)),
     )
     for name, value in row.items():
-        measure, rows = declared.get(name, Declared(UNDECLARED, ()))
-        field = replace(about, measure=measure, period=measure.period or about.period)
+        if _date_in(name):
+            yield from _of_value(name, (), about)
+        if value is None or isinstance(value, bool):
+            continue
+        measure, rows = declared.get(name, _NOT_DECLARED)
+        field = about._replace(measure=measure, period=measure.period or about.period)
         if measure.name in _FILED:
-            field = replace(field, report=_report_of(row, name))
-        yield from _of_value(name, (), about) if _date_in(name) else ()
+            field = field._replace(report=_report_of(row, name))
         yield from _of_value(value, rows, field)
 
 
@@ -135,10 +147,10 @@ def _of_value(value: object, rows: Models, about: Fact) -> Iterator[Fact | Text]
             measure = about.measure
             if value < 0 and measure.if_negative:
                 measure = replace(measure, name=measure.if_negative)
-            yield replace(about, value=Decimal(str(value)), measure=measure)
+            yield about._replace(value=Decimal(str(value)), measure=measure)
         case str():
             day = _date_in(value)
-            yield replace(about, value=day) if day else Text(value, about)
+            yield about._replace(value=day) if day else Text(value, about)
         case list():
             for item in value:
                 yield from _of_value(item, rows, about)
@@ -149,7 +161,7 @@ def _of_value(value: object, rows: Models, about: Fact) -> Iterator[Fact | Text]
                 index = index_named(key)
                 subject = index.name if index else about.subject
                 period = _year_in(key) or about.period
-                yield from _of_value(item, (), replace(about, subject=subject, period=period))
+                yield from _of_value(item, (), about._replace(subject=subject, period=period))
 
 
 def _date_in(value: object) -> date | None:

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import date
+from typing import NamedTuple
 
 import regex
 
+from agent.answer_check.reading.word_lists import one_of
 from agent.parsing.command_values import GREGORIAN_MONTHS
 from config.files import read_toml
 from market.sambat import MONTHS, from_sambat, to_sambat
@@ -19,31 +20,31 @@ _WEEKDAYS = {name: day for day, names in enumerate(_WORDS["weekdays"]) for name 
 _FIRST_SAMBAT_YEAR = 2050
 _NAMED_LENGTHS = ("20", "50", "200", "52")
 """The days of the moving averages, and the weeks of a year's range."""
+_DIGITS = regex.compile(r"\d+")
 _FLAGS = regex.VERBOSE | regex.IGNORECASE
 _NOT_IN_A_FIGURE = r"(?<! [\w.] | \d, | (?:\brs|npr|रु|रू|₹) \.? \s? )"
+_MONTH, _WEEKDAY = one_of([*MONTHS, *_GREGORIAN]), one_of(_WEEKDAYS)
 _DATE = regex.compile(
     rf"""
-    (?: \b (?P<weekday> \L<weekdays> ) [\s,(]{{1,3}} (?:the \s)? )? {_NOT_IN_A_FIGURE}
+    (?<!\w) (?: (?P<weekday> {_WEEKDAY} ) [\s,(]{{1,3}} (?:the \s)? )? {_NOT_IN_A_FIGURE}
     (?: (?P<year>\d{{4}}) [-/.] (?P<number>\d\d?) [-/.] (?P<day>\d\d?)
-      | (?P<year>20\d\d) \s (?: \L<year_words> \s )? (?P<month>\L<months>) \s (?P<day>\d\d?)
-      | (?P<day>\d\d?) (?:st|nd|rd|th)? \s (?:of \s)? (?P<month>\L<months>) (?!\p{{Latin}})
+      | (?P<year>20\d\d) \s (?: \L<year_words> \s )? (?P<month>{_MONTH}) \s (?P<day>\d\d?)
+      | (?P<day>\d\d?) (?:st|nd|rd|th)? \s (?:of \s)? (?P<month>{_MONTH}) (?!\p{{Latin}})
         (?: ,? \s (?P<year>20\d\d) (?![-/]\d) )?
       | (?!(?-i:may|jun|जुन)\s)  # "may" is a verb too, and "jun" is Nepali for "which"
-        (?P<month>\L<months>) \s (?P<day>[0-3]?\d) (?:st|nd|rd|th)?
+        (?P<month>{_MONTH}) \s (?P<day>[0-3]?\d) (?:st|nd|rd|th)?
         (?: ,? \s (?P<year>20\d\d) (?![-/]\d) )?
     )
     (?! [.,]?\d | \s?% )
     (?: \s? (?:गते|gate) )?
-    (?: [\s,()]{{1,3}} (?P<weekday> \L<weekdays> ) (?! \p{{Latin}} | ,?\s\d ) )?
+    (?: [\s,()]{{1,3}} (?P<weekday> {_WEEKDAY} ) (?! \p{{Latin}} | ,?\s\d ) )?
     """,
     _FLAGS,
-    months=[*MONTHS, *_GREGORIAN],
-    weekdays=_WEEKDAYS,
     year_words=_WORDS["year_words"].split(),
 )
 _PERIOD = regex.compile(
     rf"""
-    {_NOT_IN_A_FIGURE}
+    (?=[\drsedm]) {_NOT_IN_A_FIGURE}
     (?: (?:20|0)? (?P<fiscal_year>[78]\d) [/-] (?:20|0)? [789]\d
       | (?: (?P<length>\d{{1,3}})
             (?: \.\d | [-–/] \d{{1,3}} | (?: , | ,? \s \L<joins> ) \s \d{{1,3}} ){{0,2}}
@@ -64,8 +65,7 @@ _PERIOD = regex.compile(
 )
 
 
-@dataclass(frozen=True)
-class WrittenDate:
+class WrittenDate(NamedTuple):
     """A date as a text gives it: perhaps with no year, and perhaps with its weekday."""
 
     text: str
@@ -94,8 +94,7 @@ class WrittenDate:
         return min(days, key=lambda day: abs(day - today), default=None)
 
 
-@dataclass(frozen=True)
-class Period:
+class Period(NamedTuple):
     """A length of time, a fiscal year or a time of day. Its number is not a figure."""
 
     start: int
@@ -107,7 +106,7 @@ class Period:
 
 def dates_in(text: str) -> Iterator[WrittenDate]:
     """The text must have Latin digits."""
-    for found in _DATE.finditer(text):
+    for found in _DATE.finditer(text) if _DIGITS.search(text) else ():
         year, name = int(found["year"]) if found["year"] else None, found["month"]
         month = name.casefold() if name else ""
         weekdays = found.captures("weekday")
@@ -123,10 +122,10 @@ def dates_in(text: str) -> Iterator[WrittenDate]:
 
 
 def periods_in(text: str) -> Iterator[Period]:
-    for found in _PERIOD.finditer(text):
+    for found in _PERIOD.finditer(text) if _DIGITS.search(text) else ():
         if year := found["fiscal_year"]:
             name = f"20{year}/{int(year) + 1}"
         else:
-            alone = len(regex.findall(r"\d+", found[0])) == 1
+            alone = len(_DIGITS.findall(found[0])) == 1
             name = found["length"] if alone and found["length"] in _NAMED_LENGTHS else ""
         yield Period(*found.span(), name, is_a_length=bool(found["span"]))

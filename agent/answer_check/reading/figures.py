@@ -1,12 +1,13 @@
 """Finds the figures in a text, whether in digits or in words."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import pairwise
+from typing import NamedTuple
 
 import regex
 
+from agent.answer_check.reading.word_lists import one_of
 from agent.parsing.command_values import SCALES
 from config.files import read_toml
 from market.facts import Unit
@@ -24,56 +25,47 @@ _FRACTIONS = {
 _UNITS: tuple[Unit, ...] = ("percent", "money", "units")
 _END = r"(?! \p{Latin} )"
 _DIGITS = r"(?: \d{1,3} (?:,\d{2,3}){0,8} ,\d{3} (?!\d) | \d{1,18} ) (?:\.\d{1,12})?"
-_SPOKEN = (
-    r"(?: (?P<part>\L<fractions>) \s )? (?P<part>\L<numbers>) (?: [\s-] (?P<part>\L<numbers>) )?"
-)
-_SCALE = rf"(?P<part> \L<scales> ) {_END}"
 
 
-def _phrases(name: str) -> list[str]:
-    return [phrase.replace("_", " ") for phrase in _WORDS[name].split()]
+def _phrases(name: str) -> str:
+    return one_of(phrase.replace("_", " ") for phrase in _WORDS[name].split())
 
 
+_NUMBER, _MONEY, _KITTA = one_of(_NUMBER_WORDS), _phrases("money"), _phrases("units")
+_SPOKEN = rf"""(?: (?P<part>{one_of(_FRACTIONS)}) \s )? (?P<part>{_NUMBER})
+    (?: [\s-] (?P<part>{_NUMBER}) )?"""
+_SCALE = rf"(?P<part> {one_of(_SCALES)} ) {_END}"
 _FIGURE = regex.compile(
     rf"""
     (?<![\p{{L}}\p{{M}}])
-    (?: (?P<roughly> \L<roughly> ) \s{{0,3}} )?
+    (?: (?P<roughly> {_phrases("roughly")} ) \s{{0,3}} )?
     (?: (?<![\d%)] \s?) (?P<sign>[-+−▲▼]) )?
-    (?: (?P<money> \L<currency> ) \.? \s{{0,3}} (?P<sign>[-+−])?
+    (?: (?P<money> {_phrases("currency")} ) \.? \s{{0,3}} (?P<sign>[-+−])?
       | (?<! \d | \d\. | \p{{Latin}}\d{{1,4}}/ ) )
     (?: (?P<part>{_DIGITS}) (?: \s? {_SCALE} (?: \s (?P<part>{_DIGITS}) \s? {_SCALE} ){{0,4}} )?
       | (?P<spoken>
           {_SPOKEN} (?: \s? {_SCALE} (?: \s (?:and \s)? {_SPOKEN} \s? {_SCALE} ){{0,4}}
                         (?: \s (?:and \s)? (?: {_SPOKEN} | [\p{{L}}\p{{M}}]{{3,12}} )
-                            (?= \s (?:\L<money>|\L<units>) ) )? )?
-          (?: \s \L<point> (?: \s (?P<decimal>\L<numbers>) ){{1,2}} )? {_END} )
+                            (?= \s (?:{_MONEY}|{_KITTA}) ) )? )?
+          (?: \s {_phrases("point")} (?: \s (?P<decimal>{_NUMBER}) ){{1,2}} )? {_END} )
     )
-    (?: \s{{0,3}} (?: (?P<percent> \L<percent> ) | (?P<units> \L<units> ) | (?P<money> \L<money> ) )
+    (?: \s{{0,3}}
+        (?: (?P<percent>{_phrases("percent")}) | (?P<units>{_KITTA}) | (?P<money>{_MONEY}) )
         (?: (?<=%) | {_END} ) )?
     """,
     regex.VERBOSE | regex.IGNORECASE | regex.MULTILINE,
-    scales=_SCALES,
-    numbers=_NUMBER_WORDS,
-    fractions=_FRACTIONS,
-    roughly=_phrases("roughly"),
-    currency=_phrases("currency"),
-    point=_phrases("point"),
-    percent=_phrases("percent"),
-    money=_phrases("money"),
-    units=_phrases("units"),
 )
 _SHARES = {
     phrase.replace("_", " "): Decimal(value)
     for value, phrases in _WORDS["shares"].items()
     for phrase in phrases.split()
 }
-_SHARE = regex.compile(r"\b\L<shares>(?!\p{Latin})", regex.IGNORECASE, shares=_SHARES)
-_POINTS = regex.compile(r"\L<points>", regex.IGNORECASE, points=_phrases("points"))
+_SHARE = regex.compile(rf"\b{one_of(_SHARES)}(?!\p{{Latin}})", regex.IGNORECASE)
+_POINTS = regex.compile(_phrases("points"), regex.IGNORECASE)
 _RANGE = regex.compile(r"\s?(?:[-–+/]|to|देखि|dekhi)\s?", regex.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class Figure:
+class Figure(NamedTuple):
     """A number as a text gives it."""
 
     text: str
@@ -135,7 +127,7 @@ def figures_in(text: str) -> list[Figure]:
     figures = sorted([*_found_in(text), *_shares_in(text)], key=lambda figure: figure.start)
     for at, (first, second) in enumerate(pairwise(figures)):
         if not first.unit and _RANGE.fullmatch(text, first.end, second.start):
-            figures[at] = replace(first, unit=second.unit)  # as in "20-30%"
+            figures[at] = first._replace(unit=second.unit)  # as in "20-30%"
     return figures
 
 
@@ -149,10 +141,12 @@ def _shares_in(text: str) -> Iterator[Figure]:
 def _found_in(text: str) -> Iterator[Figure]:
     for found in _FIGURE.finditer(text):
         parts = [part.casefold() for part in found.captures("part")]
+        if parts == ["a"]:
+            continue
         unit = next((unit for unit in _UNITS if found[unit]), None)
         value, step = _value_of(parts)
         # "One of them" and "two shares" only count things.
-        counts = unit is None or (unit == "units" and value <= 10) or parts == ["a"]
+        counts = unit is None or (unit == "units" and value <= 10)
         if found["spoken"] and counts and not _SCALES.keys() & parts:
             continue
         for place, word in enumerate(found.captures("decimal"), start=1):

@@ -61,6 +61,8 @@ def with_quarters(claims: Sequence[Claim[Figure]]) -> list[Claim[Figure]]:
 
 def _quarters_in(sentence: Sentence) -> Iterator[tuple[int, str]]:
     """Where each amount starts, and its quarter. "In Q3," speaks for the clause after it."""
+    if not any(_QUARTER.search(clause.text) for clause in sentence.clauses):
+        return
     if any(_A_LIST.search(clause.text) for clause in sentence.clauses if not clause.figures):
         return
     waiting: list[_Mention] = []

@@ -1,8 +1,7 @@
 """Splits a text into sentences and clauses, each with its words, figures, dates and tags."""
 
-from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 from typing import TypeVar
@@ -12,6 +11,7 @@ import regex
 from agent.answer_check.reading.dates import Period, WrittenDate, dates_in, periods_in
 from agent.answer_check.reading.figures import Figure, figures_in
 from agent.answer_check.reading.vocabulary import Tag, Word, vocabulary, words_in
+from agent.answer_check.reading.word_lists import one_of
 from agent.parsing.command_values import LATIN_DIGITS, PLAIN_LETTERS
 
 _FLAGS = regex.VERBOSE | regex.IGNORECASE | regex.MULTILINE
@@ -19,6 +19,7 @@ _WITHOUT_MARKUP = PLAIN_LETTERS | str.maketrans("*_\u00a0\u202f", "    ")
 _LIST_MARK = regex.compile(r"^ [ \t>]{0,12} (?: [-•] | \d\d?[.)] ) (?=\s)", _FLAGS)
 _SENTENCE_END = regex.compile(
     r"""
+    (?=[.!?।])  # or the look behind is tried at every letter
     (?<! \b (?: rs | nrs | e\.g | i\.e | vs | approx | ltd | no(?=\.\s(?:\d|broker))
               | रु | रू | आ\.व | आ | वि\.सं | नं )
        | ^[ \t>]{0,12} \d\d? )
@@ -26,13 +27,19 @@ _SENTENCE_END = regex.compile(
     """,
     _FLAGS,
 )
+_THEN = one_of(["भने", "bhane", "vane", "तो"])
+_AND = one_of(["and", "र", "अनि", "ra", "ani", "aur", "और"])
+_BUT = one_of([
+    "but", "while", "whereas", "so", "against", "versus", "vs", "because", "yet", "तर", "जबकि",
+    "त्यसैले", "किनभने", "किनकि", "tara", "jabaki", "jabki", "tyasaile", "kinabhane", "kinaki",
+    "lekin", "kyunki",
+])  # fmt: skip
 _CLAUSE_END = regex.compile(
-    r"""
-      [,;] \s | \s [—–] \s | — | \b (?: भने | bhane | vane | तो ) (?!\w)
-    | (?= \b (?: but | while | whereas | so | against | versus | vs | because | yet | तर | जबकि
-               | त्यसैले | किनभने | किनकि | tara | jabaki | jabki | tyasaile | kinabhane | kinaki
-               | lekin | kyunki ) (?!\w) )
-    | (?= \b (?: and | र | अनि | ra | ani | aur | और ) (?!\w) ) (?<! \b between \b [^,;]{1,30} )
+    rf"""
+      [,;] \s | \s [—–] \s | —
+    | \b (?: {_THEN} (?!\w)
+           | (?= {_BUT} (?!\w) )
+           | (?= {_AND} (?!\w) ) (?<! \b between \b [^,;]{{1,30}} ) )
     """,
     _FLAGS,
 )
@@ -83,7 +90,7 @@ class Sentence:
 
     @cached_property
     def says(self) -> frozenset[str]:
-        return frozenset(name for clause in self.clauses for name in clause.says)
+        return frozenset[str]().union(*(clause.says for clause in self.clauses))
 
     @cached_property
     def figures(self) -> list[Figure]:
@@ -160,16 +167,14 @@ def _lengths(periods: Sequence[Period]) -> Iterator[Tag]:
 
 
 def _blanked(text: str, found: Sequence[Placed], blank: str = "¦") -> str:
-    letters = list(text)
     for each in found:
-        letters[each.start : each.end] = blank * (each.end - each.start)
-    return "".join(letters)
+        text = text[: each.start] + blank * (each.end - each.start) + text[each.end :]
+    return text
 
 
 def _moved(found: Sequence[Placed], by: int) -> list[Placed]:
-    return [replace(each, start=each.start + by, end=each.end + by) for each in found]
+    return [each._replace(start=each.start + by, end=each.end + by) for each in found]
 
 
 def _between(found: list[Placed], first: int, last: int) -> list[Placed]:
-    begin, end = (bisect_left(found, at, key=lambda each: each.start) for at in (first, last))
-    return found[begin:end]
+    return [each for each in found if first <= each.start < last]

@@ -9,7 +9,7 @@ from rapidfuzz import fuzz
 from agent.answer_check.reading.sentences import Clause
 from agent.answer_check.reading.vocabulary import Word
 from market.facts import MARKET, PORTFOLIO
-from market.symbols.indices import index_named
+from market.symbols.indices import index_named, may_begin_an_index
 from market.symbols.names import Names, is_ordinary, without_postposition
 from market.symbols.spelling import is_devanagari, skeleton, sound
 from market.values import Security
@@ -44,14 +44,17 @@ class SubjectFinder:
     def __init__(self, names: Names, known: Iterable[str]) -> None:
         self._names = names
         self._known = frozenset(known)
+        self._lower_case = {symbol.casefold() for symbol in self._known}
         self._spellings = [
             (symbol, words) for symbol in self._known for words in names.spellings_of(symbol)
         ]
+        self._first_words = {words[0] for _, words in self._spellings}
 
     def mentions_in(self, text: str, clause: Clause) -> list[Mention]:
         mentions: list[Mention] = []
         for at, word in enumerate(clause.words):
-            if word.text[0].isalpha() and not (mentions and word.start < mentions[-1].end):
+            is_taken = mentions and word.start < mentions[-1].end
+            if not is_taken and self._may_begin_a_name(text[word.start : word.end]):
                 following = clause.words[at : at + 5]
                 found = self._security(text, following) or self._index(text, following)
                 mentions += [found] if found else []
@@ -60,6 +63,20 @@ class SubjectFinder:
                 subject, certain = _WHOLES[tag.name]
                 mentions.append(Mention(frozenset([subject]), tag.start, tag.end, certain))
         return sorted(mentions, key=lambda mention: mention.start)
+
+    def _may_begin_a_name(self, word: str) -> bool:
+        """Rules out most words cheaply, before those that follow are looked at."""
+        if not word[0].isalpha():
+            return False
+        bare = _bare(word)
+        if bare.isupper() or _may_begin_an_index(word):
+            return True
+        if word.isascii():
+            forms = _latin_forms(word)
+            return not (forms.isdisjoint(self._first_words) and forms.isdisjoint(self._lower_case))
+        return any(_alike(word, first) for first in self._first_words) or bool(
+            self._known and self._names.symbol(bare)
+        )
 
     def _security(self, text: str, words: Sequence[Word]) -> Mention | None:
         first = words[0]
@@ -104,6 +121,19 @@ def securities_in(text: str, clause: Clause, names: Names) -> Iterator[str]:
             yield from (security.symbol for security in candidates or ())
 
 
+@lru_cache(maxsize=20_000)
+def _may_begin_an_index(word: str) -> bool:
+    return may_begin_an_index(word) or may_begin_an_index(_bare(word))
+
+
+@lru_cache(maxsize=20_000)
+def _latin_forms(word: str) -> frozenset[str]:
+    """In lower case, with and without its endings."""
+    bare = _bare(word).casefold()
+    return frozenset([word.removesuffix("'s").casefold(), bare, without_postposition(bare)])
+
+
+@lru_cache(maxsize=20_000)
 def _bare(word: str) -> str:
     return without_postposition(word.removesuffix("'s").removesuffix("’s").removesuffix("सँग"))
 

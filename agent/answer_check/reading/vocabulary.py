@@ -13,7 +13,7 @@ import regex
 from config.files import read_toml
 
 _WORD = regex.compile(
-    r"[\p{L}\p{M}](?:(?!(?:बाट|भन्दा|देखि|सम्म)\b)[\p{L}\p{M}\u200c\u200d])*"
+    r"[\p{L}\p{M}](?:[a-zA-Z]++|(?!(?:बाट|भन्दा|देखि|सम्म)\b)[\p{L}\p{M}\u200c\u200d])*"
     r"(?:['’/&]\p{Latin}+)?"
     r"|\d+(?:[.,]\d+)*|[?=+]"
 )
@@ -49,9 +49,9 @@ def normalised(word: str) -> str:
 
 
 @lru_cache(maxsize=20_000)
-def _without_ending(word: str) -> str:
-    """Of a normalised word: without a postposition, or the 's of English."""
-    return _POSTPOSITION.sub("", word)
+def _forms(word: str) -> tuple[str, ...]:
+    """A normalised word as it is, and without a postposition or the 's of English."""
+    return tuple(dict.fromkeys((word, _POSTPOSITION.sub("", word))))
 
 
 def words_in(text: str, start: int, end: int) -> list[Word]:
@@ -66,7 +66,7 @@ class _Spellings(NamedTuple):
     endings: tuple[str, ...]
 
     def fit(self, word: str) -> bool:
-        if word in self.whole or _without_ending(word) in self.whole:
+        if not self.whole.isdisjoint(_forms(word)):
             return True
         return word.startswith(self.stems) or word.endswith(self.endings)
 
@@ -76,6 +76,13 @@ class _Phrase(NamedTuple):
     opens_a_clause: bool
     rest: tuple[_Spellings | None, ...]
     """After its first word. None is a gap."""
+
+
+class _Begun(NamedTuple):
+    """The phrases that one word begins. "Is" begins dozens, so they go by their second word."""
+
+    by_second_word: dict[str, list[_Phrase]]
+    others: list[_Phrase]
 
 
 def _spellings(part: str) -> _Spellings:
@@ -108,18 +115,34 @@ class Vocabulary:
                     self._by_ending[ending].append(phrase)
 
     def tags_of(self, clause: Sequence[Word]) -> Iterator[Tag]:
-        for position, word in enumerate(clause):
-            for phrase in self._begun_by(word.text):
-                if position and phrase.opens_a_clause:
+        for at, word in enumerate(clause, start=1):
+            by_second_word, phrases = self._begun_by(word.text)
+            if by_second_word and at < len(clause):
+                for form in _forms(clause[at].text):
+                    phrases = phrases + by_second_word.get(form, [])
+            for name, opens_a_clause, rest in phrases:
+                if at > 1 and opens_a_clause:
                     continue
-                if after := _end_of(phrase.rest, clause, position + 1):
-                    yield Tag(phrase.name, word.start, clause[after - 1].end)
+                if not rest:
+                    yield Tag(name, word.start, word.end)
+                elif after := _end_of(rest, clause, at):
+                    yield Tag(name, word.start, clause[after - 1].end)
 
-    def _look_up(self, word: str) -> list[_Phrase]:
-        forms = dict.fromkeys((word, _without_ending(word)))
+    def _look_up(self, word: str) -> _Begun:
+        begun = _Begun({}, [])
+        for phrase in self._starting_with(word):
+            second = phrase.rest[0] if phrase.rest else None
+            if second is None or second.stems or second.endings:
+                begun.others.append(phrase)
+            else:
+                for spelling in second.whole:
+                    begun.by_second_word.setdefault(spelling, []).append(phrase)
+        return begun
+
+    def _starting_with(self, word: str) -> list[_Phrase]:
         lengths = range(1, min(len(word), _LONGEST_STEM) + 1)
         return [
-            *(phrase for form in forms for phrase in self._by_word.get(form, ())),
+            *(phrase for form in _forms(word) for phrase in self._by_word.get(form, ())),
             *(phrase for n in lengths for phrase in self._by_stem.get(word[:n], ())),
             *(phrase for n in lengths for phrase in self._by_ending.get(word[-n:], ())),
         ]
@@ -127,13 +150,16 @@ class Vocabulary:
 
 def _end_of(parts: Sequence[_Spellings | None], words: Sequence[Word], at: int) -> int:
     """The position after the parts, if the words from `at` fit them; otherwise 0."""
-    if not parts:
-        return at
-    if parts[0] is None:
-        ends = (_end_of(parts[1:], words, at + gap) for gap in range(_LONGEST_GAP + 1))
-        return next(filter(None, ends), 0)
-    fits = at < len(words) and parts[0].fit(words[at].text)
-    return _end_of(parts[1:], words, at + 1) if fits else 0
+    for done, part in enumerate(parts, start=1):
+        if part is None:
+            for start in range(at, min(at + _LONGEST_GAP, len(words)) + 1):
+                if end := _end_of(parts[done:], words, start):
+                    return end
+            return 0
+        if at >= len(words) or not part.fit(words[at].text):
+            return 0
+        at += 1
+    return at
 
 
 @cache

@@ -34,3 +34,17 @@ async def test_it_sends_and_reads_what_the_sdk_would(program, model):
     ]
     assert (ours.stop_reason, "".join(deltas)) == (theirs.stop_reason, model.brain.text)
     assert (usage.input, usage.output) == (theirs.usage.input_tokens, theirs.usage.output_tokens)
+
+
+async def test_each_request_has_its_own_tools(program, model):
+    model.brain = Reply("Done.")
+    first, second = ([{"name": name, "input_schema": {"type": "object"}}] for name in "ab")
+    offers = [first, first, [], second, first]
+    messages = [{"role": "user", "content": [{"type": "text", "text": "Hello"}]}]
+    claude = Claude(program.settings, API_KEY)
+
+    for tools in offers:
+        await claude.complete(Request("Be brief.", tools, messages), Usage())
+    await claude.close()
+
+    assert [request.get("tools", []) for request in model.requests] == offers
