@@ -113,6 +113,25 @@ async def test_one_holding_shows_who_has_it_and_since_when(program):
     assert "no account “kaka”" in await program.say("/portfolio kaka")
 
 
+async def test_a_symbol_and_accounts_need_no_word_between_them(program):
+    for account, units in (("aama", 10), ("thulo buwa", 5), ("didi", 2)):
+        await buy(program, account, units)
+    expected = {
+        "NABIL aama": "NABIL: 10 ×",
+        "ama nabil bank": "NABIL: 10 ×",
+        "NABIL thulo buwa": "NABIL: 5 ×",
+        "thulo buwa, nabil": "NABIL: 5 ×",
+        "NABIL aama, didi": "NABIL: 12 ×",
+        "NABIL all": "NABIL: 17 ×",
+        "NABIL kaka": "no account “kaka”",
+        "sano kaka": "no account “sano kaka”",
+    }
+
+    answers = {typed: await program.say(f"/portfolio {typed}") for typed in expected}
+
+    assert {typed: said for typed, said in answers.items() if expected[typed] not in said} == {}
+
+
 async def test_a_long_portfolio_is_brief_and_its_buttons_order_it(bot):
     for symbol, price in (("NABIL", 600), ("NTC", 100), ("=AAA", 100), ("=BBB", 100)):
         await bot.command(f"bought {1000 if symbol == 'NABIL' else 10} {symbol} {price} hijo")

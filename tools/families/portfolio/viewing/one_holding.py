@@ -12,7 +12,6 @@ from market import facts
 from market.board import Stamp
 from messaging.words import Phrase, Words
 from portfolio import ledger
-from portfolio.account_names import existing
 from portfolio.books import Reference
 from portfolio.entries import LONG_AGO, Entry, Kind, Source
 from portfolio.rows import Row
@@ -122,19 +121,31 @@ async def account_and_symbol(
         except Refusal:
             if meant := await _symbol_meant(context, account):
                 return None, meant
-            for name, rest in _account_at_either_end(account, known):
-                if meant := await _symbol_meant(context, rest):
-                    return name, meant
+            if both := await _account_beside_symbol(context, account, known):
+                return both
             raise
     return account, None
 
 
-def _account_at_either_end(text: str, known: Sequence[str]) -> Iterator[tuple[str, str]]:
-    """The account and the other words of "NABIL aama" or "aama NABIL"."""
-    words = text.split()
-    for name, rest in ((words[-1], words[:-1]), (words[0], words[1:])) if words[1:] else ():
-        if found := existing(name.casefold(), known):
-            yield found, " ".join(rest)
+async def _account_beside_symbol(
+    context: Personal, text: str, known: Sequence[str]
+) -> tuple[str, str] | None:
+    """Reads "NABIL thulo buwa" or "aama, didi NABIL". A refusal names only the unknown account."""
+    words, unknown = text.split(), None
+    for cut in range(1, len(words)):
+        first, last = (" ".join(part).strip(", ") for part in (words[:cut], words[cut:]))
+        for name, rest in ((last, first), (first, last)) if first and last else ():
+            try:
+                accounts = accounts_meant(name, known)
+            except Refusal as refusal:
+                if rest.upper() in context.exchange.last_known.securities:
+                    unknown = unknown or refusal
+                continue
+            if symbol := await _symbol_meant(context, rest):
+                return name if accounts[1:] else accounts[0], symbol
+    if unknown:
+        raise unknown
+    return None
 
 
 async def _symbol_meant(context: Personal, text: str) -> str | None:
