@@ -2,11 +2,12 @@
 
 from datetime import date
 from random import Random
+from types import SimpleNamespace
 
 import pytest
 
 from agent.parsing.command_values import only_rupees
-from agent.parsing.names import shorten_numbered_names
+from agent.parsing.names import shorten_numbered_names, split_names
 from agent.parsing.periods import take_periods
 from market.symbols.names import Ambiguous, Stray
 from tests.harness import text_of
@@ -107,6 +108,20 @@ async def test_every_command_reads_a_name_the_same_way(program, calls, name, sym
             [call] = calls
             assert "compare_with" not in call
             assert real_names().find(call["symbol"]).symbol == symbol, line
+
+
+@pytest.mark.parametrize(
+    ("text", "symbols"),
+    [
+        ("sanima gic", ["SGIC"]),
+        ("sanima gic vs nabil", ["SGIC", "NABIL"]),
+        ("sanima nabil", ["SANIMA", "NABIL"]),
+    ],
+)
+def test_a_name_that_is_made_of_two_symbols_stays_one_name(text, symbols):
+    board = SimpleNamespace(securities={s.symbol: s for s in real_securities()}, names=real_names())
+
+    assert [board.names.find(name).symbol for name in split_names(text, board)] == symbols
 
 
 @pytest.mark.parametrize(
