@@ -95,7 +95,8 @@ def _comparison(figure: Figure, chart: Comparison) -> None:
 
 def _amounts(figure: Figure, chart: Amounts) -> None:
     axes = add_panel(figure, 0.13, 0.65)
-    axes.set_position((0.04, 0.13, 0.76, 0.65))  # room for amounts in crores
+    height = 0.6 if chart.part_of_value else 0.65  # its legend takes a second row
+    axes.set_position((0.04, 0.13, 0.76, height))  # room for amounts in crores
     for line, colour, width, steps in (
         (chart.value, LINES[0], 2.0, "default"),
         (chart.invested, FAINT, 1.3, "steps-post"),
@@ -105,13 +106,17 @@ def _amounts(figure: Figure, chart: Amounts) -> None:
             places = [day.toordinal() for day, _ in line.points]
             amounts = [amount for _, amount in line.points]
             axes.plot(places, amounts, color=colour, lw=width, drawstyle=steps, label=line.label)
+    if part := chart.part_of_value:
+        places = [day.toordinal() for day, _ in part.points]
+        amounts = [amount for _, amount in part.points]
+        axes.plot(places, amounts, color=LINES[0], lw=1.6, ls=(0, (2, 1)), label=part.label)
     days = [day for day, _ in chart.value.points]
     date_ticks(axes, [day.toordinal() for day in days], days)
     axes.margins(x=0.01)
     figure.legend(
         loc="upper left",
         bbox_to_anchor=(0.02, 0.87),
-        ncols=3,
+        ncols=2 if part else 3,
         frameon=False,
         fontsize=12,
         handlelength=1,

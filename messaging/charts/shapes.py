@@ -111,6 +111,8 @@ class Amounts:
     invested: Line
     benchmark: Line
     """It may have no points."""
+    part_of_value: Line | None = None
+    """Drawn dashed, on days when only a part of the value is known."""
 
 
 @dataclass(frozen=True)

@@ -53,6 +53,8 @@ class Point(NamedTuple):
     invested: Decimal
     """The opening value and all that was paid since, less all that came back."""
     in_index: Decimal | None
+    priced_value: Decimal | None = None
+    """The worth of the holdings that have a price. None if something is held, and none has."""
 
 
 @dataclass
@@ -75,6 +77,8 @@ class Measured:
     index_closing: Decimal | None = None
     index_xirr_percent: Decimal | None = None
     points: list[Point] = field(default_factory=list)
+    unpriced_in_chart: set[str] = field(default_factory=set)
+    """Held on one of the chart's days, before its first known price."""
 
 
 def close_on(closes: Closes, day: date) -> Decimal | None:
@@ -135,44 +139,64 @@ def measure(
     result.xirr_percent = xirr_percent([*flows, (end, result.closing)])
 
     days = sorted({result.start, end, *(day for day in chart_days if result.start < day < end)})
-    values = zip(*(_values(before, own, market, days) for before, own in counted), strict=True)
-    result.points = [*_points(days, [*map(_total, values)], flows, market.index)]
+    held = zip(*(_units(before, own, days) for before, own in counted), strict=True)
+    values = [_value(units, market, day) for day, units in zip(days, held, strict=False)]
+    result.points = [*_points(days, values, flows, market.index)]
+    result.unpriced_in_chart = {symbol for value in values for symbol in value.unpriced}
     if result.points and (in_index := result.points[-1].in_index) is not None:
         result.index_closing = two_places(in_index)
         result.index_xirr_percent = xirr_percent([*flows, (end, in_index)])
     return result
 
 
-def _total(values: Sequence[Decimal | None]) -> Decimal | None:
-    return None if None in values else sum(filter(None, values), _ZERO)
+class _Value(NamedTuple):
+    """What the holdings with a price were worth on a day, and the symbols of the others."""
+
+    priced: Decimal
+    unpriced: set[str]
 
 
-def _values(
-    opening: Mapping[str, Decimal], moves: Sequence[Move], market: Market, days: Sequence[date]
-) -> Iterator[Decimal | None]:
-    """One investment's worth on each day, or None until it has a price."""
+def _value(investments: Sequence[Mapping[str, Decimal]], market: Market, day: date) -> _Value:
+    priced, unpriced = _ZERO, set()
+    for held in investments:
+        for symbol, units in held.items():
+            if (close := close_on(market.closes.get(symbol, ()), day)) is None:
+                unpriced.add(symbol)
+            else:
+                priced += units * close
+    return _Value(priced, unpriced)
+
+
+def _units(
+    opening: Mapping[str, Decimal], moves: Sequence[Move], days: Sequence[date]
+) -> Iterator[dict[str, Decimal]]:
+    """What one investment held on each day."""
     held, waiting = dict(opening), deque(moves)
     for day in days:
         while waiting and waiting[0].day <= day:
             move = waiting.popleft()
             held[move.symbol] = held.get(move.symbol, _ZERO) + move.units
-        yield market.worth({symbol: units for symbol, units in held.items() if units}, day)
+        yield {symbol: units for symbol, units in held.items() if units}
 
 
 def _points(
-    days: Sequence[date], values: Sequence[Decimal | None], flows: Sequence[Flow], index: Closes
+    days: Sequence[date], values: Sequence[_Value], flows: Sequence[Flow], index: Closes
 ) -> Iterator[Point]:
     """Each payment buys the index at that day's close, and each receipt sells it."""
     waiting, invested, units = deque(flows), _ZERO, _ZERO
     has_index = bool(close_on(index, days[0]))
-    for day, value in zip(days, values, strict=False):
+    for day, (priced, unpriced) in zip(days, values, strict=False):
         while waiting and waiting[0][0] <= day:
             when, cash = waiting.popleft()
             invested -= cash
             if level := close_on(index, when):
                 units -= cash / level
         level = close_on(index, day)
-        yield Point(day, value, invested, units * level if has_index and level else None)
+        in_index = units * level if has_index and level else None
+        if unpriced:
+            yield Point(day, None, invested, in_index, priced or None)
+        else:
+            yield Point(day, priced, invested, in_index, priced)
 
 
 def _uneven_bonuses(

@@ -1,10 +1,10 @@
 """Shows how the user's own money has done over a period."""
 
 import datetime as dt
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
-from math import nan
+from math import isnan, nan
 from typing import Annotated, get_args
 
 from pydantic import Field
@@ -20,7 +20,7 @@ from messaging.words import Words
 from portfolio.books import Reference
 from portfolio.entries import LONG_AGO
 from portfolio.performance.investments import Investment, Reason, investments_in
-from portfolio.performance.returns import Market, Measured, measure
+from portfolio.performance.returns import Market, Measured, Point, measure
 from portfolio.valuing.holdings import percent_of
 from tools.accounts import compute, rows_of
 from tools.arguments import Account, Day, Symbol
@@ -82,15 +82,25 @@ async def get_performance(
     measured = await compute(size, measure, investments, market, start, end, days)
     at_end = {s for i in investments if i.symbol in measured.gains for s in i.held_on(end)}
     stamps = _stamps(context, market, at_end, end)
-    warnings = list(_warnings(context.words, measured, market, investments))
-    result = _result(account, measured, stamps, warnings).model_copy(update={"symbol": symbol})
+    old = {s: stamp.day for s, stamp in stamps.items() if stamp.stale and stamp.day < end}
+    warnings = [
+        *_old_price_warnings(context.words, measured, market, old),
+        *_warnings(context.words, measured, market, investments),
+    ]
+    dated_by = [*stamps.values()] or _last_stamp(context, market, end)
+    result = _result(account, measured, dated_by, warnings).model_copy(
+        update={"symbol": symbol, "oldest_stale_price": min(old.values(), default=None)}
+    )
     if measured.gains and market.index and measured.start < (since := market.index[0][0]) < end:
         later, _ = await _market(context, investments, since, end)
         part = await compute(size, measure, investments, later, since, end)
         result = result.model_copy(update={"since_index_begins": _comparison(part, measured)})
     if len(measured.points) < 2:
         return result
-    png = await charts.draw(_chart(context.words, result, measured))
+    # Past the last price, a line would run flat as if nothing had moved.
+    priced_until = max(old.values()) if old and old.keys() == at_end else end
+    index_until = market.index[-1][0] if market.index else end
+    png = await charts.draw(_chart(context.words, result, measured, priced_until, index_until))
     return result.model_copy(update={"png": png})
 
 
@@ -117,32 +127,42 @@ async def _market(
         own = await closes.on_days(database, symbol, days)
         own |= await closes.latest_by(database, board, symbol, start, end)
         found[symbol] = sorted(own.items())
+    newest = max((own[-1][0] for own in found.values() if own), default=end)
+    days += [newest, max(index, default=end)]  # where the chart's lines end, if prices are old
     stopped = no_longer_traded(board)
     dead = frozenset(s for s in symbols if s in stopped and (stopped[s] or LONG_AGO) < end)
     dividends = await announcements.dividends_of(database, *symbols)
     return Market(found, sorted(index.items()), dividends, dead), days
 
 
-def _stamps(context: Personal, market: Market, held: set[str], end: dt.date) -> list[Stamp]:
-    board, stamps = context.exchange.last_known, []
-    made_up = context.settings.market == "demo" or any(
-        quote.source == "demo" for quote in board.quotes.values()
-    )
-    source: Source = "demo" if made_up else "both"
+def _source(context: Personal) -> Source:
+    quotes = context.exchange.last_known.quotes.values()
+    made_up = context.settings.market == "demo" or any(quote.source == "demo" for quote in quotes)
+    return "demo" if made_up else "both"
+
+
+def _stamps(context: Personal, market: Market, held: set[str], end: dt.date) -> dict[str, Stamp]:
+    """Of the price that each holding is valued at in the end."""
+    board, source, stamps = context.exchange.last_known, _source(context), {}
     for symbol in sorted(held):
         quote = board.quotes.get(symbol)
         if quote and symbol in board.open_ended and quote.bar.day <= end:
-            stamps.append(board.stamp(quote, context.now))
+            stamps[symbol] = board.stamp(quote, context.now)
         elif quote and end == context.today:
-            stamps.append(replace(board.stamp(quote, context.now), source=source))
+            stamps[symbol] = replace(board.stamp(quote, context.now), source=source)
         elif known := market.closes[symbol]:
             day = known[-1][0]
-            stamps.append(Stamp(day, None, source, end - day > _RECENT, context.today - day))
-    last_days = [known[-1][0] for known in (market.index, *market.closes.values()) if known]
-    if not stamps and last_days:
-        day = last_days[0]
-        stamps.append(Stamp(day, None, source, end - day > _RECENT, context.today - day))
+            stamps[symbol] = Stamp(day, None, source, end - day > _RECENT, context.today - day)
     return stamps
+
+
+def _last_stamp(context: Personal, market: Market, end: dt.date) -> list[Stamp]:
+    """For a period that ends with nothing held."""
+    last_days = [known[-1][0] for known in (market.index, *market.closes.values()) if known]
+    return [
+        Stamp(day, None, _source(context), end - day > _RECENT, context.today - day)
+        for day in last_days[:1]
+    ]
 
 
 def _result(
@@ -221,24 +241,50 @@ def _warnings(
         yield words("performance.old_price", symbols=sorted(old))
     if measured.gains and measured.index_closing is None:
         yield words("performance.no_index")
-    if any(point.value is None for point in measured.points):
-        yield words("performance.chart_gap")
+    if measured.unpriced_in_chart:
+        dashed = any(p.value is None and p.priced_value for p in measured.points)
+        key = "performance.chart_part" if dashed else "performance.chart_gap"
+        yield words(key, symbols=sorted(measured.unpriced_in_chart))
 
 
-def _chart(words: Words, result: Performance, measured: Measured) -> Amounts:
-    def line(name: str, amounts: Sequence[Decimal | None]) -> Line:
-        pairs = zip(measured.points, amounts, strict=True)
-        known = tuple((point.day, float(amount)) for point, amount in pairs if amount is not None)
-        return Line(words(f"performance.line_{name}"), known)
+def _old_price_warnings(
+    words: Words, measured: Measured, market: Market, old: Mapping[str, dt.date]
+) -> Iterator[str]:
+    """`old` has the day of each stale price that the value at the end rests on."""
+    if old:
+        key = "old_end_price" if len({*old.values()}) == 1 else "old_end_prices"
+        yield words(f"performance.{key}", day=min(old.values()), symbols=sorted(old))
+        if measured.xirr_percent is not None:
+            yield words("performance.xirr_on_old_prices")
+    if measured.index_closing is not None and measured.end - market.index[-1][0] > _RECENT:
+        yield words("performance.old_index", day=market.index[-1][0])
 
-    # The drawing breaks a line at a NaN, where it would join the two sides of a missing day.
-    values = tuple((p.day, nan if p.value is None else float(p.value)) for p in measured.points)
+
+def _chart(
+    words: Words,
+    result: Performance,
+    measured: Measured,
+    priced_until: dt.date,
+    index_until: dt.date,
+) -> Amounts:
+    def line(name: str, amount_of: Callable[[Point], Decimal | None], until: dt.date) -> Line:
+        # The drawing breaks a line at a NaN, where it would join the two sides of a missing day.
+        amounts = ((p.day, amount_of(p) if p.day <= until else None) for p in measured.points)
+        points = tuple((day, nan if amount is None else float(amount)) for day, amount in amounts)
+        return Line(words(f"performance.line_{name}"), points)
+
+    def is_blank(drawn: Line) -> bool:
+        return all(isnan(amount) for _, amount in drawn.points)
+
+    part = line("priced", lambda p: p.priced_value if p.value is None else None, priced_until)
+    index = line("index", lambda p: p.in_index, index_until)
     frame = Frame(
         result.title(words), result.gain_line(words), *footer(words, result.dated) or [""]
     )
     return Amounts(
         frame,
-        value=Line(words("performance.line_value"), values),
-        invested=line("invested", [point.invested for point in measured.points]),
-        benchmark=line("index", [point.in_index for point in measured.points]),
+        value=line("value", lambda p: p.value, priced_until),
+        invested=line("invested", lambda p: p.invested, measured.end),
+        benchmark=index._replace(points=()) if is_blank(index) else index,
+        part_of_value=None if is_blank(part) else part,
     )

@@ -79,6 +79,8 @@ class Performance(Result):
     cash_from_sales: Annotated[Decimal, facts.money("net")]
     dividends_before_tax: Annotated[Decimal, facts.money("dividend")]
     end_value: _Value
+    oldest_stale_price: Annotated[dt.date | None, facts.day()] = None
+    """Its day, if the value at the end rests on any stale price."""
     same_cash_in_nepse: IndexReturn | None
     gain_over_nepse: Annotated[Decimal | None, facts.money("lead", "signed")]
     since_index_begins: LaterComparison | None = None
