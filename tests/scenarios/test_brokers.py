@@ -31,6 +31,7 @@ async def test_each_way_of_asking(program):
         "/broker narayani 3 days": "2026-08-19 to 2026-08-21, 3 days",
         "/floorsheet NABIL 58 2026-08-20": "Narayani Demo Securities · NABIL\n2026-08-20",
         "/floorsheet": "By turnover",
+        "/floorsheet 1w": "Net buyers (bought − sold)",
         "/broker 7": "I cannot find one broker “7”",
         "/broker 0": "I cannot find one broker “0”",
         "/broker k": "fits several",
@@ -52,3 +53,26 @@ async def test_the_models_answer_carries_the_warnings_whatever_it_writes(program
 
     assert "Left out, as I have no floorsheet: 2026-08-10, 2026-08-11." in answer
     assert CAVEAT in answer
+
+
+async def test_the_markets_net_buyers_are_also_ranked_in_rupees(program, model):
+    market = await program.call("get_broker_activity")
+    buyers, sellers = market["net_buyers_in_rupees"], market["net_sellers_in_rupees"]
+    own = (await program.call("get_broker_activity", broker=buyers[0]["broker"]))["broker_turnover"]
+    net = own["bought_amount"] - own["sold_amount"]
+    said = f"Broker {own['broker']} bought a net Rs {net:.2f}."
+    model.will(calls("get_broker_activity"), says(said))
+
+    answer = await program.say("What do you make of the trading behind it?")
+
+    assert buyers[0]["net_amount"] == pytest.approx(net)
+    for ranked, key, sign in (
+        (buyers, "net_amount", 1),
+        (sellers, "net_amount", -1),
+        (market["net_buyers"], "net_quantity", 1),
+    ):
+        sizes = [sign * row[key] for row in ranked]
+        assert sizes == sorted(filter(lambda size: size > 0, sizes), reverse=True) != []
+    assert answer.startswith(said)
+    assert "net rupees say more than net units" in answer
+    assert "how_ranked" not in await program.call("get_broker_activity", symbol="NABIL")

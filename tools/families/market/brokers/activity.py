@@ -36,6 +36,11 @@ Broker = Annotated[
 
 _TOP = 5
 _MOST_CHOICES = 6
+_HOW_THE_MARKET_IS_RANKED = (
+    "net_buyers and net_sellers add up the units of different securities, so cheap ones dominate. "
+    "To say who bought or sold most, use net_buyers_in_rupees and net_sellers_in_rupees. "
+    "net_amount is the rupees bought less the rupees sold, and its sign can differ from the units'."
+)
 
 
 @tool(Risk.LOW)
@@ -141,6 +146,9 @@ async def _of_all_brokers(
     }
     if symbol is None:
         figures["top_brokers"] = _ranked(sides, names)[:_TOP]
+        figures["net_buyers_in_rupees"] = _net_amounts(sides, names, lambda its: its.net_amount)
+        figures["net_sellers_in_rupees"] = _net_amounts(sides, names, lambda its: -its.net_amount)
+        figures["how_ranked"] = _HOW_THE_MARKET_IS_RANKED
     elif totals.quantity:
         figures["average_price"] = two_places(totals.amount / totals.quantity)
         figures["concentration"] = _concentration(sides, totals.quantity)
@@ -181,6 +189,15 @@ def _top(sides: Mapping[Key, Sides], size: Callable[[Sides], Decimal | int]) -> 
     """The largest few that are above zero. A tie goes to the lower number or symbol."""
     keys = sorted(key for key, its in sides.items() if size(its) > 0)
     return nlargest(_TOP, keys, key=lambda key: size(sides[key]))
+
+
+def _net_amounts(
+    sides: Mapping[int, Sides], names: Mapping[int, str], size: Callable[[Sides], Decimal]
+) -> list[rows.NetAmount]:
+    return [
+        rows.NetAmount(broker=number, name=names.get(number), net_amount=sides[number].net_amount)
+        for number in _top(sides, size)
+    ]
 
 
 def _ranked(sides: Mapping[int, Sides], names: Mapping[int, str]) -> list[rows.BrokerTurnover]:

@@ -3,7 +3,7 @@
 import datetime as dt
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 from pydantic import Field, SerializerFunctionWrapHandler, SkipValidation, model_serializer
 
@@ -20,6 +20,7 @@ from tools.families.market.brokers.rows import (
     BrokerTurnover,
     Concentration,
     EitherSide,
+    NetAmount,
     NetBought,
     NetBuyer,
     NetSeller,
@@ -63,6 +64,8 @@ _LONGEST_NAME = 18
 class BrokerActivity(Dated):
     """Trading by broker: in one security, through one broker, both, or in the whole market."""
 
+    size_factor: ClassVar[int] = 2
+
     coverage: SkipValidation[Coverage] = Field(exclude=True)
     symbol: str | None
     broker: Annotated[int | None, facts.number()]
@@ -81,6 +84,10 @@ class BrokerActivity(Dated):
     broker_turnover: BrokerTurnover | None = None
     net_buyers: list[NetBuyer] = Field(default_factory=list)
     net_sellers: list[NetSeller] = Field(default_factory=list)
+    net_buyers_in_rupees: list[NetAmount] | None = None
+    net_sellers_in_rupees: list[NetAmount] | None = None
+    how_ranked: str | None = None
+    """These three are only for the whole market, where the units are of different securities."""
     concentration: Concentration | None = None
     top_brokers: list[BrokerTurnover] | None = None
     main_securities: list[SecurityTurnover] | None = None
@@ -97,7 +104,11 @@ class BrokerActivity(Dated):
         return self.coverage.stamps
 
     def labels(self, words: Words) -> tuple[str, ...]:
-        return (*self.coverage.warnings(words, self.symbol), words("floorsheet.many_clients"))
+        warnings = self.coverage.warnings(words, self.symbol)
+        return (*warnings, *self._why_rupees(words), words("floorsheet.many_clients"))
+
+    def _why_rupees(self, words: Words) -> list[str]:
+        return [words("floorsheet.why_rupees")] if self.net_buyers_in_rupees else []
 
     def card(self, words: Words) -> Card:
         opening = [self._period(words), *self.coverage.warnings(words, self.symbol)]
@@ -184,6 +195,9 @@ class BrokerActivity(Dated):
                 yield [words("floorsheet.concentration", bought=shares[0], sold=shares[1])]
         tops, mains = self.top_brokers or (), self.main_securities or ()
         yield listed("top", (_share(words, _short_name(b.broker, b.name), b) for b in tops))
+        yield listed("buyers_in_rupees", _amounts(words, self.net_buyers_in_rupees))
+        yield listed("sellers_in_rupees", _amounts(words, self.net_sellers_in_rupees))
+        yield self._why_rupees(words)
         yield listed("main", (_share(words, s.symbol, s) for s in mains))
         for heading, held in (("net_bought", self.net_bought), ("net_sold", self.net_sold)):
             yield listed(heading, (_net(words, s.symbol, s) for s in held or ()))
@@ -225,6 +239,11 @@ class BrokerActivity(Dated):
 def _net(words: Words, label: str, row: Position) -> str:
     price = row.average_buy if row.net_quantity > 0 else row.average_sell
     return f"{label}: {_signed(words, row.net_quantity)} @ {words.show(price)}"
+
+
+def _amounts(words: Words, brokers: Sequence[NetAmount] | None) -> Iterator[str]:
+    for row in brokers or ():
+        yield f"{_short_name(row.broker, row.name)}: {words.large_rupees(abs(row.net_amount))}"
 
 
 def _share(words: Words, label: str, row: Turnover) -> str:

@@ -53,6 +53,14 @@ class NetSeller(NetBuyer):
     """A broker through which more was sold than bought."""
 
 
+class NetAmount(BaseModel):
+    """What was bought less what was sold through a broker, in rupees, over all securities."""
+
+    broker: BrokerNumber
+    name: str | None
+    net_amount: Annotated[Decimal, facts.Measure("bought", "money", if_negative="sold")]
+
+
 class NetBought(Position):
     """A security of which a broker bought more than it sold."""
 
