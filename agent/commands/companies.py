@@ -8,18 +8,24 @@ from agent.commands import market
 from agent.commands.arguments.company_arguments import company_and_words
 from agent.commands.invocation import Command, Invocation
 from agent.parsing.periods import take_periods
-from market.symbols.indices import index_named
+from market.symbols.indices import index_named, sector_named
 
 _FILE_ID = regex.compile(r"[^\x00-\x1f]{1,60}/[0-9]{1,2}")
 
 
 async def compare(command: Invocation) -> None:
-    """NAME [NAME]... With a period or an index, it is their returns that can be compared."""
+    """SECTOR | NAME [NAME]... With a period or an index, it is their returns that are compared."""
     days, rest = command.dates()
     periods, rest = take_periods(await command.with_figures(rest), command.today)
     names = await command.names(rest)
     listed = (await command.services.exchange.board()).securities
-    if days or periods or any(n.upper() not in listed and index_named(n) for n in names):
+    only_a_name = not (days or periods or names[1:] or names[0].upper() in listed)
+    sector = sector_named(names[0]) if only_a_name else None
+    if sector == "mutual_fund":  # funds file no reports
+        await command.call("screen_stocks", sort_by="nav_discount")
+    elif sector:
+        await command.call("compare_sector", sector=sector)
+    elif days or periods or any(n.upper() not in listed and index_named(n) for n in names):
         await market.history(replace(command, name="history"))
     else:
         await command.call("get_fundamentals", symbols=names)

@@ -3,7 +3,7 @@
 import asyncio
 import datetime as dt
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 from typing import Annotated
 
@@ -37,6 +37,16 @@ from tools.results import PublicRefusal, Result
 
 _YEARS_OF_DIVIDENDS = 5
 _IN_NO_SOURCE = ("npl", "capital_adequacy", "distributable_profit")
+_TABLES = (
+    ("price", "pe", "pb"),
+    ("eps", "book_value", "roe"),
+    ("profit", "growth"),
+    ("yield", "promoters"),
+)
+_RANKED_BY = ("eps", "roe", "profit")
+_YEARS_IN_A_TABLE = 3
+_WIDEST_ROW = 32
+"""In characters, on a screen of 360 pixels."""
 
 
 class SectorRank(BaseModel):
@@ -92,26 +102,12 @@ class Fundamentals(Result):
         return (*self._periods(words), *self._sources(words), *self.warnings)
 
     def card(self, words: Words) -> Card:
-        def row(name: str, show: Callable[[CompanyFigures], str]) -> str:
-            return words(f"compare.{name}", values=" · ".join(map(show, self.companies)))
-
         lines = (
-            row("price", lambda c: words.show(c.price)),
-            row("eps", lambda c: words.show(c.eps)),
-            row("pe", lambda c: _multiple(words, c.pe, c.eps)),
-            row("book_value", lambda c: words.show(c.book_value)),
-            row("pb", lambda c: _multiple(words, c.pb, c.book_value)),
-            row("roe", lambda c: words.rate(c.roe_percent)),
-            row("profit", lambda c: words.large_rupees(c.profit)),
-            row("growth", lambda c: _growth(words, c)),
-            row("yield", lambda c: words.rate(c.dividend_yield_percent)),
-            row("promoters", lambda c: words.rate(c.promoter_percent)),
-            "",
+            *self._figure_lines(words),
             *self._periods(words),
             words("compare.basis"),
             "",
-            words("compare.ranks"),
-            *(f"{c.symbol}: {_rank(words, c)}" for c in self.companies),
+            *self._rank_lines(words),
             *self._dividend_lines(words),
             "",
             words("compare.in_no_source"),
@@ -138,15 +134,73 @@ class Fundamentals(Result):
             by_period[label or words("compare.no_report")].append(one.symbol)
         return (f"{words.show(symbols)}: {label}" for label, symbols in by_period.items())
 
+    def _figure_lines(self, words: Words) -> Iterator[str]:
+        """With a row for each company, a table is as wide for five of them as for two."""
+        cells = {company.symbol: _cells(words, company) for company in self.companies}
+        for names in _TABLES:
+            heads = [words(f"compare.{name}") for name in names]
+            rows = {symbol: [own[name] for name in names] for symbol, own in cells.items()}
+            if len(rows) == 1:
+                yield from map("{}: {}".format, heads, *rows.values())
+            else:
+                yield from _table(heads, rows)
+            yield ""
+
+    def _rank_lines(self, words: Words) -> Iterator[str]:
+        by_sector: defaultdict[str, dict[str, list[str]]] = defaultdict(dict)
+        for company in self.companies:
+            if rank := company.sector_rank:
+                among = words("compare.among", sector=sector_name(company.sector), count=rank.among)
+                places = (rank.by_eps, rank.by_roe, rank.by_profit)
+                by_sector[among][company.symbol] = [*map(words.show, places)]
+        yield words("compare.ranks")
+        for among, rows in by_sector.items():
+            yield among
+            yield from _table([words(f"compare.{name}") for name in _RANKED_BY], rows)
+        yield from (f"{c.symbol}: {words.show(None)}" for c in self.companies if not c.sector_rank)
+
     def _dividend_lines(self, words: Words) -> Iterator[str]:
-        years = {year for c in self.companies for year in c.dividend_percents or ()}
+        paid = {c.symbol: c.dividend_percents or {} for c in self.companies}
+        years = sorted({year for own in paid.values() for year in own}, reverse=True)
         if all(company.dividend_percents is None for company in self.companies):
             return  # a warning says that there is no data
         yield ""
         yield words("compare.dividends" if years else "compare.no_dividends")
-        for year in sorted(years, reverse=True):
-            paid = ((c.dividend_percents or {}).get(year) for c in self.companies)
-            yield f"{year}: " + " · ".join("–" if p is None else words.rate(p) for p in paid)
+        for first in range(0, len(years), _YEARS_IN_A_TABLE):
+            shown = years[first : first + _YEARS_IN_A_TABLE]
+            rows = {
+                symbol: [words.rate(own[year]) if year in own else "–" for year in shown]
+                for symbol, own in paid.items()
+            }
+            yield from _table(shown, rows)
+
+
+def _table(heads: Sequence[str], rows: Mapping[str, Sequence[str]]) -> Iterator[str]:
+    """A cell that would make its row too wide for a phone goes on the next line."""
+    yield " · ".join(heads)
+    for symbol, (first, *others) in rows.items():
+        line = f"{symbol}: {first}"
+        for cell in others:
+            if len(f"{line} · {cell}") > _WIDEST_ROW:
+                yield line
+                line = ""
+            line += f" · {cell}"
+        yield line
+
+
+def _cells(words: Words, company: CompanyFigures) -> dict[str, str]:
+    return {
+        "price": words.show(company.price),
+        "pe": _multiple(words, company.pe, company.eps),
+        "pb": _multiple(words, company.pb, company.book_value),
+        "eps": words.show(company.eps),
+        "book_value": words.show(company.book_value),
+        "roe": words.rate(company.roe_percent),
+        "profit": words.large_rupees(company.profit),
+        "growth": _growth(words, company),
+        "yield": words.rate(company.dividend_yield_percent),
+        "promoters": words.rate(company.promoter_percent),
+    }
 
 
 def _multiple(words: Words, multiple: Decimal | None, per_share: Decimal | None) -> str:
@@ -158,12 +212,6 @@ def _growth(words: Words, company: CompanyFigures) -> str:
     if before is not None and before < 0:
         return words("compare.from_a_loss", amount=words.large_rupees(-before))
     return words.percent(company.profit_growth_percent)
-
-
-def _rank(words: Words, company: CompanyFigures) -> str:
-    if company.sector_rank is None:
-        return words.show(None)
-    return words("compare.rank", sector=sector_name(company.sector), **dict(company.sector_rank))
 
 
 @tool(Risk.LOW)
@@ -179,6 +227,10 @@ async def get_fundamentals(
     say so, and never supply them from memory.
     """
     securities = list(dict.fromkeys([await find_security(context, name) for name in symbols]))
+    return await fundamentals_of(context, securities)
+
+
+async def fundamentals_of(context: Public, securities: Sequence[Security]) -> Fundamentals:
     for security in securities:
         if security.instrument not in ("equity", None):
             raise PublicRefusal("files_no_reports", symbol=security.symbol)

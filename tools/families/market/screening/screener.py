@@ -73,9 +73,9 @@ async def screen_stocks(
     of_reports = [] if _FROM_REPORTS.isdisjoint(figures) else [REPORTS]
     await context.exchange.fetch_announcements("dividends", *of_reports)
     trading = [(security, q) for security, q in board.quoted() if day - q.bar.day <= _DORMANT]
-    tried = [(security, quote) for security, quote in trading if _belongs(security, sector)]
+    tried = [(security, quote) for security, quote in trading if belongs(security, sector)]
     everything = await with_figures(context, tried, figures, day)
-    listed = sum(_belongs(security, sector) for security in board.securities.values())
+    listed = sum(belongs(security, sector) for security in board.securities.values())
     unknown = {c.figure: sum(getattr(m, c.figure) is None for m in everything) for c in conditions}
     known = [m for m in everything if all(getattr(m, c.figure) is not None for c in conditions)]
     found = [m for m in known if all(c.holds(getattr(m, c.figure)) for c in conditions)]
@@ -112,20 +112,20 @@ async def _warnings(context: Public, figures: list[Figure], tried: list[Match]) 
     return [warning for warning in warnings if warning]
 
 
-def _belongs(security: Security, sector: Sector | None) -> bool:
+def belongs(security: Security, sector: Sector | None) -> bool:
     """The exchange lists a fund or a debenture under its issuer's sector."""
     if security.status in ("delisted", "suspended"):
         return False
     if sector == "mutual_fund":
         return security.instrument == "mutual_fund"
     if sector == "insurance":
-        return _belongs(security, "life_insurance") or _belongs(security, "non_life_insurance")
+        return belongs(security, "life_insurance") or belongs(security, "non_life_insurance")
     in_sector = sector is None or security.sector == INDICES[sector].sector
     return in_sector and security.instrument in ("equity", None)
 
 
 def _may_belong(security: Security, sector: Sector | None) -> bool:
     """Whether all that keeps it out of the sector is that the exchange's list does not say."""
-    if sector is None or not _belongs(security, None):
+    if sector is None or not belongs(security, None):
         return False
     return security.instrument is None if sector == "mutual_fund" else security.sector is None

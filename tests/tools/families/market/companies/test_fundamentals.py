@@ -1,6 +1,7 @@
 """Companies' reports: where they come from, and the ratios, ranks and trend made of them."""
 
 import json
+import re
 from datetime import date
 from decimal import Decimal
 
@@ -14,6 +15,7 @@ from market.values import Report
 from tests.fakes.anthropic import calls, says
 from tests.fakes.company_files import filing, report_files
 from tests.fakes.open_data import dividend
+from tests.harness import text_of
 from tests.shared import shared, shared_json
 
 TODAY = date(2026, 8, 21)
@@ -53,8 +55,38 @@ async def test_the_card_names_each_report_and_what_a_loss_leaves_out(program, op
     card = await program.say("/compare NABIL HBL NBL")
 
     assert "NABIL, HBL: 2082/83 Q4, unaudited\nNBL: 2082/83, audited" in card
-    assert "P/E: 20.41 · negative · 9.62" in card
-    assert "+25.00% · was a loss of Rs 10.00 crore · unknown" in card
+    assert "Price · P/E · P/B\nNABIL: 612.30 · 20.41 · 2.55\n" in card
+    assert re.search(r"\nHBL: [\d.]+ · negative · ", card)
+    assert "NABIL: Rs 30.00 crore · +25.00%" in card
+    assert "HBL: Rs -4.00 crore\n · was a loss of Rs 10.00 crore" in card
+
+
+@pytest.mark.parametrize("language", ["english", "nepali", "roman"])
+async def test_no_row_of_a_comparison_is_too_wide_for_a_phone(program, language):
+    program.options["market"] = "demo"
+    await program.say(f"/language {language}")
+
+    *lines, _footer = (await program.say("/compare NABIL EBL SCB GBIME")).split("\n\n")[:-1]
+
+    rows = [row for row in "\n".join(lines).splitlines() if " · " in row]
+    assert sum(row.startswith("SCB: ") for row in rows) >= 6
+    assert [row for row in rows if len(row) > 32] == []
+
+
+async def test_a_sectors_most_traded_companies_are_compared(program):
+    program.options["market"] = "demo"
+    busiest = (await program.call("screen_stocks", sector="banking"))["matches"][:5]
+
+    async with program.terminal() as session:
+        [reply] = (await session.say("/compare banks")).replies
+        everyone = text_of(await session.tap(reply.post.buttons[0].action))
+
+    title, opening, *_ = reply.post.body.text.splitlines()
+    assert title.split(" · ") == [match["symbol"] for match in busiest]
+    assert opening.startswith("Commercial banks: the 5 of 7 with the highest turnover")
+    assert everyone.count("· P/E") == 7
+    assert "NLIC: " in await program.say("/compare insurance")
+    assert "NAV" in await program.say("/compare mutual funds")
 
 
 async def test_a_company_is_ranked_only_against_the_same_quarter(program, open_data):
@@ -107,7 +139,8 @@ async def test_a_source_that_is_old_or_has_changed_shape_says_so(program, open_d
 
 
 @pytest.mark.parametrize(
-    "line", ["/compare NABIL vs HBL 1m", "/compare NABIL NEPSE", "NABIL vs HBL"]
+    "line",
+    ["/compare NABIL vs HBL 1m", "/compare NABIL NEPSE", "NABIL vs HBL", "/compare banks 1y"],
 )
 async def test_a_period_an_index_or_a_bare_versus_compares_returns(program, line):
     await program.say(line)
@@ -214,7 +247,7 @@ async def test_the_demo_market_has_every_figure(program):
     [nabil] = (await program.call("get_fundamentals", symbols=["NABIL"]))["companies"]
 
     assert None not in nabil.values()
-    assert nabil["sector_rank"]["among"] == 6
+    assert nabil["sector_rank"]["among"] == 7
 
 
 async def test_an_unknown_symbol_among_known_ones_is_named_alone(program):
@@ -235,7 +268,7 @@ async def test_a_first_screen_in_the_demo_knows_every_pe(program):
 
     found = await program.call("screen_stocks", where=[{"figure": "pe", "min": 0}], sort_by="pb")
 
-    assert (found["total"], found["left_out_as_unknown"], found["warnings"]) == (21, 0, [])
+    assert (found["total"], found["left_out_as_unknown"], found["warnings"]) == (22, 0, [])
     first = found["matches"][0]
     [same] = (await program.call("get_fundamentals", symbols=[first["symbol"]]))["companies"]
     assert (first["pe"], first["pb"]) == (same["pe"], same["pb"])
