@@ -152,6 +152,16 @@ async def test_nothing_is_noted_before_the_issue_opens(program, clock):
     assert program.count("ipo_applications") == 0
 
 
+async def test_a_result_before_the_issue_has_closed_gets_a_remark(program, clock):
+    remark = "The closing day is 2026-08-24 (8 Bhadra 2083), and results usually come after it"
+
+    assert remark not in await program.say("/applied snow")
+    assert remark in await program.say("/allotted not snow")
+    assert remark in await program.say("/allotted snow")
+    clock.set("2026-08-25 12:00")
+    assert remark not in await program.say("/allotted snow")
+
+
 @pytest.mark.parametrize("line", ["/applied 5 snow", "/allotted 5 snow"])
 async def test_fewer_units_than_the_least_are_refused(program, line):
     assert "is 10 units" in await program.say(line)

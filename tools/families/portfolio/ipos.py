@@ -107,6 +107,9 @@ async def track_ipo(
     lost = [] if action == "allotted" else allotments
     lines += [words("ipos.replaces_allotment", **vars(one)) for one in lost]
     lines += [words("ipos.new_accounts", names=new)] if new else []
+    early = []
+    if action in ("allotted", "not_allotted") and ipo.closes_on and day <= ipo.closes_on:
+        early = [words("ipos.early_result", day=ipo.closes_on)]  # a quota's result may be out
     arguments = {
         "action": action,
         "company": AS_TYPED + ipo.company,
@@ -116,8 +119,9 @@ async def track_ipo(
         "date": day,
         "new_accounts": new_accounts,
     }
-    card = Card(title=words("ipos.ask"), lines=(ipo.company, *lines))
-    plan = _plan(context, family, ipo, arguments, card, changed, [] if changed else names)
+    card = Card(title=words("ipos.ask"), lines=(ipo.company, *lines, *early))
+    cleared = [] if changed else names
+    plan = _plan(context, family, ipo, arguments, card, changed, cleared, notes=early)
     return replace(plan, needs_card=bool(lost))
 
 
@@ -221,8 +225,9 @@ def _plan(
     saved: Sequence[Application],
     cleared: Sequence[str] = (),
     then: Callable[[Transaction], Awaitable[list[str]]] | None = None,
+    notes: Sequence[str] = (),
 ) -> Plan:
-    """`then` makes a further change, and gives what to say of it."""
+    """`then` makes a further change, and gives what to say of it, after the `notes`."""
     growth = len({one.account for one in saved} - family.of(ipo).keys())
     if growth and len(family.applications) + growth > MOST_APPLICATIONS:
         raise Refusal("ipo_full", cap=MOST_APPLICATIONS)
@@ -233,13 +238,13 @@ def _plan(
     async def apply(tx: Transaction) -> Checklist:
         await ipo_applications.remove(tx, context.user, ipo.key, cleared)
         await ipo_applications.save(tx, context.user, saved)
-        notes = await then(tx) if then else []
+        more = await then(tx) if then else []
         after = replace(
             family,
             accounts=sorted({*family.accounts, *(one.account for one in saved)}),
             applications=await ipo_applications.read(tx, context.user),
         )
-        return Checklist.of(after, [ipo], notes)
+        return Checklist.of(after, [ipo], [*notes, *more])
 
     given = {name: value for name, value in arguments.items() if value is not None}
     return Plan(given, card, apply, is_current=is_current)
