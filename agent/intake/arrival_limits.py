@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from agent import metrics
 from agent.commands.general import asks_to_stop
 from agent.intake.client_details import without_client
+from agent.routing.files.held_pictures import READ_HELD
 from config.clock import nepal_day
 from messaging.channel import TryLater
 from messaging.events import Event, Flood, Message, Tap
@@ -115,7 +116,9 @@ class ArrivalLimiter:
 def lane_of(event: Event, key: str, services: Services) -> str:
     """Messages keep their conversation's order, and so do taps, but neither waits for the other."""
     if isinstance(event, Tap):
-        return f"taps {event.conversation.key}"
+        # Having pictures read is work for the model: /stop must reach it, and no tap wait for it.
+        is_like_a_message = event.action == READ_HELD
+        return event.conversation.key if is_like_a_message else f"taps {event.conversation.key}"
     if isinstance(event, Flood):
         return key
     # An album's files stay in one lane, where the first finds the others.

@@ -130,13 +130,16 @@ async def newest_id(database: Database) -> int:
 async def messages_from(
     tx: Transaction, conversation: Conversation, but: Callable[[Event], bool] = lambda _: False
 ) -> list[int]:
-    """This user's unanswered messages in this chat, in whichever thread."""
+    """This user's unanswered messages in this chat, in whichever thread.
+
+    A tap that is queued among messages counts as one.
+    """
     theirs = select(inbox).where(inbox.c.user_id == conversation.user, inbox.c.lane.is_not(None))
-    events = {row.id: _EVENT.validate_python(row.event) for row in await tx.execute(theirs)}
+    events = [(row, _EVENT.validate_python(row.event)) for row in await tx.execute(theirs)]
     return [
-        number
-        for number, event in events.items()
-        if isinstance(event, Message)
+        row.id
+        for row, event in events
+        if (isinstance(event, Message) or row.lane == event.conversation.key)
         and event.conversation.address.chat == conversation.address.chat
         and not but(event)
     ]

@@ -1,5 +1,6 @@
 """Sending a screenshot or a PDF in a chat. The model's readings are scripted."""
 
+import asyncio
 import json
 
 import pytest
@@ -7,6 +8,7 @@ import pytest
 from bots.terminal.session import user_id
 from tests.fakes.anthropic import Failure, Reply, says
 from tests.fakes.anthropic_media import blocks_of
+from tests.fakes.server import until
 from tests.harness import ASHA, EVERYWHERE, on
 from tests.portfolio.exports import as_csv
 from tests.portfolio.screens import NABIL, NTC, PORTFOLIO, draw, pdf, reads, row, table
@@ -213,6 +215,16 @@ async def test_a_button_has_the_first_picture_read_once(bot, program, model):
     assert "NABIL: 0 → 100" in card.text
     assert "no longer waiting" in again.text
     assert len(model.requests) == 1
+
+
+@on("telegram")
+async def test_stop_ends_a_reading_that_the_button_began(bot, chat, model):
+    model.will(says("Never", gate=asyncio.Event()))
+    notice = await be_told(bot)
+    await chat.tap(ASHA, notice, notice.buttons["Read it"])
+    await until(lambda: model.requests)
+
+    assert [reply.text for reply in await bot.command("stop")] == ["Stopped."]
 
 
 @on("telegram")
