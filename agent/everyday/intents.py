@@ -28,6 +28,8 @@ class Intent:
     ignores: frozenset[str]
     strict: bool
     """Whether what forbids it also keeps it from being offered as a button."""
+    label: str
+    """Its button's text is `readings.<label>`."""
 
     @classmethod
     def of(cls, name: str, table: Mapping[str, Any], guarded: Concepts) -> Self:
@@ -39,7 +41,8 @@ class Intent:
         run, say = tuple(table.get("run", ())), table.get("say", "")
         strict = table.get("strict", "variant_of" in table)
         name = table.get("variant_of", name)
-        return cls(name, run, say, needs, forbidden, listed("ignores"), strict)
+        label = table.get("label", name)
+        return cls(name, run, say, needs, forbidden, listed("ignores"), strict, label)
 
     def is_mentioned(self, said: Concepts) -> bool:
         return any(concepts <= said for concepts in self.needs)

@@ -150,7 +150,7 @@ def _offers(
     for reading in readings:
         name, _, argument = reading.line.partition(" ")
         if name not in ("guide", "start"):  # articles follow, under their own titles
-            label = f"{words(f'readings.{reading.intent.name}')} {argument}".strip()
+            label = f"{words(f'readings.{reading.intent.label}')} {argument}".strip()
             yield Button.running(label, _MEANT + reading.line)
     for symbol in (term.value for term in terms if "name" in term.concepts):
         yield Button.running(f"{words('readings.price')} {symbol}", f"price {symbol}")

@@ -187,3 +187,13 @@ async def test_a_script_is_not_asked_whether_an_amount_is_after_tax(program):
     )
 
     assert "Rs 1,425.00 before tax" in done["recorded"]
+
+
+async def test_the_button_that_records_a_dividend_says_so(program):
+    del program.options["anthropic_api_key"]
+
+    async with program.terminal() as session:
+        turn = await session.say("I got Rs 500 dividend from NABIL zzyx qwerty blorp fnord wibble")
+
+    labels = {button.action: button.label for button in turn.replies[-1].post.buttons}
+    assert labels["run:meant received dividend 500 NABIL"] == "I received: dividend 500 NABIL"

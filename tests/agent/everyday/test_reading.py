@@ -155,4 +155,4 @@ def test_every_intent_has_examples_and_names_what_exists():
             command = line.split()[0]
             assert command in COMMANDS
             assert slots_in(line).keys() <= SLOTS.keys()
-            assert command in ("guide", "start") or f"readings.{intent.name}" in catalogue("en")
+            assert command in ("guide", "start") or f"readings.{intent.label}" in catalogue("en")
