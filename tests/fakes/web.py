@@ -17,7 +17,7 @@ from tests.fakes.server import Shown
 from users.web import sign_ins
 
 _MESSAGE = {"id", "sequence", "author", "key", "at", "notice", "body", "buttons", "file"}
-_MESSAGE |= {"attachments", "section"}
+_MESSAGE |= {"attachments", "rewritten", "section"}
 _STYLES = {"bold", "italic", "strikethrough", "code", "pre", "link"}
 _DROPPED = (aiohttp.ClientConnectionError, aiohttp.ClientPayloadError)
 _keys = (f"key-{number:08}" for number in count())

@@ -42,6 +42,7 @@ def message(stored: StoredMessage) -> Json:
         "buttons": [button.model_dump() for button in content.buttons],
         "file": _file(stored),
         "attachments": [attachment.model_dump() for attachment in content.attachments],
+        "rewritten": content.rewritten,
         "section": stored.key if stored.author == "home" else None,
     }
 

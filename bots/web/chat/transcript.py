@@ -68,6 +68,8 @@ class Content(Value):
     buttons: tuple[Button, ...] = ()
     file_name: str = ""
     attachments: tuple[SentFile, ...] = ()
+    rewritten: bool = False
+    """The user pasted a broker's text, and the body is what was kept of it."""
 
 
 @dataclass(frozen=True)

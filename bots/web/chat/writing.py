@@ -7,6 +7,7 @@ from datetime import timedelta
 
 from aiohttp import web
 
+from agent.parsing.broker_texts import is_from_a_broker
 from bots.web.chat import errors, incoming, shapes, transcript, uploads
 from bots.web.chat.addresses import PLATFORM, conversation_of
 from bots.web.chat.incoming import Keyed, Posted, PostedFiles, PostedMessage, PostedTap
@@ -80,7 +81,8 @@ class Writing:
     async def keep(self, tx: Transaction, message: Message) -> None:
         user, now, files = message.conversation.user, self._services.clock(), message.attachments
         sent = (SentFile(name=f.name, size=f.size, picture=f.kind == "picture") for f in files)
-        content = Content(body=Styled(text=message.text), attachments=tuple(sent))
+        body, rewritten = Styled(text=message.text), is_from_a_broker(message.text)
+        content = Content(body=body, attachments=tuple(sent), rewritten=rewritten)
         await transcript.add(tx, user, "user", message.message_id, content, now)
         for file in files:
             if file.reference in self._arriving_files:

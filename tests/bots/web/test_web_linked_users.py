@@ -80,3 +80,33 @@ async def test_slack_still_says_who_is_a_member(bot, program, chat, web, monkeyp
     chat.profiles[f"U{ASHA}"] = {"deleted": True}
 
     assert "This bot is private" in await ask(bot, phone, "/portfolio")
+
+
+@on("web")
+async def test_a_rewritten_brokers_text_is_marked_as_that(bot, chat):
+    await bot.say("GITA KARKI, bought NABIL,40@610;On 05/03.BNo 11")
+    await bot.say("BNo.58 Purchased on 2026-08-10 2077123456 (NABIL 100 kit")
+    await bot.command("bought 40 NABIL 610")
+    phone = await chat.sign_in(chat.user(ASHA))
+
+    own = [each for each in (await phone.get())["messages"] if each["author"] == "user"]
+
+    assert [each["rewritten"] for each in own] == [True, True, False]
+
+
+@on("web")
+async def test_the_terminals_user_gets_an_alert_on_the_page(bot, program, chat, clock, nepse):
+    await program.say("/alert NABIL above 620")
+    await bot.start()
+    phone = await chat.sign_in("local:me")
+    await phone.get()
+    clock.set("2026-08-24 11:05")
+    nepse.state, nepse.as_of = "OPEN", "2026-08-24T11:05:00"
+    nepse.trade("NABIL", price=625, previous=612.3)
+
+    await bot.restart()
+    await until(lambda: program.count("web_messages"))
+
+    [notice] = (await phone.get())["messages"]
+    assert notice["notice"]
+    assert text_in(notice["body"]).startswith("🔔 NABIL: at or above 620")

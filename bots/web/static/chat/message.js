@@ -18,6 +18,7 @@ import { layOut, plainText } from "./text.js";
  * @property {{label: string, action: string, style: string}[]} buttons
  * @property {{name: string, size: number, url: string, picture: boolean} | null} file
  * @property {{name: string, size: number}[]} attachments
+ * @property {boolean} rewritten Whether it is what the server kept of a broker's text.
  * @property {string | null} section The part of the home view that it fills.
  */
 
@@ -25,7 +26,8 @@ import { layOut, plainText } from "./text.js";
 export function drawMessage(message) {
   const time = element("time", { datetime: message.at }, timeOf(message.at));
   if (message.author === "user") {
-    return drawOwn(plainText(message.body), message.attachments, time);
+    const why = message.rewritten ? [say("rewritten"), " · "] : [];
+    return drawOwn(plainText(message.body), message.attachments, ...why, time);
   }
   const label = message.notice && element("p", { class: "kind" }, icon("bell"), say("notice"));
   return element(
