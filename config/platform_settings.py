@@ -14,6 +14,11 @@ def _check_url(url: str) -> str:
 Url = Annotated[str, AfterValidator(_check_url)]
 
 
+def split_list(items: object) -> object:
+    """Reads a setting whose items are separated by commas or spaces, in lower case."""
+    return items.lower().replace(",", " ").split() if isinstance(items, str) else items
+
+
 class PlatformSettings(BaseModel):
     """One platform's settings. Begin each field's name with the platform's."""
 

@@ -27,7 +27,7 @@ from pydantic_settings import (
 from config.feeds import known_feed
 from config.limits import Limits
 from config.mcp_servers import OutsideServer
-from config.platform_settings import Url, settings_of_every_platform
+from config.platform_settings import Url, settings_of_every_platform, split_list
 from config.problems import OperatorError, describe
 
 SETTINGS_FILE = "settings.toml"
@@ -35,11 +35,7 @@ EMAIL_ADDRESS = r"^[A-Za-z0-9_+'-]+(\.[A-Za-z0-9_+'-]+)*@[A-Za-z0-9-]+(\.[A-Za-z
 """One bare address. It has no room for a name, a second recipient or a route."""
 
 
-def _split_hosts(hosts: object) -> object:
-    return hosts.lower().replace(",", " ").split() if isinstance(hosts, str) else hosts
-
-
-Hosts = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split_hosts)]
+Hosts = Annotated[tuple[str, ...], NoDecode, BeforeValidator(split_list)]
 
 if TYPE_CHECKING:  # a platform reads its own fields through `PlatformSettings.of`
     _PlatformFields = BaseModel

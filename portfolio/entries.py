@@ -1,9 +1,13 @@
 """What a ledger is made of."""
 
+import re
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 from typing import Literal, NamedTuple, TypeAlias
+
+SYMBOL_PATTERN = re.compile(r"[A-Z][A-Z0-9/.-]{0,19}")
+"""What a ledger accepts as a symbol, whether or not NEPSE lists it."""
 
 MAIN_ACCOUNT = "main"
 LONG_AGO = date.min

@@ -1,7 +1,6 @@
 """What the portfolio tools share: choosing an account, and changing the ledger safely."""
 
 import asyncio
-import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import Self, TypeVar
@@ -15,7 +14,7 @@ from messaging.words import Words
 from portfolio import ledger, named_accounts
 from portfolio.account_names import existing, means_all, names_in, spelt_alike
 from portfolio.books import Book, Reference, books_in
-from portfolio.entries import MAIN_ACCOUNT, LedgerWarning, account_name
+from portfolio.entries import MAIN_ACCOUNT, SYMBOL_PATTERN, LedgerWarning, account_name
 from portfolio.rows import Row
 from tools.arguments import find_security
 from tools.context import Personal
@@ -28,7 +27,6 @@ MOST_ROWS_IN_PROCESS = 1500
 """So few are worked out sooner than a child process could be started."""
 _DOUBTS_SHOWN = 10
 _ACCOUNTS_OFFERED = 6
-_SYMBOL = re.compile(r"[A-Z][A-Z0-9/.-]{0,19}")
 _AS_TYPED = "="
 """Before a symbol, it says that the user means just that, though NEPSE does not list it."""
 _NEW = "new:"
@@ -87,7 +85,7 @@ async def find_recordable(context: Personal, text: str) -> tuple[Security, str]:
     the user must confirm it with a button.
     """
     symbol = current_symbol(text.removeprefix(_AS_TYPED).upper())
-    is_symbol = _SYMBOL.fullmatch(symbol) is not None
+    is_symbol = SYMBOL_PATTERN.fullmatch(symbol) is not None
     if is_symbol and text.startswith(_AS_TYPED):
         listed = (await context.exchange.board()).securities
         return listed.get(symbol) or Security(symbol, symbol), text

@@ -1,15 +1,15 @@
 """The concepts that a word or phrase stands for, whatever its script and spelling."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from itertools import product
 from typing import TypeAlias
 
 import regex
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from agent.parsing.braces import expand_braces
 from market.symbols.spelling import is_devanagari, transliterate
 
 Concepts: TypeAlias = frozenset[str]
@@ -56,10 +56,6 @@ def split_postposition(word: str) -> tuple[str, str]:
     return (word[: found.start()], found[0]) if found else (word, "")
 
 
-def _multiplied(entry: str) -> Iterator[str]:
-    return map("".join, product(*(part.split(",") for part in regex.split("[{}]", entry))))
-
-
 class Lexicon:
     """Looks words up as they are spelt, then by sound, by stem, and with one slip."""
 
@@ -72,7 +68,7 @@ class Lexicon:
         for table in entries:
             for concept, listed in table.items():
                 for entry in listed.split():
-                    for word in _multiplied(entry):
+                    for word in expand_braces(entry):
                         self._add(word, concept)
         self._long_words = [word for word in self._exact if len(word) >= _SHORTEST_WITH_A_SLIP]
         self.concepts = lru_cache(maxsize=10_000)(self._concepts)

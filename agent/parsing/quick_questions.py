@@ -3,13 +3,14 @@
 Every word must be accounted for, by config/grammar.toml or as a name. When in doubt, the model.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import groupby, pairwise, product
+from itertools import groupby, pairwise
 
 import regex
 
+from agent.parsing.braces import expand_braces
 from agent.parsing.command_values import LATIN_DIGITS
 from config.files import read_toml
 from market.funds.symbols import KNOWN_NAMES, current_symbol
@@ -62,15 +63,11 @@ def _usual_spelling(word: str) -> str:
     return word
 
 
-def _multiplied(entry: str) -> Iterator[str]:
-    return map("".join, product(*(part.split(",") for part in regex.split("[{}]", entry))))
-
-
 _KINDS = {
     _usual_spelling(word): kind
     for kind, entries in _GRAMMAR["words"].items()
     for entry in entries.split()
-    for word in _multiplied(entry)
+    for word in expand_braces(entry)
 }
 _KINDS |= dict.fromkeys(",/&+", "joiner") | {"%": "percent"}
 

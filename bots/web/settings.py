@@ -14,7 +14,7 @@ from pydantic import (
 )
 from pydantic_settings import NoDecode
 
-from config.platform_settings import PlatformSettings
+from config.platform_settings import PlatformSettings, split_list
 
 
 def is_loopback(host: str) -> bool:
@@ -34,10 +34,6 @@ def checked_site(text: str) -> str:
     return str(url).rstrip("/?#")
 
 
-def _split(items: object) -> object:
-    return items.lower().replace(",", " ").split() if isinstance(items, str) else items
-
-
 _PushHost = Annotated[str, Field(pattern=r"^(\*\.)?[a-z0-9.-]+(:\d{1,5})?$")]
 
 
@@ -45,8 +41,8 @@ class WebSettings(PlatformSettings):
     """The page's public address, whom to trust in front of it, and its limits."""
 
     web_url: Annotated[str, AfterValidator(checked_site)] | None = None
-    web_proxies: Annotated[tuple[IPvAnyNetwork, ...], NoDecode, BeforeValidator(_split)] = ()
-    web_push_hosts: Annotated[tuple[_PushHost, ...], NoDecode, BeforeValidator(_split)] = ()
+    web_proxies: Annotated[tuple[IPvAnyNetwork, ...], NoDecode, BeforeValidator(split_list)] = ()
+    web_push_hosts: Annotated[tuple[_PushHost, ...], NoDecode, BeforeValidator(split_list)] = ()
     web_metrics_token: SecretStr | None = None
     web_new_accounts_per_day: NonNegativeInt = 100
     web_new_accounts_per_address: NonNegativeInt = 5

@@ -2,8 +2,10 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterator
+from datetime import date
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from config.clock import Clock, nepal_day
 from market.board import Board
@@ -13,6 +15,8 @@ from market.funds import nav_files, navs
 from market.sync import saved_board
 from store.database import Database
 from store.scopes import MARKET
+
+_Navs = TypeVar("_Navs")
 
 OPEN_ENDED_FILE = "market/omf.json"
 _HISTORY = "closed_end_history_"
@@ -56,25 +60,26 @@ class NavLoader:
         return {navs.CLOSED_END: closed_end, navs.OPEN_ENDED: open_ended}
 
     async def closed_end(self, content: bytes, tally: Tally) -> int:
-        read = partial(nav_files.read_closed_end, content, nepal_day(self._clock()), tally)
-        found = await asyncio.to_thread(read)
+        found = await self._read(nav_files.read_closed_end, content, tally)
         async with self._database.write(MARKET) as tx:
             return await navs.save_closed_end(tx, found)
 
     async def closed_end_history(self, symbol: str, content: bytes, tally: Tally) -> int:
-        read = partial(nav_files.read_closed_end_history, content, nepal_day(self._clock()), tally)
-        found = await asyncio.to_thread(read)
+        found = await self._read(nav_files.read_closed_end_history, content, tally)
         async with self._database.write(MARKET) as tx:
             return await navs.save_closed_end(tx, {symbol: found})
 
     async def open_ended(self, content: bytes, tally: Tally) -> int:
-        read = partial(nav_files.read_open_ended, content, nepal_day(self._clock()), tally)
-        found = await asyncio.to_thread(read)
+        found = await self._read(nav_files.read_open_ended, content, tally)
         async with self._database.write(MARKET) as tx:
             return await navs.save_open_ended(tx, found, "yonepse")
 
     async def open_ended_history(self, content: bytes, tally: Tally) -> int:
-        read = partial(nav_files.read_open_ended_history, content, nepal_day(self._clock()), tally)
-        found = await asyncio.to_thread(read)
+        found = await self._read(nav_files.read_open_ended_history, content, tally)
         async with self._database.write(MARKET) as tx:
             return await navs.save_open_ended(tx, found, "yonepse")
+
+    async def _read(
+        self, reader: Callable[[bytes, date, Tally], _Navs], content: bytes, tally: Tally
+    ) -> _Navs:
+        return await asyncio.to_thread(reader, content, nepal_day(self._clock()), tally)

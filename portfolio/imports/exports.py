@@ -10,12 +10,19 @@ from operator import eq
 from typing import NamedTuple
 
 from market.funds.symbols import current_symbol
-from portfolio.entries import FUND_UNITS, REINVESTED, UNREAD_SYMBOL, Entry, Kind, Source
+from portfolio.entries import (
+    FUND_UNITS,
+    REINVESTED,
+    SYMBOL_PATTERN,
+    UNREAD_SYMBOL,
+    Entry,
+    Kind,
+    Source,
+)
 from portfolio.imports.cells import Dates, Numbers
 from portfolio.imports.layouts import LAYOUTS, Layout, plain
 from portfolio.imports.sheets import MAX_ROWS, TITLE_ROWS, Line, PastALimit, Unreadable, readings
 
-_SYMBOL = re.compile(r"[A-Z][A-Z0-9/.-]{0,19}")
 _FOOTERS = {"total", "totals", "grandtotal"}
 _FIGURES = re.compile("balance|quantity|units|kitta|shares|credit|debit|price|rate|wacc|value|cost")
 _TRADE_ID = re.compile(r"""(?:'|=")?(\d{9,20})(?:\.0+)?"?""")  # the marks keep it text in Excel
@@ -191,7 +198,7 @@ def _used_cells(places: dict[str, list[int]], line: int, cells: Sequence[str]) -
 
 def _symbol_in(cell: str) -> str:
     symbol = current_symbol(cell.upper().rstrip("."))
-    return symbol if _SYMBOL.fullmatch(symbol) and plain(symbol) not in _FOOTERS else ""
+    return symbol if SYMBOL_PATTERN.fullmatch(symbol) and plain(symbol) not in _FOOTERS else ""
 
 
 def _is_a_record(cells: Sequence[str], header: Sequence[str], symbol_at: int) -> bool:

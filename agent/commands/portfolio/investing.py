@@ -123,7 +123,7 @@ async def _holding(command: Invocation) -> dict[str, Any]:
     figures = ("quantity",) if unknown else _A_TRADE
     details = await _details(command, account, text, figures, optional=("price",))
     if details["date"] not in (None, command.today):
-        raise _takes_no_date(command, details)
+        raise _takes_no_date(details)
     return details | {"cost_unknown": bool(unknown) or None}
 
 
@@ -148,7 +148,7 @@ def _await_the_cost(command: Invocation) -> None:
         keep_open(command.turn, question)
 
 
-def _takes_no_date(command: Invocation, details: dict[str, Any]) -> Refusal:
+def _takes_no_date(details: dict[str, Any]) -> Refusal:
     account = f" account {details['account']}" if details["account"] else ""
     line = f"{details['quantity']} {details['symbol']} {details.get('price', 'PRICE')}"
     return Refusal("holding_has_no_date", line=f"{line} {details['date']}{account}")

@@ -72,16 +72,14 @@ async def get_portfolio(
     return whole.model_copy(update={"view": view, **more})
 
 
-async def portfolio_of(
-    context: Personal, books: Sequence[Book], account: str | None = None, *, chart: bool = False
-) -> Portfolio:
+async def portfolio_of(context: Personal, books: Sequence[Book]) -> Portfolio:
     """For a caller that has worked out the user's books already."""
     symbols = {symbol for book in books for symbol in book.positions}
 
     async def at_prices(prices: Prices) -> Appraisal:
         return await asyncio.to_thread(appraise, books, prices)
 
-    return await _portfolio(context, symbols, at_prices, account, chart)
+    return await _portfolio(context, symbols, at_prices, account=None, chart=False)
 
 
 async def _portfolio(
