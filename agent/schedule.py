@@ -22,7 +22,7 @@ async def every(
         await asyncio.sleep(seconds)
 
 
-async def forget_the_old(services: Services) -> None:
+async def delete_expired_rows(services: Services) -> None:
     """Deletes the rows that have expired, in every table that declares an expiry."""
     retention = timedelta(days=services.settings.retention_days)
     await delete_expired(services.database, services.clock(), retention)

@@ -21,7 +21,7 @@ from agent.intake.worker import Worker
 from agent.notifications.jobs import notification_jobs
 from agent.notifications.notifier import Notifier
 from agent.routing.taps.overdue_cards import close_overdue_cards
-from agent.schedule import every, forget_the_old
+from agent.schedule import delete_expired_rows, every
 from bots.assistant import Assistant
 from bots.http_server import CLUSTER, DISPATCHER, SERVICES, serving
 from bots.listening import listen
@@ -188,7 +188,7 @@ def _leaders_jobs(
     yield every(1, partial(close_overdue_cards, services, assistant.taps, dispatcher))
     yield every(5, dispatcher.resume)
     yield every(30, partial(correct_future_times, services))
-    yield every(600, partial(forget_the_old, services))
+    yield every(600, partial(delete_expired_rows, services))
     notifier = Notifier(services, dispatcher.wake)
     yield from (every(seconds, job) for seconds, job in notification_jobs(notifier))
     if cluster:

@@ -79,7 +79,7 @@ class PriceAlerts:
             for alert in alerts:
                 if alert.symbol == HOLDINGS:  # marked for `follow_holdings`
                     continue
-                with self._notifier.failing_apart():
+                with self._notifier.isolating_faults():
                     await self._settle(alert, fresh, histories)
             last = alerts[-1].id
         self._quotes, self._readings, self._highs = fresh, readings, highs

@@ -33,7 +33,7 @@ async def send_digests(notifier: Notifier) -> None:
     assert isinstance(summary, MarketSummary)
     for subscription in owed:
         async with (
-            notifier.unhurried(),
+            notifier.paced(),
             notifier.addressing(subscription.user, subscription.address) as context,
         ):
             muted = not context.turn.shared and await _is_muted(context)

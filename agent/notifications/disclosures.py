@@ -36,7 +36,7 @@ async def pass_on_disclosures(notifier: Notifier) -> None:
         passed_to = {user for (user,) in await database.rows(had_it)} if alerts else set()
         alerts, told = [alert for alert in alerts if alert.user_id not in passed_to], 0
         for alert in alerts:
-            async with notifier.unhurried():
+            async with notifier.paced():
                 await _tell(notifier, alert, news)
                 told += 1
         if told == len(alerts):

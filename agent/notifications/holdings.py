@@ -15,7 +15,7 @@ from tools.past_prices import load_baselines
 
 async def follow_holdings(notifier: Notifier) -> None:
     for user in await stored.users_with_new_holdings(notifier.services.database):
-        async with notifier.unhurried(), notifier.addressing(user) as context:
+        async with notifier.paced(), notifier.addressing(user) as context:
             await _follow(context)
 
 

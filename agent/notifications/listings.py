@@ -28,7 +28,7 @@ async def announce_listings(notifier: Notifier) -> None:
         if listings.get(issue, asked_about) != asked_about:
             news[user][issue] = company
     for user, companies in news.items():
-        async with notifier.unhurried():
+        async with notifier.paced():
             await _ask(notifier, user, companies, listings)
 
 

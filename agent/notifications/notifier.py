@@ -48,7 +48,7 @@ class Notifier:
 
     @staticmethod
     @contextmanager
-    def failing_apart() -> Iterator[None]:
+    def isolating_faults() -> Iterator[None]:
         """A fault in one user's notice must not keep the others from theirs."""
         try:
             yield
@@ -58,13 +58,13 @@ class Notifier:
             log.exception("a notice could not be written")
 
     @asynccontextmanager
-    async def unhurried(self) -> AsyncIterator[None]:
+    async def paced(self) -> AsyncIterator[None]:
         """For one user's part of a long round. It fails apart, and then rests as long as it took.
 
         So a round leaves half of the time to the people who are waiting for an answer.
         """
         began = time.monotonic()
-        with self.failing_apart():
+        with self.isolating_faults():
             yield
         await asyncio.sleep(min(time.monotonic() - began, _LONGEST_REST_SECONDS))
 

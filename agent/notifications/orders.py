@@ -23,7 +23,7 @@ async def work_orders(notifier: Notifier) -> None:
     services = notifier.services
     board = services.exchange.last_known
     for order in await orders.that_may_end(services.database, board, services.clock()):
-        with notifier.failing_apart():
+        with notifier.isolating_faults():
             await _fill_or_expire(notifier, order)
 
 

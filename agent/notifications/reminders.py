@@ -48,7 +48,7 @@ async def send_reminders(notifier: Notifier) -> None:
         else search.for_new_sales(reached.get("sales", 0))
     )
     async for candidate in search.candidates():
-        async with notifier.unhurried():
+        async with notifier.paced():
             await _remind(notifier, candidate, announced, latest)
     if whole_round:
         await announce_listings(notifier)

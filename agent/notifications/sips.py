@@ -22,7 +22,7 @@ async def remind_of_sips(notifier: Notifier) -> None:
     async with public.database.read() as connection:
         users = await sips.users_due(connection, public.today)
     for user in users:
-        async with notifier.unhurried(), notifier.addressing(user) as context:
+        async with notifier.paced(), notifier.addressing(user) as context:
             await _remind(context)
 
 

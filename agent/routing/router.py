@@ -108,7 +108,7 @@ class Router:
                     self._runner, self._services, caller, "command", tool, arguments
                 )
         elif not await self._everyday.answer(caller, message):
-            await self._think(caller, message)
+            await self._ask_the_model(caller, message)
 
     async def _receive(self, caller: Caller, message: Message, download: Download) -> None:
         files = message.attachments
@@ -125,7 +125,7 @@ class Router:
         read = self._pictures.receive if has_pictures else read_attachments
         await read(invocation, files, download)
 
-    async def _think(self, caller: Caller, message: Message) -> None:
+    async def _ask_the_model(self, caller: Caller, message: Message) -> None:
         """Asks the model. Without one, or without money for it, offers the nearest readings."""
         turn, text = caller.turn, message.text
         if self._loop:

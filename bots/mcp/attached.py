@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from bots.mcp.client import Connection
 
 
-class _Line:
+class _HeldConnection:
     """A connection in a task of its own, since the SDK cancels whichever task holds a bad one."""
 
     def __init__(self, server: OutsideServer) -> None:
@@ -49,7 +49,7 @@ class _Line:
             raise NoAnswer(self._trouble)
         return Listing(await connection.definitions(), partial(_call, connection))
 
-    def hang_up(self) -> None:
+    def disconnect(self) -> None:
         """Through anyio, because a plain cancel would interrupt the SDK's stopping the process."""
         self._scope.cancel()
 
@@ -60,7 +60,7 @@ class AttachedServer:
     def __init__(self, server: OutsideServer, seconds: float) -> None:
         self._server = server
         self._seconds = seconds
-        self._line: _Line | None = None
+        self._held: _HeldConnection | None = None
         self._closed = False
         self._tasks: set[asyncio.Task[object]] = set()
 
@@ -74,34 +74,34 @@ class AttachedServer:
         return answer
 
     async def _ask(self) -> Listing | NoAnswer:
-        if self._line and self._line.connection:
+        if self._held and self._held.connection:
             with suppress(NoAnswer):  # it may have died since it was last used
-                return await self._list_on(self._line)
+                return await self._list_on(self._held)
         try:
-            return await self._list_on(self._line or self._dial())
-        except NoAnswer as silence:
-            return silence
+            return await self._list_on(self._held or self._connect())
+        except NoAnswer as failure:
+            return failure
 
-    def _dial(self) -> _Line:
+    def _connect(self) -> _HeldConnection:
         if self._closed:
             raise NoAnswer("the program is stopping")
-        line = self._line = _Line(self._server)
-        self._keep(line.task)
-        line.task.add_done_callback(lambda _: self._drop(line))
-        return line
+        held = self._held = _HeldConnection(self._server)
+        self._keep(held.task)
+        held.task.add_done_callback(lambda _: self._drop(held))
+        return held
 
-    async def _list_on(self, line: _Line) -> Listing:
+    async def _list_on(self, held: _HeldConnection) -> Listing:
         try:
             async with asyncio.timeout(self._seconds):
-                return await line.listing()
+                return await held.listing()
         except Exception as error:
-            self._drop(line)
+            self._drop(held)
             raise NoAnswer(_reason(error)) from error
 
-    def _drop(self, line: _Line) -> None:
-        line.hang_up()
-        if self._line is line:
-            self._line = None
+    def _drop(self, held: _HeldConnection) -> None:
+        held.disconnect()
+        if self._held is held:
+            self._held = None
 
     def _keep(self, task: asyncio.Task[object]) -> None:
         self._tasks.add(task)
@@ -109,8 +109,8 @@ class AttachedServer:
 
     async def close(self) -> None:
         self._closed = True
-        if self._line:
-            self._drop(self._line)
+        if self._held:
+            self._drop(self._held)
         if self._tasks:
             await asyncio.wait(self._tasks)
 

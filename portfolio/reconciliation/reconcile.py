@@ -15,7 +15,7 @@ from portfolio.reconciliation.opening import open_with
 from portfolio.reconciliation.statements import Evidence, evidence_in
 from portfolio.reconciliation.timeline import Timeline
 from portfolio.reconciliation.transaction_history import follow_history
-from portfolio.reconciliation.undated import date_allotments, tell_once
+from portfolio.reconciliation.undated import build_without_repeats, date_allotments
 from portfolio.reconciliation.wacc_reports import take_costs_from
 
 
@@ -28,7 +28,7 @@ def _timeline(evidence: Evidence, days: Days) -> Timeline:
     own, history = paired_with_history(evidence.typed, evidence.history, days)
     evidence = replace(evidence, typed=list(own), history=list(history))
 
-    def tell(typed: Sequence[Entry]) -> Timeline:
+    def build(typed: Sequence[Entry]) -> Timeline:
         timeline = Timeline(evidence.symbol, _with_fills(typed, evidence.fills, days))
         follow_history(timeline, evidence.history, days)
         if evidence.stated:
@@ -36,7 +36,7 @@ def _timeline(evidence: Evidence, days: Days) -> Timeline:
         return timeline
 
     typed = date_allotments(evidence.typed, evidence.history)
-    timeline = tell_once(typed, _loose(typed, evidence, days), tell)
+    timeline = build_without_repeats(typed, _loose(typed, evidence, days), build)
     if evidence.opening:
         open_with(timeline, evidence.opening, evidence)
     timeline.put_in_order()

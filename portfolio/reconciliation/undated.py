@@ -14,21 +14,23 @@ from typing import TypeAlias
 from portfolio.entries import LONG_AGO, Entry
 from portfolio.reconciliation.timeline import Timeline, total
 
-Teller: TypeAlias = Callable[[Sequence[Entry]], Timeline]
+TimelineBuilder: TypeAlias = Callable[[Sequence[Entry]], Timeline]
 """Gives the timeline of these typed entries and the account's files."""
 
 _NOT_VOUCHED_FOR = {"not_settled", "not_in_history"}
 
 
-def tell_once(typed: Sequence[Entry], loose: Sequence[Entry], tell: Teller) -> Timeline:
+def build_without_repeats(
+    typed: Sequence[Entry], loose: Sequence[Entry], build: TimelineBuilder
+) -> Timeline:
     """`loose` are those typed with no date before any file came, that match no row of their day."""
-    whole = tell(typed)
+    whole = build(typed)
     if not loose or (
         whole.unexplained == 0 and _NOT_VOUCHED_FOR.isdisjoint(d.code for d in whole.warnings)
     ):
         return whole
     firm, last = _without(typed, loose), loose[-1]
-    bare = tell(firm)
+    bare = build(firm)
     held = bare.held_on(last.day)
     already_typed = total(e for e in firm if e.day <= last.day and e.change < last.change)
     totals = accumulate((entry.movement for entry in loose), initial=already_typed)
@@ -39,7 +41,7 @@ def tell_once(typed: Sequence[Entry], loose: Sequence[Entry], tell: Teller) -> T
 
     repeated = loose[: max(fitting, default=len(loose))]
     unpriced = [e for e in bare.entries if e.source == "history" and e.day <= last.day]
-    timeline = tell([*_without(typed, repeated), *_redated(repeated, unpriced)])
+    timeline = build([*_without(typed, repeated), *_redated(repeated, unpriced)])
     for entry in repeated:
         timeline.warn("already_in_files", entry.quantity, entry.day)
     if repeated and total(repeated) == held and all(e.price and e.movement > 0 for e in repeated):

@@ -24,14 +24,16 @@ class Owned:
 
 
 @dataclass(frozen=True)
-class Story:
+class HoldersAndEntries:
     """The accounts that hold a security, and its latest entries, newest first."""
 
     owners: list[Owned]
     latest: list[Entry]
 
 
-def story_of(rows: Sequence[Row], reference: Reference, symbol: str, most_entries: int) -> Story:
+def holders_and_entries(
+    rows: Sequence[Row], reference: Reference, symbol: str, most_entries: int
+) -> HoldersAndEntries:
     books = books_in(rows, reference)
     entries = [
         replace(entry, account=book.account)
@@ -41,7 +43,7 @@ def story_of(rows: Sequence[Row], reference: Reference, symbol: str, most_entrie
     ]
     entries.sort(key=lambda entry: entry.day)
     owners = [_owned(book.account, book.positions[symbol]) for book in books if book.held(symbol)]
-    return Story(owners, entries[::-1][:most_entries])
+    return HoldersAndEntries(owners, entries[::-1][:most_entries])
 
 
 def _owned(account: str, position: Position) -> Owned:

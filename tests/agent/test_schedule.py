@@ -1,4 +1,4 @@
-from agent.schedule import forget_the_old
+from agent.schedule import delete_expired_rows
 
 
 async def test_logs_go_after_the_retention_period_and_the_ledger_stays(program, clock):
@@ -8,7 +8,7 @@ async def test_logs_go_after_the_retention_period_and_the_ledger_stays(program, 
     clock.advance(days=2)
 
     async with program.assistant() as assistant:
-        await forget_the_old(assistant.services)
+        await delete_expired_rows(assistant.services)
 
     assert program.sql("SELECT tool FROM tool_calls") == [("get_index_value",)]
     assert [program.count(table) for table in ("notes", "limit_counts", "ledger")] == [1, 0, 1]

@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from agent.schedule import forget_the_old
+from agent.schedule import delete_expired_rows
 from bots.web.chat import transcript
 from messaging.queues import outbox
 from tests.fakes.anthropic import says
@@ -47,7 +47,7 @@ async def test_a_message_that_is_sent_again_counts_once(bot, program, clock, lap
     answers = await asyncio.gather(*(laptop.post("messages", **sent) for _ in range(3)))
     await until(bot.is_quiet)
     clock.advance(days=5)
-    await forget_the_old(bot.assistant.services)
+    await delete_expired_rows(bot.assistant.services)
 
     answers.append(await laptop.post("messages", **sent))
 
@@ -165,7 +165,7 @@ async def test_messages_are_exported_and_then_expire(bot, program, clock, laptop
     [export] = await bot.command("export")
     clock.advance(days=program.settings.retention_days, seconds=1)
 
-    await forget_the_old(bot.assistant.services)
+    await delete_expired_rows(bot.assistant.services)
 
     exported = json.loads(export.file)["tables"]["web_messages"]
     assert exported[0]["content"]["body"]["text"] == "/price NABIL"

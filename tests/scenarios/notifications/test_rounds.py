@@ -11,7 +11,7 @@ from sqlalchemy import Engine, event, insert, select
 
 from agent.notifications import reminders
 from agent.notifications.notifier import Notifier
-from agent.schedule import forget_the_old
+from agent.schedule import delete_expired_rows
 from config.clock import NEPAL
 from portfolio import ledger
 from portfolio.entries import Entry
@@ -177,7 +177,7 @@ async def test_old_rows_are_deleted_a_batch_at_a_time(watch, program, clock, wri
         await tx.execute(insert(tables.seen_events), rows)
     writes.clear()
 
-    await forget_the_old(watch.assistant.services)
+    await delete_expired_rows(watch.assistant.services)
 
     assert len(writes) == 3
     assert program.sql("SELECT key FROM seen_events") == [("10",)]

@@ -12,7 +12,7 @@ from portfolio import ledger, previews
 from portfolio.books import Reference
 from portfolio.entries import Entry
 from portfolio.ledger import Upload
-from portfolio.valuing.lots import story_of
+from portfolio.valuing.lots import holders_and_entries
 from store.database import Transaction
 from tools.accounts import Basis, account_names, accounts_meant, compute, rows_of
 from tools.arguments import Account, Page
@@ -90,10 +90,12 @@ async def _trades_in(
             return None
     rows = await rows_of(context, account)
     reference = await Reference.read(context.database, context.exchange.last_known)
-    story = await compute(len(rows), story_of, rows, reference, symbol, page * _LISTED + 1)
-    if not story.latest:
+    holding = await compute(
+        len(rows), holders_and_entries, rows, reference, symbol, page * _LISTED + 1
+    )
+    if not holding.latest:
         return None
-    if not (found := story.latest[(page - 1) * _LISTED :]):
+    if not (found := holding.latest[(page - 1) * _LISTED :]):
         raise Refusal("no_such_page", page=page)
     trades = [movement_of(entry) for entry in reversed(found[:_LISTED])]
     typed = {trade.number: trade.line(context.words) for trade in trades if trade.number}

@@ -16,7 +16,7 @@ from portfolio.books import Reference
 from portfolio.entries import LONG_AGO, Entry, Kind, Source
 from portfolio.rows import Row
 from portfolio.valuing.holdings import Holding
-from portfolio.valuing.lots import Owned, story_of
+from portfolio.valuing.lots import Owned, holders_and_entries
 from tools.accounts import account_names, accounts_meant, compute, find_holdable
 from tools.context import Personal
 from tools.results import Refusal
@@ -168,12 +168,12 @@ async def one_holding(
     holding = next((holding for holding in holdings if holding.symbol == symbol), None)
     if holding is None:
         raise Refusal("not_held", symbol=symbol)
-    story = await compute(len(rows), story_of, rows, reference, symbol, _MOST_TRADES)
+    found = await compute(len(rows), holders_and_entries, rows, reference, symbol, _MOST_TRADES)
     board = context.exchange.last_known
     return OneHolding(
         symbol=symbol,
-        holders=[*map(_holder, story.owners)],
-        latest_trades=[*map(movement_of, story.latest)],
+        holders=[*map(_holder, found.owners)],
+        latest_trades=[*map(movement_of, found.latest)],
         dated=[board.stamp(board.quotes[symbol], context.now)] if holding.price else [],
     )
 
