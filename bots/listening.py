@@ -16,7 +16,7 @@ log = structlog.get_logger()
 
 @runtime_checkable
 class Assists(Protocol):
-    """What a channel also offers if it has anything to do in a worker before it can send."""
+    """A channel that needs to be started in a worker process before it can send from there."""
 
     async def assist(self, accept: Accept) -> None:
         """As `listen`, but it passes on only what reaches its routes, and registers nothing."""

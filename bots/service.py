@@ -93,7 +93,7 @@ async def serve_as_worker(assistant: Assistant, stop: asyncio.Event) -> None:
 
 
 class _Role:
-    """What lets this process work: the run lock if it is to lead, and a lease if it has company."""
+    """What this process must hold to work: the run lock if it leads, and a lease in a cluster."""
 
     def __init__(self, lock: RunLock | None, cluster: Cluster | None) -> None:
         self.lock = lock
@@ -103,7 +103,7 @@ class _Role:
 
     @property
     def may_finish(self) -> bool:
-        """If not, what it has begun is now another's."""
+        """Whether it still holds them. If not, another process has taken over its work."""
         has_lock = self.lock is None or self.lock.held
         return has_lock and (self.cluster is None or self.cluster.holds_lease)
 

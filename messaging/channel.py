@@ -46,7 +46,7 @@ class Moved(Exception):
 
 
 class Sender(Protocol):
-    """A way out."""
+    """Something that delivers posts, such as a platform's adapter or the mailer."""
 
     platform: str
     pace: Pace

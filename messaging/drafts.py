@@ -72,7 +72,7 @@ class Draft:
 
     @property
     def is_left(self) -> bool:
-        """Whether it has a message whose place no reply has taken."""
+        """Whether the draft's message is still in the chat, with no reply to replace it."""
         return bool(self._message_id)
 
     async def recall(self) -> None:
@@ -122,7 +122,7 @@ class Draft:
                     cancel(self._sending)
 
     async def hand_over(self, tx: Transaction, replies: list[Outgoing]) -> None:
-        """Gives its place to the first of the replies that is a new message in its chat."""
+        """Has the first new reply in the draft's chat replace the draft's message."""
         for position, reply in enumerate(replies):
             if self.is_left and reply.address == self._address and not reply.replaces:
                 replies[position] = reply.model_copy(update={"draft": self._message_id})
@@ -171,7 +171,7 @@ class Draft:
                 shown = shown if self._message_id else None
 
     async def _until_spare(self) -> None:
-        """An earlier answer that is still on its way must stay above this one."""
+        """Waits until the rate limit has room, and earlier replies to this chat have been sent."""
         while True:
             wait = self._pacer.until_draft(self._address, redraw=self._is_up)
             if not (wait or self._dispatcher.is_replying(self._address)):

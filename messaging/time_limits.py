@@ -34,7 +34,7 @@ class _Limit:
                 self._timeout.reschedule(loop.time() + self._seconds_left)
 
     def _can_move(self) -> bool:
-        """A task that was started inside the limit may outlive it."""
+        """Whether the deadline can still change. A task begun inside the limit may outlive it."""
         return self.is_open and not self._timeout.expired()
 
 

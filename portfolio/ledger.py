@@ -112,11 +112,7 @@ async def rows_of(connection: AsyncConnection, user: str, account: str | None = 
 async def rows_about(
     connection: AsyncConnection, user: str, account: str, symbols: Collection[str]
 ) -> tuple[set[str], list[Row]]:
-    """Those securities with all that a merger links them to, and the rows that decide their books.
-
-    A file speaks of a security even where it has no row for it: a list says that none is held, and
-    one exact trade id shows that none was rounded. So a row or two of every file come too.
-    """
+    """The rows of these securities, of any merged with them, and all that their books depend on."""
     own, stored = (ledger.c.user_id == user) & (ledger.c.account == account), ledger.c
     linked = await _with_mergers(connection, own, symbols)
     beyond_rounding = func.substr(stored.reference, SPREADSHEET_DIGITS + 1)

@@ -142,7 +142,7 @@ class Position:
         return weighted / fill.quantity
 
     def settled(self, fill: Fill, rules: Rules) -> Decimal:
-        """With a broker's fees, unless a fund's manager dealt it, whose own are not known."""
+        """The cash that a trade moves, with fees. An open-ended fund's fees are not known."""
         if self.open_ended:
             return fill.quantity * fill.price
         return costs.bill(fill, rules).settled
@@ -291,7 +291,10 @@ class Replay:
 
 
 def _allot(position: Position, entry: Entry, lot: Lot) -> None:
-    """Par stands in for an unknown price, unless cash was paid at an open-ended fund's NAV."""
+    """Adds allotted units to the position.
+
+    An unknown price is taken to be par, except for an open-ended fund, which sells at its NAV.
+    """
     reinvested = entry.reference == REINVESTED  # a dividend paid for them, and no cash
     cost = entry.quantity * (entry.price or position.par)
     if entry.price is not None:
@@ -304,7 +307,7 @@ def _allot(position: Position, entry: Entry, lot: Lot) -> None:
 
 
 def _fall_back_on(position: Position, typed: Entry) -> None:
-    """What the user said that the holding cost counts only where no file knows better.
+    """Uses the cost that the user typed for a holding, if no file gives a better one.
 
     The WACC of an opening holding is stated after the other records, and so replaces theirs.
     """

@@ -46,7 +46,10 @@ class Change:
         return max(excess, sale.quantity - before.held_on(sale.day), Decimal(0))
 
     def contradicts_the_list(self, sale: Entry) -> bool:
-        """Whether a later list still has these very units, all of which the records explain."""
+        """Whether a later holdings export still has the units that this sale takes out.
+
+        That is, the records explained all of its units before the sale, and would not after it.
+        """
         before, after = self.before.timeline(sale.symbol), self.after.timeline(sale.symbol)
         return before.unexplained is not None and before.unexplained <= 0 < (after.unexplained or 0)
 

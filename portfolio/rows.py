@@ -151,9 +151,10 @@ def edit_for(file: Sequence[Entry], change: int, rows: Iterable[Row]) -> Edit:
 
 
 def _can_share_rows(file: Sequence[Entry]) -> bool:
-    """A shared row loses its place in the file, which decides if a WACC report has a symbol twice.
+    """Whether this file's rows can be stored as repeats of those that earlier files brought.
 
-    A list of holdings bears the day of its upload, so each one says something new.
+    A shared row loses its place in the file, which matters if a WACC report has a symbol twice. A
+    holdings export is dated by its upload, so its rows are never repeats.
     """
     if file[0].source == "wacc":
         return len({entry.symbol for entry in file}) == len(file)

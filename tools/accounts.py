@@ -113,7 +113,7 @@ async def choose_account(context: Personal, named: str | None) -> str:
 
 
 def _named_account(context: Personal, name: str, known: list[str]) -> str:
-    """Asks before a slip of the thumb can put some holdings into an account of their own."""
+    """The account that a name means. It asks first where a typing slip would open a new one."""
     if name in known:
         return name
     if confirmed := name.startswith(_NEW):
@@ -147,7 +147,7 @@ async def new_account_lines(context: Personal, name: str) -> list[str]:
 
 
 async def compute(size: int, function: Callable[..., _T], *arguments: object) -> _T:
-    """Runs a pure function of so many rows, where it makes no other user wait."""
+    """Runs a pure function off the event loop: in a child process if `size` rows are many."""
     if size <= MOST_ROWS_IN_PROCESS:
         return await asyncio.to_thread(function, *arguments)
     return await COMPUTATION.run(function, *arguments)

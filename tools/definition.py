@@ -90,7 +90,10 @@ class Tool:
 
     @property
     def is_noted(self) -> bool:
-        """A tool that is not offered may hold what the model must not see, such as an address."""
+        """Whether the model may be told of a call.
+
+        A tool that is not offered may hold what the model must not see, such as an address.
+        """
         return self.offered or self.noted
 
     @property

@@ -35,7 +35,7 @@ class Preferences(Value):
     @field_validator("ipo_kinds")
     @classmethod
     def _with_the_public(cls, kinds: tuple[Applicant, ...]) -> tuple[Applicant, ...]:
-        """Whoever may apply for a reserved quota is a member of the public too."""
+        """Adds the public quota, which is open to anyone who may apply for a reserved one."""
         return ("public", *kinds) if kinds and "public" not in kinds else kinds
 
     def is_muted(self, now: datetime) -> bool:

@@ -26,7 +26,11 @@ from tools.results import Refusal
 
 
 def _naming_unused_words(command: Command) -> Command:
-    """So that "/mute 2h" does not pass for two hours. Telegram itself adds a word to /start."""
+    """Makes a command that takes no argument say that it ignored any words after it.
+
+    Otherwise they would seem to have been understood. /start is exempt, since Telegram itself adds
+    a word to it.
+    """
     if command.takes_argument or command.name == "start":
         return command
 
@@ -89,7 +93,10 @@ def parse(message: Message) -> tuple[str, str] | None:
 
 
 def unknown(name: str, words: Words) -> Refusal:
-    """It points to the likely commands and runs none, since a typed change needs no card."""
+    """The refusal for an unknown command, which suggests the likely ones.
+
+    It runs none of them, since a typed command makes its change without an approval card.
+    """
     slips = process.extract(name, list(COMMANDS), scorer=OSA.distance, score_cutoff=1)
     if meant := _GUESSED.get(name) or [command for command, *_ in slips]:
         listed = ", ".join(words.slash + command for command in meant)

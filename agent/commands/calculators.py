@@ -163,7 +163,7 @@ async def _read_holding(command: Invocation, labels: dict[str, str], units: str)
 def _has_one_of(
     command: Invocation, given: dict[str, Any], labels: dict[str, str], figures: str
 ) -> bool:
-    """Refuses a line that has several of these figures."""
+    """Whether the line gives one of these figures. It is refused if it gives several."""
     found = [name for name in figures.split() if name in given]
     if len(found) > 1:
         raise command.fault("only_one_of", choices=[_spelt(labels, name)[0] for name in found])

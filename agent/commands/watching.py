@@ -108,7 +108,7 @@ def _combined(said: set[Condition]) -> set[Condition]:
 
 
 def _of_the_rsi(said: set[Condition], numbers: list[Decimal]) -> set[Condition]:
-    """With only a number, one in the upper half is watched from below."""
+    """The RSI conditions that the words may mean. A bare number of 50 or more means "above"."""
     if not said and numbers:
         return {"rsi_above" if numbers[0] >= 50 else "rsi_below"}
     ways = {_RSI_WAYS.get(one, one) for one in said}

@@ -96,7 +96,11 @@ class NameFinder:
 
 
 def _is_likely(security: Security, typed: str) -> bool:
-    """Words find only a listed company. A fund or a debenture has a symbol, or a longer name."""
+    """Whether the typed words are enough to mean this security.
+
+    A delisted one needs its symbol in capitals. A fund or a debenture needs its symbol, or at least
+    three words of its name.
+    """
     if typed.upper() == security.symbol:
         return security.status != "delisted" or typed.isupper()
     is_a_company = security.instrument in ("equity", None)

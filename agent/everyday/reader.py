@@ -104,7 +104,10 @@ class Reader:
         return sorted(readings, key=lambda reading: -chances[reading.intent.name])
 
     def _knows_enough(self, intent: Intent, slots: Slots) -> bool:
-        """Where a company is expected and none was found, any unknown word may be its name."""
+        """Whether few enough of the message's words are unknown to act on this intent.
+
+        If a company is expected and none was found, none may be unknown: any could be its name.
+        """
         terms = slots.terms
         if "unknown_words" in intent.ignores:
             return True

@@ -252,7 +252,7 @@ def _is_for_someone(terms: Sequence[Term]) -> bool:
 
 
 def _watched(slots: Slots) -> str | None:
-    """One company or NEPSE, or else any of the user's holdings."""
+    """What an alert is on: one company, the NEPSE index, or any of the user's holdings."""
     said = slots.concepts
     if not slots.named and "my" in said and said & {"portfolio", "units"}:
         is_the_total = "any" not in said and any(t.text == "portfolio" for t in slots.terms)
@@ -261,13 +261,13 @@ def _watched(slots: Slots) -> str | None:
 
 
 def _issue(slots: Slots) -> str | None:
-    """The IPO that a question names. A statement that names one asks for no checklist."""
+    """The IPO whose checklist is asked for. None if the message names one but asks nothing."""
     asks = slots.concepts & {"which", "who", "question", "whether", "yet_to", "checklist"}
     return _only(slots.named) if asks or not slots.named else None
 
 
 def _benchmark(slots: Slots) -> str | None:
-    """Adds nothing, since a return is always set beside NEPSE's. Any other rival is unclear."""
+    """Empty, since a return is always compared with NEPSE's. None if another is asked for."""
     has_a_rival = slots.concepts & {"compare", "beat"}
     return None if has_a_rival and not slots.concepts & {"nepse", "market"} else ""
 

@@ -1,4 +1,4 @@
-"""What happened in a conversation without the model, which it is told with the next message."""
+"""Notes of what happened in a chat without the model, which gets them with the next message."""
 
 from datetime import datetime
 

@@ -35,7 +35,7 @@ class Progress:
         self._touch()
 
     def request_ended(self) -> None:
-        """Its text is now part of the answer, or else will be written again."""
+        """Drops the request's streamed text, which is now in the answer or will be rewritten."""
         self._deltas = []
 
     def calls(self, uses: list[Block]) -> None:

@@ -43,7 +43,7 @@ class _Budget(NamedTuple):
 
     @property
     def cap(self) -> int:
-        """What its row may come to, which includes what is only waiting to be refunded."""
+        """The most that the budget's row may reach: the budget, plus refunds not yet stored."""
         return math.ceil(self.dollars * _MICRO) + self.holds.refundable
 
 
@@ -157,7 +157,7 @@ class BudgetMeter:
         return next((budget for budget in self._budgets if room[budget] <= 0), None)
 
     def _hold(self, amount: int) -> None:
-        """The last reservation has been settled, and this one takes its place."""
+        """Notes a new reservation in every budget, in place of the last one, now settled."""
         for budget in self._budgets:
             budget.holds.hold(amount, refunded=self._last.excess)
         self._held = amount

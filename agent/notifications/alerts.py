@@ -125,7 +125,10 @@ class PriceAlerts:
                 context.turn.say(_price_card(context, of, ruling, quote, baseline))
 
     def _kept(self, ruling: Ruling, quote: Quote | None) -> Alert:
-        """An alert on all holdings stays on, so its part for one holding is armed again."""
+        """The alert as it is to be stored after its ruling.
+
+        An alert on all holdings stays on after it fires, so its part for this one is armed again.
+        """
         alert, calendar = ruling.alert, self._services.exchange.last_known.calendar
         if not (quote and ruling.fires and alert.parent_id):
             return alert
@@ -146,7 +149,10 @@ class PriceAlerts:
 
 
 def _highs_of(quote: Quote) -> Iterator[High]:
-    """The day's high may be from before a stop that was set today, so only older ones take it."""
+    """The prices that may raise a trailing stop's peak.
+
+    The day's high counts only for stops set on earlier days, since it may predate today's.
+    """
     bar = quote.bar
     yield High(quote.symbol, bar.close, bar.day, set_by=bar.day)
     if bar.high:

@@ -1,4 +1,4 @@
-"""Tells users what they did not ask for just now, as each has chosen to be told."""
+"""Sends notices, such as alerts and reminders, in the ways that each user has chosen."""
 
 import asyncio
 import time
@@ -49,7 +49,7 @@ class Notifier:
     @staticmethod
     @contextmanager
     def isolating_faults() -> Iterator[None]:
-        """A fault in one user's notice must not keep the others from theirs."""
+        """Logs an error in one user's notice and goes on, so that the others still get theirs."""
         try:
             yield
         except OperationalError:
@@ -59,7 +59,7 @@ class Notifier:
 
     @asynccontextmanager
     async def paced(self) -> AsyncIterator[None]:
-        """For one user's part of a long round. It fails apart, and then rests as long as it took.
+        """Wraps one user's part of a long round: isolates its faults, then waits as long again.
 
         So a round leaves half of the time to the people who are waiting for an answer.
         """
@@ -70,7 +70,7 @@ class Notifier:
 
     @asynccontextmanager
     async def addressing(self, user: str, chat: Address | None = None) -> AsyncIterator[Personal]:
-        """What is said in the block is queued in the transaction of the block's own changes.
+        """Gives a context for writing to a user, whose replies commit with the block's changes.
 
         So whatever marks a notice as sent is stored with the notice, or not at all.
         """

@@ -67,7 +67,7 @@ def _latest_round(now: datetime) -> datetime:
 async def _remind(
     notifier: Notifier, candidate: Candidate, announced: Announced | None, latest: datetime
 ) -> None:
-    """Without the announcements, it is only for the steps that follow a sale."""
+    """Sends one user's due reminders. With no `announced`, only those that follow a sale."""
     chosen = Preferences.model_validate(candidate.chosen or {})
     common = [
         deadline

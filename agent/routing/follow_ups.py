@@ -1,4 +1,4 @@
-"""Short messages that lean on the answer before them, such as "ani EBL?" and "chart"."""
+"""Short messages that refer to the answer before them, such as "ani EBL?" and "chart"."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -35,7 +35,7 @@ class LastCall:
     symbol: str
 
     def can_be_repeated(self, tools: Mapping[str, Tool]) -> bool:
-        """For another security: so it changes nothing, and has no figure of the first one's."""
+        """Whether it suits another security: it only reads, and has no figure of this one's."""
         reads = self.tool in tools and not tools[self.tool].risk.writes
         return reads and _OF_ONE_SECURITY.isdisjoint(self.arguments)
 
@@ -51,7 +51,7 @@ async def last_call(services: Services, conversation: Conversation) -> LastCall 
 
 
 def leans_on_the_last(terms: Sequence[Term]) -> bool:
-    """Whether it names no company, and is so short or says "it" that the last one may be meant."""
+    """Whether it may be about the last company: it names none, and is short or says "it"."""
     said = {concept for term in terms for concept in term.concepts}
     short = sum(not term.concepts <= _SAYS_NO_MORE for term in terms) <= _MOST_TERMS
     return not said & {"name", "nepse", "which"} and (short or "it" in said)

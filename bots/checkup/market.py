@@ -68,7 +68,7 @@ async def _offline(settings: Settings, clock: Clock) -> Findings:
 
 
 def _completing_the_chain(error: IncompleteChain, url: str) -> list[Finding]:
-    """Each command is a finding of its own, and short enough not to be wrapped."""
+    """Tells the operator how to fetch the missing certificate, with a finding for each command."""
     address = urlsplit(url)
     server = f"{address.hostname}:{address.port or 443}"
     commands = (

@@ -243,7 +243,10 @@ async def _send(session: Session, saved: SavedTurn) -> Turn:
 
 
 def _contradictions(saved: SavedTurn, transcript: Transcript) -> Iterator[str]:
-    """A rewrite's calls are not made if no rewrite is asked for, so today may have fewer."""
+    """Where today's tool results contradict the saved ones.
+
+    Today may have fewer, since a saved rewrite's calls are made only if a rewrite is asked for.
+    """
     results = zip(saved.calls, saved.tool_results, transcript.tool_results, strict=False)
     for call, old, new in results:
         yield from contradictions(call.name, old, new)

@@ -50,7 +50,7 @@ class _HeldConnection:
         return Listing(await connection.definitions(), partial(_call, connection))
 
     def disconnect(self) -> None:
-        """Through anyio, because a plain cancel would interrupt the SDK's stopping the process."""
+        """Cancels through anyio, since a plain cancel would interrupt the SDK's clean-up."""
         self._scope.cancel()
 
 

@@ -35,7 +35,7 @@ def translate(update: telegram.Update, bot: telegram.User) -> Message | Tap | No
 
 
 def key_of(update: telegram.Update) -> str:
-    """What its copies share. So do an album's videos, which need only one reply."""
+    """The key by which duplicates are dropped. An album's videos share one, to get one reply."""
     message = update.message
     if message and message.media_group_id and message.video:
         return f"{message.chat_id} {message.media_group_id}"

@@ -149,8 +149,11 @@ def _one_for_each_book_close(dividends: Sequence[Dividend]) -> dict[date, Divide
 def _recorded_factor(
     dividend: Dividend, step: _Step, instrument: Instrument | None, calendar: Calendar
 ) -> Decimal:
-    """Large cash has not always restated a price, so it counts only across a gap, and only if the
-    price fell by at least half of it."""
+    """The factor by which a recorded dividend restates the price.
+
+    NEPSE has not always restated a price for a large cash dividend. So the cash counts only across
+    a gap in the prices, and only if the price fell by at least half of it.
+    """
     factor = 1 / (1 + (dividend.bonus_percent or Decimal(0)) / 100)
     if not (step.is_gap and dividend.cash_percent):
         return factor

@@ -45,7 +45,7 @@ def without_postposition(word: str) -> str:
 
 
 def without_long_postposition(word: str) -> str:
-    """Left on, it makes the word sound like another: माईमध्ये like Madhya."""
+    """Removes an ending such as मध्ये, which would make माईमध्ये sound like Madhya."""
     return _LONG_POSTPOSITION.sub("", word)
 
 

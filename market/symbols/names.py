@@ -122,7 +122,10 @@ class Names:
 
     @cached_property
     def _with_figures(self) -> list[tuple[str, str]]:
-        """Longest first. Not one as short as "NMB 50", which may be a symbol and a price."""
+        """The listed names that contain a number, each with its symbol, longest first.
+
+        A name as short as "NMB 50" is left out, since it may be a symbol and a price.
+        """
         names = [
             (f" {' '.join(security.name.casefold().split())} ", symbol)
             for symbol, security in self._by_symbol.items()
@@ -255,7 +258,10 @@ class Names:
         )
 
     def begins_a_name(self, words: Sequence[str]) -> bool:
-        """Whether running text has a company here: its first two words, or a telling first one."""
+        """Whether these words of a sentence begin a company's name.
+
+        They must be its first two words, or a first word that has no everyday meaning.
+        """
         if is_devanagari(words[0]):
             return any(self.recognise(words[:count]) for count in (1, 2))
         return any(
@@ -266,7 +272,7 @@ class Names:
         )
 
     def _symbol_and_business(self, words: Sequence[str]) -> Security | None:
-        """As in "EBL bank"."""
+        """The security meant by its symbol and a general word of its name, as in "EBL bank"."""
         security = self.symbol(words[0]) if len(words) > 1 and not is_ordinary(words[0]) else None
         if security is None or not GENERIC.issuperset(words[1:]):
             return None

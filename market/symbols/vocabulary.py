@@ -27,7 +27,7 @@ class Vocabulary:
     """The words of all listed names, indexed by spelling and by sound."""
 
     def __init__(self, known: Iterable[str], whole: Collection[str]) -> None:
-        """Beside the whole words, their synonyms and their neighbours run together are known."""
+        """`whole` has the names' own words. `known` adds synonyms, and neighbours joined up."""
         self._in_order = list(dict.fromkeys(known))  # so that ties always fall the same way
         self._known = frozenset(self._in_order)
         self.whole = whole

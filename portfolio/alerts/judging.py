@@ -54,7 +54,10 @@ def judge(
 
 
 def _gaps_that_matter(alert: Alert, quote: Quote, series: Series) -> tuple[Gap, ...]:
-    """A level is compared across the days since it was chosen, and a low across a year."""
+    """The gaps in the prices that could hide a book close from this alert.
+
+    Those since its level was chosen count, or those of the last year for a 52-week low.
+    """
     if alert.kind not in (*LEVELS, "trailing", "year_low"):
         return ()
     since = quote.bar.day - YEAR if alert.kind == "year_low" else alert.priced_on
@@ -62,7 +65,10 @@ def _gaps_that_matter(alert: Alert, quote: Quote, series: Series) -> tuple[Gap, 
 
 
 def comparable(quote: Quote, series: Series) -> Quote:
-    """On the day of a book close, a source may still measure the change from the old price."""
+    """The quote, with its change measured from the restated close on the day of a book close.
+
+    A source may still measure it from the old price.
+    """
     bar = quote.bar
     if len(series.days) < 2 or all(r.day != bar.day for r in series.restatements):
         return quote

@@ -152,7 +152,7 @@ async def trip(tx: Transaction, readings: Iterable[Reading]) -> None:
 
 
 async def trip_levels(tx: Transaction, symbol: str, day: date) -> None:
-    """Those that wait for a price chosen before the day, however far off it is."""
+    """Marks for review the symbol's price alerts that were set before the day, reached or not."""
     column = alerts.c
     waiting = (
         (column.symbol == symbol)

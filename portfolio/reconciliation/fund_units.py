@@ -23,14 +23,20 @@ _MOST_TRIED = 50
 def paired_with_history(
     typed: Sequence[Entry], history: Sequence[Entry], days: Days
 ) -> tuple[Sequence[Entry], Sequence[Entry]]:
-    """Both, with each pair given the same kind and quantity, so that they will be matched."""
+    """The typed entries and the history, edited so that records of one event will match.
+
+    Each such pair is given the same kind and quantity.
+    """
     if not typed or not any(row.reference == FUND_UNITS for row in history):
         return typed, history
     return _as_allotments(typed, history), _as_sales(history, typed, days)
 
 
 def _as_allotments(typed: Sequence[Entry], history: Sequence[Entry]) -> list[Entry]:
-    """A credit is of the latest purchase before it that has its units, or else nearly them."""
+    """The typed entries, with each purchase that the history credits turned into an allotment.
+
+    A credit belongs to the nearest purchase of the same units, or else of nearly the same.
+    """
     entries = list(typed)
     bought = sorted((entry.day, at) for at, entry in enumerate(typed) if entry.kind == "buy")
     credits = (row for row in history if row.kind == "ipo" and row.reference == FUND_UNITS)

@@ -31,7 +31,7 @@ class _Reading:
 def agree_with(
     timeline: Timeline, stated: Sequence[Entry], first_statement: int, days: Days
 ) -> None:
-    """`stated` is what each list says, oldest first.
+    """Adjusts the timeline to the holdings exports. `stated` is what each says, oldest first.
 
     `first_statement` is the change by which the depository's quantity first became known.
     """

@@ -82,7 +82,7 @@ def evidence_in(entries: Sequence[Entry]) -> list[Evidence]:
 
 
 def _weighed(uploads: list[_Upload]) -> list[_Upload]:
-    """The last few. A part of a list replaces nothing, so it is not counted."""
+    """The latest few uploads. A partial one replaces nothing, so it is not counted."""
     whole = [place for place, upload in enumerate(uploads) if not upload.is_partial]
     return uploads[whole[-_FILES_WEIGHED] :] if len(whole) >= _FILES_WEIGHED else uploads
 

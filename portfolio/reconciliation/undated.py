@@ -23,7 +23,10 @@ _NOT_VOUCHED_FOR = {"not_settled", "not_in_history"}
 def build_without_repeats(
     typed: Sequence[Entry], loose: Sequence[Entry], build: TimelineBuilder
 ) -> Timeline:
-    """`loose` are those typed with no date before any file came, that match no row of their day."""
+    """Builds the timeline, leaving out the typed entries that the files already have.
+
+    `loose` are those typed with no date before any file came, that match no row of their day.
+    """
     whole = build(typed)
     if not loose or (
         whole.unexplained == 0 and _NOT_VOUCHED_FOR.isdisjoint(d.code for d in whole.warnings)

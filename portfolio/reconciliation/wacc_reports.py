@@ -70,7 +70,7 @@ class _Places:
         return self._beyond_its_date(report, same_size, arrived) if thoroughly else arrived
 
     def _beyond_its_date(self, report: Entry, same_size: Sequence[int], arrived: int) -> int:
-        """An entry can be dated later than it happened, and then the report has counted it."""
+        """The report's position, allowing for entries that it counts but are dated later."""
         entries = self._entries
         undated = [n for n, e in enumerate(entries) if e.undated and e.change < report.change]
         for position in same_size[:1]:

@@ -57,7 +57,10 @@ def listing_day(dividend: Dividend, closed: date) -> date:
 def in_the_list(
     timeline: Timeline, closed: date, held: Decimal, share: Decimal
 ) -> Literal["yes", "no", "perhaps"]:
-    """Units reach the demat account before they are listed, and a list does not say how."""
+    """Whether the holdings export already includes this bonus.
+
+    Bonus units reach the demat account before they are listed, and the export does not mark them.
+    """
     extra = (timeline.unexplained or 0) + timeline.told_extra
     since = timeline.told_on if timeline.told_extra else timeline.unexplained_since
     if extra <= 0 or since <= closed + _TOO_SOON:

@@ -209,7 +209,10 @@ def _has_its_date(entry: Entry, close: _BookClose) -> bool:
 
 
 def _has_its_amount(entry: Entry, close: _BookClose) -> bool:
-    """Typed with no date, it may be of any earlier year."""
+    """Whether the entry has the amount that this book close gave, and a date that fits.
+
+    One that was typed with no date may belong to any earlier book close.
+    """
     amount = (entry.price if entry.kind == "dividend" else entry.quantity) or _ZERO
     in_time = entry.undated or entry.day <= close.day + _PAID_WITHIN
     due = close.due(entry.kind)

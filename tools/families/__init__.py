@@ -1,1 +1,1 @@
-"""The tools themselves, one file for each family."""
+"""The built-in tools, grouped by subject."""

@@ -17,7 +17,10 @@ def company_and_chart(text: str) -> dict[str, object]:
 
 
 async def company_and_words(command: Invocation, text: str) -> dict[str, str | None]:
-    """What is in quotes or names a topic is searched for, and so is all that names no company."""
+    """Splits the text into a company and the words to search for.
+
+    Quoted text, topics, and any words that name no company are all searched for.
+    """
     if len(text) > _LONGEST_SEARCH:
         raise Refusal("search_too_long", cap=_LONGEST_SEARCH)
     board = await command.services.exchange.board()

@@ -107,5 +107,5 @@ def _condition(command: Invocation, *found: str) -> dict[str, Any]:
 
 
 def _is_a_scale(word: str | None) -> bool:
-    """The word after a number may be "lakh", or else begin the sector's name."""
+    """Whether the word after a number multiplies it, as "lakh" does, and so is no sector's name."""
     return read_number(f"1{word or ''}") is not None

@@ -115,7 +115,7 @@ async def _trade(command: Invocation) -> dict[str, Any]:
 
 
 async def _holding(command: Invocation) -> dict[str, Any]:
-    """With no price if none was typed. The tool then asks for it."""
+    """Reads a holding's arguments. If no price was typed, the tool asks for it."""
     account, text = take_account(command.argument)
     text, unknown = _COST_UNKNOWN.subn("", text)
     words = ["@" if word.casefold() in _WACC else word for word in text.split()]

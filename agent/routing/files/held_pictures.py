@@ -45,7 +45,7 @@ async def take(command: Invocation) -> Held | None:
 
 
 def _place(command: Invocation) -> Conversation:
-    """Notes of a thread of their own, which the model is never told."""
+    """Where held pictures are noted: a thread of their own, which the model never sees."""
     conversation = command.turn.conversation
     address = conversation.address.model_copy(update={"thread": "held pictures"})
     return Conversation(address=address, user=conversation.user)

@@ -32,7 +32,7 @@ async def take_step(caller: Caller, tap: Tap, runner: Runner, services: Services
 
 
 def _in_place(turn: Turn, tap: Tap) -> None:
-    """Only the same card may replace the old one. A refusal goes under it."""
+    """Makes the refreshed card replace the tapped one. Any other reply is sent as a new message."""
     for position, reply in enumerate(turn.replies):
         same = any(button.action == tap.action for button in reply.post.buttons)
         if same and reply.address == turn.conversation.address and len(split(reply.post)) == 1:

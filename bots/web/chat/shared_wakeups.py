@@ -14,7 +14,7 @@ _TOPIC = "web chat"
 
 
 class SharedWakeups(Wakeups):
-    """Does here all that any member is told to."""
+    """Passes each wake-up to every process of the cluster, and acts on those that others pass."""
 
     def __init__(self, cluster: Cluster) -> None:
         super().__init__()

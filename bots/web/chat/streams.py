@@ -143,7 +143,7 @@ class _Stream:
             yield _event("toast", {"key": key, "text": text})
 
     async def _wait_for_the_farewell(self) -> None:
-        """A deletion ends the sign-in just before its last words are delivered, here or not."""
+        """Waits for the message that confirms a deletion, sent just after the sign-in ends."""
         listener = self._listener
         listener.ending = "deleted"
         with suppress(TimeoutError):

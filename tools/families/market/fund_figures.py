@@ -51,7 +51,7 @@ def is_far_apart(nav: Nav, quote: Quote) -> bool:
 
 
 def book_closed_between(nav: Nav, quote: Quote, dividends: Sequence[Dividend]) -> bool:
-    """Then one of the two still holds a dividend that the other has lost."""
+    """Whether a book close lies between the NAV and the price, so only one has the dividend."""
     first, last = sorted((nav.day, quote.bar.day))
     own = (dividend for dividend in dividends if dividend.symbol == quote.symbol)
     return any(dividend.book_close and first < dividend.book_close <= last for dividend in own)

@@ -275,7 +275,7 @@ def _worth(invested: Decimal | None, series: Series) -> Decimal | None:
 
 
 def _late_starts(context: Public, span: Span, main: Series, rivals: list[Series]) -> list[str]:
-    """The others were asked for over the first one's days, so they are held against those."""
+    """Warns of each series that begins late. A rival is late if it begins after the main one."""
     words, calendar = context.words, context.exchange.last_known.calendar
     asked = [(main, span.first_day(main.days[-1].bar.day))]
     asked += [(rival, main.days[0].bar.day) for rival in rivals]

@@ -46,7 +46,7 @@ _ARTICLES: dict[deadlines.Kind, str] = {
 
 @dataclass(frozen=True)
 class Announced:
-    """The public half of everyone's deadlines."""
+    """The announcements that deadlines come from, which are the same for every user."""
 
     dividends: list[Dividend]
     offerings: list[Offering]
@@ -191,7 +191,7 @@ async def mark_done(context: Personal, which: Annotated[str, Field(max_length=40
 
 
 def _is_named(deadline: Deadline, which: str) -> bool:
-    """One symbol does not close a day on which others were sold too."""
+    """Whether `which` means this deadline. Symbols must name all that were sold on its day."""
     if deadline.kind == "edis" and which.upper() in ("", "EDIS"):
         return True
     return deadline.key == which or deadline.details.get("symbols") == sorted(which.upper().split())

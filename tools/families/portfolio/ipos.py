@@ -160,7 +160,7 @@ def _check_terms(ipo: Ipo, action: str, day: dt.date, units: int | None = None) 
 
 
 def _names(family: Family, ipo: Ipo, action: str, typed: str | None) -> list[str]:
-    """For a result, "all" means all that applied and have not been given another."""
+    """The accounts that were named. For a result, "all" leaves out those with another result."""
     known, own = family.listed_accounts, family.of(ipo)
     if action == "applied":
         everyone = [name for name in known if name not in own or own[name].stage == "applied"]
@@ -206,7 +206,10 @@ def _moved_on(
     units: int | None = None,
     price: Decimal | None = None,
 ) -> Application:
-    """An allotment is one lot unless told otherwise, however many units were applied for."""
+    """The account's application at its new stage.
+
+    An allotment is one lot unless the user says otherwise, however many units were applied for.
+    """
     own = family.of(ipo)
     old, usual_units = own.get(account), ipo.least_units or USUAL_UNITS
     if old and (stage != "allotted" or old.stage == "allotted"):

@@ -38,7 +38,7 @@ def gain_text(words: Words, amount: Decimal | None, percent: Decimal | None = No
 
 
 def _days_change(holding: Holding, latest: dt.date | None) -> Decimal | None:
-    """An older day's change would pass for the latest day's."""
+    """The holding's change, unless it is of an older day and would be taken for the latest."""
     return holding.change_percent if holding.date == latest else None
 
 

@@ -164,7 +164,7 @@ async def _appraised(
 
 
 async def _fetch_quotes(context: Personal, symbols: set[str]) -> None:
-    """One that did not trade today may have to be asked after, but not for ever."""
+    """Fetches, within a time limit, the quotes of securities that are missing from the board."""
     board = context.exchange.last_known
     missing = [
         board.securities[s] for s in symbols if s in board.securities and s not in board.quotes

@@ -149,7 +149,10 @@ async def _account_beside_symbol(
 
 
 async def _symbol_meant(context: Personal, text: str) -> str | None:
-    """A mistyped account may resemble some company's name, so a name must be of one's own."""
+    """The symbol that the text means. A company's name counts only if the user's ledger has it.
+
+    Otherwise a mistyped account could be taken for a company that it resembles.
+    """
     with suppress(Refusal):
         symbol = (await find_holdable(context, text)).symbol
         async with context.database.read() as connection:
