@@ -1,11 +1,8 @@
-"""What the portfolio tools share: choosing an account, and changing the ledger safely."""
+"""What the portfolio tools share: choosing an account and a security, and reading the ledger."""
 
 import asyncio
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
-from typing import Self, TypeVar
-
-from sqlalchemy.ext.asyncio import AsyncConnection
+from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 from market.funds.symbols import current_symbol
 from market.values import Security
@@ -151,46 +148,6 @@ async def compute(size: int, function: Callable[..., _T], *arguments: object) ->
     if size <= MOST_ROWS_IN_PROCESS:
         return await asyncio.to_thread(function, *arguments)
     return await COMPUTATION.run(function, *arguments)
-
-
-@dataclass(frozen=True)
-class Basis:
-    """What a change is worked out from. It may be written only while this is current."""
-
-    user: str
-    state: ledger.State
-    rows: list[Row]
-    symbols: set[str] | None
-    reference: Reference
-
-    @classmethod
-    async def read(
-        cls, context: Personal, account: str, symbols: Collection[str] | None = None
-    ) -> Self:
-        """For those securities and any merged with them, or else for the whole account."""
-        user, linked = context.user, None
-        async with context.database.read() as connection:
-            state = await ledger.state(connection, user)
-            if symbols is None:
-                rows = await ledger.rows_of(connection, user, account)
-            else:
-                linked, rows = await ledger.rows_about(connection, user, account, symbols)
-        reference = await Reference.read(context.database, context.exchange.last_known)
-        return cls(user, state, rows, linked, reference)
-
-    async def is_current(self, connection: AsyncConnection) -> bool:
-        return await ledger.version(connection, self.user) == self.state.version
-
-    async def preview(
-        self, function: Callable[..., _T], *arguments: object, more_rows: int = 0
-    ) -> _T:
-        """Runs one of the functions in `portfolio.previews`."""
-        size = len(self.rows) + more_rows
-        return await compute(size, function, self.rows, self.reference, *arguments)
-
-    def check_room(self, growth: int) -> None:
-        if growth > 0 and self.state.rows + growth > ledger.MOST_ROWS:
-            raise Refusal("ledger_full", cap=ledger.MOST_ROWS, rows=self.state.rows, more=growth)
 
 
 def doubt_lines(words: Words, doubts: Sequence[LedgerWarning]) -> list[str]:

@@ -7,8 +7,8 @@ from market.rules import in_force
 from market.values import two_places
 from portfolio.entries import Entry
 from portfolio.valuing.dividend_tax import declared_before_tax
-from tools.accounts import Basis
 from tools.context import Personal
+from tools.families.portfolio.recording.basis import Basis
 from tools.results import Choices, Refusal
 
 

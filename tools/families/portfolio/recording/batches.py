@@ -14,12 +14,13 @@ from messaging.words import Words
 from portfolio import batches, ledger
 from portfolio.entries import FROM_A_TEXT, Entry
 from store.database import Transaction
-from tools.accounts import Basis, choose_account, doubt_lines, find_recordable, new_account_lines
+from tools.accounts import choose_account, doubt_lines, find_recordable, new_account_lines
 from tools.arguments import Account, Day, Price, Quantity, Side, Symbol
 from tools.buttons import command_button, undo_button
 from tools.context import Personal
 from tools.definition import Risk, tool
 from tools.families.portfolio.past_prices import fetch_days_of
+from tools.families.portfolio.recording.basis import Basis
 from tools.families.portfolio.recording.trade_warnings import trade_warnings
 from tools.families.portfolio.recording.typed_entries import FundUnits, units_of
 from tools.results import Plan, PublicRefusal, Refusal, Result

@@ -14,10 +14,11 @@ from portfolio.entries import Entry
 from portfolio.ledger import Upload
 from portfolio.valuing.lots import holders_and_entries
 from store.database import Transaction
-from tools.accounts import Basis, account_names, accounts_meant, compute, rows_of
+from tools.accounts import account_names, accounts_meant, compute, rows_of
 from tools.arguments import Account, Page
 from tools.context import Personal
 from tools.definition import Risk, tool
+from tools.families.portfolio.recording.basis import Basis
 from tools.families.portfolio.recording.typed_entries import describe
 from tools.families.portfolio.viewing.one_holding import Movement, movement_of
 from tools.results import Plan, PublicRefusal, Refusal, Result

@@ -16,10 +16,11 @@ from portfolio.imports.reading import read_in_child
 from portfolio.imports.sheets import MAX_ROWS, Unreadable
 from portfolio.imports.transcript_checks import Doubt
 from store.database import Transaction
-from tools.accounts import Basis, choose_account, doubt_lines, new_account_lines
+from tools.accounts import choose_account, doubt_lines, new_account_lines
 from tools.arguments import Account
 from tools.context import Personal
 from tools.definition import Risk, tool
+from tools.families.portfolio.recording.basis import Basis
 from tools.families.portfolio.recording.picture_doubts import picture_doubt_lines, picture_lines
 from tools.results import Json, PlainList, Plan, PublicRefusal, Refusal, Result
 

@@ -13,9 +13,10 @@ from messaging.words import Words
 from portfolio import ledger, previews
 from portfolio.entries import Entry
 from store.database import Transaction
-from tools.accounts import Basis, doubt_lines, new_account_lines
+from tools.accounts import doubt_lines, new_account_lines
 from tools.buttons import command_button, undo_button
 from tools.context import Personal
+from tools.families.portfolio.recording.basis import Basis
 from tools.guide.buttons import article_button
 from tools.results import Json, Plan, PublicRefusal, Refusal, Result
 

@@ -23,7 +23,8 @@ from tools.arguments import Account, FiscalYear
 from tools.context import Personal
 from tools.dated import footer
 from tools.definition import Risk, tool
-from tools.families.portfolio.dividends import YearsDividends, read_years, summarise
+from tools.families.portfolio.dividends import read_years, summarise
+from tools.families.portfolio.dividends_result import YearsDividends
 from tools.families.sums.calculators import tax_warnings
 from tools.results import Result
 

@@ -11,6 +11,7 @@ from store.unit_of_work import UnitOfWork
 from tests.harness import text_of
 from tests.portfolio.exports import CLIENT, TRADES, as_csv
 from tools import accounts
+from tools.families.portfolio.recording import basis
 
 TRADE = {"symbol": "NABIL", "price": 610}
 
@@ -49,7 +50,7 @@ async def test_a_ledger_past_the_limit_is_kept_and_cannot_grow(program, send_fil
 @pytest.mark.parametrize(("units", "recorded"), [(10, 1), (5, 2)])
 async def test_of_racing_sales_the_loser_is_worked_out_again(program, monkeypatch, units, recorded):
     await program.say("/bought 10 NABIL 610 2026-08-03")
-    both, compute, previews = asyncio.Barrier(2), accounts.compute, []
+    both, compute, previews = asyncio.Barrier(2), basis.compute, []
 
     async def side_by_side(*arguments):
         previews.append(arguments)
@@ -57,7 +58,7 @@ async def test_of_racing_sales_the_loser_is_worked_out_again(program, monkeypatc
             await both.wait()
         return await compute(*arguments)
 
-    monkeypatch.setattr(accounts, "compute", side_by_side)
+    monkeypatch.setattr(basis, "compute", side_by_side)
     async with program.terminal() as session:
         turns = await asyncio.gather(*(session.say(f"/sold {units} NABIL 610") for _ in "ab"))
 
