@@ -7,7 +7,7 @@ from contextlib import nullcontext
 from dataclasses import replace
 from datetime import timedelta
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 from weakref import WeakValueDictionary
 
 import structlog
@@ -34,9 +34,12 @@ from tools.runtime.outcome import Outcome
 log = structlog.get_logger()
 
 _T = TypeVar("_T")
+_Begin: TypeAlias = Callable[[Plan], Awaitable[Transaction | None]]
+"""Opens the turn's transaction for a plan. None if the plan must be made again."""
 
 _ATTEMPTS = 5
-"""At making a plan. One is lost only when another change by the same user has just been made."""
+"""At making a plan. Other calls in this process cost it two at most; jobs and other processes can
+cost it more."""
 _AWAITING = (
     "Nothing has changed yet. The user is being shown a card, and only their tap on Approve "
     "runs it. Do not call this again; you will be told the outcome with their next message."
@@ -65,14 +68,14 @@ class Runner:
             tool.check_permission(caller.role)
             await self._count_call(caller)
 
-            async def attempt() -> Outcome | None:
+            async def attempt(begin: _Begin) -> Outcome | None:
                 answer = await self._run(caller, tool, valid)
                 if isinstance(answer, Result):
                     return Outcome.of(answer, caller.turn.words, private=tool.risk is not Risk.LOW)
                 asks = tool.always_asks or origin != "command"
                 if isinstance(answer, OutsideCall) or asks or answer.needs_card:
                     return await self._ask_approval(caller, tool, answer)
-                tx = await caller.turn.work.begin_if(answer.is_current)
+                tx = await begin(answer)
                 return await self._apply(caller, answer, tx) if tx else None
 
             if (outcome := await self._until_current(caller, attempt)) is None:
@@ -218,23 +221,37 @@ class Runner:
     ) -> Plan | OutsideCall | Exception:
         """If it is a Plan, the turn's transaction is open, and so the plan stays current."""
 
-        async def attempt() -> Plan | OutsideCall | Exception | None:
+        async def attempt(begin: _Begin) -> Plan | OutsideCall | Exception | None:
             plan = await self._plan_again(caller, approval)
-            lost = isinstance(plan, Plan) and not await caller.turn.work.begin_if(plan.is_current)
+            lost = isinstance(plan, Plan) and not await begin(plan)
             return None if lost else plan
 
         return await self._until_current(caller, attempt) or Refusal("kept_changing")
 
     async def _until_current(
-        self, caller: Caller, attempt: Callable[[], Awaitable[_T | None]]
+        self, caller: Caller, attempt: Callable[[_Begin], Awaitable[_T | None]]
     ) -> _T | None:
-        """A user's lost attempts are made again one at a time, or they would defeat each other."""
-        result = await attempt()
-        if result is not None or caller.turn.work.transaction:  # no waiting under the write lock
+        """A user's lost attempts are made again one at a time, or they would defeat each other.
+
+        While any are queued, a first attempt joins them, or a run of those could defeat one too.
+        """
+        work, user = caller.turn.work, caller.turn.user
+
+        async def begin(plan: Plan) -> Transaction | None:
+            return await work.begin_if(plan.is_current)
+
+        async def begin_unless_others_wait(plan: Plan) -> Transaction | None:
+            async def may_go(tx: Transaction) -> bool:
+                return user not in self._retrying and await plan.is_current(tx)
+
+            return await (begin(plan) if work.transaction else work.begin_if(may_go))
+
+        result = await attempt(begin_unless_others_wait)
+        if result is not None or work.transaction:  # no waiting under the write lock
             return result
-        async with self._retrying.setdefault(caller.turn.user, asyncio.Lock()):
+        async with self._retrying.setdefault(user, asyncio.Lock()):
             for _ in range(_ATTEMPTS - 1):
-                if (result := await attempt()) is not None:
+                if (result := await attempt(begin)) is not None:
                     break
         return result
 

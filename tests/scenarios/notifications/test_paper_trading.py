@@ -1,6 +1,7 @@
 """NABIL closed at 612.30 on Friday 21 August, and the market next opens on Monday the 24th."""
 
 import asyncio
+from collections import Counter
 
 import pytest
 
@@ -140,11 +141,8 @@ async def test_400_orders_just_under_the_limit_stop_exactly_at_the_rolling_cap(p
 
         outcomes = await asyncio.gather(*map(session.approve, cards))
 
-    errors = [outcome.payload.get("error") for outcome in outcomes]
-    assert errors.count(None) == 100_000 // 4999
-    # On PostgreSQL the odd one can lose every race with the others, and is told to try again.
-    assert errors.count("limit_orders") + errors.count("kept_changing") == 380, set(errors)
-    assert errors.count("kept_changing") <= 20
+    errors = Counter(outcome.payload.get("error") for outcome in outcomes)
+    assert errors == {None: 100_000 // 4999, "limit_orders": 380}
     assert program.count("paper_orders") == 20
 
 
