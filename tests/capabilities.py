@@ -5,7 +5,7 @@ import re
 
 _SIGNS_IN_SOURCE = {
     "groups": r"group=|chat\.group\b",
-    "a platform's API that can fail": r"chat\.(faults|closed_chats|close_direct_chat)\b",
+    "a platform's API that can fail": r"chat\.(faults|gates|closed_chats|close_direct_chat)\b",
 }
 _NEEDED_BY = {
     "files that outlast their turn": {"test_a_button_has_the_first_picture_read_once"},

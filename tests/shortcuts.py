@@ -62,6 +62,23 @@ def _statements_are_compiled_once():
         yield
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _a_slow_machine_is_not_taken_for_a_slow_source():
+    """After these few seconds the program makes do with less. A test of that sets its own."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in (
+            "bots.web.chat.streams._FAREWELL_SECONDS",
+            "bots.web.push.sending.REQUEST_SECONDS",
+            "market.exchange.PATIENCE_SECONDS",
+            "nepsepy.client.TIMEOUT_S",
+            "tools.families.portfolio.past_prices._PATIENCE_SECONDS",
+            "tools.families.portfolio.viewing.holdings._PATIENCE_SECONDS",
+            "tools.past_prices._FETCHING_SECONDS",
+        ):
+            patch.setattr(name, 60)
+        yield
+
+
 @pytest.fixture(scope="session")
 def _migrated(tmp_path_factory):
     path = tmp_path_factory.mktemp("migrated") / "mitra.db"

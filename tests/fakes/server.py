@@ -1,10 +1,12 @@
 """What the fakes have in common."""
 
 import asyncio
-import socket
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 
 from aiohttp import web
+
+from tests.ports import reserved_port
 
 
 async def until(condition, seconds=40):
@@ -15,12 +17,6 @@ async def until(condition, seconds=40):
             await asyncio.sleep(pause)
             pause = min(1.05 * pause, 0.05)
     return found
-
-
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
 
 
 class Refused(Exception):
@@ -34,6 +30,11 @@ class Server:
         self.app = web.Application(client_max_size=2**25)
         self.violations = []
         self.tls = None
+        self._ports = ExitStack()
+
+    def reserve_port(self):
+        """For the program to listen on. Nobody else is given it until this server stops."""
+        return self._ports.enter_context(reserved_port())
 
     async def __aenter__(self):
         self._runner = web.AppRunner(
@@ -46,6 +47,7 @@ class Server:
 
     async def __aexit__(self, *error):
         await self._runner.cleanup()
+        self._ports.close()
         assert self.violations == []
 
 

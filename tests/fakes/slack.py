@@ -16,7 +16,7 @@ import aiohttp
 from aiohttp import web
 
 from config.files import read_text
-from tests.fakes.server import Refused, Server, Shown, check, free_port
+from tests.fakes.server import Refused, Server, Shown, check
 from tests.shared import DATA
 
 BOT_TOKEN, APP_TOKEN, SECRET = "xoxb-test-0123456789", "xapp-test-0123456789", "signing-secret-01"
@@ -54,13 +54,15 @@ class FakeSlack(Server):
         self.app.router.add_get("/socket", self._socket)
         self.app.router.add_post("/upload/{file}", self._upload)
         self.app.router.add_get("/files/{file}", self._download)
-        self.mode, self.bot_port = mode, free_port()
+        self.mode, self.bot_port = mode, self.reserve_port()
         self.shown, self.notices, self.calls = [], [], []
         self.ever_seen = []
         """Each version of each message."""
         self.streams = {}
         """The Markdown so far of each message that is streaming, by its ts."""
         self.faults, self.profiles, self.files = {}, {}, {}
+        self.gates = {}
+        """For each method, an event that its calls wait for."""
         self.closed_chats = set()
         self.homes = {}
         self.unacknowledged = {}
@@ -216,6 +218,8 @@ class FakeSlack(Server):
             token = APP_TOKEN if method == "apps.connections.open" else BOT_TOKEN
             if request.headers.get("Authorization") != f"Bearer {token}":
                 raise Declined("invalid_auth")
+            if method in self.gates:
+                await self.gates[method].wait()
             if self.faults.get(method):
                 raise self.faults[method].pop(0)
             _check_against_specification(method, fields)

@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 import aiohttp
 from aiohttp import web
 
-from tests.fakes.server import Refused, Server, Shown, check, free_port, until
+from tests.fakes.server import Refused, Server, Shown, check, until
 from tests.shared import DATA
 
 TOKEN = "7000000001:AAtest_token_0123456789_abcdefghijk"
@@ -53,7 +53,7 @@ class FakeTelegram(Server):
 
     def __init__(self, mode="polling"):
         super().__init__()
-        self.mode, self.bot_port = mode, free_port()
+        self.mode, self.bot_port = mode, self.reserve_port()
         self.webhook, self.menus = None, {}
         self._posting = None
         self.app.router.add_post("/bot{token}/{method}", self._call)
@@ -66,6 +66,8 @@ class FakeTelegram(Server):
         self.updates = []
         self.faults = {}
         """For each method, the errors that its next calls get."""
+        self.gates = {}
+        """For each method, an event that its calls wait for."""
         self.closed_chats = set()
         self.admins = set()
         """Of the group."""
@@ -171,6 +173,8 @@ class FakeTelegram(Server):
                 raise Declined(401, "Unauthorized")
             fields = {name: _decoded(name, value) for name, value in (await request.post()).items()}
             self.calls.append((method, fields))
+            if method in self.gates:
+                await self.gates[method].wait()
             if self.faults.get(method):
                 raise self.faults[method].pop(0)
             _check_against_specification(method, fields)

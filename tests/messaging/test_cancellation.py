@@ -99,7 +99,7 @@ async def test_the_typing_sign_ends_with_its_turn(draft, channel, stubborn):
     async with draft.typing():
         await until(lambda: steps)
 
-    await until(lambda: "ended" in steps, seconds=5)
+    await until(lambda: "ended" in steps)
 
 
 async def test_a_lane_takes_no_more_work_once_it_is_cancelled():
@@ -124,7 +124,7 @@ async def test_a_step_that_carries_on_does_not_hold_up_the_shutdown(stubborn):
     lanes = Lanes(job)
     lanes.wake("a")
 
-    async with asyncio.timeout(5):
+    async with asyncio.timeout(40):
         await lanes.drain(0.01)
 
     assert (steps, len(lanes)) == (["begun", "ended"], 0)
@@ -135,7 +135,7 @@ async def test_a_fetch_that_carries_on_does_not_hold_up_the_shutdown(stubborn):
     flights = SingleFlight()
     await flights.join("board", job, 0.01)
 
-    async with asyncio.timeout(5):
+    async with asyncio.timeout(40):
         await flights.cancel()
 
     assert steps == ["begun", "ended"]

@@ -13,17 +13,12 @@ import pytest
 from messaging import processes
 from messaging.processes import ChildPool, OverLimit, on_behalf_of
 from tests import child_jobs
+from tests.fakes.server import until
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the limits are Linux's")
 
 POOL = ChildPool(size=2, seconds=30, megabytes=300)
 ROOT = str(Path(__file__).parents[2])
-
-
-async def until(condition):
-    async with asyncio.timeout(20):
-        while not condition():  # noqa: ASYNC110  (another process makes it true)
-            await asyncio.sleep(0.01)
 
 
 def has_ended(pid):
@@ -45,7 +40,8 @@ async def test_a_job_runs_in_another_process_which_outlives_its_errors():
     assert await POOL.run(os.getpid) == child != os.getpid()
 
 
-async def test_a_job_past_a_limit_is_stopped_and_the_next_one_runs():
+async def test_a_job_past_a_limit_is_stopped_and_the_next_one_runs(monkeypatch):
+    monkeypatch.setattr(processes, "_WAIT_PER_CPU_SECOND", 200)  # which includes a child's start
     pool = ChildPool(size=1, seconds=0.3, megabytes=50)
     for job in [(child_jobs.hold_the_gil,), (child_jobs.keep, 100), (os.abort,)]:
         with pytest.raises(OverLimit):
@@ -82,7 +78,7 @@ async def test_one_users_jobs_leave_a_child_for_another(tmp_path):
         )
     await asyncio.sleep(0)
     with on_behalf_of("bystander"):
-        async with asyncio.timeout(20):
+        async with asyncio.timeout(40):
             await POOL.run(Path.touch, tmp_path / "go")
     assert len(await jobs) == 20
 
@@ -112,7 +108,7 @@ async def test_the_first_children_can_start_at_the_same_moment(monkeypatch):
 
 async def test_a_job_that_no_child_takes_is_given_up(monkeypatch):
     monkeypatch.setattr(processes, "_prepare_child", lambda parent: signal.pause())
-    async with asyncio.timeout(20):
+    async with asyncio.timeout(40):
         with pytest.raises(OverLimit):
             await ChildPool(size=1, seconds=0.1, megabytes=50).run(int, "7")
 

@@ -7,25 +7,10 @@ import pytest
 from messaging.heavy_work import one_at_a_time
 from messaging.processes import ChildPool
 from messaging.time_limits import queued_for, time_limit
-
-NEVER = 3600
-
-
-@pytest.fixture
-async def skip(monkeypatch):
-    """Moves the event loop's clock forward, and lets what is then due run."""
-    loop = asyncio.get_running_loop()
-
-    async def skip(seconds):
-        before = loop.time
-        monkeypatch.setattr(loop, "time", lambda: before() + seconds)
-        for _ in range(10):
-            await asyncio.sleep(0)
-
-    return skip
+from tests.timing import NEVER, skip
 
 
-async def test_a_limit_stands_still_in_a_queue_and_then_runs_on(skip):
+async def test_a_limit_stands_still_in_a_queue_and_then_runs_on():
     lock = asyncio.Lock()
 
     async def work():
@@ -54,7 +39,7 @@ async def test_a_task_may_queue_after_its_limit_has_ended():
     assert await outliving == "done"
 
 
-async def test_a_job_that_waits_for_a_free_child_does_not_time_out(skip, monkeypatch):
+async def test_a_job_that_waits_for_a_free_child_does_not_time_out(monkeypatch):
     pool, finish = ChildPool(size=1, seconds=30, megabytes=50), asyncio.Event()
 
     async def attempt(job):
@@ -73,7 +58,7 @@ async def test_a_job_that_waits_for_a_free_child_does_not_time_out(skip, monkeyp
     assert await jobs == [1, 2]
 
 
-async def test_heavy_work_of_one_kind_takes_turns_until_one_is_slow(skip):
+async def test_heavy_work_of_one_kind_takes_turns_until_one_is_slow():
     begun, finish = [], asyncio.Event()
 
     async def work(kind):

@@ -6,11 +6,12 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 
 import aiohttp
+import pytest
 
 from bots.service import serve
 from tests.fakes.anthropic import calls, says
-from tests.fakes.slack import free_port
 from tests.fakes.telegram import TOKEN
+from tests.ports import reserved_port
 from tests.shared import require
 
 HERE = Path(__file__).parent
@@ -30,6 +31,12 @@ async def node(script, *arguments):
         await process.wait()
 
 
+@pytest.fixture
+def port():
+    with reserved_port() as reserved:
+        yield reserved
+
+
 async def test_a_streamed_tool_call_against_aimock(program):
     async with node("aimock.mjs") as url:
         program.options["anthropic_base_url"] = url
@@ -39,7 +46,7 @@ async def test_a_streamed_tool_call_against_aimock(program):
     assert answer.startswith("NABIL closed at Rs 612.30.")
 
 
-async def test_an_approval_against_telegram_test_api(program, model):
+async def test_an_approval_against_telegram_test_api(program, model, port):
     model.will(
         calls("record_trade", side="buy", symbol="NABIL", quantity=10, price=610), says("Ok.")
     )
@@ -48,7 +55,7 @@ async def test_an_approval_against_telegram_test_api(program, model):
         {"id": 1, "type": "private"},
     )
     message = {"botToken": TOKEN, "date": 1, "from": person, "chat": chat}
-    async with node("telegram.cjs", str(free_port())) as url, aiohttp.ClientSession(url) as client:
+    async with node("telegram.cjs", str(port)) as url, aiohttp.ClientSession(url) as client:
 
         async def shown_with(words):
             async with asyncio.timeout(40):

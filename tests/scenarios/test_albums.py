@@ -4,8 +4,10 @@ import asyncio
 
 import pytest
 
+from agent.intake import albums
 from tests.harness import ASHA, on
 from tests.portfolio.exports import HISTORY, VALUES, WACC, as_csv
+from tests.timing import NEVER
 
 FILES = [as_csv(VALUES), as_csv(WACC), as_csv(HISTORY)]
 
@@ -35,7 +37,11 @@ def accounts_on(cards):
         (("", ""), ["main"] * 2),
     ],
 )
-async def test_a_caption_applies_to_the_files_that_name_no_account(bot, chat, captions, accounts):
+async def test_a_caption_applies_to_the_files_that_name_no_account(
+    bot, chat, monkeypatch, captions, accounts
+):
+    monkeypatch.setattr(albums, "_WAIT_SECONDS", NEVER if any(captions) else 0.1)
+
     cards = await bot.after(send_album(chat, *captions, seconds_apart=0.1))
 
     assert accounts_on(cards) == accounts

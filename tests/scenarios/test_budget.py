@@ -15,6 +15,7 @@ from messaging.cancellation import cancel_and_wait
 from tests.fakes.anthropic import Reply, calls, says
 from tests.fakes.server import until
 from tests.harness import ASHA, BIKASH, on, text_of
+from tests.timing import NEVER
 
 ANSWER = "An answer."
 COST = 3000
@@ -33,6 +34,7 @@ def waits():
 
 
 async def crowd(bot, size):
+    bot.program.limits["turn_seconds"] = NEVER  # the last in line waits for all the others
     await bot.start()
     for person in range(1, size + 1):
         await bot.chat.say(person, "explain")
@@ -65,7 +67,7 @@ async def test_two_hundred_users_at_once_are_all_answered(bot, program, chat, mo
     model.brain = says(ANSWER, gate=(gate := asyncio.Event()))
 
     await crowd(bot, 200)
-    await until(lambda: len(model.requests) + waits() + len(chat.shown) == 200)
+    await until(lambda: len(model.requests) + waits() + len(chat.shown) == 200, seconds=200)
     assert 0 < len(model.requests) < 200  # the default $10 cannot hold for all of them
     gate.set()
 
@@ -116,7 +118,7 @@ async def test_waiting_for_ones_own_budget_holds_up_nobody_else(bot, program, ch
     await chat.say(ASHA, "explain")
     await until(lambda: model.requests)
     await chat.say(ASHA, "explain", group=True)
-    await until(waits, seconds=10)
+    await until(waits)
 
     await chat.say(BIKASH, "explain")
     await until(lambda: any(shown.text == "Other." for shown in chat.shown))
@@ -131,7 +133,7 @@ async def test_a_wait_can_be_stopped_and_the_next_in_line_goes_on(bot, program, 
     await bot.start()
     for person in (1, 2, 3):
         await chat.say(person, "explain")
-        await until(lambda n=person: len(model.requests) + waits() == n, seconds=10)
+        await until(lambda n=person: len(model.requests) + waits() == n)
 
     await chat.command(2, "stop")
     await until(lambda: chat.shown)

@@ -55,11 +55,12 @@ class Traffic:
                         await chat.tap(self.owners[number], card, buttons[label])
 
     async def flow(self, seconds):
-        deadline = asyncio.get_running_loop().time() + seconds
-        while asyncio.get_running_loop().time() < deadline:
+        """Only the pauses count, so a slow machine sends as much as a fast one."""
+        while seconds > 0:
             await self.send_one()
             await self.tap_new_cards()
-            await asyncio.sleep(self.chance.uniform(0, 0.25))
+            await asyncio.sleep(pause := self.chance.uniform(0, 0.25))
+            seconds -= pause
 
 
 def units_in(text):

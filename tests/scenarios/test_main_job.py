@@ -7,7 +7,9 @@ import pytest
 from messaging.platforms import named
 from tests.fakes.anthropic import Reply, calls, results, says
 from tests.fakes.pager import latest
+from tests.fakes.server import until
 from tests.harness import ASHA, on
+from tests.timing import NEVER, Deadlines
 
 EVERYWHERE = on("telegram", "slack", "slack over http", "pager", "web")
 QUESTION = "आज Nabil Bank को समापन मूल्य के थियो?"
@@ -49,14 +51,18 @@ async def test_a_price_comes_from_the_imported_data(bot, model, nepse):
 
 
 @EVERYWHERE
-async def test_one_tool_failing_leaves_the_others_answer(bot, program, model, nepse):
-    program.limits["tool_seconds"] = 3
+async def test_one_tool_failing_leaves_the_others_answer(bot, program, model, nepse, monkeypatch):
+    program.limits["tool_seconds"] = NEVER
     await bot.command("index")
+    deadlines = Deadlines(monkeypatch)
     nepse.faults["/security/profile"] = stuck = asyncio.Event()
     both = [("get_company_profile", {"symbol": "Nabil"}), ("get_stock_price", {"symbol": "Nabil"})]
     model.will(Reply(calls=both), lambda r: says(f"It is at {results(r)[1]['price']}."))
 
-    [answer] = await bot.say("Is Nabil good, by price and profile?")
+    asking = asyncio.create_task(bot.say("Is Nabil good, by price and profile?"))
+    await until(lambda: (deadlines.begun, len(deadlines.open)) == (2, 1))
+    deadlines.expire()
+    [answer] = await asking
     stuck.set()
 
     assert answer.text.startswith("It is at 612.3.")

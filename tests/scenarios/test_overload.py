@@ -5,10 +5,12 @@ import asyncio
 from prometheus_client import REGISTRY
 
 from agent.intake import worker
-from tests.fakes import slack, telegram
+from messaging.cancellation import cancel_and_wait
+from tests.fakes import telegram
 from tests.fakes.anthropic import says
 from tests.fakes.server import until
 from tests.harness import ASHA, BIKASH, on
+from tests.timing import NEVER
 
 ROOM = 4
 
@@ -24,7 +26,7 @@ async def crowd(bot, people):
 
 
 async def test_ten_times_too_many_are_told_that_it_is_busy(bot, program, chat, model):
-    program.limits["waiting_messages"] = ROOM
+    program.limits |= {"waiting_messages": ROOM, "turn_seconds": NEVER}
     [card] = await bot.command("delete_my_data")
     model.brain = says("An answer.", gate=(gate := asyncio.Event()))
 
@@ -48,18 +50,21 @@ async def test_when_even_busy_cannot_be_said_the_rest_stay_with_the_platform(
     program.limits["waiting_messages"] = ROOM
     model.brain = says("An answer.")
     await bot.start()
-    chat.faults["sendMessage"] = [telegram.Declined(429, "Slow down", retry_after=2)] * 2 * ROOM
-    chat.faults["chat.postMessage"] = [slack.Declined("ratelimited", 2)] * 2 * ROOM
+    chat.gates["sendMessage"] = chat.gates["chat.postMessage"] = delivering = asyncio.Event()
     await crowd(bot, range(1, 2 * ROOM + 1))
     before = turned_away()
 
     await chat.say(99, "explain")
 
     await until(lambda: turned_away() > before)
-    await until(lambda: len({shown.chat for shown in chat.shown}) >= 2 * ROOM)
+    assert (chat.idle, program.count("seen_events")) == (False, 2 * ROOM)
+    delivering.set()
+    await until(lambda: not program.sql("SELECT id FROM inbox UNION SELECT id FROM outbox"))
     if chat.name == "slack":
         await chat.retry()
-    await until(lambda: any(shown.chat == chat.direct(99) for shown in chat.shown))
+    await until(bot.is_quiet)
+    everyone = [chat.direct(person) for person in (*range(1, 2 * ROOM + 1), 99)]
+    assert sorted(shown.chat for shown in chat.shown) == everyone
 
 
 @on("telegram")
@@ -71,16 +76,17 @@ async def test_a_tap_does_not_queue_behind_other_peoples_writes(bot, chat):
         async with database.write():
             written.append(await asyncio.sleep(0.02))
 
-    writes = asyncio.gather(*(write() for _ in range(1000)))
+    writes = [asyncio.create_task(write()) for _ in range(3000)]  # more than `until` waits for
     await chat.tap(ASHA, card, card.buttons["Deny"])
     await until(lambda: "Denied" in card.text)
 
-    assert len(written) < 1000
-    writes.cancel()
+    assert len(written) < len(writes)
+    await cancel_and_wait(writes)
 
 
 @on("telegram")
-async def test_one_flooded_group_does_not_make_it_busy_for_others(bot, program, chat):
+async def test_one_flooded_group_does_not_make_it_busy_for_others(bot, program, chat, monkeypatch):
+    monkeypatch.setattr("bots.service._DELIVERY_DRAIN_SECONDS", 0)
     program.limits["waiting_messages"] = ROOM
     await bot.start()
     chat.faults["sendMessage"] = [telegram.Declined(429, "Slow down", retry_after=600)]

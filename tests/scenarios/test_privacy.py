@@ -6,7 +6,6 @@ import json
 import pytest
 
 from store.tables import metadata
-from tests.fakes import telegram
 from tests.fakes.anthropic import Reply, calls, repeats_results, says
 from tests.fakes.server import until
 from tests.harness import ASHA, BIKASH, on
@@ -127,22 +126,27 @@ async def test_a_groups_card_answered_in_the_direct_chat_tells_the_group_nothing
 
 @on("telegram")
 async def test_an_export_does_not_hold_the_ones_still_waiting_to_be_sent(bot, program, chat):
-    chat.faults["sendDocument"] = [telegram.Declined(429, "Too Many Requests", retry_after=1)]
+    chat.gates["sendDocument"] = delivering = asyncio.Event()
     await bot.start()
 
-    exports = await bot.after(asyncio.gather(*(chat.command(ASHA, "export") for _ in range(8))))
+    for _ in range(8):
+        await chat.command(ASHA, "export")
+    await until(lambda: program.count("outbox") == 8)
+    delivering.set()
+    await until(bot.is_quiet)
 
-    assert max(len(export.file) for export in exports) < 20_000
+    assert max(len(export.file) for export in chat.shown) < 20_000
 
 
 @on("telegram")
 async def test_a_large_export_waits_compressed_and_arrives_whole(bot, program, chat, monkeypatch):
     monkeypatch.setattr("messaging.queues.packed_files.LARGE_BYTES", 100)
     await bot.command("bought 55 NABIL 610")
-    chat.faults["sendDocument"] = [telegram.Declined(429, "Too Many Requests", retry_after=1)]
+    chat.gates["sendDocument"] = delivering = asyncio.Event()
 
     await chat.command(ASHA, "export")
     [(waiting,)] = await until(lambda: program.sql("SELECT length(file) FROM outbox"))
+    delivering.set()
     await until(bot.is_quiet)
 
     export = chat.shown[-1].file
@@ -183,12 +187,12 @@ async def test_deletion_ends_turns_and_leaves_no_trace_in_the_file(bot, program,
     for line in ("sold 1 NTC 880", "done", "watch NTC", "digest on", "timezone Doha"):
         await bot.command(line)
     await bot.command("email secretaddress@example.com")
-    program.sql(
+    await program.change(
         "INSERT INTO access_requests VALUES (?, 'r', 'secretname', '{}', 'en', ?)",
         chat.user(ASHA),
         2 * 10**15,
     )
-    program.sql("INSERT INTO accounts VALUES (?, 'secretname')", chat.user(ASHA))
+    await program.change("INSERT INTO accounts VALUES (?, 'secretname')", chat.user(ASHA))
     for rest, values in {
         "user_names VALUES (?, 'secretname')": (),
         "sign_in_links VALUES (?, ?, 2000000000000000)": (b"secret",),
@@ -197,13 +201,13 @@ async def test_deletion_ends_turns_and_leaves_no_trace_in_the_file(bot, program,
         "sign_ins (user_id, token_hash, id, device, signed_in_at, last_seen_at) "
         "VALUES (?, ?, 'a', 'secretdevice', 0, 2000000000000000)": (b"secret",),
     }.items():
-        program.sql(f"INSERT INTO {rest}", chat.user(ASHA), *values)
-    program.sql(
+        await program.change(f"INSERT INTO {rest}", chat.user(ASHA), *values)
+    await program.change(
         "INSERT INTO ipo_applications VALUES (?, 'a', 'secretname', 'A', 'applied', 10, 1, "
         "'2026-08-21', NULL)",
         chat.user(ASHA),
     )
-    program.sql(
+    await program.change(
         "INSERT INTO sips VALUES (?, 'secretname', 'SSIS', 1, 1, 'sambat', '2027-01-01', NULL)",
         chat.user(ASHA),
     )
@@ -214,7 +218,7 @@ async def test_deletion_ends_turns_and_leaves_no_trace_in_the_file(bot, program,
         "web_uploads VALUES ('r', ?, 2000000000000000, 'secretfile')",
         "linked_chats VALUES (?, 'other', 'secretchat')",
     ):
-        program.sql(f"INSERT INTO {row} ON CONFLICT DO NOTHING", chat.user(ASHA))
+        await program.change(f"INSERT INTO {row} ON CONFLICT DO NOTHING", chat.user(ASHA))
     await bot.say("ma secretword bhanchhu ho")
     await bot.command("price himalayan")
     [card] = await bot.command("delete_my_data")

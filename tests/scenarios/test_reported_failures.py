@@ -7,10 +7,12 @@ import re
 import pytest
 
 from agent.llm import briefing
+from messaging import drafts
 from tests.fakes import slack, telegram
 from tests.fakes.anthropic import asked, calls, results, says
 from tests.fakes.server import until
 from tests.harness import ASHA, BIKASH, EVERYWHERE, on
+from tests.timing import NEVER
 
 
 def buy(quantity=10):
@@ -121,7 +123,8 @@ async def test_the_conversation_goes_on_after_the_prompt_changes(bot, model, mon
     assert "It rose." in json.dumps(model.requests[-1])
 
 
-async def test_bold_and_emoji_across_the_length_limit_all_arrive(bot, chat, model):
+async def test_bold_and_emoji_across_the_length_limit_all_arrive(bot, chat, model, monkeypatch):
+    monkeypatch.setattr(drafts, "REDRAW_SECONDS", NEVER)  # or a redraw could take the fault
     words = [f"📈शब्द{letter}" for letter in "कखगघङ" * 300]
     model.will(says(f"**{' '.join(words)}**"))
     chat.faults["sendMessage"] = [telegram.Declined(400, "Bad Request: can't parse entities")]
@@ -133,7 +136,8 @@ async def test_bold_and_emoji_across_the_length_limit_all_arrive(bot, chat, mode
     assert " ".join(part.text for part in parts).split() == words
     sent = [json.dumps(f) for method, f in chat.calls if method in chat.faults]
     assert ["bold" in fields for fields in sent[:2]] == [True, False]
-    assert "bold" in json.dumps(chat.calls[-1])
+    posted = [f for method, f in chat.calls if method in ("sendMessage", "chat.postMessage")]
+    assert "bold" in json.dumps(posted[-1])
 
 
 @on("slack", "slack over http")
@@ -192,6 +196,8 @@ async def test_a_kill_in_mid_turn_and_a_message_while_down_are_both_answered(
         await until(lambda: chat.connected)
         await chat.say(ASHA, "the first")
         await until(lambda: model.requests)
+        if chat.name == "slack":  # a kill before its draft's id is stored leaves the draft behind
+            await until(lambda: program.count("tagged_messages"))
     finally:
         process.kill()
         await process.wait()

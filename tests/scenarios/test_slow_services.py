@@ -9,6 +9,7 @@ import pytest
 from aiohttp import web
 from telegram import error as errors
 
+from agent.intake import heavy_turns
 from bots.telegram import requests
 from market.feeds.nepse import NepseFeed
 from market.sync.single_flight import SingleFlight
@@ -60,7 +61,8 @@ async def test_more_slow_chats_than_connections_hold_up_nobody(bot, chat):
     assert "612.30" in (await until(lambda: chat.shown))[0].text
 
 
-async def test_a_hundred_slow_downloads_hold_up_nobody(bot, chat):
+async def test_a_hundred_slow_downloads_hold_up_nobody(bot, chat, monkeypatch):
+    monkeypatch.setattr(heavy_turns, "SLOW_TURN_SECONDS", 0.01)  # for which each delays the next
     await bot.start()
     for person in range(1, 106):
         await chat.upload(person, "shares.csv", b"never sent")

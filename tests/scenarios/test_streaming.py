@@ -241,9 +241,12 @@ async def test_many_deltas_cost_one_check_and_one_draft(bot, chat, model, monkey
     monkeypatch.setattr(drafts, "REDRAW_SECONDS", 600)
     judged, judge = [], AnswerCheck.judge
     monkeypatch.setattr(AnswerCheck, "judge", lambda *given: judged.append(given) or judge(*given))
-    model.will(LOOKUP, says(f"{PRICE} " * 40))
+    model.will(Reply(calls=LOOKUP.calls, gate=(seen := asyncio.Event())), says(f"{PRICE} " * 40))
 
-    await bot.say("how did Nabil do, and why?")
+    await ask(bot, group=False)
+    await shows(chat, "Thinking…")
+    seen.set()
+    await until(bot.is_quiet)
 
     assert (len(judged), len(chat.ever_seen)) == (1, 2)
 

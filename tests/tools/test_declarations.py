@@ -83,7 +83,7 @@ async def test_a_new_tool_and_command_bring_their_own_buttons(program, bot, monk
     await bot.tap(card, "Refresh")
 
     assert "Hello, Asha" in card.text
-    assert "That is the latest I have." in bot.chat.notices
+    await bot.notice("That is the latest I have.")
 
 
 @pytest.mark.parametrize("noted", [False, True])

@@ -6,6 +6,8 @@ import json
 import pytest
 
 from tests.fakes.anthropic import UNBOUND, Failure, Reply, calls, results, says
+from tests.fakes.server import until
+from tests.timing import NEVER, Deadlines
 
 SORRY = "Sorry, I could not get an answer just now"
 BUY = [("record_trade", {"side": "buy", "symbol": "NABIL", "price": 610, "quantity": 1000})]
@@ -114,13 +116,17 @@ async def test_an_api_error_gets_a_plain_sentence(program, model, status):
     assert (await program.say("go")).startswith(SORRY)
 
 
-async def test_a_stalled_model_times_out_and_what_the_tools_found_is_shown(program, model):
-    model.will(says("Warm."), calls("get_stock_price", symbol="NABIL"))
-    await program.say("explain")
-    program.limits["turn_seconds"] = 2
+async def test_a_stalled_model_times_out_and_what_the_tools_found_is_shown(
+    program, model, monkeypatch
+):
+    program.limits["turn_seconds"], deadlines = NEVER, Deadlines(monkeypatch)
+    model.will(calls("get_stock_price", symbol="NABIL"))
     model.will(says("Stuck", gate=asyncio.Event()), says("Next."))
+    asking = asyncio.create_task(program.say("is nabil doing well?"))
+    await until(lambda: len(model.requests) == 2)
 
-    answer = await program.say("is nabil doing well?")
+    deadlines.expire()
+    answer = await asking
 
     assert answer.index("Rs 612.30") < answer.index(SORRY)
     assert program.sql("SELECT max(microdollars) FROM spend")[0][0] < 10_000  # the hold was settled

@@ -11,9 +11,10 @@ from telegram import error as errors
 
 from bots.telegram import requests
 from config.problems import OperatorError
-from tests.fakes.server import Server
+from tests.fakes.server import Server, until
 from tests.fakes.telegram import BOT, TOKEN, FakeTelegram
 from tests.harness import NOWHERE
+from tests.timing import NEVER, skip
 
 AWKWARD = "a+b &c=d; 5%20 #? नेपाल 📈\r\n\"'\\"
 SENT = {"message_id": 1, "date": 1, "chat": {"id": 1, "type": "private"}}
@@ -73,11 +74,16 @@ async def test_an_upload_that_stalls_times_out(server, monkeypatch):
             await bot.send_photo(1, bytes(20_000_000))
 
 
-async def test_a_long_poll_may_take_longer_than_other_requests(monkeypatch):
-    monkeypatch.setattr(requests, "_READ_SECONDS", 0.5)
+async def test_a_long_poll_may_take_longer_than_other_requests():
 
     async with FakeTelegram() as fake, requests.new_bot(TOKEN, fake.url) as bot:
-        assert await bot.get_updates(timeout=timedelta(seconds=1)) == ()
+        polling = asyncio.create_task(bot.get_updates(timeout=timedelta(seconds=NEVER)))
+        await until(lambda: fake.connected)
+
+        await skip(NEVER / 2)
+        await fake.say(1, "Namaste")
+
+        assert [update.message.text for update in await polling] == ["Namaste"]
 
 
 async def test_no_error_has_the_token(server):

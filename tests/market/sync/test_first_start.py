@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from market import exchange
+from market.sync.single_flight import SingleFlight
 
 LIST = "other/securities.json"
 
@@ -37,10 +37,16 @@ async def test_so_they_do_when_only_the_handshake_works(program, nepse):
 
 @pytest.mark.usefixtures("_data_sets")
 async def test_so_they_do_while_nepse_hangs(program, nepse, monkeypatch):
-    monkeypatch.setattr(exchange, "PATIENCE_SECONDS", 2)
+    join = SingleFlight.join
+
+    def with_no_patience_left_for_nepse(flights, name, start, patience):
+        return join(flights, name, start, patience and (0 if name == "board" else patience))
+
+    monkeypatch.setattr(SingleFlight, "join", with_no_patience_left_for_nepse)
     nepse.faults["/"] = hang = asyncio.Event()
 
-    answer = await program.say("/price NABIL")
+    async with asyncio.timeout(40):
+        answer = await program.say("/price NABIL")
     hang.set()
 
     assert "Rs 600.00" in answer

@@ -12,6 +12,7 @@ from messaging.replies import Outgoing, Post
 from messaging.text.styled import Styled
 from store.database import Database
 from tests.fakes.server import until
+from tests.timing import NEVER
 
 
 class Recorder:
@@ -75,7 +76,10 @@ async def test_a_broadcast_waits_for_its_time_and_holds_up_nothing(office, clock
     assert (await office.deliver())[2:] == ["later"]
 
 
-async def test_a_reply_passes_a_crowd_of_broadcasts_even_in_the_same_chat(office, clock):
+async def test_a_reply_passes_a_crowd_of_broadcasts_even_in_the_same_chat(
+    office, clock, monkeypatch
+):
+    monkeypatch.setattr("messaging.queues.dispatcher._SLOW_SECONDS", NEVER)
     office.chat.gates["brief"] = gate = asyncio.Event()
     await office.queue(*(message("brief", clock(), chat=str(n)) for n in range(30)))
     await until(lambda: len(office.chat.begun) == BROADCASTS_AT_ONCE)

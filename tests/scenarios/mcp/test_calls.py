@@ -10,7 +10,9 @@ import pytest
 
 from tests.fakes.anthropic import API_KEY, calls, results, says
 from tests.fakes.notes import TOKEN
+from tests.fakes.server import until
 from tests.harness import ASHA, NOWHERE, on, text_of
+from tests.timing import NEVER, Deadlines
 from tools.results import dumps
 
 
@@ -147,16 +149,21 @@ async def test_a_broken_server_is_a_clear_refusal(program, local_notes, way_in, 
     assert "nonsense" not in caplog.text
 
 
-async def test_a_server_that_never_speaks_is_timed_out_and_stopped(program, local_notes, tmp_path):
+async def test_a_server_that_never_speaks_is_timed_out_and_stopped(
+    program, local_notes, tmp_path, monkeypatch
+):
     await local_notes.accept()
     local_notes.attach(command=["sh", "-c", f"echo $$ > {tmp_path}/pid; exec sleep 600"])
-    program.limits |= {"tool_seconds": 1}
+    program.limits["tool_seconds"], deadlines = NEVER, Deadlines(monkeypatch)
+    calling, pid = asyncio.create_task(program.call("notes__find", text="milk")), tmp_path / "pid"
+    await until(lambda: pid.exists() and pid.read_text().endswith("\n"))
 
-    refusal = await program.call("notes__find", text="milk")
+    deadlines.expire()
+    refusal = await calling
 
     assert refusal["error"] in ("timed_out", "outside_down")
     with pytest.raises(ProcessLookupError):
-        os.kill(int((tmp_path / "pid").read_text()), 0)
+        os.kill(int(pid.read_text()), 0)
 
 
 async def test_a_command_that_needs_no_server_starts_none_and_imports_no_sdk(program, local_notes):

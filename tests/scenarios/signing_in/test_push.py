@@ -145,7 +145,9 @@ async def test_a_hanging_service_holds_up_no_chat_and_no_other(push, site, progr
         stuck = [await subscribe(first, slow), await subscribe(second, slow)]
         device = await subscribe(third, push)
 
-        for browser in (first, second, third, first):
+        await notify(site, first)
+        await until(lambda: slow.requests)  # or one push could tell of both of her notices
+        for browser in (second, third, first):
             await notify(site, browser)
 
         await until(lambda: device.shown)

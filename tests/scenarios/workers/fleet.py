@@ -116,8 +116,9 @@ class SteadyTraffic(Traffic):
 
 async def settle(program, traffic):
     def is_quiet():
-        is_idle = all(chat.idle for chat in traffic.chats)
-        return is_idle and not program.sql("SELECT id FROM inbox UNION SELECT id FROM outbox")
+        # In this order, since a reply to the web chat can leave the outbox between the two looks.
+        queued = program.sql("SELECT id FROM inbox UNION SELECT id FROM outbox")
+        return not queued and all(chat.idle for chat in traffic.chats)
 
     await until(is_quiet, PATIENCE_SECONDS)
     await traffic.tap_new_cards()

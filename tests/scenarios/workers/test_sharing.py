@@ -87,7 +87,7 @@ async def test_deletion_ends_a_turn_in_either(bot, program, chat, worker, think_
         await chat.tap(person, card, card.buttons["Approve"])
         await until(lambda card=card: not card.buttons)
 
-    await until(lambda: not turns(), 10)
+    await until(lambda: not turns())
     assert program.count("conversations") == program.count("users") == 0
 
 
@@ -170,5 +170,6 @@ async def test_a_worker_has_the_leaders_market_and_asks_nepse_nothing(bot, nepse
     nepse.trade("NABIL", price=620.0)
     nepse.as_of = "2026-08-21T12:01:00"
     clock.advance(minutes=1)
-    await exchange.refresh()
+    for _ in range(2):  # the first may only join a refresh that its timer had begun
+        await exchange.refresh()
     assert board.quotes["NABIL"].bar.close == 620

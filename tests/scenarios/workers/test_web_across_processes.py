@@ -10,7 +10,7 @@ from tests.harness import on
 
 pytestmark = [pytest.mark.postgres, on("web")]
 
-PEOPLE = range(100, 104)
+PEOPLE = range(100, 103)
 LONG = "यो एउटा लामो वाक्य हो। " * 100
 """More than one notification holds."""
 
@@ -25,19 +25,20 @@ async def test_drafts_and_answers_reach_it_from_either(bot, chat, model, worker)
     gate = asyncio.Event()
     model.brain = worker.model.brain = says(f"{LONG}Done. More", pauses={"More": gate})
 
-    for person in PEOPLE:
+    people = []
+    while not (model.requests and worker.model.requests):  # either may claim the other's share
+        people.append(person := 100 + len(people))
+        assert len(people) < 20
         await chat.say(person, "think")
         await until(lambda p=person: LONG in getattr(chat.drafts.get(f"p{p}"), "text", ""))
     gate.set()
     await until(lambda: bot.is_quiet() and not chat.drafts and not any(chat.typing.values()))
 
-    assert [shown.text.endswith("More") for shown in chat.shown] == [True] * len(PEOPLE)
-    assert model.requests
-    assert worker.model.requests
+    assert [shown.text.endswith("More") for shown in chat.shown] == [True] * len(people)
 
 
 async def test_a_deletion_in_either_says_farewell_and_ends_the_stream(bot, program):
-    for person in PEOPLE[:3]:  # with three events each, a tap falls to each process
+    for person in PEOPLE:  # with three events each, a tap falls to each process
         await bot.command("index", person)
         [card] = await bot.command("delete_my_data", person)
 
