@@ -26,7 +26,7 @@ _Said = Annotated[Typed, AfterValidator(without_sign_in_tokens)]
 class Value(BaseModel):
     """An immutable model that can be stored as JSON."""
 
-    model_config = ConfigDict(frozen=True)
+    model_config = ConfigDict(frozen=True, defer_build=True)  # a command uses few of them
 
 
 class Address(Value):

@@ -6,7 +6,6 @@ from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
 from sqlalchemy import URL, Table, TableClause, insert, text
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine
 
@@ -84,6 +83,8 @@ def create_private(path: Path) -> None:
 @contextmanager
 def locked(path: Path) -> Iterator[None]:
     """The run lock of a database, even a damaged one. The system frees it if the process dies."""
+    from filelock import FileLock, Timeout  # few commands take the lock
+
     lock = FileLock(f"{path.resolve()}.lock", blocking=False)
     try:
         lock.acquire()

@@ -1,70 +1,32 @@
 """Typed commands. They need no model, and call tools through the same runner."""
 
-from dataclasses import replace
-from functools import wraps
+from collections import UserDict
+from functools import cached_property
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from agent.commands import (
-    admin,
-    brokers,
-    calculators,
-    companies,
-    funds,
-    general,
-    guide,
-    market,
-    settings,
-    watching,
-)
-from agent.commands.invocation import Command, Invocation
-from agent.commands.portfolio import accounts, investing, ipos, paper, performance
+from agent.commands.invocation import Command
 from messaging.events import Message
 from messaging.words import Words
 from tools.results import Refusal
 
 
-def _naming_unused_words(command: Command) -> Command:
-    """Makes a command that takes no argument say that it ignored any words after it.
+class _Commands(UserDict[str, Command]):
+    """Imports the commands at the first look, since a quick answer needs none of them."""
 
-    Otherwise they would seem to have been understood. /start is exempt, since Telegram itself adds
-    a word to it.
-    """
-    if command.takes_argument or command.name == "start":
-        return command
+    def __init__(self, given: dict[str, Command] | None = None) -> None:
+        if given is not None:  # as by the | operator
+            super().__init__(given)
 
-    @wraps(command.run)
-    async def run(invocation: Invocation) -> None:
-        if invocation.argument:
-            invocation.say("help.unused_words", name=command.name, words=invocation.argument[:80])
-        await command.run(invocation)
+    @cached_property
+    def data(self) -> dict[str, Command]:  # type: ignore[override]
+        from agent.commands.table import BY_NAME
 
-    return replace(command, run=run)
+        return BY_NAME
 
 
-_MODULES = (
-    market,
-    companies,
-    brokers,
-    calculators,
-    investing,
-    accounts,
-    ipos,
-    funds,
-    watching,
-    settings,
-    paper,
-    performance,
-    general,
-    guide,
-    admin,
-)
-COMMANDS: dict[str, Command] = {
-    command.name: _naming_unused_words(command)
-    for module in _MODULES
-    for command in module.COMMANDS
-}
+COMMANDS = _Commands()
 _GUESSED = {
     "buy": ("bought", "paper"),
     "sell": ("sold", "net", "paper"),

@@ -29,10 +29,6 @@ _LONGEST_ANSWER = 2
 """In terms. So short a message may be the answer to the model's question."""
 
 
-def is_a_reading(tap: Tap) -> bool:
-    return tap.action.startswith(f"{RUN}:{_MEANT}")
-
-
 class _ReadCommand(Invocation):
     """A command that code read from a plain message. It may be wrong, so a change gets a card."""
 
@@ -49,6 +45,10 @@ class Everyday:
         self._runner = runner
         self._reader: Reader | None = None
         self._training = asyncio.Lock()
+
+    @staticmethod
+    def is_a_reading(tap: Tap) -> bool:
+        return tap.action.startswith(f"{RUN}:{_MEANT}")
 
     async def answer(self, caller: Caller, message: Message) -> bool:
         """Returns False, having done nothing, unless it is sure of what is meant."""

@@ -1,5 +1,8 @@
 """Decides what answers an event: a command, a card, a quick answer, a reading or the model."""
 
+from functools import cached_property
+from typing import TYPE_CHECKING
+
 from agent import commands
 from agent.commands.general import asks_to_stop
 from agent.commands.invocation import Invocation
@@ -10,10 +13,7 @@ from agent.parsing.quick_questions import QuickQuestion, may_ask_for_a_price, re
 from agent.routing import strangers
 from agent.routing.completions import complete_command
 from agent.routing.direct_calls import call_and_show
-from agent.routing.everyday import Everyday, is_a_reading
-from agent.routing.files.attachments import Download, can_read, explain_unread, read_attachments
 from agent.routing.files.held_pictures import READ_HELD
-from agent.routing.files.pictures import Pictures
 from agent.routing.home_page import show_home
 from agent.routing.taps.card_taps import CardTaps
 from agent.routing.taps.command_buttons import take_step
@@ -25,6 +25,11 @@ from messaging.replies import is_a_step
 from tools.context import Caller, Role, Services
 from tools.results import Refusal
 from tools.runtime.runner import Runner
+
+if TYPE_CHECKING:
+    from agent.routing.everyday import Everyday
+    from agent.routing.files.attachments import Download
+    from agent.routing.files.pictures import Pictures
 
 _BUDGET_SPENT = ("limit_user_spend", "limit_total_spend")
 
@@ -39,15 +44,25 @@ class Router:
         self._runner = runner
         self._taps = taps
         self._loop = loop
-        self._everyday = Everyday(services, runner)
-        self._pictures = Pictures(loop.model if loop else None)
 
-    async def handle(self, caller: Caller, event: Event, download: Download) -> None:
+    @cached_property
+    def _everyday(self) -> "Everyday":
+        from agent.routing.everyday import Everyday
+
+        return Everyday(self._services, self._runner)
+
+    @cached_property
+    def _pictures(self) -> "Pictures":
+        from agent.routing.files.pictures import Pictures
+
+        return Pictures(self._loop.model if self._loop else None)
+
+    async def handle(self, caller: Caller, event: Event, download: "Download") -> None:
         """Answers the event. The replies, and any refusal, are left in the caller's turn."""
         with on_behalf_of(caller.turn.user):
             await self._handle(caller, event, download)
 
-    async def _handle(self, caller: Caller, event: Event, download: Download) -> None:
+    async def _handle(self, caller: Caller, event: Event, download: "Download") -> None:
         turn = caller.turn
         try:
             if isinstance(event, Message) and _is_for_another_bot(event):
@@ -66,7 +81,7 @@ class Router:
             turn.say(refusal.card(turn.words))
         keep_log(caller)
 
-    async def _tapped(self, caller: Caller, tap: Tap, download: Download) -> None:
+    async def _tapped(self, caller: Caller, tap: Tap, download: "Download") -> None:
         if tap.conversation.address.thread == HOME:
             caller.turn.kind = "home"
             await show_home(caller, self._runner)
@@ -74,7 +89,7 @@ class Router:
             caller.turn.kind = "file"
             invocation = Invocation("import", "", caller, self._runner, self._services)
             await self._pictures.read_held(invocation, download)
-        elif is_a_reading(tap):
+        elif self._everyday.is_a_reading(tap):
             await self._everyday.take_reading(caller, tap)
         elif is_a_step(tap.action):
             caller.turn.kind = "step"
@@ -83,7 +98,7 @@ class Router:
             caller.turn.kind = "tap"
             await self._taps.handle(caller, tap)
 
-    async def _answer(self, caller: Caller, message: Message, download: Download) -> None:
+    async def _answer(self, caller: Caller, message: Message, download: "Download") -> None:
         turn = caller.turn
         if message.attachments:
             await self._receive(caller, message, download)
@@ -91,7 +106,7 @@ class Router:
         if refusal := oversize(message, self._services):
             raise refusal
         name, argument = _command_in(message)
-        if name in commands.COMMANDS:
+        if name and name in commands.COMMANDS:
             turn.kind = "command"
             invocation = Invocation(name, argument, caller, self._runner, self._services)
             await commands.COMMANDS[name].run(invocation)
@@ -110,7 +125,9 @@ class Router:
         elif not await self._everyday.answer(caller, message):
             await self._ask_the_model(caller, message)
 
-    async def _receive(self, caller: Caller, message: Message, download: Download) -> None:
+    async def _receive(self, caller: Caller, message: Message, download: "Download") -> None:
+        from agent.routing.files.attachments import can_read, explain_unread, read_attachments
+
         files = message.attachments
         has_pictures = any(map(self._pictures.takes, files))
         if not (has_pictures or can_read(files)):

@@ -1,6 +1,7 @@
 """The command line. Each command imports what it needs only when run, so that --help is quick."""
 
 import gc
+import os
 import sys
 from typing import Annotated
 
@@ -56,4 +57,5 @@ def main() -> None:
     # the middle generation small, since every turn waits while it is searched.
     gc.set_threshold(20_000, 1)
     sys.setswitchinterval(0.001)  # a busy thread delays each trip to the database by this long
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # it would search every package
     app(prog_name="nepse-mitra")

@@ -5,6 +5,7 @@ import signal
 import sys
 from collections.abc import Callable, Coroutine, Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 import typer
@@ -38,10 +39,22 @@ def importing() -> Iterator[None]:
     """Keeps the garbage collector from searching what is imported, now and at the exit."""
     gc.disable()
     try:
+        _import_structlog_without_rich()
         yield
     finally:
         gc.freeze()
         gc.enable()
+
+
+def _import_structlog_without_rich() -> None:
+    """Keeps structlog from importing rich's tracebacks, which our plain log never uses."""
+    if "rich" in sys.modules:
+        return
+    sys.modules["rich"] = None  # type: ignore[assignment]  # Python's mark of a missing module
+    try:
+        import_module("structlog")
+    finally:
+        del sys.modules["rich"]
 
 
 def let_ctrl_c_interrupt() -> None:

@@ -1,12 +1,14 @@
 """Fetches the open data sets' files: one at a time, with a pause between."""
 
 import asyncio
+from typing import TYPE_CHECKING
 from urllib.parse import quote
-
-import httpx
 
 from config.settings import Settings
 from market.feeds.protocol import FeedError
+
+if TYPE_CHECKING:
+    import httpx
 
 SECURITIES = "other/securities.json"
 DIVIDENDS = "dividend/history.json"
@@ -43,6 +45,8 @@ class OpenData:
             await self._client.aclose()
 
     async def _get(self, url: str) -> bytes | None:
+        import httpx  # slow, and most commands fetch nothing
+
         loop = asyncio.get_running_loop()
         async with self._turnstile:
             if self._client is None:  # making one reads all the CA certificates

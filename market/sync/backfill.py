@@ -8,6 +8,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import partial
+from typing import TYPE_CHECKING
 
 from config.clock import Clock, nepal_day
 from market.board import Board
@@ -19,12 +20,10 @@ from market.datasets.download import (
     SECURITIES,
     OpenData,
 )
-from market.datasets.loading import Load, Loader
 from market.datasets.reading import BadShape, Tally
 from market.feeds import demo_notices
 from market.feeds.demo import DemoFeed
 from market.feeds.protocol import Feed, FeedError
-from market.funds.loading import NavLoader
 from market.prices import daily_bars
 from market.symbols.indices import INDICES, Index
 from market.sync import company_data, saved_board, sources
@@ -32,6 +31,9 @@ from market.sync.refresher import COMPANY_LIST, LISTS, Refresher
 from market.values import Security, Source
 from store.database import Database
 from store.scopes import MARKET
+
+if TYPE_CHECKING:
+    from market.datasets.loading import Load, Loader
 
 _FOR_GOOD = timedelta(days=36500)
 _NOTICES_CHANGE_WITHIN = timedelta(hours=6)
@@ -131,7 +133,7 @@ class Backfill:
 
         async def work() -> None:
             content, tally = await open_data.notices(SECURITIES), Tally()
-            await Loader(self._database, self._clock).securities(content, tally)
+            await self._loader().securities(content, tally)
             if not tally.read:
                 raise FeedError("the company list is empty")
             await saved_board.load_board(self._database, self._board)
@@ -139,13 +141,15 @@ class Backfill:
         return [SyncJob(COMPANY_LIST, LISTS, work)]
 
     def notices(self) -> list[SyncJob]:
-        open_data, loader = self._open_data, Loader(self._database, self._clock)
+        from market.funds.loading import NavLoader
+
+        open_data, loader = self._open_data, self._loader()
         if open_data is None:
             made_up = demo_notices.fetches(self._database, self._board, self._clock)
             made_up[company_data.REPORTS] = self._store_demo_reports
             return _jobs_of(made_up) if isinstance(self._feed, DemoFeed) else []
 
-        def job(name: str, load: Load, *paths: str) -> SyncJob:
+        def job(name: str, load: "Load", *paths: str) -> SyncJob:
             async def work() -> None:
                 for path in paths:
                     await load(await open_data.notices(path), Tally())
@@ -159,6 +163,11 @@ class Backfill:
             SyncJob(company_data.REPORTS, timedelta(days=1), reports),
             *_jobs_of(NavLoader(self._database, self._clock).fetches(open_data, self._board)),
         ]
+
+    def _loader(self) -> "Loader":
+        from market.datasets.loading import Loader  # slow, and most answers load no data set
+
+        return Loader(self._database, self._clock)
 
     async def _index_archive(self) -> list[SyncJob]:
         """Its manifest, and then each month that is still missing."""
@@ -210,7 +219,7 @@ class Backfill:
         if self._open_data and isinstance(of, Security):
             try:
                 if content := await self._open_data.prices(of.symbol):
-                    await Loader(self._database, self._clock).prices(of.symbol, content, Tally())
+                    await self._loader().prices(of.symbol, content, Tally())
             except (FeedError, BadShape) as error:
                 failure = error
         try:

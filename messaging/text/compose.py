@@ -6,7 +6,6 @@ import regex
 
 from messaging.replies import MAX_ACTION_BYTES, Post, Prose, Reply
 from messaging.text.inert import LONGEST_ADDRESS, make_inert
-from messaging.text.markdown import read_markdown
 from messaging.text.styled import Styled, utf16_length
 
 MAX_LENGTH = 3000
@@ -23,6 +22,8 @@ def compose(reply: Reply, link_hosts: Sequence[str]) -> Post:
     footer = Styled.whole("\n".join(reply.footer), "italic")
     buttons = tuple(b for b in reply.buttons if len(b.action.encode()) <= MAX_ACTION_BYTES)
     if isinstance(reply, Prose):
+        from messaging.text.markdown import read_markdown  # a card has no use for its parser
+
         body = _paragraphs([read_markdown(reply.markdown), footer], link_hosts)
         return Post(body=body, buttons=buttons)
     title = [Styled.whole(_one_line(reply.title), "bold")] if reply.title else []

@@ -64,7 +64,7 @@ async def _insert(
 
 
 def _in_statements(rows: Sequence[Sequence[Stored]]) -> Iterator[Sequence[Sequence[Stored]]]:
-    """In few distinct lengths, since SQLite must compile each, which is slower than running it."""
+    """Splits the rows into batches of few distinct lengths, since SQLite compiles each length."""
     start = 0
     while left := len(rows) - start:
         length = min(_ROWS_IN_A_STATEMENT, left - left % 100 or left)

@@ -12,6 +12,7 @@ from messaging.replies import Card
 from tools.buttons import command_button, refresh_button
 from tools.context import Public
 from tools.definition import Risk, tool
+from tools.lazy_registry import LazyTools
 from tools.registry import TOOLS, tools_for, tools_in
 from tools.results import Result
 
@@ -72,6 +73,16 @@ def test_two_tools_cannot_share_a_name(package):
 
 def test_a_tool_that_cannot_work_with_the_settings_is_left_out(program):
     assert TOOLS.keys() - tools_for(program.settings).keys() == {"send_statement"}
+
+
+def test_tools_that_are_imported_on_demand_are_the_same_and_in_the_same_order(program):
+    expected = tools_for(program.settings)
+
+    for name in (*TOOLS, "tool", "_always", "no such tool"):
+        assert LazyTools(program.settings).get(name) is expected.get(name)
+    tools = LazyTools(program.settings)
+    assert "get_stock_price" in tools
+    assert list(tools.items()) == list(expected.items())
 
 
 async def test_a_new_tool_and_command_bring_their_own_buttons(program, bot, monkeypatch):
