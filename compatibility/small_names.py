@@ -6,7 +6,8 @@ import structlog
 from sqlalchemy import delete
 
 from agent.commands.invocation import Invocation
-from messaging.events import Conversation
+from agent.intake.arrival_limits import ArrivalLimiter
+from messaging.events import Conversation, Event, Message, Tap
 from portfolio.imports.lines import parse_lines
 from store.database import Database, Transaction
 from store.personal import Tables, collect_packed, unpack
@@ -21,6 +22,10 @@ LOCAL = "local"
 
 async def clear_notes(tx: Transaction, conversation: Conversation) -> None:
     await tx.execute(delete(notes).where(notes.c.conversation == conversation.key))
+
+
+async def admit(self: ArrivalLimiter, tx: Transaction, event: Message | Tap) -> Event | None:
+    return (await self.admit_all(tx, [event]))[0]
 
 
 async def symbols(self: Invocation, *others: str) -> list[str]:

@@ -132,6 +132,7 @@ MOVED_MODULES = {
 MOVED_NAMES = {
     "agent.commands.invocation:Invocation.symbols": "compatibility.small_names:symbols",
     "agent.door:Door": "ArrivalLimiter",
+    "agent.door:Door.admit": "compatibility.small_names:admit",
     "agent.history:forget": "users.conversations:forget",
     "agent.model:ModelError.passing": "retryable",
     "agent.notes:clear": "compatibility.small_names:clear_notes",

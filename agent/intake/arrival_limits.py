@@ -1,6 +1,7 @@
 """The limits applied as an event arrives, so that one past a limit is refused without delay."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from datetime import datetime
 
 from agent import metrics
 from agent.commands.general import asks_to_stop
@@ -59,7 +60,7 @@ class ArrivalLimiter:
         self._replies: dict[outbox.Chat, int] = {}
 
     async def require_room(self, tx: Transaction, events: Sequence[Message | Tap]) -> None:
-        """Raises TryLater if the backlog is too long. Call it before `admit`, in the same `tx`."""
+        """Raises TryLater if the backlog is too long. Call it first, in the same `tx`."""
         cap = self._limits.waiting_messages
         self._room -= len(events)
         if self._room >= 0 and not (self._cluster and self._cluster.others):  # who use it up too
@@ -73,11 +74,35 @@ class ArrivalLimiter:
         if self._backlog >= cap * (_ROOM_FOR_TAPS if has_a_tap else _ROOM_FOR_NOTICES):
             raise no_room()
 
-    async def admit(self, tx: Transaction, event: Message | Tap) -> Event | None:
-        """The event to store. Past a limit, that is one Flood a minute and then nothing."""
-        allowed, now = self._limits, self._services.clock()
-        conversation, is_a_tap = event.conversation, isinstance(event, Tap)
-        user = conversation.user
+    async def admit_all(
+        self, tx: Transaction, events: Sequence[Message | Tap]
+    ) -> list[Event | None]:
+        """What to store for each. Past a limit, that is one Flood a minute and then nothing."""
+        now = self._services.clock()
+        admitted = [self._by_backlog(event, now) for event in events]
+
+        rates = {
+            n: self._rate_of(e) for n, e in enumerate(admitted) if isinstance(e, Message | Tap)
+        }
+        for n, lifts_at in (await self._too_many(tx, rates, now)).items():
+            conversation, rate = events[n].conversation, rates[n]
+            admitted[n] = Flood(
+                conversation=conversation, limit=rate.name, cap=rate.cap, lifts_at=lifts_at
+            )
+
+        notices = {}
+        for n, flood in enumerate(admitted):
+            if isinstance(flood, Flood):
+                metrics.count_turned_away(flood.limit)
+                notices[n] = Window.of_user(
+                    f"told_{flood.limit}", flood.conversation.user, 1, MINUTE
+                )
+        for n in await self._too_many(tx, notices, now):
+            admitted[n] = None
+        return admitted
+
+    def _by_backlog(self, event: Message | Tap, now: datetime) -> Event | None:
+        allowed, conversation, is_a_tap = self._limits, event.conversation, isinstance(event, Tap)
         chat = outbox.Chat(conversation.address.platform, conversation.address.chat)
         own = self._replies.get(chat, 0)
         fullness = (self._backlog + max(own - 1, 0)) / allowed.waiting_messages
@@ -85,32 +110,27 @@ class ArrivalLimiter:
         if own >= allowed.waiting_messages * (_ROOM_FOR_TAPS if is_a_tap else _ROOM_FOR_NOTICES):
             metrics.count_turned_away("flooded_chat")
             return None
-        if fullness >= 1 and not is_a_tap:
-            busy = Flood(
-                conversation=conversation, limit="busy", cap=allowed.waiting_messages, lifts_at=now
-            )
-            return await self._once_a_minute(tx, busy)
-
         if isinstance(event, Tap):
-            window = Window.of_user("limit_taps", user, allowed.taps_per_minute, MINUTE)
-        else:
-            cap, longest = allowed.messages_per_minute, allowed.message_characters
-            window = Window.of_user("limit_messages", user, cap, MINUTE)
-            event = event.model_copy(update={"text": event.text[: longest + 1]})
-            event = without_client(event, nepal_day(now), longest)
-        lifts_at = await limits.take(self._services.database, tx, window, now)
-        if lifts_at is None:
             return event
-        flood = Flood(
-            conversation=conversation, limit=window.name, cap=window.cap, lifts_at=lifts_at
-        )
-        return await self._once_a_minute(tx, flood)
+        if fullness >= 1:
+            cap = allowed.waiting_messages
+            return Flood(conversation=conversation, limit="busy", cap=cap, lifts_at=now)
+        longest = allowed.message_characters
+        event = event.model_copy(update={"text": event.text[: longest + 1]})
+        return without_client(event, nepal_day(now), longest)
 
-    async def _once_a_minute(self, tx: Transaction, flood: Flood) -> Flood | None:
-        metrics.count_turned_away(flood.limit)
-        told = Window.of_user(f"told_{flood.limit}", flood.conversation.user, 1, MINUTE)
-        already = await limits.take(self._services.database, tx, told, self._services.clock())
-        return None if already else flood
+    def _rate_of(self, event: Message | Tap) -> Window:
+        user = event.conversation.user
+        if isinstance(event, Tap):
+            return Window.of_user("limit_taps", user, self._limits.taps_per_minute, MINUTE)
+        return Window.of_user("limit_messages", user, self._limits.messages_per_minute, MINUTE)
+
+    async def _too_many(
+        self, tx: Transaction, windows: Mapping[int, Window], now: datetime
+    ) -> dict[int, datetime]:
+        """Counts one in each window. Returns those that were full, with when they will not be."""
+        lifts = await limits.take_in_turn(self._services.database, tx, [*windows.values()], now)
+        return {n: lifts_at for n, lifts_at in zip(windows, lifts, strict=True) if lifts_at}
 
 
 def lane_of(event: Event, key: str, services: Services) -> str:

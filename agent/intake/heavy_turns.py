@@ -18,16 +18,23 @@ _LONG_ARGUMENT = 500
 """Characters. Reading them is linear, but thousands cost as much as a whole light turn."""
 
 
+def is_heavy(event: Event) -> bool:
+    return _queue_of(event) is not None
+
+
 def place_in_queue(event: Event) -> AbstractAsyncContextManager[None]:
     """To be held for the whole turn. A light turn has no queue."""
+    queue = _queue_of(event)
+    return one_at_a_time(queue, SLOW_TURN_SECONDS) if queue else nullcontext()
+
+
+def _queue_of(event: Event) -> str | None:
     if isinstance(event, Message) and event.attachments:
-        return one_at_a_time("file turns", SLOW_TURN_SECONDS)
+        return "file turns"
     name, argument = _command_in(event)
     if len(argument) > _LONG_ARGUMENT:
-        return one_at_a_time("long commands", SLOW_TURN_SECONDS)
-    if name in _READ_MANY_PRICES:
-        return one_at_a_time("price history turns", SLOW_TURN_SECONDS)
-    return nullcontext()
+        return "long commands"
+    return "price history turns" if name in _READ_MANY_PRICES else None
 
 
 def _command_in(event: Event) -> tuple[str, str]:

@@ -1,20 +1,18 @@
-"""Stores events and runs their turns: in order within a conversation, and concurrently across."""
+"""Runs each accepted event's turn: in order within a conversation, and concurrently across."""
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Coroutine, Mapping, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, nullcontext, suppress
-from datetime import datetime
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import structlog
 
 from agent import metrics
-from agent.commands.general import asks_to_stop
-from agent.intake.arrival_limits import ArrivalLimiter, lane_of, no_room, turns_to_stop
-from agent.intake.heavy_turns import place_in_queue
+from agent.intake.arrival_limits import no_room
+from agent.intake.arrivals import Arrival, Arrivals, Stored
+from agent.intake.heavy_turns import is_heavy, place_in_queue
 from agent.intake.stops import SharedStops, Stops
-from agent.parsing.broker_texts import is_from_a_broker
 from agent.routing.callers import identify
 from agent.routing.router import Router
 from agent.turns import new_turn
@@ -50,20 +48,6 @@ _UNQUEUED_SECONDS = 5
 _ERASED = "erased"
 
 
-class _Admitted(NamedTuple):
-    event: Event
-    lane: str
-    stops: Sequence[int]
-
-
-class _Stored(NamedTuple):
-    lane: str
-    waiting: Waiting | None = None
-    """None for a duplicate."""
-    stops: Sequence[int] = ()
-    """The inbox ids of the turns that it asks to stop."""
-
-
 class Worker:
     """Stores each event in the inbox, and runs its turn."""
 
@@ -85,7 +69,6 @@ class Worker:
         self._dispatcher = dispatcher
         self._services = services
         self._database = services.database
-        self._limiter = ArrivalLimiter(services, cluster)
         self._arriving = 0
         self._cluster = cluster
         self._lanes = Lanes(self._take_next)
@@ -96,6 +79,7 @@ class Worker:
             )
             self._stops = SharedStops(services, cluster)
             cluster.subscribe(_ERASED, self._end_turns_of)
+        self._arrivals = Arrivals(services, cluster, self._stops, self._keepers, self._wake)
         self._just_stored: dict[str, Waiting | None] = {}
         """An idle lane's only row, which then need not be read back."""
         self._running: dict[asyncio.Task[Turn], str] = {}
@@ -104,74 +88,25 @@ class Worker:
         self._inherited = 0
         """The newest inbox id that another process may have begun."""
 
-    async def accept(self, arrivals: Sequence[tuple[str, Message | Tap]]) -> None:
+    async def accept(self, arrivals: Sequence[Arrival]) -> None:
         """Stores all the events or none. Raises TryLater if the platform must send them again."""
         if self._arriving >= MAX_ARRIVING:
             raise no_room()
         if not arrivals:
             return
-        senders = {scopes.of_user(event.conversation.user) for _, event in arrivals}
         self._arriving += len(arrivals)
         try:
-            async with self._database.write(*senders, urgent=True) as tx:
-                await self._limiter.require_room(tx, [event for _, event in arrivals])
-                stored = await self._store(tx, arrivals)
+            await self._arrivals.store(arrivals)
         finally:
             self._arriving -= len(arrivals)
-        for lane, waiting, stops in stored:
-            if waiting and stops:
-                self._stops.request(stops, asked_by=waiting.id)
-            if not self._cluster:  # where it must be claimed first
-                self._just_stored[lane] = None if lane in self._lanes else waiting
-            self._lanes.wake(lane)
 
-    async def _store(
-        self, tx: Transaction, arrivals: Sequence[tuple[str, Message | Tap]]
-    ) -> list[_Stored]:
-        """In few statements, since whatever arrives next waits for all of them."""
-        now = self._services.clock()
-        keyed = [(self._database.pseudonym("event", key), event) for key, event in arrivals]
-        unseen = await inbox.mark_seen(tx, [key for key, _ in keyed], now)
-        stored: list[_Stored] = []
-        admitted: list[_Admitted] = []
-        for key, event in keyed:
-            if key not in unseen:  # its first copy's commit may have gone unheard
-                stored.append(_Stored(lane_of(event, key, self._services)))
-                continue
-            unseen.remove(key)
-            if asks_to_stop(event):  # it looks in the inbox for those before it
-                stored += await self._put(tx, admitted, now)
-            if let_in := await self._admit(tx, key, event):
-                admitted.append(let_in)
-        return stored + await self._put(tx, admitted, now)
-
-    async def _admit(self, tx: Transaction, key: str, event: Message | Tap) -> _Admitted | None:
-        stops = await turns_to_stop(tx, event, self._services)
-        # No limit may keep a user from stopping a turn, and each turn lets only one stop past them.
-        exempt = bool(stops) and await self._stops.any_goes_on(tx, stops)
-        if exempt and isinstance(event, Message):
-            text = "/stop" if is_from_a_broker(event.text) else event.text
-            # What it quotes may hold a broker's client's name too.
-            event = event.model_copy(update={"text": text, "quoted": ""})
-        if (admitted := event if exempt else await self._limiter.admit(tx, event)) is None:
-            return None
-        return _Admitted(admitted, lane_of(admitted, key, self._services), stops)
-
-    async def _put(
-        self, tx: Transaction, admitted: list[_Admitted], now: datetime
-    ) -> list[_Stored]:
-        """Moves them from the list to the inbox."""
-        rows = await inbox.put_all(tx, [(each.event, each.lane) for each in admitted], now)
-        for event, *_ in admitted:
-            keeper = self._keepers.get(event.conversation.address.platform)
-            if keeper and isinstance(event, Message):
-                await keeper.keep(tx, event)
-        stored = [_Stored(a.lane, row, a.stops) for a, row in zip(admitted, rows, strict=True)]
-        for each, row in zip(admitted, rows, strict=True):
-            if each.stops:
-                await self._stops.store(tx, each.stops, asked_by=row.id)
-        admitted.clear()
-        return stored
+    def _wake(self, stored: Stored) -> None:
+        lane, waiting, stops = stored
+        if waiting and stops:
+            self._stops.request(stops, asked_by=waiting.id)
+        if not self._cluster:  # where it must be claimed first
+            self._just_stored[lane] = None if lane in self._lanes else waiting
+        self._lanes.wake(lane)
 
     def _inherit(self, inbox_id: int) -> None:
         self._inherited = max(self._inherited, inbox_id)
@@ -187,10 +122,16 @@ class Worker:
         await self._lanes.drain(seconds)
         await asyncio.gather(*self._unqueued)
 
-    async def _take_next(self, lane: str) -> bool:
+    async def _next_in(self, lane: str) -> Waiting | None:
         member = self._cluster.member if self._cluster else None
         waiting = self._just_stored.pop(lane, None)
         waiting = waiting or await inbox.oldest(self._database, lane, member)
+        if waiting and is_heavy(waiting.event):  # it has a queue of its own to wait in
+            self._lanes.make_room(lane)
+        return waiting
+
+    async def _take_next(self, lane: str) -> bool:
+        waiting = await self._next_in(lane)
         if waiting is None:
             return False
         hopeless = waiting.failures >= MAX_FAILURES or waiting.attempts >= MAX_ATTEMPTS

@@ -147,14 +147,14 @@ class ClaimedLanes(Lanes[Key]):
             if was_claimed:
                 self._taken_over(number)
             if lane not in self._beginning:
-                self._beginning[lane] = loop.call_later(BEGINNING_SECONDS, self._make_room, lane)
+                self._beginning[lane] = loop.call_later(BEGINNING_SECONDS, self.make_room, lane)
             super().wake(lane)
         self._was_full = len(rows) == room
         if self._was_full:
             self._ask_another()
         return False
 
-    def _make_room(self, lane: Key) -> None:
+    def make_room(self, lane: Key) -> None:
         if timer := self._beginning.pop(lane, None):
             timer.cancel()
             if self._was_full:
@@ -162,6 +162,6 @@ class ClaimedLanes(Lanes[Key]):
 
     async def _step_and_look_again(self, lane: Key) -> bool:
         more = await self._claimed_step(lane)
-        self._make_room(lane)
+        self.make_room(lane)
         self._look()  # the row behind it has come free
         return more

@@ -36,6 +36,9 @@ class Lanes(Generic[Key]):
     def open(self) -> None:
         """Says that work may begin, which matters only to lanes that find their own."""
 
+    def make_room(self, lane: Key) -> None:
+        """Says that a lane is only waiting. This too matters only to lanes that find their own."""
+
     def wake(self, lane: Key) -> None:
         self._woken.add(lane)
         if lane not in self._tasks:

@@ -12,9 +12,11 @@ from agent.intake import heavy_turns
 from agent.intake.worker import Worker
 from market.prices import daily_bars
 from market.values import Bar
-from messaging.events import Address, Conversation, Message, Tap
-from messaging.queues import inbox
+from messaging.events import Address, Conversation, Flood, Message, Tap
+from messaging.heavy_work import one_at_a_time
+from messaging.queues import claims, inbox
 from messaging.queues.lanes import Lanes
+from store.scopes import of_user
 from tests.fakes.server import until
 from tests.harness import on
 
@@ -24,6 +26,10 @@ FIRST = date(2020, 1, 1)
 def message(number, text):
     user = f"telegram:{number}"
     return Message(conversation=Conversation(user=user, address=Address.direct(user)), text=text)
+
+
+def user_of(event):
+    return event.conversation.user
 
 
 @pytest.fixture
@@ -59,9 +65,63 @@ async def test_a_burst_is_stored_once_and_in_order_with_few_statements(services,
 
     await worker.accept([*burst, burst[50]])
 
-    assert len(writes) < 100
+    assert len(writes) < 10
     stored = await inbox.unanswered(services.database)
     assert [stored[number] for number in sorted(stored)] == [sent for _, sent in burst]
+
+
+async def test_events_that_arrive_one_by_one_at_the_same_moment_share_their_writes(
+    services, worker, writes
+):
+    burst = [(f"update {n}", message(n % 50, f"text {n}")) for n in range(100)]
+
+    await asyncio.gather(*(worker.accept([arrival]) for arrival in burst))
+
+    assert len(writes) < 100
+    stored = await inbox.unanswered(services.database)
+    by_user = sorted((stored[number] for number in sorted(stored)), key=user_of)
+    assert by_user == sorted((sent for _, sent in burst), key=user_of)
+
+
+async def test_a_flood_within_one_burst_is_cut_at_the_limit_and_told_so_once(services, worker):
+    cap = services.settings.limits.messages_per_minute
+    await worker.accept([("first", message(1, "first"))])
+
+    flood = [(f"update {n}", message(1, "again")) for n in range(2 * cap)]
+    await worker.accept([*flood, ("other", message(2, "other"))])
+
+    stored = await inbox.unanswered(services.database)
+    kinds = [(user_of(stored[number]), type(stored[number])) for number in sorted(stored)]
+    assert kinds == [
+        *[("telegram:1", Message)] * cap,
+        ("telegram:1", Flood),
+        ("telegram:2", Message),
+    ]
+
+
+@pytest.mark.postgres
+async def test_a_user_whose_lock_is_held_does_not_keep_out_those_who_came_with_them(
+    services, worker
+):
+    held, release = asyncio.Event(), asyncio.Event()
+
+    async def hold():
+        async with services.database.write(of_user("telegram:2")):
+            held.set()
+            await release.wait()
+
+    holding = asyncio.create_task(hold())
+    await held.wait()
+    first, blocked, third = (
+        asyncio.create_task(worker.accept([(f"update {n}", message(n, "hello"))]))
+        for n in (1, 2, 3)
+    )
+
+    await until(lambda: first.done() and third.done())
+    assert not blocked.done()
+    release.set()
+    await asyncio.gather(holding, first, blocked, third)
+    assert len(await inbox.unanswered(services.database)) == 3
 
 
 async def test_each_event_of_a_burst_is_given_its_own_id(services):
@@ -120,6 +180,22 @@ async def test_a_crowds_heavy_turns_begin_in_turn_and_light_ones_at_once(monkeyp
     finish.set()
     await crowd
     assert begun == [heavy[0], *light, *heavy[1:]]
+
+
+@pytest.mark.postgres
+@on("telegram")
+async def test_a_light_turn_is_claimed_behind_a_crowd_of_heavy_ones(bot, chat, monkeypatch):
+    monkeypatch.setattr(claims, "BEGINNING_SECONDS", 3600)
+    monkeypatch.setattr(claims, "ROOM", 2)
+    await bot.start()
+
+    async with one_at_a_time("price history turns", 3600):
+        for person in range(1, 6):
+            await chat.command(person, "chart NABIL")
+        await chat.command(6, "new")
+        [answer] = await until(lambda: chat.shown)
+
+    assert "afresh" in answer.text
 
 
 @on("telegram")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Self
+from typing import NamedTuple, Self
 
 from sqlalchemy import BigInteger, Text, bindparam, func, insert, select
 from sqlalchemy.ext.asyncio import AsyncConnection
@@ -32,6 +32,17 @@ _TAKE = insert(limit_counts).from_select(
         _COUNTED.scalar_subquery() <= bindparam("room", type_=BigInteger)
     ),
 )
+_COUNTS = select(limit_counts.c.subject, limit_counts.c.lapses_at, limit_counts.c.amount).where(
+    limit_counts.c.subject.in_(bindparam("subjects", expanding=True)),
+    limit_counts.c.lapses_at > bindparam("now"),
+)
+_ADD = insert(limit_counts).returning(limit_counts.c.subject)
+"""With RETURNING, SQLAlchemy puts many rows in one statement."""
+
+
+class _Count(NamedTuple):
+    lapses_at: datetime
+    amount: int
 
 
 class LimitReached(Refusal):
@@ -83,6 +94,28 @@ async def take(
     return await full_until(database, tx, window, now, amount) or now + window.span
 
 
+async def take_in_turn(
+    database: Database, tx: Transaction, windows: Sequence[Window], now: datetime
+) -> list[datetime | None]:
+    """As `take` for each window in turn, but in two statements however many there are."""
+    if len(windows) <= 1:
+        return [await take(database, tx, window, now) for window in windows]
+    await lock(tx, *(window.scope for window in windows))
+    subjects = [database.pseudonym(window.name, window.subject) for window in windows]
+    counts: dict[str, list[_Count]] = {subject: [] for subject in subjects}
+    for subject, *count in await tx.execute(_COUNTS, {"subjects": [*counts], "now": now}):
+        counts[subject].append(_Count(*count))
+    lifts, taken = [], []
+    for window, subject in zip(windows, subjects, strict=True):
+        lifts.append(_lifts_at(window, counts[subject], now, 1))
+        if lifts[-1] is None:
+            counts[subject].append(count := _Count(now + window.span, 1))
+            taken.append({"subject": subject, **count._asdict()})
+    if taken:
+        await tx.execute(_ADD, taken)
+    return lifts
+
+
 async def take_from_each(database: Database, windows: Sequence[Window], now: datetime) -> None:
     """Counts one in every window, or else in none and raises RateReached."""
     with suppress(_DoesNotFit):
@@ -107,15 +140,18 @@ async def full_until(
     database: Database, connection: AsyncConnection, window: Window, now: datetime, amount: int = 1
 ) -> datetime | None:
     """None if so much more would fit now. It counts nothing."""
-    column, subject = limit_counts.c, database.pseudonym(window.name, window.subject)
-    query = select(column.amount, column.lapses_at).where(
-        column.subject == subject, column.lapses_at > now, column.lapses_at <= window.horizon(now)
-    )
-    room = window.cap - amount
-    for row in await connection.execute(query.order_by(column.lapses_at.desc())):
-        if (room := room - row.amount) < 0:
-            lapses_at: datetime = row.lapses_at
-            return lapses_at
+    subject = database.pseudonym(window.name, window.subject)
+    rows = await connection.execute(_COUNTS, {"subjects": [subject], "now": now})
+    return _lifts_at(window, [_Count(row.lapses_at, row.amount) for row in rows], now, amount)
+
+
+def _lifts_at(
+    window: Window, counts: Sequence[_Count], now: datetime, amount: int
+) -> datetime | None:
+    room, horizon = window.cap - amount, window.horizon(now)
+    for count in sorted(counts, reverse=True):
+        if count.lapses_at <= horizon and (room := room - count.amount) < 0:
+            return count.lapses_at
     return None
 
 
