@@ -75,13 +75,13 @@ class Worker:
         self._stops = Stops(services)
         if cluster:
             self._lanes = ClaimedLanes(
-                self._take_next, cluster, inbox.SHARED, channels, taken_over=self._inherit
+                self._take_next, cluster, inbox.SHARED, channels, self._inherit, self._read_ahead
             )
             self._stops = SharedStops(services, cluster)
             cluster.subscribe(_ERASED, self._end_turns_of)
         self._arrivals = Arrivals(services, cluster, self._stops, self._keepers, self._wake)
-        self._just_stored: dict[str, Waiting | None] = {}
-        """An idle lane's only row, which then need not be read back."""
+        self._in_hand: dict[str, Waiting | None] = {}
+        """The row that an idle lane was just given, which it then need not read."""
         self._running: dict[asyncio.Task[Turn], str] = {}
         self._unqueued: set[asyncio.Task[None]] = set()
         self._quarantine = asyncio.Lock()
@@ -105,8 +105,13 @@ class Worker:
         if waiting and stops:
             self._stops.request(stops, asked_by=waiting.id)
         if not self._cluster:  # where it must be claimed first
-            self._just_stored[lane] = None if lane in self._lanes else waiting
+            self._in_hand[lane] = None if lane in self._lanes else waiting
         self._lanes.wake(lane)
+
+    async def _read_ahead(self, inbox_ids: Sequence[int]) -> None:
+        if self._cluster:
+            rows = await inbox.claimed(self._database, inbox_ids, self._cluster.member)
+            self._in_hand.update(rows)
 
     def _inherit(self, inbox_id: int) -> None:
         self._inherited = max(self._inherited, inbox_id)
@@ -124,7 +129,7 @@ class Worker:
 
     async def _next_in(self, lane: str) -> Waiting | None:
         member = self._cluster.member if self._cluster else None
-        waiting = self._just_stored.pop(lane, None)
+        waiting = self._in_hand.pop(lane, None)
         waiting = waiting or await inbox.oldest(self._database, lane, member)
         if waiting and is_heavy(waiting.event):  # it has a queue of its own to wait in
             self._lanes.make_room(lane)

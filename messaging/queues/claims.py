@@ -12,6 +12,7 @@ from typing import Generic
 
 from messaging.queues.lanes import Key, Lanes
 from store.cluster import HEARTBEAT, Cluster
+from store.faults import log_failure
 
 ROOM = 16
 """A process claims only while fewer of its lanes than this have just begun."""
@@ -72,8 +73,12 @@ class ClaimedLanes(Lanes[Key]):
         queue: SharedQueue[Key],
         platforms: Collection[str],
         taken_over: Callable[[int], object] = lambda _: None,
+        read_ahead: Callable[[list[int]], Awaitable[None]] | None = None,
     ) -> None:
-        """`taken_over` is given the id of each row that another member had claimed and left."""
+        """`taken_over` is given the id of each row that another member had claimed and left.
+
+        `read_ahead` is given the ids of several rows that were claimed at once, before any begins.
+        """
         super().__init__(self._step_and_look_again)
         self._claimed_step = step
         self._cluster = cluster
@@ -81,6 +86,7 @@ class ClaimedLanes(Lanes[Key]):
         self._statement = queue.claim_statement()
         self._platforms = list(platforms)
         self._taken_over = taken_over
+        self._read_ahead = read_ahead
         self._looking = Lanes(self._claim)
         self._beginning: dict[Key, asyncio.TimerHandle] = {}
         self._was_full = False
@@ -142,8 +148,10 @@ class ClaimedLanes(Lanes[Key]):
         rows = await self._cluster.run(
             self._statement, member=member, platforms=self._platforms, room=room
         )
-        for number, was_claimed, *columns in sorted(rows):
-            lane = self._queue.key_of(*columns)
+        claimed = [(n, taken, self._queue.key_of(*columns)) for n, taken, *columns in sorted(rows)]
+        # A lane that is running may find its new row by itself, and finish it meanwhile.
+        await self._read_together([number for number, _, lane in claimed if lane not in self])
+        for number, was_claimed, lane in claimed:
             if was_claimed:
                 self._taken_over(number)
             if lane not in self._beginning:
@@ -153,6 +161,13 @@ class ClaimedLanes(Lanes[Key]):
         if self._was_full:
             self._ask_another()
         return False
+
+    async def _read_together(self, ids: list[int]) -> None:
+        if self._read_ahead and len(ids) > 1:
+            try:
+                await self._read_ahead(ids)
+            except Exception as error:  # each lane must still begin, and will read its own
+                log_failure("claimed rows could not be read", error)
 
     def make_room(self, lane: Key) -> None:
         if timer := self._beginning.pop(lane, None):

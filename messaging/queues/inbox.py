@@ -5,9 +5,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cache
+from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
-from sqlalchemy import Executable, bindparam, delete, func, insert, select, text, update
+from sqlalchemy import Executable, Row, bindparam, delete, func, insert, select, text, update
 
 from messaging.events import Conversation, Event, Message
 from messaging.queues.claims import SharedQueue
@@ -21,6 +22,9 @@ _PUT = insert(inbox).returning(inbox.c.id)
 _FINISH = delete(inbox).where(inbox.c.id == bindparam("number"))
 _OLDEST_TWO = select(inbox).where(inbox.c.lane == bindparam("lane")).order_by(inbox.c.id).limit(2)
 _CLAIMED = _OLDEST_TWO.where(inbox.c.claimed_by == bindparam("member"))
+_CLAIMED_AMONG = select(inbox).where(
+    inbox.c.id.in_(bindparam("ids", expanding=True)), inbox.c.claimed_by == bindparam("member")
+)
 _LEASE = select(leases.c.member).where(
     leases.c.member == bindparam("member"), leases.c.ends_at > text(NOW)
 )
@@ -115,11 +119,18 @@ async def lanes(database: Database, platforms: Collection[str]) -> list[str]:
 async def oldest(database: Database, lane: str, member: int | None = None) -> Waiting | None:
     """With a `member`, of the rows that it has claimed."""
     rows = await database.rows(_CLAIMED if member else _OLDEST_TWO, lane=lane, member=member)
-    for row in rows:
-        event = _EVENT.validate_python(row.event)
-        counts, is_last = (row.attempts, row.failures), len(rows) == 1
-        return Waiting(row.id, event, *counts, row.received_at, is_last, member, row.stop)
-    return None
+    return _waiting(rows[0], len(rows) == 1, member) if rows else None
+
+
+async def claimed(database: Database, ids: Sequence[int], member: int) -> dict[str, Waiting]:
+    """By lane. A member has claimed at most one row of each."""
+    rows = await database.rows(_CLAIMED_AMONG, ids=ids, member=member)
+    return {row.lane: _waiting(row, True, member) for row in rows}
+
+
+def _waiting(row: Row[*tuple[Any, ...]], is_last: bool, member: int | None) -> Waiting:
+    event, counts = _EVENT.validate_python(row.event), (row.attempts, row.failures)
+    return Waiting(row.id, event, *counts, row.received_at, is_last, member, row.stop)
 
 
 async def newest_id(database: Database) -> int:

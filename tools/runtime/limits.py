@@ -103,8 +103,8 @@ async def take_in_turn(
     await lock(tx, *(window.scope for window in windows))
     subjects = [database.pseudonym(window.name, window.subject) for window in windows]
     counts: dict[str, list[_Count]] = {subject: [] for subject in subjects}
-    for subject, *count in await tx.execute(_COUNTS, {"subjects": [*counts], "now": now}):
-        counts[subject].append(_Count(*count))
+    for row in await tx.execute(_COUNTS, {"subjects": [*counts], "now": now}):
+        counts[row.subject].append(_Count(row.lapses_at, row.amount))
     lifts, taken = [], []
     for window, subject in zip(windows, subjects, strict=True):
         lifts.append(_lifts_at(window, counts[subject], now, 1))
