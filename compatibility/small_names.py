@@ -8,6 +8,7 @@ from sqlalchemy import delete
 from agent.commands.invocation import Invocation
 from agent.intake.arrival_limits import ArrivalLimiter
 from messaging.events import Conversation, Event, Message, Tap
+from messaging.queues.inbox import mark_seen
 from portfolio.imports.lines import parse_lines
 from store.database import Database, Transaction
 from store.personal import Tables, collect_packed, unpack
@@ -26,6 +27,10 @@ async def clear_notes(tx: Transaction, conversation: Conversation) -> None:
 
 async def admit(self: ArrivalLimiter, tx: Transaction, event: Message | Tap) -> Event | None:
     return (await self.admit_all(tx, [event]))[0]
+
+
+async def is_new(tx: Transaction, key: str, now: dt.datetime) -> bool:
+    return key in await mark_seen(tx, [key], now)
 
 
 async def symbols(self: Invocation, *others: str) -> list[str]:

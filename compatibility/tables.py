@@ -169,6 +169,7 @@ MOVED_NAMES = {
     "messaging.brake:Brake.took_hold": "interrupted",
     "messaging.courier:Courier": "Dispatcher",
     "messaging.drafts:Glimpse": "DraftText",
+    "messaging.inbox:is_new": "compatibility.small_names:is_new",
     "messaging.replies:Sketch": "DraftPost",
     "messaging.turn:Turn.brake": "stop_signal",
     "portfolio.books:Book.doubts": "warnings",

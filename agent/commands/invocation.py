@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
-from typing import Any
+from typing import Any, ClassVar
 
 import regex
 
@@ -16,7 +16,7 @@ from messaging.replies import plain
 from messaging.turn import Turn
 from messaging.words import catalogue
 from tools.arguments import MOST_SYMBOLS
-from tools.context import Caller, Services
+from tools.context import Caller, Origin, Services
 from tools.results import Refusal, as_json
 from tools.runtime.runner import Runner
 
@@ -29,6 +29,8 @@ _QUESTION_WORDS = frozenset(["of", "for", "to", "is", "and", "me", "my", "the", 
 @dataclass(frozen=True)
 class Invocation:
     """One use of a command: the text after its name, who typed it, and a way to call tools."""
+
+    origin: ClassVar[Origin] = "command"
 
     name: str
     argument: str
@@ -121,7 +123,7 @@ class Invocation:
             self.runner,
             self.services,
             self.caller,
-            "command",
+            self.origin,
             tool,
             given,
             next_page=self.next_page,

@@ -18,7 +18,6 @@ from messaging.words import Words
 from tools.context import Caller, Services
 from tools.guide.buttons import article_button, contents_button
 from tools.guide.search import search_guide
-from tools.results import as_json
 from tools.runtime.runner import Runner
 
 _MEANT = "meant "
@@ -32,9 +31,7 @@ _LONGEST_ANSWER = 2
 class _ReadCommand(Invocation):
     """A command that code read from a plain message. It may be wrong, so a change gets a card."""
 
-    async def call(self, tool: str, **arguments: object) -> None:
-        given = as_json({name: value for name, value in arguments.items() if value is not None})
-        await call_and_show(self.runner, self.services, self.caller, "text", tool, given)
+    origin = "text"
 
 
 class Everyday:

@@ -55,10 +55,6 @@ class Waiting:
     """Its part in a /stop, where several processes share the inbox."""
 
 
-async def is_new(tx: Transaction, key: str, now: datetime) -> bool:
-    return key in await mark_seen(tx, [key], now)
-
-
 async def mark_seen(tx: Transaction, keys: Sequence[str], now: datetime) -> set[str]:
     """Returns those that had not been seen before."""
     if not keys:

@@ -32,6 +32,16 @@ async def test_a_screen_turns_its_page(bot, monkeypatch):
     assert second.text == (await bot.command("screen sort:price page:2"))[0].text != first.text
 
 
+async def test_a_list_asked_for_in_plain_words_turns_its_page_too(bot, clock):
+    for units in range(1, 17):
+        clock.advance(seconds=10)
+        await bot.command(f"bought {units} NABIL 610")
+
+    [latest] = await bot.say("show my transaction history")
+
+    assert "Next page" in latest.buttons
+
+
 async def test_the_ledger_pages_back_to_its_first_change(bot, clock):
     for units in range(1, 17):
         await bot.command(f"bought {units} NABIL 610")
