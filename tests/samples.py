@@ -4,7 +4,7 @@ SAMPLE_ARGUMENTS = {
     "get_stock_price": {"symbol": "NABIL"},
     "get_company_profile": {"symbol": "NABIL"},
     "get_fundamentals": {"symbols": ["NABIL", "HBL"]},
-    "compare_sector": {"sector": "Commercial Banks"},
+    "compare_sector": {"sector": "banking"},
     "get_index_value": {},
     "get_market_summary": {},
     "get_price_history": {"symbol": "NABIL"},
