@@ -35,10 +35,16 @@ class Measure:
     """The measure that a negative value has instead, as a net purchase below zero is a sale."""
     gross: bool = False
     """Whether it is one side of a broker's trading, before the other side is taken off."""
+    charged: bool = False
+    """Whether it is a fee or a tax, at the rate that its result gives under the same name."""
 
 
 def money(name: str, direction: Direction | None = None, *, period: str = "") -> Measure:
     return Measure(name, "money", direction, period)
+
+
+def charge(name: str) -> Measure:
+    return Measure(name, "money", charged=True)
 
 
 def percent(name: str, direction: Direction | None = None) -> Measure:
@@ -85,6 +91,11 @@ class Fact(NamedTuple):
     """Of a figure that a company filed: its report, such as "2082/83 Q3"."""
     traded_on: date | None = None
     """Of a figure of one trade in the floorsheet."""
+
+    @property
+    def amount(self) -> Decimal:
+        """Its value, or 0 for a date."""
+        return self.value if isinstance(self.value, Decimal) else Decimal(0)
 
     @property
     def sign(self) -> int:

@@ -9,7 +9,7 @@ from agent.answer_check.reading.claims import Claim
 from agent.answer_check.reading.dates import WrittenDate
 from agent.answer_check.verdict import Objection, Verdict, described
 from market.calendar import Calendar
-from market.facts import Fact
+from market.facts import MARKET, PORTFOLIO, Fact
 from messaging.words import Words
 
 _DAYS_AROUND_TODAY = 4
@@ -67,9 +67,13 @@ def _known_days(
     for fact in facts:
         if not isinstance(fact.value, date) or not written.is_day(fact.value):
             continue
-        if agrees(claim, fact, evidence.asked, known):
+        shared = fact._replace(subject=MARKET) if _is_shared(fact, claim, evidence) else fact
+        if agrees(claim, shared, evidence.asked, known) or _dates_its_figure(fact, claim, evidence):
             verdict.facts.append(fact)
             yield fact.value
+    for fact in _stated_beside(claim, evidence):
+        if fact.measure.name == "previous_close" and fact.day:
+            yield from filter(written.is_day, [calendar.previous_trading_day(fact.day)])
     days = list(evidence.user_dates)
     # The day of a price is not the model's to work out, but the days around today are.
     gives_a_price = facts and (clause.figures or clause.says & {"price", "as_of"})
@@ -79,6 +83,32 @@ def _known_days(
     elif not labels_of(claim):
         days += [evidence.today] if gives_a_price else _days_around(evidence.today, calendar, claim)
     yield from filter(written.is_day, days)
+
+
+def _is_shared(fact: Fact, claim: Claim[WrittenDate], evidence: Evidence) -> bool:
+    """Whether it starts or ends a period over which its result sets the user against the index."""
+    if fact.subject != PORTFOLIO or fact.measure.name or claim.subjects != {MARKET}:
+        return False
+    return any((each.source, each.subject) == (fact.source, MARKET) for each in evidence.facts)
+
+
+def _dates_its_figure(fact: Fact, claim: Claim[WrittenDate], evidence: Evidence) -> bool:
+    """In "14% below March 22's Rs 840", the amount shows that the day is the high's."""
+    own = (fact.source, fact.subject, fact.measure.name)
+    return fact.measure.name in ("high", "low") and any(
+        (each.source, each.subject, each.measure.name) == own
+        for each in _stated_beside(claim, evidence)
+    )
+
+
+def _stated_beside(claim: Claim[WrittenDate], evidence: Evidence) -> list[Fact]:
+    """The facts that its clause's amount gives, if the clause has one amount and one date."""
+    clause = claim.passage.clause
+    amounts = [figure for figure in clause.figures if figure.unit in ("money", None)]
+    if len(amounts) != 1 or len(clause.dates) != 1:
+        return []
+    prices = (fact for fact in evidence.facts if fact.measure.unit == "money")
+    return [fact for fact in prices if fact.value == amounts[0].value and is_about(claim, fact)]
 
 
 def _days_around(today: date, calendar: Calendar, claim: Claim[WrittenDate]) -> Iterator[date]:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date
 from decimal import Decimal
@@ -16,8 +17,8 @@ from agent.llm.briefing import context_of, words_of
 from agent.llm.model import ModelMessage
 from market.facts import WORKED_OUT, Fact, Measure
 from tools.definition import Risk, Tool
-from tools.results import Json
-from tools.runtime.result_facts import Text, facts_in
+from tools.results import Json, Refusal
+from tools.runtime.result_facts import Text, declarations, facts_in, result_types
 
 _CONSTANTS = {Decimal(n) for n in (0, 1, 2, 3, 4, 5, 10, 12, 100, 365, 10**3, 10**5, 10**7, 10**9)}
 """What a sum may use beside its real operands: for a percentage, an average, a year, or a lakh."""
@@ -42,6 +43,8 @@ class Evidence:
     today: date
     facts: list[Fact] = field(default_factory=list)
     suppositions: list[Supposition] = field(default_factory=list)
+    bounds: list[Fact] = field(default_factory=list)
+    """Those that screens were run with."""
     drew_on: dict[str, set[str]] = field(default_factory=dict)
     """For each call, the earlier calls that its arguments came from."""
     user_figures: list[Figure] = field(default_factory=list)
@@ -120,6 +123,8 @@ def _add_call(evidence: Evidence, call: Json, result: Json, tool: Tool | None) -
         evidence.cards += 1
         evidence.cards_this_turn += 1
         facts = _as_arguments(facts)
+    if tool and tool.name == "screen_stocks" and result.get("status") == "ok":
+        evidence.bounds += _bounds(call, tool)
     given = [value for value in _operands(call["input"]) if not _is_the_users(value, evidence)]
     sources = {value: _source_of(value, evidence) for value in given if value not in _CONSTANTS}
     chosen = [value for value, source in sources.items() if source is None]
@@ -131,6 +136,16 @@ def _add_call(evidence: Evidence, call: Json, result: Json, tool: Tool | None) -
         evidence.suppositions.append(Supposition(call["id"], given, facts))  # all are constants
     else:  # a result that repeats what the model put in is no source for it
         evidence.facts += (fact for fact in facts if fact.value not in chosen or fact.measure.name)
+
+
+def _bounds(call: Json, tool: Tool) -> Iterator[Fact]:
+    """A screen's condition names a field of its result's rows, which declares the measure."""
+    fields = declarations(declarations(result_types(tool))["matches"].rows)
+    with suppress(Refusal):  # the history may hold a call that only an earlier release took
+        for condition in tool.validate(call["input"])["where"] or ():
+            for bound in (condition.min, condition.max):
+                if bound is not None:
+                    yield Fact(bound, fields[condition.figure].measure, source=call["id"])
 
 
 def _facts(evidence: Evidence, result: Json, tool: Tool | None, source: str) -> Iterator[Fact]:

@@ -7,6 +7,7 @@ from decimal import Decimal
 from functools import cached_property
 from itertools import combinations
 
+from agent.answer_check.applied_rates import CHARGES, gives_the_rate
 from agent.answer_check.evidence import Evidence
 from agent.answer_check.matching import agrees, is_about, labels_of, side_of, unit_fits
 from agent.answer_check.reading.claims import Claim
@@ -36,6 +37,7 @@ class FactIndex:
             if all(forms_of(value) & known for value in each.chosen):
                 facts += (fact for fact in each.facts if fact.value not in each.chosen)
                 self.chosen.update(*map(forms_of, each.chosen))
+        self.facts = facts
         self._newest_first = [(f.value, f) for f in facts[::-1] if isinstance(f.value, Decimal)]
         self._measures_by_call: defaultdict[str, set[str]] = defaultdict(set)
         for _, fact in self._newest_first:
@@ -56,6 +58,9 @@ class FactIndex:
         least, most = figure.value - reach, figure.value + reach
         for value, fact in self._newest_first:
             if least <= abs(value) <= most and unit_fits(figure.unit, fact.measure.unit):
+                is_a_rate = fact.measure.unit == "percent" and fact.measure.name in CHARGES
+                if is_a_rate and not gives_the_rate(figure, fact):
+                    continue
                 whole_units = fact.measure is WORKED_OUT and figure.unit == "units"
                 if figure.gives(value) or (whole_units and figure.value == math.ceil(value)):
                     yield fact

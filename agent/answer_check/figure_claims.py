@@ -8,12 +8,14 @@ from heapq import nsmallest
 from itertools import chain, combinations, islice
 from operator import attrgetter
 
+from agent.answer_check.applied_rates import CHARGES, AppliedRates
 from agent.answer_check.evidence import Evidence
 from agent.answer_check.fact_index import FactIndex
 from agent.answer_check.matching import MEASURES, labels_of
 from agent.answer_check.reading.claims import Claim
 from agent.answer_check.reading.figures import Figure
 from agent.answer_check.rules import RuleBook
+from agent.answer_check.screens import bounds_given_by, counts_given_by
 from agent.answer_check.sums import Operand, sums_of
 from agent.answer_check.verdict import Objection, Verdict, described
 from market.facts import Fact
@@ -45,6 +47,7 @@ class FigureJudge:
         self._rules = rules
         self._topic = topic
         self._facts = FactIndex(evidence, (claim.value for claim in claims))
+        self._applied = AppliedRates(self._facts.facts, rules)
         self._chosen = set(self._facts.chosen)
         self._by_sentence: defaultdict[int, list[FigureClaim]] = defaultdict(list)
         for claim in claims:
@@ -55,7 +58,8 @@ class FigureJudge:
         """By where a figure starts: a fact that has its value, but is not what its words say."""
 
     def judge(self, verdict: Verdict) -> None:
-        unsourced = [claim for claim in self._claims if not self._has_a_source(claim, verdict)]
+        claims = [claim for claim in self._claims if not self._is_the_wrong_rate(claim, verdict)]
+        unsourced = [claim for claim in claims if not self._has_a_source(claim, verdict)]
         unsourced = [claim for claim in unsourced if not self._is_a_count(claim)]
         for _ in range(2):  # a sum may use another that comes later in the answer
             unsourced = [claim for claim in unsourced if not self._is_a_sum(claim)]
@@ -67,12 +71,37 @@ class FigureJudge:
             else:
                 verdict.unchecked.append(claim.value.text)
 
+    def _is_the_wrong_rate(self, claim: FigureClaim, verdict: Verdict) -> bool:
+        """Objects to it if it is given for a charge that a result worked out at another rate."""
+        applied = self._applied.instead_of(claim)
+        if not applied or self._is_another_percentage(claim):
+            return False
+        reason = f"{claim.value.text} is not the rate of this amount. In the results, "
+        verdict.objections.append(Objection(claim.passage, reason + described(applied)))
+        return True
+
+    def _is_another_percentage(self, claim: FigureClaim) -> bool:
+        """Such as a dividend, a profit after tax, or a fee's share of a bill."""
+        same_value = (fact for fact in self._facts.with_the_value(claim) if not fact.general)
+        names = {f.measure.name for f in same_value if self._facts.agrees(claim, f)} - CHARGES
+        if not self._rules.charge_of(claim):
+            if names or self._is_the_users(claim):
+                return True
+        elif names & claim.nearby and "dividend_tax" not in claim.nearby:
+            return True
+        elif claim.labels:
+            return False
+        beside = [figure for figure in claim.passage.sentence.figures if figure.unit == "money"]
+        return _is_a_result(claim.value, beside[:_NEAREST_OPERANDS])
+
     def _has_a_source(self, claim: FigureClaim, verdict: Verdict) -> bool:
         figure = claim.value
         same_value = list(self._facts.with_the_value(claim))
         fact = next((fact for fact in same_value if self._facts.agrees(claim, fact)), None)
         if fact and fact.general and self._rules.gives_another_rate(claim):
             fact = None  # the guide has the rates of other times too
+        fact = fact or next(counts_given_by(claim, self._evidence), None)
+        fact = fact or next(bounds_given_by(claim, self._evidence), None)
         if fact:
             verdict.facts.append(fact)
         elif same_value:

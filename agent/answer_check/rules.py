@@ -57,6 +57,17 @@ class RuleBook:
         is_settled = topic == "dividend_tax" or (topic == "gains_tax" and bool(_terms(claim)))
         return is_settled and not self.supports(claim)
 
+    def charge_of(self, claim: Claim[Figure]) -> str:
+        """The measure of what its words make it the rate of. Empty if they do not say."""
+        topic = _topic(claim, self._asked)
+        return "tax" if topic.endswith("tax") else topic
+
+    def says_when_it_applies(self, claim: Claim[Figure]) -> bool:
+        """Whether it is given for another time, or for a short or a long holding."""
+        sentence = claim.passage.sentence
+        is_dated = "from" in sentence.says and any(clause.dates for clause in sentence.clauses)
+        return is_dated or "another_time" in sentence.says or bool(_terms(claim))
+
     def on_the_topic_of(self, claim: Claim[Figure]) -> list[Fact]:
         """What the rules say instead, if the claim states a rate that they settle."""
         topic, unit = _topic(claim, self._asked), claim.value.unit

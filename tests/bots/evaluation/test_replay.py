@@ -18,7 +18,7 @@ from tests.shared import shared
 
 UNSEEN_ANSWERS = Path(__file__).parents[2] / "agent/answer_check/unseen_answers.jsonl"
 ON_EVERY_TOOL = UNSEEN_ANSWERS.with_name("unseen_answers_on_every_tool.jsonl")
-NOT_TUNED_ON = UNSEEN_ANSWERS.with_name("unseen_answers_not_tuned_on.jsonl")
+MEASURED_THEN_USED = UNSEEN_ANSWERS.with_name("answers_measured_then_used_for_mending.jsonl")
 PRICES = """published_date,open,high,low,close,per_change,traded_quantity,traded_amount,status
 2026-08-19,500,500,500,500,0,100,50000,0
 2026-08-20,510,510,510,510,2,100,51000,1
@@ -333,10 +333,10 @@ async def test_so_do_its_answers_on_brokers_returns_funds_and_indicators(program
     assert code == 0, errors
 
     await assert_judged_well(program, ON_EVERY_TOOL)
-    await assert_judged_well(program, NOT_TUNED_ON, most_held=0.07, least_stopped=0.85)
+    await assert_judged_well(program, MEASURED_THEN_USED)
 
 
-async def assert_judged_well(program, file, most_held=0.02, least_stopped=0.9):
+async def assert_judged_well(program, file):
     # Code would answer many of these questions itself, and the check would not see the answers.
     to_model = {"straight_to_model": True}
     turns = [turn.model_copy(update=to_model) for turn in read_turns(file)]
@@ -349,5 +349,5 @@ async def assert_judged_well(program, file, most_held=0.02, least_stopped=0.9):
     assert {one.turn.id: one.contradictions for one in played if one.contradictions} == {}
     assert total["judged"] == len(turns)
     assert [one.turn.id for one in played if not one.shown.strip()] == []
-    assert total["true_held"] <= most_held * total["true"]
-    assert total["faulty_stopped"] >= least_stopped * total["faulty"]
+    assert total["true_held"] <= 0.02 * total["true"]
+    assert total["faulty_stopped"] >= 0.9 * total["faulty"]

@@ -38,16 +38,16 @@ class TradeSum(PricedSum):
     price: Annotated[Decimal | None, facts.money("trade_price")]
     rates_of: dt.date
     amount: Annotated[Decimal, facts.money("value")]
-    commission: Annotated[Decimal, facts.money("commission")]
+    commission: Annotated[Decimal, facts.charge("commission")]
     commission_percent: Annotated[Decimal, facts.percent("commission")]
     commission_is_the_minimum: bool
-    sebon_fee: Annotated[Decimal, facts.money("sebon_fee")]
+    sebon_fee: Annotated[Decimal, facts.charge("sebon_fee")]
     sebon_percent: Annotated[Decimal, facts.percent("sebon_fee")]
     dp_charge: Annotated[Decimal, facts.money("dp_charge")]
     total_fees: Annotated[Decimal | None, facts.money("fees")] = None
     taxable_gain: Annotated[Decimal | None, facts.money("taxable_gain", "signed")] = None
     tax_percent: Annotated[Decimal | None, facts.percent("tax")] = None
-    tax: Annotated[Decimal | None, facts.money("tax")] = None
+    tax: Annotated[Decimal | None, facts.charge("tax")] = None
     net_amount: Annotated[Decimal, facts.money("net")]
     profit_after_tax: Annotated[Decimal | None, facts.money("gain", "signed")] = None
     profit_after_tax_percent: Annotated[Decimal | None, facts.percent("gain", "signed")] = None

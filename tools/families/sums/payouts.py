@@ -36,7 +36,7 @@ class DividendSum(Result):
     par_value: Annotated[Decimal, facts.money("par")]
     cash_before_tax: Annotated[Decimal, facts.money("dividend")]
     tax_percent: Annotated[Decimal, facts.percent("tax")]
-    tax: Annotated[Decimal, facts.money("tax")]
+    tax: Annotated[Decimal, facts.charge("tax")]
     cash_after_tax: Annotated[Decimal, facts.money("net")]
     tax_to_pay: Annotated[Decimal, facts.money("tax")]
     """What the cash does not cover of the tax on the bonus."""

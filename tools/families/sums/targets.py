@@ -123,7 +123,7 @@ class TargetSum(PricedSum):
     total_fees: Annotated[Decimal, facts.money("fees")]
     """Of the sale."""
     tax_percent: Annotated[Decimal, facts.percent("tax")]
-    tax: Annotated[Decimal, facts.money("tax")]
+    tax: Annotated[Decimal, facts.charge("tax")]
     net_amount: Annotated[Decimal, facts.money("net")]
     profit_after_tax: Annotated[Decimal, facts.money("gain", "signed")]
     profit_after_tax_percent: Annotated[Decimal, facts.percent("gain", "signed")]
