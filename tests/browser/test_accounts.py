@@ -4,6 +4,7 @@ import re
 
 from playwright.async_api import expect
 
+from tests.demo_prices import demo_price
 from tests.fakes.server import until
 
 
@@ -29,7 +30,7 @@ async def test_a_link_is_spent_by_a_tap_and_not_by_opening_it(site, new_phone):
 
 
 async def test_a_second_device_sees_all_and_a_second_user_nothing(phone, new_phone):
-    await phone.ask("/bought 137 NABIL 500")
+    await phone.ask(f"/bought 137 NABIL {demo_price('NABIL')}")
     chart = await (await phone.ask("/chart NABIL")).get_by_role("img").get_attribute("src")
     laptop, sita = await new_phone(), await new_phone()
     await laptop.sign_in(await phone.link_for_another_device())

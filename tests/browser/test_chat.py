@@ -6,6 +6,7 @@ import json
 from playwright.async_api import expect
 
 from tests.browser.phone import DESKTOP
+from tests.demo_prices import demo_price
 from tests.fakes.anthropic import calls, says
 from tests.portfolio.exports import VALUES, as_csv
 from tests.portfolio.screens import PORTFOLIO, draw, reads
@@ -23,7 +24,7 @@ async def test_a_question_a_chart_an_approval_an_import_and_a_reload(phone, mode
     await page.keyboard.press("Escape")
 
     model.will(
-        calls("record_trade", side="buy", symbol="NTC", quantity=10, price=880),
+        calls("record_trade", side="buy", symbol="NTC", quantity=10, price=demo_price("NTC")),
         says("See the card."),
     )
     await phone.send("please note down what we discussed")

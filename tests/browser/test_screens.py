@@ -12,6 +12,7 @@ from playwright.async_api import expect
 
 from messaging.words import LANGUAGES
 from tests.browser.phone import DESKTOP
+from tests.demo_prices import demo_price
 from tests.fakes.anthropic import says
 from tests.shared import require
 
@@ -56,7 +57,7 @@ async def chatting(phone, model):
     await expect(page.locator(".example").first).to_be_visible()
     yield "empty"
     await phone.ask(f"/language {phone.language}")
-    await phone.ask("/bought 120 NABIL 410")
+    await phone.ask(f"/bought 120 NABIL {demo_price('NABIL')}")
     await phone.ask("/price NABIL")
     yield "price"
     chart = (await phone.ask("/chart NABIL")).get_by_role("img")

@@ -4,11 +4,13 @@ import asyncio
 import os
 import re
 from collections import Counter
+from functools import partial
 from itertools import count
 from random import Random
 
 import pytest
 
+from tests.demo_prices import demo_price
 from tests.fakes.anthropic import asked, calls, results, says
 from tests.fakes.server import until
 from tests.fakes.slack import FakeSlack
@@ -17,20 +19,21 @@ from tests.fakes.telegram import FakeTelegram
 KILLS = int(os.environ.get("MITRA_TEST_KILLS", "2"))
 
 
-def brain(request):
+def brain(request, price=610):
     kind, number = asked(request).split()
     if results(request):
         return says(f"answered #{number}#")
     if kind == "ask":
         return calls("get_stock_price", symbol="NABIL")
-    return calls("record_trade", side="buy", symbol="NABIL", quantity=int(number), price=610)
+    return calls("record_trade", side="buy", symbol="NABIL", quantity=int(number), price=price)
 
 
 class Traffic:
     """Each message has a number of its own, which is also the quantity of any trade in it."""
 
-    def __init__(self, chats, chance):
+    def __init__(self, chats, chance, price=610):
         self.chats, self.chance, self.numbers = chats, chance, count(1)
+        self.price = price
         self.sent, self.owners, self.decided = {}, {}, {}
 
     def people(self):
@@ -41,7 +44,7 @@ class Traffic:
         number, kind = next(self.numbers), self.chance.choice(["ask", "card", "card", "typed"])
         self.sent[number], self.owners[number] = kind, person
         if kind == "typed":
-            await chat.command(person, f"bought {number} NABIL 610")
+            await chat.command(person, f"bought {number} NABIL {self.price}")
         else:
             await chat.say(person, f"{kind} {number}")
 
@@ -70,14 +73,15 @@ def units_in(text):
 @pytest.mark.slow
 @pytest.mark.timeout(120 + 30 * KILLS)
 async def test_nothing_accepted_is_lost_and_nothing_happens_twice(program, model):
-    chance, model.brain = Random(2083), brain
+    chance, price = Random(2083), demo_price("NABIL")
+    model.brain = partial(brain, price=price)
     program.limits |= {"messages_per_minute": 10**6, "taps_per_minute": 10**6}
     program.limits |= {"pending_cards": 10**6, "approved_actions": 10**6, "card_seconds": 10**6}
     program.limits |= {"daily_spend_usd": 10**5, "user_daily_spend_usd": 10**5}
     program.options |= {"market": "demo", "log_level": "error"}
     async with FakeTelegram() as telegram, FakeSlack() as slack:
         program.options |= telegram.settings() | slack.settings()
-        traffic = Traffic([telegram, slack], chance)
+        traffic = Traffic([telegram, slack], chance, price)
 
         for _ in range(KILLS):
             process = await program.spawn("run")

@@ -3,12 +3,12 @@
 import re
 import shlex
 import signal
-from datetime import UTC, datetime
 from pathlib import Path
 from subprocess import PIPE
 
 import pytest
 
+from config.clock import system_clock
 from tests.fakes.server import until
 from tests.fakes.slack import APP_TOKEN, BOT_TOKEN, SECRET
 from tests.fakes.telegram import TOKEN
@@ -40,7 +40,7 @@ async def set_up(program, telegram, answers):
 async def test_a_new_operator_gets_from_a_token_to_an_answer(
     program, no_tokens, telegram, slack, sources_as_of, way
 ):
-    sources_as_of(datetime.now(UTC))
+    sources_as_of(system_clock())
     chat = telegram if way == "telegram" else slack
     if way == "slack over http":
         slack.mode, slack.bot_port = "http", program.options["http_port"]

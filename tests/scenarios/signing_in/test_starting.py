@@ -7,6 +7,7 @@ import aiohttp
 import pytest
 
 from bots.web.checkup import check_web
+from tests.demo_prices import demo_price
 from tests.harness import NOWHERE
 from tests.scenarios.signing_in.conftest import Browser
 
@@ -43,7 +44,7 @@ async def test_web_needs_nothing_and_keeps_the_demo_apart(program, chat):
 @pytest.mark.sqlite
 async def test_the_terminals_greeting_leads_to_the_same_account(program):
     program.options |= {"market": "demo", "anthropic_api_key": None, "access": "private"}
-    _, greeting, _ = await program.shell("chat", typed="/bought 10 NABIL 610\n")
+    _, greeting, _ = await program.shell("chat", typed=f"/bought 10 NABIL {demo_price('NABIL')}\n")
     assert "nepse-mitra web --user local:me" in greeting
 
     process = await program.spawn("web", "--user", "local:me", stdout=asyncio.subprocess.PIPE)
