@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
+# With it set, each of the tests' many processes would compile the whole project again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run web test test-slow test-postgres lint lint-page peers wheel-check docs bench pins
 

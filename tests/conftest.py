@@ -33,6 +33,7 @@ PLATFORMS = {
 QUICK_ON_THE_WEB = ("test_main_job.py", "test_cards.py", "test_web_")
 """The files whose runs on the web chat are part of `make test`. The others' are marked slow."""
 SLOW_FILES = {
+    "bots/cli/test_cli.py",
     "linear_time/test_long_texts.py",
     "market/sync/test_backfill.py",
     "scenarios/mcp/test_at_most_once.py",
@@ -59,6 +60,12 @@ SQLITE_ONLY = {
 
 def pytest_report_header():
     return f"database: {DATABASE} (tests that need the other are deselected)"
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_xdist_auto_num_workers(config):
+    """The quick tests wait for a quarter of their time, so they get one more than a core each."""
+    return (yield) + (config.option.markexpr == "not slow")
 
 
 @pytest.hookimpl(tryfirst=True)  # before -m selects by the marks

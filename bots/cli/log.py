@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 _UNITS = {"m": "minutes", "h": "hours", "d": "days"}
 
-Outcome = Literal["ok", "error", "awaiting_approval", "denied", "expired", "not_pending"]
+Outcome = Literal["ok", "error", "awaiting_approval", "denied", "expired", "not_pending", "unknown"]
 When = Annotated[str | None, typer.Option(help="A date or time in Nepal, or an age: 30m, 6h, 7d.")]
 
 

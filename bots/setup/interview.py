@@ -19,7 +19,7 @@ async def interview(settings: Settings) -> None:
     for platform in platforms.served():
         settings = _saved(settings, await platform.ask_for_settings(settings))
 
-    typer.echo("\nAnthropic: optional. Commands and plain price questions work without a key.")
+    typer.echo("\nAnthropic: optional. Commands and everyday questions work without a key.")
     settings = _saved(settings, await ask_for(_ANTHROPIC, settings))
 
     for platform in platforms.configured(settings):

@@ -30,6 +30,7 @@ async def test_a_screen_turns_its_page(bot, monkeypatch):
     [second] = await bot.tap(first, "Next page")
 
     assert second.text == (await bot.command("screen sort:price page:2"))[0].text != first.text
+    assert (await bot.command("screen sort:price page:9"))[0].text == "There is no page 9."
 
 
 async def test_a_list_asked_for_in_plain_words_turns_its_page_too(bot, clock):

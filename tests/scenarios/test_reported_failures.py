@@ -185,6 +185,7 @@ async def test_nothing_crosses_while_another_users_tool_is_slow(bot, chat, model
     assert (hers.chat, "NTC" in hers.text, "Nabil" in hers.text) == (chat.direct(ASHA), False, True)
 
 
+@pytest.mark.slow
 @EVERYWHERE
 async def test_a_kill_in_mid_turn_and_a_message_while_down_are_both_answered(
     bot, program, chat, model

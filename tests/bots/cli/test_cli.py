@@ -110,5 +110,6 @@ async def test_log_filters_and_sums_up(program, model, clock):
     assert (hers["tool"], hers["calls"], hers["microdollars"]) == ("get_index_value", 1, 6000)
     [failed] = (await report("--tool", "get_stock_price", "--outcome", "error"))["calls"]
     assert failed["arguments"] == '{"symbol":"ZZZZ"}'
+    assert (await report("--outcome", "unknown"))["calls"] == []
     _, text, _ = await program.shell("log", "--since", "2026-08-21T17:00")
     assert text.splitlines()[-1].split()[:3] == ["get_stock_price", "2", "1"]

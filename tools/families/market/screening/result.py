@@ -13,7 +13,7 @@ from messaging.replies import Button, Card
 from messaging.words import Words
 from tools.buttons import command_button
 from tools.dated import footer
-from tools.results import Result
+from tools.results import Refusal, Result
 
 Figure: TypeAlias = Literal[
     "price", "change_percent", "pe", "dividend_percent", "turnover", "below_high_percent",
@@ -86,6 +86,8 @@ class Screen(Result):
         return tuple(self.warnings)
 
     def card(self, words: Words) -> Card:
+        if self.page > self.pages:
+            return Refusal("no_such_page", page=self.page).card(words)
         lines = [
             " · ".join([f"{match.symbol} {words.show(match.price)}", *self._figures(words, match)])
             for match in self.matches
