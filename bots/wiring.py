@@ -15,7 +15,7 @@ from messaging.channel import Sender
 from store.database import Database
 from tools.context import Services
 from tools.definition import Tool
-from tools.lazy_registry import LazyTools
+from tools.lazy_registry import built_in_tools
 from tools.runtime.runner import Runner
 
 
@@ -100,7 +100,7 @@ async def open_assistant(
         open_services(settings, clock, market) as services,
         _outside_tools(services) as outside,
     ):
-        built_in = tools or LazyTools(settings)
+        built_in = tools or built_in_tools(settings)
         runner = Runner({**built_in, **outside} if outside else built_in, services)
         assistant = Assistant(services, runner, model)
         if settings.mcp_servers:

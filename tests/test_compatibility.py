@@ -206,3 +206,49 @@ def test_the_command_line_gives_its_version():
     result = CliRunner().invoke(app, ["--version"])
 
     assert (result.exit_code, result.output) == (0, f"nepse-mitra {project['version']}\n")
+
+
+def test_the_commands_are_a_plain_dict_that_the_program_reads():
+    code = """
+import copy
+from agent.commands import COMMANDS, unknown
+from messaging.words import Words
+
+kept = copy.copy(COMMANDS)
+COMMANDS["mine"] = COMMANDS.pop("price")
+print(type(COMMANDS).__name__, "price" in kept, unknown("minx", Words("en")).values["meant"])
+"""
+
+    assert run_python(code) == "dict True /mine\n"
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "found"),
+    [
+        ("from tools.registry import TOOLS; TOOLS['get_stock_price'] = mine", "pass", "False"),
+        ("from tools.registry import TOOLS; del TOOLS['get_stock_price']", "pass", "None"),
+        ("pass", "tools['get_stock_price'] = mine", "False"),
+        ("pass", "del tools['get_stock_price']", "None"),
+    ],
+)
+def test_a_program_can_replace_or_remove_a_built_in_tool(before, after, found, tmp_path):
+    code = f"""
+import asyncio, dataclasses, os
+os.environ.update(MITRA_HOME={str(tmp_path)!r}, MITRA_MARKET="demo")
+from bots.wiring import open_assistant
+from config.settings import load_settings
+from tools.families.market.quotes import get_stock_price
+
+mine = dataclasses.replace(get_stock_price, offered=False)
+{before}
+
+async def main():
+    async with open_assistant(load_settings()) as assistant:
+        tools = assistant.runner.tools
+        {after}
+        print(getattr(tools.get("get_stock_price"), "offered", None))
+
+asyncio.run(main())
+"""
+
+    assert run_python(code) == f"{found}\n"

@@ -1,6 +1,6 @@
 """A short message, such as "500", that gives a command what it has just asked for."""
 
-from agent.commands import COMMANDS
+from agent import commands
 from agent.commands.invocation import Invocation
 from agent.llm import notes
 from agent.routing.questions import OpenQuestion
@@ -30,7 +30,7 @@ async def complete_command(
         return False
     turn.kind = "command"
     argument = question.argument_with(text)
-    await COMMANDS[question.command].run(
+    await commands.COMMANDS[question.command].run(
         Invocation(question.command, argument, caller, runner, services)
     )
     # After a refusal such as "a price must be above 0" this is not reached, so it can be retyped.

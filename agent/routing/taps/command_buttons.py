@@ -1,6 +1,6 @@
 """Buttons that stand for a command: the likely next steps, and what a tap on one may run."""
 
-from agent.commands import COMMANDS
+from agent import commands
 from agent.commands.invocation import Invocation
 from messaging.events import Tap
 from messaging.replies import REFRESH
@@ -12,7 +12,7 @@ from tools.runtime.runner import Runner
 
 def is_tappable(name: str) -> bool:
     """A client can send any data as a button's, so a command must say that one may run it."""
-    return name in COMMANDS and COMMANDS[name].tappable
+    return name in commands.COMMANDS and commands.COMMANDS[name].tappable
 
 
 def command_of(tap: Tap) -> tuple[str, str]:
@@ -26,7 +26,7 @@ async def take_step(caller: Caller, tap: Tap, runner: Runner, services: Services
     if not is_tappable(name):
         caller.turn.notice = caller.turn.words("cards.gone")
         return
-    await COMMANDS[name].run(Invocation(name, argument, caller, runner, services))
+    await commands.COMMANDS[name].run(Invocation(name, argument, caller, runner, services))
     if tap.action.startswith(f"{REFRESH}:") and tap.genuine:
         _in_place(caller.turn, tap)
 
