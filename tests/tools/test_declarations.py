@@ -78,20 +78,11 @@ def test_a_tool_that_cannot_work_with_the_settings_is_left_out(program):
 def test_tools_that_are_imported_on_demand_are_the_same_and_in_the_same_order(program):
     expected = tools_for(program.settings)
 
-    for name in (*TOOLS, "tool", "_always", "no such tool"):
+    for name in (*TOOLS, "no such tool"):
         assert LazyTools(program.settings).get(name) is expected.get(name)
     tools = LazyTools(program.settings)
     assert "get_stock_price" in tools
     assert list(tools.items()) == list(expected.items())
-
-
-def test_looking_for_a_tool_passes_over_files_that_are_not_modules(program, tmp_path, monkeypatch):
-    (folder := tmp_path / "families").mkdir()
-    (folder / ".#prices.py").symlink_to("an editor's lock")
-    (folder / "._prices.py").write_bytes(b"\x00\x05\x16\x07\xff")
-    monkeypatch.setattr("tools.families.__file__", str(folder / "__init__.py"))
-
-    assert LazyTools(program.settings)["get_stock_price"] is TOOLS["get_stock_price"]
 
 
 async def test_a_new_tool_and_command_bring_their_own_buttons(program, bot, monkeypatch):

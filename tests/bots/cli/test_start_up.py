@@ -1,14 +1,11 @@
 """A command imports only what it uses, and the running bot imports the rest before any turn."""
 
 import json
-import os
 import subprocess
 import sys
-from pathlib import Path
 
 from bots.assistant import IMPORTED_AT_FIRST_USE
 
-ROOT = Path(__file__).parents[3]
 ASK = """
 import json, sys
 from bots.cli import app
@@ -33,22 +30,22 @@ asyncio.run(main())
 """
 
 
-def lines_printed_by(code, home):
-    settings = {"MITRA_HOME": str(home), "MITRA_MARKET": "demo"}
-    environment = {"PATH": os.environ["PATH"], "PYTHONPATH": str(ROOT), "PYTHONUTF8": "1"}
+def lines_printed_by(code, program):
+    program.options |= {"market": "demo", "anthropic_api_key": None}
+    program.home.mkdir(exist_ok=True)
     printed = subprocess.check_output(
-        [sys.executable, "-c", code], env=environment | settings, cwd=home, encoding="utf-8"
+        [sys.executable, "-c", code], env=program.environment, cwd=program.home, encoding="utf-8"
     )
     return printed.splitlines()
 
 
-def test_a_quick_answer_imports_neither_the_commands_nor_the_other_tools(tmp_path):
-    first, *_, modules = lines_printed_by(ASK, tmp_path)
+def test_a_quick_answer_imports_neither_the_commands_nor_the_other_tools(program):
+    first, *_, modules = lines_printed_by(ASK, program)
 
     assert first == "NABIL · Nabil Bank Limited"
     unused = {*IMPORTED_AT_FIRST_USE, "aiohttp", "filelock", "markdown_it", "rich.traceback"}
     assert unused & set(json.loads(modules)) == set()
 
 
-def test_after_preloading_a_turn_imports_nothing(tmp_path):
-    assert json.loads(lines_printed_by(PRELOAD, tmp_path)[-1]) == []
+def test_after_preloading_a_turn_imports_nothing(program):
+    assert json.loads(lines_printed_by(PRELOAD, program)[-1]) == []
