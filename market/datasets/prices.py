@@ -28,9 +28,9 @@ _COLUMNS = (
 _FIRST_TRUE_OPEN = "2018-01-01"  # before this, the column holds the previous close
 _HUNDRED_PERCENT = 1_000_000  # figures are read straight into the ten-thousandths that are stored
 _PERCENT_ROUNDING = 110  # 0.011%
-_TOO_LARGE = Decimal(10**14)
+_TOO_SMALL, _TOO_LARGE = Decimal(-(10**14)), Decimal(10**14)
 _REMEMBERED = 2**15
-"""Half a million rows repeat their days and prices, which are then read only once."""
+"""Half a million rows repeat their days, prices and volumes, which are then read only once."""
 
 
 def read_prices(content: bytes, today: date, tally: Tally) -> list[Bar]:
@@ -98,6 +98,7 @@ def _percent(text: str) -> int | None:
     return None if percent is None or percent <= -_HUNDRED_PERCENT else percent
 
 
+@lru_cache(_REMEMBERED)
 def _volume(text: str) -> int | None:
     number = _number(text)
     return None if number is None else int(number)
@@ -110,7 +111,7 @@ def _number(text: str) -> Decimal | None:
         raise BadShape(f"{text!r} is not a plain number like 1234.5") from error
     if not number.is_finite():
         return None
-    if abs(number) >= _TOO_LARGE:
+    if not _TOO_SMALL < number < _TOO_LARGE:
         raise BadShape(f"{text!r} is too large")
     return number
 
