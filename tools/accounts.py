@@ -20,8 +20,8 @@ from tools.results import Choices, Refusal
 
 _T = TypeVar("_T")
 
-MOST_ROWS_IN_PROCESS = 1500
-"""So few are worked out sooner than a child process could be started."""
+MOST_ROWS_IN_PROCESS = 500
+"""So few are worked out on a thread. More would hold the GIL for long enough to slow others."""
 _DOUBTS_SHOWN = 10
 _ACCOUNTS_OFFERED = 6
 _AS_TYPED = "="
