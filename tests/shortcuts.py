@@ -67,7 +67,6 @@ def _a_slow_machine_is_not_taken_for_a_slow_source():
     """After these few seconds the program makes do with less. A test of that sets its own."""
     with pytest.MonkeyPatch.context() as patch:
         for name in (
-            "bots.web.chat.streams._FAREWELL_SECONDS",
             "bots.web.push.sending.REQUEST_SECONDS",
             "market.exchange.PATIENCE_SECONDS",
             "nepsepy.client.TIMEOUT_S",

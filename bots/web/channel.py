@@ -86,7 +86,7 @@ class WebChannel:
     async def send(self, outgoing: Outgoing) -> str:
         user, is_notice = owner_of(outgoing.address), outgoing.due_at is not None
         if outgoing.user is None and not is_notice:  # nothing may be stored about them any more
-            self._wakeups.bid_farewell(user, outgoing.post.body)
+            self._wakeups.deleted(user)
             return ""
         async with self._services.database.write(scopes.of_user(user)) as tx:
             if not await outbox.is_waiting(tx, outgoing.outbox_id):

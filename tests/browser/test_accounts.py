@@ -56,7 +56,9 @@ async def test_a_second_device_sees_all_and_a_second_user_nothing(phone, new_pho
     await expect(sita.button("invite")).to_be_hidden()
     await sita.button("more_delete").click()
     await sita.button("cards.approve").click()
-    await expect(sita.page.locator("#gate")).to_contain_text("Your data has been deleted.")
+    gate = sita.page.locator("#gate")
+    await expect(gate).to_contain_text("Your data has been deleted. You are signed out.")
+    await expect(gate).not_to_contain_text("Delete all your data?")
 
 
 async def test_an_unsent_message_is_never_sent_as_the_next_user(phone):

@@ -11,6 +11,7 @@ from itertools import count
 import aiohttp
 
 from bots.web.signin.cookies import cookie_name
+from messaging.words import Words
 from store.database import Database
 from store.scopes import of_user
 from tests.fakes.server import Shown
@@ -198,10 +199,10 @@ class _Page:
         pass
 
     async def _on_end(self, end):
-        """The farewell is put on the card that asked for it, which is where the tests look."""
+        """What the page says of a deletion goes on the card that asked, where the tests look."""
         assert end["reason"] in ("signed_out", "deleted")
-        if end["farewell"]:
-            self._tapped.edit(text_in(end["farewell"]), {}, [])
+        if end["reason"] == "deleted" and self._tapped:
+            self._tapped.edit(Words("en")("web_page.data_deleted"), {}, [])
         self._device = None
 
 

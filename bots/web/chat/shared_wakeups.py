@@ -7,7 +7,6 @@ from typing import Any
 
 from bots.web.chat.wakeups import DRAFT_SECONDS, Wakeups
 from messaging.replies import DraftPost
-from messaging.text.styled import Styled
 from store.cluster import Cluster
 
 _TOPIC = "web chat"
@@ -28,8 +27,8 @@ class SharedWakeups(Wakeups):
     def toast(self, user: str, key: str, text: str) -> None:
         self._everywhere("toast", user, [key, text])
 
-    def bid_farewell(self, user: str, text: Styled) -> None:
-        self._everywhere("farewell", user, text.model_dump(mode="json"))
+    def deleted(self, user: str) -> None:
+        self._everywhere("deleted", user)
 
     def show_draft(self, user: str, draft: DraftPost) -> None:
         self._everywhere("draft", user, draft.model_dump(mode="json"))
@@ -56,8 +55,8 @@ class SharedWakeups(Wakeups):
                 super().stored(user)
             case "toast":
                 super().toast(user, *detail)
-            case "farewell":
-                super().bid_farewell(user, Styled.model_validate(detail))
+            case "deleted":
+                super().deleted(user)
             case "draft":
                 self._set_draft(user, DraftPost.model_validate(detail) if detail else None)
             case "typing":

@@ -25,7 +25,6 @@ PING_SECONDS = 20
 CHECK_SECONDS = 1
 WRITE_SECONDS = 30
 """A browser that takes nothing for so long is dropped, and resumes when it can."""
-_FAREWELL_SECONDS = 2
 _SIGN_INS_IN_A_QUERY = 500
 _HEADERS = {
     "Content-Type": "text/event-stream; charset=utf-8",
@@ -100,10 +99,9 @@ class _Stream:
                 await self._write(_event("ping", {}))
         had_messages = max(self._sequence, at_first) > 0
         if listener.ending == "signed_out" and had_messages and not await self._stored_sequence():
-            await self._wait_for_the_farewell()
+            listener.ending = "deleted"
         if listener.ending != "closed":
-            farewell = shapes.runs(listener.farewell) if listener.farewell else None
-            await self._write(_event("end", {"reason": listener.ending, "farewell": farewell}))
+            await self._write(_event("end", {"reason": listener.ending}))
 
     async def _catch_up(self) -> None:
         listener = self._listener
@@ -141,16 +139,6 @@ class _Stream:
             yield _event("progress", {"typing": progress.typing, "draft": shown})
         for key, text in toasts:
             yield _event("toast", {"key": key, "text": text})
-
-    async def _wait_for_the_farewell(self) -> None:
-        """Waits for the message that confirms a deletion, sent just after the sign-in ends."""
-        listener = self._listener
-        listener.ending = "deleted"
-        with suppress(TimeoutError):
-            async with asyncio.timeout(_FAREWELL_SECONDS):
-                while not listener.farewell:
-                    listener.woken.clear()
-                    await listener.woken.wait()
 
     async def _stored_sequence(self) -> int:
         return await transcript.sequence_of(self._services.database, self._listener.user) or 0

@@ -11,7 +11,6 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeAlias
 
 from messaging.replies import DraftPost
-from messaging.text.styled import Styled
 
 STREAMS_PER_USER = 8
 DRAFT_SECONDS = 30
@@ -40,7 +39,6 @@ class Listener:
     toasts: list[tuple[str, str]] = field(default_factory=list)
     """Each tap's key, and its answer."""
     ending: Ending | None = None
-    farewell: Styled | None = None
 
     def end(self, ending: Ending) -> None:
         self.ending = self.ending or ending
@@ -81,9 +79,10 @@ class Wakeups:
         for listener in self._wake(user):
             listener.toasts = [*listener.toasts, (key, text)][-_MOST_TOASTS:]
 
-    def bid_farewell(self, user: str, text: Styled) -> None:
+    def deleted(self, user: str) -> None:
+        """Ends their streams. The page itself says that their data is gone."""
         for listener in self._wake(user):
-            listener.farewell, listener.ending = text, "deleted"
+            listener.ending = "deleted"
 
     def progress(self, user: str) -> Progress:
         draft = self._drafts[user][0] if user in self._drafts else None

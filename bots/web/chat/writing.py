@@ -81,7 +81,9 @@ class Writing:
     async def keep(self, tx: Transaction, message: Message) -> None:
         user, now, files = message.conversation.user, self._services.clock(), message.attachments
         sent = (SentFile(name=f.name, size=f.size, picture=f.kind == "picture") for f in files)
-        body, rewritten = Styled(text=message.text), is_from_a_broker(message.text)
+        rewritten = is_from_a_broker(message.text)
+        # The command that it has become also records sales, but would read as a purchase.
+        body = Styled(text=message.text.removeprefix("/bought\n") if rewritten else message.text)
         content = Content(body=body, attachments=tuple(sent), rewritten=rewritten)
         await transcript.add(tx, user, "user", message.message_id, content, now)
         for file in files:

@@ -92,6 +92,7 @@ async def test_a_rewritten_brokers_text_is_marked_as_that(bot, chat):
     own = [each for each in (await phone.get())["messages"] if each["author"] == "user"]
 
     assert [each["rewritten"] for each in own] == [True, True, False]
+    assert text_in(own[0]["body"]).startswith("bought NABIL,40@610")
 
 
 @on("web")

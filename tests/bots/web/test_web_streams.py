@@ -59,7 +59,7 @@ async def test_a_dropped_stream_resumes_with_the_edit_and_the_messages_it_missed
 
 async def test_a_page_that_is_ahead_of_a_restored_backup_is_told_to_start_over(phone):
     async with phone.stream(after=7) as response:
-        assert await anext(events_of(response)) == ("end", {"reason": "reset", "farewell": None})
+        assert await anext(events_of(response)) == ("end", {"reason": "reset"})
 
 
 async def test_a_draft_shows_on_a_device_that_joins_and_goes_after_its_answer(
@@ -123,7 +123,7 @@ async def test_a_stream_ends_when_another_process_ends_its_sign_in(program, phon
 
         await program.change("DELETE FROM sign_ins")
 
-        assert await up_to(events, "end") == [("end", {"reason": "signed_out", "farewell": None})]
+        assert await up_to(events, "end") == [("end", {"reason": "signed_out"})]
 
 
 async def test_nothing_new_is_streamed_to_a_device_that_was_signed_out(bot, program, chat, phone):
@@ -137,14 +137,14 @@ async def test_nothing_new_is_streamed_to_a_device_that_was_signed_out(bot, prog
         assert messages(await up_to(events, "end")) == []
 
 
-async def test_deletion_says_farewell_on_every_device_and_stores_nothing(bot, program, phone):
+async def test_deletion_ends_the_stream_of_every_device_and_stores_nothing(bot, program, phone):
     [card] = await bot.command("delete_my_data")
     async with phone.stream() as response:
         await bot.tap(card, "Approve")
 
         *_, (_, end) = await up_to(events_of(response), "end")
 
-    assert (end["reason"], text_in(end["farewell"])) == ("deleted", card.text)
+    assert end == {"reason": "deleted"}
     assert (program.count("web_chats"), program.count("web_messages")) == (0, 0)
 
 

@@ -37,7 +37,7 @@ async def test_drafts_and_answers_reach_it_from_either(bot, chat, model, worker)
     assert [shown.text.endswith("More") for shown in chat.shown] == [True] * len(people)
 
 
-async def test_a_deletion_in_either_says_farewell_and_ends_the_stream(bot, program):
+async def test_a_deletion_in_either_ends_the_stream(bot, program):
     for person in PEOPLE:  # with three events each, a tap falls to each process
         await bot.command("index", person)
         [card] = await bot.command("delete_my_data", person)

@@ -17,7 +17,6 @@ import { settle, startSending, stopSending } from "./sending.js";
 import { listen } from "./stream.js";
 import { loadSuggestions } from "./suggestions.js";
 import { tapAnswered } from "./taps.js";
-import { plainText } from "./text.js";
 import { discardAll } from "./unsent-store.js";
 
 /** @typedef {import("./stream.js").Ending} Ending */
@@ -121,7 +120,7 @@ function untilUsed() {
  * they have deleted their data.
  * @param {Ending} ending
  */
-async function leave({ reason, farewell }) {
+async function leave({ reason }) {
   if (hasLeft) return;
   hasLeft = true;
   stopSending();
@@ -136,5 +135,6 @@ async function leave({ reason, farewell }) {
     forgetUser();
     clearPush().catch(console.warn);
   }
-  await showSignIn({ notice: () => (farewell ? plainText(farewell) : say("error_signed_out")) });
+  const notice = () => (reason === "deleted" ? say("data_deleted") : say("error_signed_out"));
+  await showSignIn({ notice });
 }

@@ -3,7 +3,7 @@
 /** The server says something at least every 20 seconds. */
 const SILENCE_MS = 50_000;
 
-/** @typedef {{reason: string, farewell?: import("./text.js").Run[] | null}} Ending */
+/** @typedef {{reason: string}} Ending */
 
 /**
  * Resolves when the stream ends, with the server's reason or "dropped". It never reconnects by
