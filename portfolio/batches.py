@@ -1,16 +1,21 @@
 """Several trades that are recorded as one change: which are new, and what they would do."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from datetime import date
 from decimal import Decimal
+from typing import TypeAlias
 
 from portfolio.books import Reference
+from portfolio.cautions import possible_repeats
 from portfolio.entries import FROM_A_TEXT, Entry, LedgerWarning
 from portfolio.previews import Change
-from portfolio.reconciliation.matching import not_among
+from portfolio.reconciliation.matching import Days, not_among
 from portfolio.reconciliation.statements import evidence_in
 from portfolio.rows import Row, entries_that_count
+
+_Terms: TypeAlias = tuple[str, str, date, Decimal | None]
 
 
 @dataclass(frozen=True)
@@ -23,6 +28,7 @@ class BatchPreview:
     held: dict[str, tuple[Decimal, Decimal | None]]
     """Each security's units and WACC afterwards."""
     warnings: list[LedgerWarning]
+    possible_repeats: list[LedgerWarning]
 
 
 def of_batch(
@@ -31,10 +37,7 @@ def of_batch(
     entries = entries_that_count(rows)
     typed = [entry for entry in entries if entry.source == "typed" and entry.is_trade]
     fills = [fill for evidence in evidence_in(entries) for fill in evidence.fills]
-    new: list[list[Entry]] = []
-    for group in groups:
-        earlier = [entry for each in new for entry in each]
-        new.append(_new_in(group, [*typed, *earlier], fills) if group[0].is_from_a_text else group)
+    new = _new_trades(groups, typed, fills)
     added = [entry for group in new for entry in group]
     account = groups[0][0].account
     before, after = (reference.book(account, e, symbols) for e in (entries, [*entries, *added]))
@@ -50,24 +53,50 @@ def of_batch(
         oversold=change.oversold() or next(contradicted, None),
         held={symbol: (after.held(symbol), after.positions[symbol].wacc) for symbol in touched},
         warnings=change.new_warnings(),
+        possible_repeats=possible_repeats(added, typed, Days(reference.board.calendar)),
     )
 
 
-def _new_in(text: list[Entry], typed: Sequence[Entry], fills: Sequence[Entry]) -> list[Entry]:
-    """Equal trades in the texts of two brokers are two trades."""
+def _new_trades(
+    groups: list[list[Entry]], typed: Sequence[Entry], fills: Sequence[Entry]
+) -> list[list[Entry]]:
+    """A typed trade or a fill stands for one text's trade, and not for each equal one."""
+    pasted = [entry for entry in typed if entry.is_from_a_text]
+    by_hand = [entry for entry in typed if not entry.is_from_a_text]
+    unseen: list[Entry] = []
+    for group in groups:
+        if group[0].is_from_a_text:
+            unseen += _not_pasted(group, [*pasted, *unseen])
+        else:
+            by_hand += group
+    new = set(map(id, not_among(not_among(unseen, fills), by_hand)))
+    return [[e for e in group if id(e) in new or not e.is_from_a_text] for group in groups]
+
+
+def _not_pasted(text: list[Entry], pasted: Sequence[Entry]) -> list[Entry]:
+    """Equal trades in the texts of two brokers are two trades.
+
+    One broker may list an order's fills in one text, and give their sum in another.
+    """
     broker = text[0].reference
-    pasted = Counter(
-        _terms(entry)
-        for entry in typed
-        if entry.is_from_a_text and len({entry.reference, broker} - {FROM_A_TEXT}) < 2
-    )
+    known = [entry for entry in pasted if len({entry.reference, broker} - {FROM_A_TEXT}) < 2]
+    ours, theirs = _units_at_each_price(text), _units_at_each_price(known)
+    left = Counter((_terms(entry), entry.quantity) for entry in known)
     unseen = []
     for entry in text:
-        pasted[_terms(entry)] -= 1
-        unseen += [entry] if pasted[_terms(entry)] < 0 else []
-    by_hand = [entry for entry in typed if not entry.is_from_a_text]
-    return not_among(not_among(unseen, fills), by_hand)
+        terms = _terms(entry)
+        left[terms, entry.quantity] -= 1
+        if left[terms, entry.quantity] < 0 and ours[terms] != theirs[terms]:
+            unseen.append(entry)
+    return unseen
 
 
-def _terms(entry: Entry) -> tuple[object, ...]:
-    return entry.symbol, entry.kind, entry.day, entry.quantity, entry.price
+def _units_at_each_price(trades: Sequence[Entry]) -> defaultdict[_Terms, Decimal]:
+    units = defaultdict[_Terms, Decimal](Decimal)
+    for trade in trades:
+        units[_terms(trade)] += trade.quantity
+    return units
+
+
+def _terms(entry: Entry) -> _Terms:
+    return entry.symbol, entry.kind, entry.day, entry.price

@@ -1,6 +1,6 @@
 """What is odd about a new entry, given the rest of its account. It is said once, on recording."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
 from portfolio.entries import LONG_AGO, Entry, LedgerWarning
@@ -32,6 +32,30 @@ def cautions(
     doubled = entry.movement == held and after.held_on(entry.day) == 2 * held
     if entry.undated and entry.kind == "buy" and doubled and before.stated_on > LONG_AGO:
         yield LedgerWarning("same_again", entry.symbol, held)
+
+
+def possible_repeats(
+    added: Sequence[Entry], stored: Sequence[Entry], days: Days
+) -> list[LedgerWarning]:
+    """Where a typed trade and one from a broker's text are equal, and yet both are counted.
+
+    People type a trade with no date a day or two late, and paste its text as well.
+    """
+    twins = (
+        old
+        for new in added
+        for old in stored
+        if old.source == "typed" and new.is_trade and old.is_from_a_text != new.is_from_a_text
+        if (old.symbol, old.kind, old.price) == (new.symbol, new.kind, new.price)
+        if old.quantity == new.quantity and _may_be_one_day(old, new, days)
+    )
+    return [LedgerWarning("equal_trade", e.symbol, e.quantity, e.day) for e in dict.fromkeys(twins)]
+
+
+def _may_be_one_day(one: Entry, other: Entry, days: Days) -> bool:
+    text, typed = (one, other) if one.is_from_a_text else (other, one)
+    earliest = days.same_trade(typed)[0] if typed.undated else typed.day
+    return earliest <= text.day <= typed.day
 
 
 def _sold_unsettled(timeline: Timeline, days: Days) -> Decimal:

@@ -10,7 +10,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from portfolio.books import Book, Reference, gathered
-from portfolio.cautions import cautions
+from portfolio.cautions import cautions, possible_repeats
 from portfolio.entries import Entry, LedgerWarning, Source
 from portfolio.imports.lines import parse_lines
 from portfolio.reconciliation.matching import Days
@@ -78,7 +78,8 @@ def of_typed(
     change, leaves = Change(next(books), next(books), added), first.movement < 0
     before, after = change.before.timeline(first.symbol), change.after.timeline(first.symbol)
     par = change.after.positions[first.symbol].par
-    odd = cautions(first, before, after, Days(reference.board.calendar), par)
+    days = Days(reference.board.calendar)
+    odd = [*cautions(first, before, after, days, par), *possible_repeats(added, entries, days)]
     return TypedPreview(
         lacking=change.lacking(first) if leaves else Decimal(0),
         still_listed_on=before.stated_on if leaves and change.contradicts_the_list(first) else None,

@@ -121,8 +121,10 @@ def _year_of(
             found.undated.add(symbol)
         elif position.invested and timeline.held_on(beyond):
             found.cost += position.invested
+            unrecorded = sum(one.bonus_units for one in earnings.expected) - timeline.shortfall
+            owned = position.quantity + max(unrecorded, Decimal(0))
             for cash, held in payments:  # less the share of any units that were sold since
-                found.cash_on_cost += cash * min(position.quantity, held) / held if held else cash
+                found.cash_on_cost += cash * min(owned, held) / held if held else cash
     found.expected.sort(key=lambda one: (one.book_close, one.symbol))
     taxed = [(payout.day, payout.cash, payout.tax) for payout in found.recorded.payouts]
     for day, cash, tax in (*taxed, *((e.book_close, e.cash, e.tax) for e in found.expected)):

@@ -197,3 +197,46 @@ async def test_the_button_that_records_a_dividend_says_so(program):
 
     labels = {button.action: button.label for button in turn.replies[-1].post.buttons}
     assert labels["run:meant received dividend 500 NABIL"] == "I received: dividend 500 NABIL"
+
+
+@declared
+@pytest.mark.parametrize(
+    ("line", "warning"),
+    [
+        ("dividend 1500 NABIL", "already recorded a dividend of Rs 1,500"),
+        ("dividend 1425 NABIL after tax", "already recorded a dividend of Rs 1,500"),
+        ("bonus 12 NABIL", "already have a bonus of 12 units"),
+    ],
+)
+async def test_typing_what_is_recorded_already_is_pointed_out(program, line, warning):
+    await program.say("/received ipo 120 NABIL 250 2026-08-03")
+
+    first, second = await program.say(f"/received {line}"), await program.say(f"/received {line}")
+
+    assert warning not in first
+    assert warning in second
+
+
+async def test_two_years_equal_dividends_are_no_repeat(program, open_data):
+    years = [("2025-08-11", "2081/2082"), ("2026-08-10", "2082/2083")]
+    open_data.publish("dividend/history.json", [dividend("NTC", d, "0", "10", y) for d, y in years])
+    await program.say("/received ipo 50 NTC 100 2025-01-06")
+    await program.say("/received dividend 500 NTC 2025-08-11")
+
+    answer = await program.say("/received dividend 500 NTC")
+
+    assert answer.startswith("Recorded")
+    assert "already" not in answer
+
+
+async def test_an_unrecorded_bonus_is_not_taken_for_units_sold(program, open_data):
+    earlier = dividend("NABIL", "2025-08-11", "10", "0", "2081/2082")
+    open_data.publish(
+        "dividend/history.json", [earlier, dividend("NABIL", "2026-08-10", "0", "10")]
+    )
+    await program.say("/received ipo 100 NABIL 200 2025-01-06")
+
+    shown = await program.say("/dividends mine")
+
+    assert "Cash before tax: Rs 1,100.00" in shown
+    assert "Yield on cost: 5.5%" in shown

@@ -154,3 +154,48 @@ async def test_an_impossible_price_is_pointed_out_on_the_first_paste(program):
     )
 
     assert "That day it traded between" in card
+
+
+def bought(trades, broker=58, day="2026-08-10"):
+    return f"BNo.{broker} Purchased on {day} ({trades})"
+
+
+IN_PARTS, WHOLE = "NABIL 10 kitta @ 600,NABIL 10 kitta @ 600", "NABIL 20 kitta @ 600"
+
+
+@pytest.mark.parametrize(("first", "second"), [(IN_PARTS, WHOLE), (WHOLE, IN_PARTS)])
+async def test_an_order_counts_once_however_its_fills_are_listed(bot, program, chat, first, second):
+    await paste(bot, bought(first))
+
+    [again] = await bot.say(bought(second))
+    await paste(bot, bought("NABIL 5 kitta @ 600"))
+
+    assert "already has these trades" in again.text
+    assert "another trade with the same figures" in again.text
+    assert await units(program, chat) == {"NABIL": 25}
+
+
+async def test_a_typed_trade_stands_for_only_one_of_two_brokers_texts(bot, program, chat):
+    await bot.command("bought 20 NABIL 600 2026-08-10")
+
+    await paste(bot, f"{bought(WHOLE, 58)}\n{bought(WHOLE, 34)}")
+
+    assert await units(program, chat) == {"NABIL": 40}
+
+
+@pytest.mark.parametrize(("day", "is_warned"), [("2026-08-19", True), ("2026-08-10", False)])
+async def test_a_text_that_may_be_a_trade_typed_late_is_pointed_out(bot, day, is_warned):
+    await bot.command("bought 20 NABIL 600")
+
+    [card] = await bot.say(bought(WHOLE, day=day))
+
+    assert ("20 units at this price, dated 2026-08-21" in card.text) == is_warned
+
+
+@pytest.mark.parametrize(("day", "is_warned"), [("2026-08-10", True), ("2026-08-11", False)])
+async def test_typing_a_trade_that_was_pasted_is_pointed_out(bot, day, is_warned):
+    await paste(bot, bought(WHOLE))
+
+    [done] = await bot.command(f"bought 20 NABIL 600 {day}")
+
+    assert ("20 units at this price, dated 2026-08-10" in done.text) == is_warned

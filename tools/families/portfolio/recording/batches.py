@@ -115,7 +115,7 @@ async def record_trades(
             account=name,
             trades=len(added),
             holdings=[_held(words, symbol, *held) for symbol, held in preview.held.items()],
-            warnings=doubt_lines(words, preview.warnings),
+            warnings=doubt_lines(words, [*preview.possible_repeats, *preview.warnings]),
             number=number,
         )
 
@@ -123,6 +123,7 @@ async def record_trades(
     lines: list[str] = []
     for each, group, new in zip(confirmations, groups, preview.new, strict=True):
         lines += [*await _section(context, each, group, new), ""]
+    lines += doubt_lines(words, preview.possible_repeats)
     lines += [words("trade.account", account=name), *await new_account_lines(context, name)]
     card = Card(title=words("batch.ask"), lines=tuple(lines))
     arguments = {"confirmations": confirmations, "account": name}

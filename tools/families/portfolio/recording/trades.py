@@ -22,7 +22,11 @@ from tools.arguments import (
 )
 from tools.context import Personal
 from tools.definition import Risk, tool
-from tools.families.portfolio.dividend_amounts import ask_if_after_tax, before_tax
+from tools.families.portfolio.dividend_amounts import (
+    ask_if_after_tax,
+    before_tax,
+    repeat_warnings,
+)
 from tools.families.portfolio.past_prices import fetch_days_of
 from tools.families.portfolio.recording.trade_warnings import (
     COMPARABLE_AGE,
@@ -114,6 +118,7 @@ async def _plan_dividend(
     elif after_tax is None and _can_be_asked(context) and not context.is_approved:
         await ask_if_after_tax(context, entry)
         warnings.append(words("dividend_amount.taken_as_before"))
+    warnings += await repeat_warnings(context, entry)
     arguments = arguments | {"amount": entry.price}  # before tax, so Approve does not add it again
     title, lines = words("trade.ask_event"), [describe(words, entry)]
     return await plan_entries(context, [entry], arguments, title, lines, warnings)
@@ -207,14 +212,21 @@ async def record_event(
     else:
         entries = [Entry(held, kind, day, units, price, account=name)]
     lines = [describe(words, entry) for entry in entries]
-    warnings = [words("trade.odd_future")] if day > context.today else []
-    if kind == "merger" and entries[-1].symbol == held:
-        warnings.append(words("trade.odd_same_security", symbol=held))
     return await plan_entries(
         context,
         entries,
         {"kind": kind, "symbol": symbol} | arguments,
         words("trade.ask_event"),
         lines,
-        warnings,
+        await _event_warnings(context, entries),
     )
+
+
+async def _event_warnings(context: Personal, entries: list[Entry]) -> list[str]:
+    words, first = context.words, entries[0]
+    warnings = [words("trade.odd_future")] if first.day > context.today else []
+    if first.kind == "bonus":
+        warnings += await repeat_warnings(context, first)
+    if first.kind == "merger_out" and entries[-1].symbol == first.symbol:
+        warnings.append(words("trade.odd_same_security", symbol=first.symbol))
+    return warnings
