@@ -63,7 +63,8 @@ def judge(message, using=None):
     )
     invented = "quantity" in message and "price" in figures and "price" not in message
     takes_names = intent not in ("portfolio", "howto", "ipo", "watchlist", "deadlines")
-    same_names = not takes_names or {*slots.named} == {*message["symbols"]} - {"NEPSE"}
+    named = {name.upper() for name in slots.named}  # an issuer stays as it was typed
+    same_names = not takes_names or named == {*message["symbols"]} - {"NEPSE"}
     return RIGHT if same_figures and same_names and not invented else MISREAD, shown
 
 

@@ -44,15 +44,35 @@ class NameFinder:
         words = [token.casefold() for token in tokens]
         if not words[0][0].isalpha() or len(words[0]) == 1:
             return None
+        if "circuit" in self._lexicon.phrase(words)[1] and not tokens[0].isupper():
+            return None  # "upper circuit" is not UPPER's
         for length in range(self._reach(words), 0, -1):
             typed = " ".join(tokens[:length])
             *first, whole = words[:length]
-            for last, ending in dict.fromkeys([(whole, ""), split_postposition(whole)]):
+            is_one_word = not first and self._lexicon.is_listed(whole)  # निकालेको is not NICA's
+            split = (whole, "") if is_one_word else split_postposition(whole)
+            for last, ending in dict.fromkeys([(whole, ""), split]):
                 found = self._several([*first, last]) if first else self._one(last, typed)
+                if found and not ending and (fund := self._fund_of(found, words, length)):
+                    return fund
                 if isinstance(found, Ambiguous):
                     return FoundName(length, " ".join([*first, last]), ending)
                 if found and _is_likely(found, typed):
                     return FoundName(length, found.symbol, ending)
+        return None
+
+    def _fund_of(
+        self, sponsor: Security | Ambiguous, words: Sequence[str], length: int
+    ) -> FoundName | None:
+        """A company's name that runs on to the word "fund" is its fund's, even if none is found."""
+        if isinstance(sponsor, Security) and sponsor.instrument != "equity":
+            return None
+        for at, word in enumerate(words[length:], length):
+            stem, *endings = self._lexicon.parts(word)
+            if "funds" in self._lexicon.concepts(stem):
+                return FoundName(at + 1, " ".join([*words[:at], stem]), "".join(endings[-1:]))
+            if self._is_everyday(word) or not word[0].isalpha():
+                break
         return None
 
     def _reach(self, words: Sequence[str]) -> int:

@@ -85,7 +85,7 @@ class Reader:
         allowed = _readings(slots, (i for i in self.intents.values() if i.admits(slots.concepts)))
         if not allowed:
             return None
-        carried = [Term(subject, frozenset(["name"]))] if subject and not slots.named else []
+        carried = [Term(subject, frozenset(["name"]))] if slots.symbols and not slots.named else []
         chances = self._classifier.probabilities(self._features([*carried, *terms]))
         best, *others = sorted(allowed, key=lambda reading: -chances[reading.intent.name])
         rivals = chances[OPEN] + sum(chances[r.intent.name] for r in others if r.line != best.line)
