@@ -29,6 +29,11 @@ _DAYS_BETWEEN_IPOS = 14
 _PLACES = ("Namuna", "Kalpana", "Udaharan", "Abhyas", "Sapana", "Kathaa", "Jhalak")
 """Nepali for "sample", "imagination", "example" and the like, so that no real issuer is named."""
 _TRADES = ("Hydropower", "Cement", "Hotel", "Laghubitta", "Cable Car")
+_OTHER_NEWS = (
+    "gives notice that its promoters' lock-in period ends",
+    "proposes a rights issue",
+    "forms a committee to study a merger",
+)
 
 
 def dividends(today: date) -> Iterator[Declared]:
@@ -74,9 +79,19 @@ def _terms_of(offering: dict[str, Any]) -> dict[str, Any]:
 
 
 def disclosures(today: date) -> list[Disclosure]:
-    """Each company's notice of its latest dividend and annual general meeting."""
+    """Each company's notice of its latest dividend and annual general meeting, and a few more."""
     latest = {one.symbol: one for one in dividends(today)}
-    return [
+    others = [
+        Disclosure(
+            f"demo-{one.symbol}-{one.announced_on}-other",
+            one.symbol,
+            one.announced_on,
+            f"[Demo] {one.symbol} {headline}",
+            "Made up for the demo. The real company has announced no such thing.",
+        )
+        for one, headline in zip(reversed(latest.values()), _OTHER_NEWS, strict=False)
+    ]
+    return others + [
         Disclosure(
             f"demo-{one.symbol}-{one.announced_on}",
             one.symbol,

@@ -2,6 +2,7 @@
 
 import pytest
 
+from messaging import charts
 from tests.fakes.anthropic import calls, says
 
 CAVEAT = "A broker is many clients."
@@ -76,3 +77,36 @@ async def test_the_markets_net_buyers_are_also_ranked_in_rupees(program, model):
     assert answer.startswith(said)
     assert "net rupees say more than net units" in answer
     assert "how_ranked" not in await program.call("get_broker_activity", symbol="NABIL")
+
+
+@pytest.fixture
+def drawn(monkeypatch):
+    shapes = []
+
+    async def draw(shape):
+        shapes.append(shape)
+        return b"a picture"
+
+    monkeypatch.setattr(charts, "draw", draw)
+    return shapes
+
+
+async def test_the_markets_chart_has_the_cards_net_buyers_and_sellers(program, drawn):
+    market = await program.call("get_broker_activity")
+    await program.say("/floorsheet")
+
+    ranked = [*market["net_buyers_in_rupees"], *reversed(market["net_sellers_in_rupees"])]
+    assert [bar.size for bar in drawn[0].bars] == [row["net_amount"] for row in ranked]
+
+
+async def test_a_securitys_chart_marks_the_broker_that_was_asked_about(program, drawn):
+    own = await program.call("get_broker_activity", symbol="NABIL", broker=58)
+    await program.say("/broker 58 NABIL")
+
+    [marked] = [bar for bar in drawn[0].bars if bar.label.startswith("» 58")]
+    assert marked.size == own["broker_position"]["net_quantity"]
+
+
+@pytest.mark.parametrize("topic", ["lock-in", "हकप्रद", "merger", "agm"])
+async def test_the_demo_has_news_on_each_topic_that_people_search_for(program, topic):
+    assert "[Demo]" in await program.say(f"/news {topic}")

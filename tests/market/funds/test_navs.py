@@ -182,6 +182,7 @@ def test_an_open_ended_fund_is_found_by_name_but_not_by_its_sponsors(text, symbo
         ("NIFRAUR85/86", "NIFRA Uraj Rinpatra7%-2085/86", "7", "2085/86"),
         ("SAND2085", "10% Sanima Bank Limited Debenture", "10", "2085"),
         ("EBLD86", "Everest Bank Limited", None, "2086"),
+        ("NICAD8283", "11% NIC Asia Debenture 082/83", "11", "2082/83"),
         ("ADBLB", "4% Agricultural Bond", "4", None),
         ("SHINED", "Shine Resunga Debenture", None, None),
     ],
@@ -189,6 +190,19 @@ def test_an_open_ended_fund_is_found_by_name_but_not_by_its_sponsors(text, symbo
 def test_a_debentures_terms_are_read_from_its_name(symbol, name, coupon, year):
     assert debentures.coupon_percent(name) == (coupon and Decimal(coupon))
     assert debentures.maturity_year(Security(symbol, name)) == year
+
+
+@pytest.mark.parametrize(
+    ("year", "today", "has_passed"),
+    [
+        ("2082", date(2026, 4, 13), False),
+        ("2082", date(2026, 4, 14), True),
+        ("2082/83", date(2026, 7, 16), False),
+        ("2082/83", date(2026, 7, 17), True),
+    ],
+)
+def test_a_year_of_maturity_has_passed_only_when_all_of_it_has(year, today, has_passed):
+    assert debentures.has_passed(year, today) == has_passed
 
 
 @pytest.mark.parametrize("command", ["price", "company"])

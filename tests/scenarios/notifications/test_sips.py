@@ -117,3 +117,9 @@ async def test_what_cannot_be_a_sip_is_refused(program, line, reason):
 )
 def test_a_short_month_has_its_instalment_on_its_last_day(after, day, calendar, due):
     assert due_after(date.fromisoformat(after), day, calendar) == date.fromisoformat(due)
+
+
+async def test_an_alert_on_holdings_does_not_claim_to_cover_a_fund(watch):
+    await watch.say("/bought 100 SSIS 10")
+
+    assert "covered now: 0" in await watch.say("/alert holdings fall 5%")

@@ -104,6 +104,7 @@ class DebentureTerms(BaseModel):
     """A year's interest over the price. It leaves out that only par is repaid."""
     maturity_year: str | None
     """In Bikram Sambat."""
+    has_matured: bool = False
 
     def lines(self, words: Words) -> list[str]:
         lines = [words("debenture.coupon", rate=words.rate(self.coupon_percent))]
@@ -114,6 +115,7 @@ class DebentureTerms(BaseModel):
             *lines,
             words("debenture.yield", rate=words.rate(self.current_yield_percent)),
             words("debenture.matures", year=year) if year else words("debenture.maturity_unknown"),
+            *([words("debenture.has_matured")] if self.has_matured else []),
             words("debenture.caveat", par=self.par_value),
         ]
 
@@ -131,10 +133,12 @@ async def debenture_terms(
     coupon = debentures.coupon_percent(f"{security.name} {issued_as or ''}")
     interest = None if coupon is None else two_places(par * coupon / 100)
     current = two_places(100 * interest / quote.bar.close) if interest and quote else None
+    year = debentures.maturity_year(security)
     return DebentureTerms(
         par_value=par,
         coupon_percent=coupon,
         yearly_interest_per_unit=interest,
         current_yield_percent=current,
-        maturity_year=debentures.maturity_year(security),
+        maturity_year=year,
+        has_matured=year is not None and debentures.has_passed(year, context.today),
     )

@@ -71,12 +71,11 @@ async def baselines_for(context: Personal, kind: Kind, quotes: list[Quote]) -> d
 
 
 async def quotes_of_holdings(context: Personal) -> list[Quote]:
-    """Of all that is held in any of the user's accounts, and still trades."""
+    """Of all that is held in any of the user's accounts, and still trades on NEPSE."""
     books, board = await books_of(context, None), context.exchange.last_known
     held = {symbol for book in books for symbol in book.positions if book.held(symbol) > 0}
-    return [
-        board.quotes[s] for s in sorted(held - set(no_longer_traded(board))) if s in board.quotes
-    ]
+    traded = held.difference(no_longer_traded(board), board.open_ended)
+    return [board.quotes[symbol] for symbol in sorted(traded) if symbol in board.quotes]
 
 
 def new_alert(

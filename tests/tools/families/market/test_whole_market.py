@@ -89,6 +89,13 @@ async def test_the_screener_filters_and_a_missing_value_is_unknown(
     assert any(line.endswith(f"unknown: {unknown}") for line in lines) == bool(unknown)
 
 
+async def test_a_screen_that_finds_nothing_still_gives_its_date(program):
+    answer = await program.say("/screen price>900000")
+
+    assert answer.startswith("0 found")
+    assert "2026-08-21" in answer
+
+
 @pytest.mark.usefixtures("real_market")
 async def test_the_screeners_pages_hold_each_match_once(program):
     async with program.terminal() as session:

@@ -155,13 +155,22 @@ class BrokerActivity(Dated):
         def in_rupees(label: str, amount: Decimal) -> SignedBar:
             return SignedBar(label, float(amount), words.large_rupees(abs(amount)))
 
-        for row in (*self.net_buyers, *reversed(self.net_sellers)) if self.symbol else ():
-            label = _short_name(row.broker, row.name)
-            yield SignedBar(label, row.net_quantity, words.show(abs(row.net_quantity)))
+        for number, name, units in self._net_units():
+            mark = "» " if number == self.broker else ""
+            yield SignedBar(mark + _short_name(number, name), units, words.show(abs(units)))
         for held in (*(self.net_bought or ()), *reversed(self.net_sold or ())):
             yield in_rupees(held.symbol, held.net_amount)
-        for top in self.top_brokers or ():
-            yield in_rupees(_short_name(top.broker, top.name), top.bought_amount - top.sold_amount)
+        buyers, sellers = self.net_buyers_in_rupees or [], self.net_sellers_in_rupees or []
+        for top in (*buyers, *reversed(sellers)):
+            yield in_rupees(_short_name(top.broker, top.name), top.net_amount)
+
+    def _net_units(self) -> list[tuple[int, str | None, int]]:
+        """A security's largest net buyers and sellers, and the broker that was asked about."""
+        rows = (*self.net_buyers, *reversed(self.net_sellers)) if self.symbol else ()
+        brokers = {row.broker: (row.broker, row.name, row.net_quantity) for row in rows}
+        if self.broker and (held := self.broker_position):
+            brokers[self.broker] = (self.broker, self.broker_name, held.net_quantity)
+        return sorted(brokers.values(), key=lambda broker: -broker[2])
 
     def _title(self, words: Words, *, short: bool = False) -> str:
         if self.broker is None:

@@ -165,9 +165,10 @@ class Announcements(Result):
         marks = {row.files[0]: f" 📎{number}" for number, row in self._with_files()}
         lines = [line for row in self.announcements for line in ("", *_lines(row, words, marks))]
         none = words("announcements.none", day=self.known_up_to)
-        closed = any(isinstance(row, OfferingRow) and row.has_closed for row in self.announcements)
+        issues = (row for row in self.announcements if isinstance(row, OfferingRow))
+        by_name = any(row.has_closed or not (row.opens_on or row.closes_on) for row in issues)
         return Card(
-            title=words("ipos.by_that_name" if closed else f"announcements.{self.kind}"),
+            title=words("ipos.by_that_name" if by_name else f"announcements.{self.kind}"),
             lines=(*(lines or [none]), *self.warnings),
             footer=footer(words, self.stamps()),
         )

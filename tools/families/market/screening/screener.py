@@ -86,6 +86,9 @@ async def screen_stocks(
         key=lambda m: (getattr(m, sort_by) is None, sign * (getattr(m, sort_by) or 0), m.symbol)
     )
     shown = found[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]
+    # A list with nothing in it is dated too, by the newest price that was tried.
+    newest = sorted((quote for _, quote in tried), key=lambda quote: quote.bar.day)[-1:]
+    quotes = [board.quotes[match.symbol] for match in shown] or newest
     return Screen(
         total=len(found),
         page=page,
@@ -99,7 +102,7 @@ async def screen_stocks(
         matches=shown,
         warnings=await _warnings(context, figures, everything),
         figures=figures,
-        dated=[board.stamp(board.quotes[match.symbol], context.now) for match in shown],
+        dated=[board.stamp(quote, context.now) for quote in quotes],
     )
 
 
