@@ -107,7 +107,7 @@ async def test_the_web_chat_puts_no_link_among_its_stored_messages(site, program
     browser = await site.asha("admin")
 
     for line in ("/web", "/invite Sita"):
-        assert "Open Devices" in await browser.say(line)
+        assert "Open Settings, then Devices" in await browser.say(line)
     assert program.count("sign_in_links") == 0
 
 
