@@ -1,21 +1,17 @@
 """Several trades that are recorded as one change: which are new, and what they would do."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from datetime import date
 from decimal import Decimal
-from typing import TypeAlias
 
 from portfolio.books import Reference
 from portfolio.cautions import possible_repeats
 from portfolio.entries import FROM_A_TEXT, Entry, LedgerWarning
 from portfolio.previews import Change
-from portfolio.reconciliation.matching import Days, not_among
+from portfolio.reconciliation.matching import Days, not_among, whole_orders
 from portfolio.reconciliation.statements import evidence_in
 from portfolio.rows import Row, entries_that_count
-
-_Terms: TypeAlias = tuple[str, str, date, Decimal | None]
 
 
 @dataclass(frozen=True)
@@ -63,14 +59,20 @@ def _new_trades(
     """A typed trade or a fill stands for one text's trade, and not for each equal one."""
     pasted = [entry for entry in typed if entry.is_from_a_text]
     by_hand = [entry for entry in typed if not entry.is_from_a_text]
-    unseen: list[Entry] = []
+    matched: list[Entry] = []
+    new = []
     for group in groups:
-        if group[0].is_from_a_text:
-            unseen += _not_pasted(group, [*pasted, *unseen])
-        else:
+        if not group[0].is_from_a_text:
             by_hand += group
-    new = set(map(id, not_among(not_among(unseen, fills), by_hand)))
-    return [[e for e in group if id(e) in new or not e.is_from_a_text] for group in groups]
+            new.append(group)
+            continue
+        unseen = _not_pasted(group, pasted)
+        # Those that earlier texts matched go first, so that they use up what they matched.
+        left = set(map(id, not_among(not_among([*matched, *unseen], fills), by_hand)))
+        new.append([entry for entry in unseen if id(entry) in left])
+        matched += [entry for entry in unseen if id(entry) not in left]
+        pasted += unseen
+    return new
 
 
 def _not_pasted(text: list[Entry], pasted: Sequence[Entry]) -> list[Entry]:
@@ -80,23 +82,17 @@ def _not_pasted(text: list[Entry], pasted: Sequence[Entry]) -> list[Entry]:
     """
     broker = text[0].reference
     known = [entry for entry in pasted if len({entry.reference, broker} - {FROM_A_TEXT}) < 2]
-    ours, theirs = _units_at_each_price(text), _units_at_each_price(known)
+    orders = {(_terms(entry), entry.quantity) for entry in (*known, *whole_orders(known))}
+    repeated = {_terms(e) for e in whole_orders(text) if (_terms(e), e.quantity) in orders}
     left = Counter((_terms(entry), entry.quantity) for entry in known)
     unseen = []
     for entry in text:
         terms = _terms(entry)
         left[terms, entry.quantity] -= 1
-        if left[terms, entry.quantity] < 0 and ours[terms] != theirs[terms]:
+        if left[terms, entry.quantity] < 0 and terms not in repeated:
             unseen.append(entry)
     return unseen
 
 
-def _units_at_each_price(trades: Sequence[Entry]) -> defaultdict[_Terms, Decimal]:
-    units = defaultdict[_Terms, Decimal](Decimal)
-    for trade in trades:
-        units[_terms(trade)] += trade.quantity
-    return units
-
-
-def _terms(entry: Entry) -> _Terms:
+def _terms(entry: Entry) -> tuple[object, ...]:
     return entry.symbol, entry.kind, entry.day, entry.price

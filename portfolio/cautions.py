@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
 from portfolio.entries import LONG_AGO, Entry, LedgerWarning
-from portfolio.reconciliation.matching import Days
+from portfolio.reconciliation.matching import Days, whole_orders
 from portfolio.reconciliation.timeline import Timeline
 
 _WILD = 10
@@ -41,15 +41,21 @@ def possible_repeats(
 
     People type a trade with no date a day or two late, and paste its text as well.
     """
+    known = _with_whole_orders(stored)
     twins = (
         old
-        for new in added
-        for old in stored
-        if old.source == "typed" and new.is_trade and old.is_from_a_text != new.is_from_a_text
+        for new in _with_whole_orders(added)
+        for old in known
+        if old.is_from_a_text != new.is_from_a_text
         if (old.symbol, old.kind, old.price) == (new.symbol, new.kind, new.price)
         if old.quantity == new.quantity and _may_be_one_day(old, new, days)
     )
     return [LedgerWarning("equal_trade", e.symbol, e.quantity, e.day) for e in dict.fromkeys(twins)]
+
+
+def _with_whole_orders(entries: Sequence[Entry]) -> list[Entry]:
+    trades = [entry for entry in entries if entry.source == "typed" and entry.is_trade]
+    return [*trades, *whole_orders(trade for trade in trades if trade.is_from_a_text)]
 
 
 def _may_be_one_day(one: Entry, other: Entry, days: Days) -> bool:

@@ -71,7 +71,7 @@ class NameFinder:
             stem, *endings = self._lexicon.parts(word)
             if "funds" in self._lexicon.concepts(stem):
                 return FoundName(at + 1, " ".join([*words[:at], stem]), "".join(endings[-1:]))
-            if self._is_everyday(word) or not word[0].isalpha():
+            if self._is_everyday(word) or not word[0].isalpha() or self.names.symbol(word):
                 break
         return None
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from datetime import date, timedelta
 from decimal import Decimal
 from functools import cache
@@ -84,6 +85,14 @@ def not_among(trades: Sequence[Entry], others: Sequence[Entry]) -> list[Entry]:
         for entry in entries:
             groups[entry.symbol, entry.kind, entry.day].append(entry)
     return [entry for key, own in ours.items() for entry in _beyond(own, theirs[key])]
+
+
+def whole_orders(fills: Iterable[Entry]) -> list[Entry]:
+    """Adds up the fills that were recorded together, and differ only in quantity."""
+    units: defaultdict[Entry, Decimal] = defaultdict(Decimal)
+    for fill in fills:
+        units[replace(fill, quantity=Decimal(0))] += fill.quantity
+    return [replace(order, quantity=quantity) for order, quantity in units.items()]
 
 
 def _beyond(own: Sequence[Entry], others: Sequence[Entry]) -> list[Entry]:

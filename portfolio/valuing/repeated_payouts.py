@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from market.companies.announcements import Dividend
 from portfolio.books import Reference
-from portfolio.entries import Entry, LedgerWarning
+from portfolio.entries import LONG_AGO, Entry, LedgerWarning
 from portfolio.rows import Row, entries_that_count
 from portfolio.valuing.entitlements import earnings_of
 
@@ -23,17 +23,19 @@ def repeated_payout(
 ) -> list[LedgerWarning]:
     """Names the latest equal entry, unless a book close that is not recorded gave as much too."""
     entries, symbol = entries_that_count(rows), typed.symbol
+    own = [entry for entry in entries if entry.source == "typed" and entry.symbol == symbol]
     equal = [
         entry
-        for entry in entries
-        if (entry.source, entry.symbol, entry.kind) == ("typed", symbol, typed.kind)
-        if abs(entry.day - typed.day) <= _TYPED_WITHIN and abs(_size(entry) - _size(typed)) < 1
+        for entry in own
+        if entry.kind == typed.kind and abs(_size(entry) - _size(typed)) < 1
+        if abs(entry.day - typed.day) <= _TYPED_WITHIN
     ]
     if not equal:
         return []
     book, calendar = reference.book(typed.account, entries), reference.board.calendar
-    par = book.positions[symbol].par
-    for due in earnings_of(book.timeline(symbol), declared, par, calendar, today).expected:
+    timeline, par = book.timeline(symbol), book.positions[symbol].par
+    told_on = max((entry.day for entry in own if entry.kind == "holding"), default=LONG_AGO)
+    for due in earnings_of(timeline, declared, par, calendar, today, told_on).expected:
         if abs((due.cash if typed.kind == "dividend" else due.bonus_units) - _size(typed)) < 1:
             return []
     latest = max(equal, key=lambda entry: entry.day)

@@ -217,16 +217,22 @@ async def test_typing_what_is_recorded_already_is_pointed_out(program, line, war
     assert warning in second
 
 
-async def test_two_years_equal_dividends_are_no_repeat(program, open_data):
+@pytest.mark.parametrize(
+    ("holding", "is_warned"),
+    [("/received ipo 50 NTC 100 2025-01-06", False), ("/hold 50 NTC wacc 900", True)],
+)
+async def test_an_equal_dividend_is_no_repeat_if_another_is_due(
+    program, open_data, holding, is_warned
+):
     years = [("2025-08-11", "2081/2082"), ("2026-08-10", "2082/2083")]
     open_data.publish("dividend/history.json", [dividend("NTC", d, "0", "10", y) for d, y in years])
-    await program.say("/received ipo 50 NTC 100 2025-01-06")
+    await program.say(holding)
     await program.say("/received dividend 500 NTC 2025-08-11")
 
     answer = await program.say("/received dividend 500 NTC")
 
     assert answer.startswith("Recorded")
-    assert "already" not in answer
+    assert ("already recorded" in answer) == is_warned
 
 
 async def test_an_unrecorded_bonus_is_not_taken_for_units_sold(program, open_data):

@@ -167,8 +167,8 @@ IN_PARTS, WHOLE = "NABIL 10 kitta @ 600,NABIL 10 kitta @ 600", "NABIL 20 kitta @
 async def test_an_order_counts_once_however_its_fills_are_listed(bot, program, chat, first, second):
     await paste(bot, bought(first))
 
-    [again] = await bot.say(bought(second))
     await paste(bot, bought("NABIL 5 kitta @ 600"))
+    [again] = await bot.say(bought(second))
 
     assert "already has these trades" in again.text
     assert "another trade with the same figures" in again.text
@@ -183,11 +183,24 @@ async def test_a_typed_trade_stands_for_only_one_of_two_brokers_texts(bot, progr
     assert await units(program, chat) == {"NABIL": 40}
 
 
-@pytest.mark.parametrize(("day", "is_warned"), [("2026-08-19", True), ("2026-08-10", False)])
-async def test_a_text_that_may_be_a_trade_typed_late_is_pointed_out(bot, day, is_warned):
+@pytest.mark.parametrize("step", [1, -1])
+async def test_a_typed_average_stands_for_one_text_beside_another(bot, program, chat, step):
+    texts = [bought("NABIL 10 kitta @ 600,NABIL 10 kitta @ 601"), bought("NABIL 5 kitta @ 610")]
+    await bot.command("bought 20 NABIL 600.5 2026-08-10")
+
+    await paste(bot, "\n".join(texts[::step]))
+
+    assert await units(program, chat) == {"NABIL": 25}
+
+
+@pytest.mark.parametrize(
+    ("trades", "day", "is_warned"),
+    [(WHOLE, "2026-08-19", True), (IN_PARTS, "2026-08-19", True), (WHOLE, "2026-08-10", False)],
+)
+async def test_a_text_that_may_be_a_trade_typed_late_is_pointed_out(bot, trades, day, is_warned):
     await bot.command("bought 20 NABIL 600")
 
-    [card] = await bot.say(bought(WHOLE, day=day))
+    [card] = await bot.say(bought(trades, day=day))
 
     assert ("20 units at this price, dated 2026-08-21" in card.text) == is_warned
 

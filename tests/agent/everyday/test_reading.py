@@ -83,6 +83,7 @@ def test_three_in_four_unseen_messages_are_right_and_at_most_one_in_a_hundred_mi
         ("what did I receive from Nabil in dividends last year?", "dividends mine NABIL last year"),
         ("एनएमबी सुलभ फन्डको लाभांश", "dividends एनएमबी सुलभ फन्ड"),
         ("SEF fund ko nav", "nav SEF"),
+        ("NABIL SEF fund chart", "chart NABIL vs SEF"),
         ("NABIL ko promoter holding kati cha", "compare NABIL"),
         ("what is the NPL of NABIL", "compare NABIL"),
         ("API ले हालै कुनै सूचना निकालेको छ?", "news API"),
