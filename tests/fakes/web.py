@@ -92,7 +92,7 @@ class _Page:
     def __init__(self, web, person):
         self._web, self._person = web, person
         self._device, self._sequence, self._visit = None, 0, 0
-        self._is_streaming, self._tapped = False, None
+        self._is_streaming, self._tapped, self._language = False, None, "en"
         self._signing_in = asyncio.Lock()
         self.unsent, self.sending = asyncio.Queue(), 0
         self.tasks = [asyncio.create_task(self._keep_sending())]
@@ -194,6 +194,7 @@ class _Page:
 
     async def _on_language(self, language):
         assert language.keys() == {"language", "language_pinned"}
+        self._language = language["language"] or self._language
 
     async def _on_ping(self, _):
         pass
@@ -202,7 +203,7 @@ class _Page:
         """What the page says of a deletion goes on the card that asked, where the tests look."""
         assert end["reason"] in ("signed_out", "deleted")
         if end["reason"] == "deleted" and self._tapped:
-            self._tapped.edit(Words("en")("web_page.data_deleted"), {}, [])
+            self._tapped.edit(Words(self._language)("web_page.data_deleted"), {}, [])
         self._device = None
 
 
