@@ -30,13 +30,16 @@ PLATFORMS = {
     "pager": FakePager,
     "web": FakeWeb,
 }
-QUICK_ON_THE_WEB = ("test_main_job.py", "test_cards.py", "test_web_")
-"""The files whose runs on the web chat are part of `make test`. The others' are marked slow."""
+QUICK_EVERYWHERE = ("test_main_job.py", "test_cards.py", "test_web_", "test_slack")
+"""The files whose runs on Slack and the web chat are in `make test`. The others' are slow."""
 SLOW_FILES = {
     "bots/cli/test_cli.py",
+    "bots/cli/test_start_up.py",
+    "bots/mcp/test_mcp_server.py",
     "linear_time/test_long_texts.py",
     "market/sync/test_backfill.py",
     "scenarios/mcp/test_at_most_once.py",
+    "scenarios/mcp/test_calls.py",
     "scenarios/mcp/test_pins.py",
     "scenarios/operator/test_doctor.py",
     "scenarios/test_event_loop.py",
@@ -80,7 +83,8 @@ def pytest_collection_modifyitems(config, items):
             item.add_marker(pytest.mark.slow)
         if "imported" in item.fixturenames:  # the first of them waits for half a million rows
             item.add_marker(pytest.mark.slow)
-        if _platform_of(item) == "web" and not item.path.name.startswith(QUICK_ON_THE_WEB):
+        is_a_further_platform = _platform_of(item) in ("slack", "web")
+        if is_a_further_platform and not item.path.name.startswith(QUICK_EVERYWHERE):
             item.add_marker(pytest.mark.slow)
 
 

@@ -56,6 +56,7 @@ def test_the_readme_links_to_every_page():
     assert PAGES.keys() - linked == {ROOT / "README.md"}
 
 
+@pytest.mark.slow
 async def test_every_chat_command_in_it_is_understood(program, mail):
     program.options["market"] = "demo"
     quoted = re.findall(

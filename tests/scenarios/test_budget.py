@@ -63,6 +63,7 @@ async def test_with_money_to_spare_a_turn_writes_once_a_request_and_once_to_sett
     assert verbs == ["INSERT", "INSERT", "UPDATE"]
 
 
+@pytest.mark.slow
 async def test_two_hundred_users_at_once_are_all_answered(bot, program, chat, model, waits):
     model.brain = says(ANSWER, gate=(gate := asyncio.Event()))
 
@@ -75,6 +76,7 @@ async def test_two_hundred_users_at_once_are_all_answered(bot, program, chat, mo
     assert counted(program) == 200 * COST
 
 
+@pytest.mark.slow
 async def test_a_crowd_spends_the_whole_budget_and_no_more(bot, program, model):
     program.limits["daily_spend_usd"] = "0.30"
     model.brain = says(ANSWER)

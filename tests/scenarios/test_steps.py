@@ -62,6 +62,7 @@ async def test_a_refresh_that_is_refused_leaves_the_card_as_it_was(bot, program)
     assert ("limit" in refusal.text, card.versions) == (True, [])
 
 
+@pytest.mark.slow
 async def test_every_button_on_a_market_card_does_what_it_says(bot, program):
     program.options["market"] = "demo"
     await bot.command("bought 10 NABIL 500 2026-08-03 account buwa")

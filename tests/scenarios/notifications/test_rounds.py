@@ -284,6 +284,7 @@ async def meddle(watch, chance, user, today, owed):
         (2, date(2027, 7, 6), {"demat"}),
     ],
 )
+@pytest.mark.slow
 async def test_a_round_says_just_what_it_would_if_it_worked_out_everyone(
     watch, open_data, clock, monkeypatch, seed, first, kinds
 ):
