@@ -192,3 +192,12 @@ async def test_a_box_is_ticked_only_once_the_card_is_approved(bot):
     await bot.tap(card, "Approve")
 
     assert "☑ aama: applied" in card.text.partition("Approved")[2]
+
+
+async def test_a_new_notice_with_no_dates_is_among_the_coming_issues(program, open_data):
+    open_data.publish("ipo/upcoming.json", [offering("Snow Rivers Limited", "", "IPO shares")])
+
+    answer = await program.say("/ipo")
+
+    assert answer.startswith("Open and coming issues")
+    assert "Snow Rivers" in answer

@@ -152,6 +152,8 @@ class Announcements(Result):
     announcements: Sequence[DividendRow | OfferingRow | DisclosureRow]
     has_next_page: bool = False
     stamp: Stamp | None = Field(exclude=True)
+    by_name: bool = Field(False, exclude=True)
+    """The issues were found by their name alone, and none is open or coming."""
 
     @computed_field
     def count(self) -> int | None:
@@ -165,10 +167,8 @@ class Announcements(Result):
         marks = {row.files[0]: f" 📎{number}" for number, row in self._with_files()}
         lines = [line for row in self.announcements for line in ("", *_lines(row, words, marks))]
         none = words("announcements.none", day=self.known_up_to)
-        issues = (row for row in self.announcements if isinstance(row, OfferingRow))
-        by_name = any(row.has_closed or not (row.opens_on or row.closes_on) for row in issues)
         return Card(
-            title=words("ipos.by_that_name" if by_name else f"announcements.{self.kind}"),
+            title=words("ipos.by_that_name" if self.by_name else f"announcements.{self.kind}"),
             lines=(*(lines or [none]), *self.warnings),
             footer=footer(words, self.stamps()),
         )
@@ -220,9 +220,10 @@ def _lines(
                 yield textwrap.shorten(row.untrusted_text, 160, placeholder="…")
 
 
-async def _offerings(context: Public, asked: str | None) -> tuple[list[Offering], list[str]]:
+async def _offerings(
+    context: Public, coming: list[Offering], asked: str | None
+) -> tuple[list[Offering], list[str]]:
     """With what to warn of. A closed issue is shown only by name, and if no current one has it."""
-    coming = await announcements.coming_offerings(context.database, context.today)
     if asked is None:
         return coming, []
     if named := [o for o in coming if issues.is_named(asked, o.company, o.symbol)]:
@@ -304,8 +305,11 @@ async def get_announcements(
         raise PublicRefusal("source_failed" if health.error else "no_announcement_data")
     rows: Sequence[DividendRow | OfferingRow | DisclosureRow]
     warnings: list[str] = []
+    by_name = False
     if kind == "offerings":
-        offerings, warnings = await _offerings(context, symbol)
+        coming = await announcements.coming_offerings(database, context.today)
+        offerings, warnings = await _offerings(context, coming, symbol)
+        by_name = any(offering not in coming for offering in offerings)
         rows = [OfferingRow.of(offering, context.words, context.today) for offering in offerings]
     elif kind == "dividends":
         dividends = (
@@ -334,4 +338,5 @@ async def get_announcements(
         announcements=shown,
         has_next_page=len(rows) > page * size,
         stamp=stamp,
+        by_name=by_name,
     )
