@@ -170,3 +170,16 @@ async def bot(program, chat):
     running = Bot(program, chat)
     yield running
     await running.stop()
+
+
+@pytest.fixture
+def drawn(monkeypatch):
+    """The charts that were asked for. None is really drawn."""
+    shapes = []
+
+    async def keep(chart):
+        shapes.append(chart)
+        return b"picture"
+
+    monkeypatch.setattr("messaging.charts.draw", keep)
+    return shapes

@@ -2,7 +2,6 @@
 
 import pytest
 
-from messaging import charts
 from tests.fakes.anthropic import calls, says
 
 CAVEAT = "A broker is many clients."
@@ -77,18 +76,6 @@ async def test_the_markets_net_buyers_are_also_ranked_in_rupees(program, model):
     assert answer.startswith(said)
     assert "net rupees say more than net units" in answer
     assert "how_ranked" not in await program.call("get_broker_activity", symbol="NABIL")
-
-
-@pytest.fixture
-def drawn(monkeypatch):
-    shapes = []
-
-    async def draw(shape):
-        shapes.append(shape)
-        return b"a picture"
-
-    monkeypatch.setattr(charts, "draw", draw)
-    return shapes
 
 
 async def test_the_markets_chart_has_the_cards_net_buyers_and_sellers(program, drawn):

@@ -9,16 +9,9 @@ from tests.harness import NO_ADDRESSES
 
 
 @pytest.fixture
-def drawn(program, monkeypatch):
+def drawn(drawn, program):
     program.options["market"] = "demo"
-    charts = []
-
-    async def draw(chart):
-        charts.append(chart)
-        return b"picture"
-
-    monkeypatch.setattr("messaging.charts.draw", draw)
-    return charts
+    return drawn
 
 
 @pytest.mark.parametrize("period", ["", "2026-02-02 2026-06-01"])

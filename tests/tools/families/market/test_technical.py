@@ -2,20 +2,7 @@
 
 import pytest
 
-from messaging import charts
 from tests.agent.everyday.test_reading import line_for
-
-
-@pytest.fixture
-def drawn(monkeypatch):
-    shapes = []
-
-    async def keep(chart):
-        shapes.append(chart)
-        return b"picture"
-
-    monkeypatch.setattr(charts, "draw", keep)
-    return shapes
 
 
 @pytest.mark.usefixtures("real_market")
