@@ -37,8 +37,9 @@ class Refresher:
         """Its last failure, kept here since the database could not record it."""
 
     async def load(self) -> None:
-        self.health = await sources.read(self._database, _WATCHED)
+        health = await sources.read(self._database, _WATCHED)
         await saved_board.load_board(self._database, self.board)
+        self.health = health  # last, since it tells askers that the board is up to date
 
     async def load_if_changed(self) -> None:
         """Loads again if another process has imported or fetched something."""
