@@ -29,7 +29,7 @@ from bots.platforms import ServedPlatform, configured
 from bots.wiring import import_the_sdk, mailer_for
 from config.problems import OperatorError
 from market.sync.following import FollowingExchange, answer_a_worker
-from market.sync.leader import Leader, answer_workers
+from market.sync.leader import Leader, WorkerRequests
 from messaging.cancellation import cancel_and_wait
 from messaging.channel import Channel, Sender
 from messaging.queues.dispatcher import Dispatcher
@@ -100,6 +100,7 @@ class _Role:
         self.cluster = cluster
         self.at_work = RunLock()
         """Until it is taken, the process answers as a standby."""
+        self.worker_requests = WorkerRequests(cluster) if lock and cluster else None
 
     @property
     def may_finish(self) -> bool:
@@ -174,13 +175,11 @@ async def _work(
     log.info(started, platforms=", ".join(channels), market=services.settings.market)
     jobs: list[Job] = [every(5, services.exchange.refresh), _finish_loading(services)]
     if leads:
-        jobs += _leaders_jobs(assistant, dispatcher, role.cluster)
+        jobs += _leaders_jobs(assistant, dispatcher, role)
     await _until_one_ends(listen(channels.values(), worker.accept, leads=leads), beside=jobs)
 
 
-def _leaders_jobs(
-    assistant: Assistant, dispatcher: Dispatcher, cluster: Cluster | None
-) -> Iterator[Job]:
+def _leaders_jobs(assistant: Assistant, dispatcher: Dispatcher, role: _Role) -> Iterator[Job]:
     services = assistant.services
     yield every(10, partial(services.exchange.keep_up, most=2), first_after=10)
     if floorsheet := services.exchange.floorsheet:
@@ -191,9 +190,10 @@ def _leaders_jobs(
     yield every(600, partial(delete_expired_rows, services))
     notifier = Notifier(services, dispatcher.wake)
     yield from (every(seconds, job) for seconds, job in notification_jobs(notifier))
-    if cluster:
-        yield answer_workers(cluster, partial(answer_a_worker, services.exchange))
-        yield every(60, partial(forget_old_gaps, cluster))
+    if role.worker_requests:
+        yield role.worker_requests.answer_all(partial(answer_a_worker, services.exchange))
+    if role.cluster:
+        yield every(60, partial(forget_old_gaps, role.cluster))
 
 
 async def _finish_loading(services: Services) -> None:

@@ -46,7 +46,8 @@ class Cluster(Protocol):
     async def run(self, statement: str, **values: object) -> list[tuple[Any, ...]]:
         """Runs one statement that commits by itself and waits for no write. Raises LeaseLost."""
 
-    def subscribe(self, topic: str, handler: Handler) -> None: ...
+    def subscribe(self, topic: str, handler: Handler) -> None:
+        """Do it before joining, since a signal that finds no handler is dropped."""
 
     def publish(self, topic: str, value: object = None, *, to: int | None = None) -> None:
         """Sends JSON of any size to one member, or to all the others, in order. It never waits."""

@@ -52,12 +52,31 @@ class Leader:
             asked.set_result(answer)
 
 
-async def answer_workers(cluster: Cluster, answering: Answering) -> None:
-    """Runs in the leader until it is cancelled. A slow request holds up no other."""
-    tasks: set[asyncio.Task[None]] = set()
-    requests: asyncio.Queue[list[Any]] = asyncio.Queue()
+class WorkerRequests:
+    """What workers ask of the leader.
 
-    async def answer(member: int, number: int, kind: str, subject: str) -> None:
+    Make it before the leader joins. Workers ask as soon as they see it, and they ask only once.
+    """
+
+    def __init__(self, cluster: Cluster) -> None:
+        self._cluster = cluster
+        self._waiting: asyncio.Queue[list[Any]] = asyncio.Queue()
+        cluster.subscribe(_REQUEST, self._waiting.put_nowait)
+
+    async def answer_all(self, answering: Answering) -> None:
+        """Runs until it is cancelled. A slow request holds up no other."""
+        tasks: set[asyncio.Task[None]] = set()
+        try:
+            while True:
+                request = await self._waiting.get()
+                tasks.add(task := asyncio.create_task(self._answer(answering, *request)))
+                task.add_done_callback(tasks.discard)
+        finally:
+            await cancel_and_wait(tasks)
+
+    async def _answer(
+        self, answering: Answering, member: int, number: int, kind: str, subject: str
+    ) -> None:
         try:
             outcome = {"value": await answering(kind, subject)}
         except TooLarge:
@@ -67,12 +86,4 @@ async def answer_workers(cluster: Cluster, answering: Answering) -> None:
         except Exception as error:
             log_failure("a worker's request for market data failed", error, what=kind)
             outcome = {"error": "the leader could not fetch it"}
-        cluster.publish(_ANSWER, outcome | {"number": number}, to=member)
-
-    cluster.subscribe(_REQUEST, requests.put_nowait)
-    try:
-        while True:
-            tasks.add(task := asyncio.create_task(answer(*await requests.get())))
-            task.add_done_callback(tasks.discard)
-    finally:
-        await cancel_and_wait(tasks)
+        self._cluster.publish(_ANSWER, outcome | {"number": number}, to=member)

@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import AsyncExitStack
+from functools import partial
 
 import pytest
 
@@ -32,9 +33,13 @@ class RunningWorker:
         self._stack.push_async_callback(lambda: self.serving)
         self._stack.callback(self._stop.set)
         await until(lambda: program.count("leases") == 2)
-        leaders_lease = "SELECT ends_at FROM leases WHERE leads"
-        before = program.sql(leaders_lease)
-        await until(lambda: program.sql(leaders_lease) != before)
+        await self.after_a_heartbeat()
+
+    async def after_a_heartbeat(self):
+        """Returns once both have renewed their leases."""
+        leases = partial(self._bot.program.sql, "SELECT member, ends_at FROM leases")
+        before = set(leases())
+        await until(lambda: before.isdisjoint(leases()))
 
     async def stop(self):
         await self._stack.aclose()

@@ -4,6 +4,7 @@ import asyncio
 
 import pytest
 
+from agent.intake.worker import Worker
 from market.feeds.protocol import FeedError
 from messaging.queues import claims
 from tests.fakes.anthropic import asked, says
@@ -173,3 +174,29 @@ async def test_a_worker_has_the_leaders_market_and_asks_nepse_nothing(bot, nepse
     for _ in range(2):  # the first may only join a refresh that its timer had begun
         await exchange.refresh()
     assert board.quotes["NABIL"].bar.close == 620
+
+
+@on("telegram")
+async def test_a_leader_that_is_still_starting_answers_once_it_is_ready(
+    bot, nepse, worker, monkeypatch
+):
+    nepse.files["a.pdf"] = b"%PDF-"
+    await worker.start()
+    await bot.stop()
+    resume, has_joined, may_go_on = Worker.resume, asyncio.Event(), asyncio.Event()
+
+    async def slowly(self):
+        has_joined.set()
+        await may_go_on.wait()
+        await resume(self)
+
+    monkeypatch.setattr(Worker, "resume", slowly)
+    await bot.start()
+    await has_joined.wait()
+    await worker.after_a_heartbeat()
+
+    asking = asyncio.create_task(worker.exchange.attachment("a.pdf"))
+    await worker.after_a_heartbeat()
+    may_go_on.set()
+
+    assert await asking == b"%PDF-"
