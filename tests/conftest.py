@@ -18,6 +18,7 @@ from tests.postgres import DATABASE, postgres  # noqa: F401
 from tests.real_market import imported, imported_into_postgres, real_market  # noqa: F401
 
 pytest_plugins = ["tests.shortcuts"]
+pytest.register_assert_rewrite("tests.scenarios.workers.fleet")
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")

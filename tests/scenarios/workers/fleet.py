@@ -20,6 +20,7 @@ LEASE_SECONDS = 3
 PATIENCE_SECONDS = 180
 _UNLIMITED = ("messages_per_minute", "taps_per_minute", "pending_cards", "approved_actions")
 _UNLIMITED += ("card_seconds", "conversation_tool_calls_per_hour", "user_tool_calls_per_hour")
+_FIRST_REFRESH = "SELECT name FROM sources WHERE name = 'session' AND succeeded_at IS NOT NULL"
 _MEMBERS = f"""
     SELECT split_part(process, ' ', 3)::int, leads, member IN (
         SELECT claimed_by FROM inbox UNION SELECT claimed_by FROM outbox
@@ -80,12 +81,16 @@ def members(database):
 
 
 async def at_work(database, at_least):
-    """Waits for a leader, and for so many members in all."""
+    """Waits for a leader, for so many members in all, and for the first prices.
+
+    A trade is rightly refused if the leader is killed before it has ever fetched any.
+    """
 
     def enough():
         found = members(database)
         return len(found) >= at_least and any(each.leads for each in found) and found
 
+    await until(lambda: database.sql(_FIRST_REFRESH), PATIENCE_SECONDS)
     return await until(enough, PATIENCE_SECONDS)
 
 
@@ -137,14 +142,14 @@ def check_nothing_is_lost_doubled_or_out_of_order(program, traffic):
             assert list(dict.fromkeys(numbers)) == in_order, chat.name
             answered += in_order
             repeats[chat.name] += len(numbers) - len(in_order)
-    assert sorted(answered) == list(traffic.sent)
+    assert sorted(answered) == list(traffic.sent), _what_went_unanswered(traffic, answered)
 
     cards = [number for number, kind in traffic.sent.items() if kind == "card"]
     stored = program.sql("SELECT (arguments ->> 'quantity')::numeric FROM approvals")
     refused = program.sql(
-        "SELECT arguments, output FROM tool_calls WHERE outcome NOT IN ('ok', 'pending')"
+        "SELECT arguments, output FROM tool_calls WHERE outcome NOT IN ('ok', 'awaiting_approval')"
     )
-    assert sorted(number for (number,) in stored) == cards, (stored, cards, refused)
+    assert sorted(number for (number,) in stored) == cards, refused
     typed = [number for number, kind in traffic.sent.items() if kind == "typed"]
     approved = [number for number in cards if traffic.decided[number] == "Approve"]
     applied = program.sql("SELECT user_id, quantity / 10000 FROM ledger ORDER BY id")
@@ -153,6 +158,18 @@ def check_nothing_is_lost_doubled_or_out_of_order(program, traffic):
         theirs = [n for owner, n in applied if owner == user and traffic.sent[n] == "typed"]
         assert theirs == sorted(theirs)
     return repeats
+
+
+def _what_went_unanswered(traffic, answered):
+    """With all else that was said, since a message that was refused is not one that was lost."""
+    missing = {number: kind for number, kind in traffic.sent.items() if number not in answered}
+    others = Counter(
+        shown.text
+        for chat in traffic.chats
+        for shown in chat.shown
+        if not _numbers_answered(shown.text, traffic) and "units ×" not in shown.text
+    )
+    return f"unanswered: {missing}; other replies: {others}"
 
 
 def _numbers_answered(text, traffic):
