@@ -8,9 +8,8 @@ from datetime import date, timedelta
 from functools import partial
 from urllib.parse import urlsplit
 
-from bots.checkup import company_data, floorsheet, funds
+from bots.checkup import company_data, floorsheet, funds, stored_market
 from bots.checkup.findings import Finding, Findings, failure, note, ok, warning
-from bots.wiring import open_services
 from config.clock import NEPAL, Clock, nepal_day
 from config.settings import Settings
 from market.board import LIVE_FOR
@@ -45,26 +44,16 @@ _NOTICES = {
 
 
 def checks(settings: Settings, clock: Clock) -> dict[str, Findings]:
+    if settings.market == "demo":
+        return {"Market": _demo()}
     if settings.market != "live":
-        return {"Market": _offline(settings, clock)}
+        return {"Market": stored_market.check(settings, clock)}
     sources = _Sources(settings, clock)
     return {"NEPSE": sources.nepse(), "Open data sets": sources.open_data()}
 
 
-async def _offline(settings: Settings, clock: Clock) -> Findings:
-    if settings.market == "demo":
-        yield note("MITRA_MARKET is demo, so every figure is made up and no source is asked.")
-        return
-    async with open_services(settings, clock) as services:
-        board = services.exchange.last_known
-    mend = "Run `nepse-mitra market import DIR`, or unset MITRA_MARKET to follow NEPSE."
-    newest = max((q for _, q in board.quoted()), key=lambda quote: quote.bar.day, default=None)
-    if newest is None:
-        yield failure("MITRA_MARKET is stored, and no prices are stored.", mend)
-    elif board.stamp(newest, clock()).stale:
-        yield warning(f"The stored prices end on {newest.bar.day}.", mend)
-    else:
-        yield ok(f"The stored prices reach {newest.bar.day}. No source is asked.")
+async def _demo() -> Findings:
+    yield note("MITRA_MARKET is demo, so every figure is made up and no source is asked.")
 
 
 def _completing_the_chain(error: IncompleteChain, url: str) -> list[Finding]:

@@ -9,6 +9,7 @@ import pytest
 
 from bots.checkup.examination import examine
 from bots.checkup.findings import contained, ok
+from config.feeds import FEEDS
 from store.database import Database
 from tests.fakes import slack as slack_fake
 from tests.fakes.anthropic import WORKSPACE, Failure, says
@@ -398,3 +399,23 @@ async def test_a_stored_market_is_judged_without_a_request(program, nepse, open_
 
     clock.advance(days=7)
     assert "end on 2026-08-21" in await the_one_problem(program)
+
+
+async def test_an_added_feed_is_not_asked(program, nepse, open_data, monkeypatch):
+    monkeypatch.setitem(FEEDS, "added", FEEDS["live"])
+    program.options["market"] = "added"
+
+    assert "no prices are stored" in await the_one_problem(program)
+    assert nepse.requests == open_data.requests == []
+
+
+async def test_each_kind_of_stored_data_is_judged_by_its_own_age(program, clock):
+    await program.say("/dividends NTC")
+    program.options["market"] = "stored"
+    findings = await report(program, "ok", "note")
+    assert "Market: ok Dividends: stored up to 2026-08-21." in findings
+    assert "Market: note Floorsheet: nothing is stored." in findings
+
+    clock.advance(days=7)
+
+    assert "Dividends: nothing newer than 2026-08-21" in " ".join(await report(program))

@@ -44,6 +44,10 @@ class Sources(Result):
 @tool(Risk.LOW, offered=False)
 async def get_sources(context: Public) -> Sources:
     """The source and the date of the newest prices, disclosures, dividends and offerings."""
+    return await read_sources(context)
+
+
+async def read_sources(context: Public) -> Sources:
     board = await context.exchange.board()
     shares = (quote for _, quote in board.quoted())
     quote = max(shares, key=lambda q: (q.bar.day, q.live_at or context.now), default=None)
