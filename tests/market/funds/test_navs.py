@@ -14,6 +14,7 @@ from market.funds.symbols import KNOWN_NAMES, open_ended_named
 from market.sync import saved_board
 from market.values import Bar, Security
 from tests.fakes.anthropic import calls, says
+from tests.fakes.nepse import Company
 from tests.fakes.open_data import dividend
 from tests.shared import shared
 
@@ -215,6 +216,18 @@ async def test_a_debentures_card_has_its_yield_and_no_earnings(program, command)
     assert "Current yield: 8.51%" in card
     assert "Matures in 2088 BS" in card
     assert "P/E" not in card
+
+
+async def test_a_debenture_with_no_price_still_shows_its_terms(program, nepse):
+    name, kind = "10% Prime Debenture 2088", "Non-Convertible Debentures"
+    nepse.companies["PBD88"] = Company(904, "PBD88", name, None, instrument=kind)
+
+    card = await program.say("/price PBD88")
+
+    assert card.startswith("No price is known for PBD88.")
+    assert "Yearly coupon: 10%" in card
+    assert "Matures in 2088 BS" in card
+    assert (await program.call("get_stock_price", symbol="PBD88"))["error"] == "no_price"
 
 
 @pytest.mark.sqlite

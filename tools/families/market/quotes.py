@@ -130,11 +130,25 @@ async def get_fund_nav(context: Public, symbol: Symbol) -> StockPrice | OpenEnde
     return price
 
 
+class _DebentureWithoutPrice(PublicRefusal):
+    """Many are seldom traded, and their terms are known all the same."""
+
+    def __init__(self, symbol: str, terms: DebentureTerms) -> None:
+        super().__init__("no_price", symbol=symbol)
+        self._terms = terms
+
+    def card(self, words: Words) -> Card:
+        return Card(lines=(*super().card(words).lines, "", *self._terms.lines(words)))
+
+
 async def _price_of(context: Public, security: Security) -> StockPrice:
     quote = await context.exchange.quote(security)
     if quote is None:
-        gone = security.status == "delisted"
-        raise PublicRefusal("delisted" if gone else "no_price", symbol=security.symbol)
+        if security.status == "delisted":
+            raise PublicRefusal("delisted", symbol=security.symbol)
+        if terms := await debenture_terms(context, security, None):
+            raise _DebentureWithoutPrice(security.symbol, terms)
+        raise PublicRefusal("no_price", symbol=security.symbol)
     board, bar = context.exchange.last_known, quote.bar
     current = None if security.symbol in no_longer_traded(board) else quote
     return StockPrice(
