@@ -7,12 +7,16 @@ from enum import Enum
 import structlog
 from prometheus_client import Counter
 from sqlalchemy.engine import ExceptionContext
+from sqlalchemy.exc import OperationalError
 
 from store.backend import cause_of
+from store.cluster import LeaseLost
 
 log = structlog.get_logger()
 
 _REPEAT_SECONDS = 60
+_NO_CONNECTION = "connection failed"
+"""psycopg's words. It has no code for this, since no server answered."""
 _faults = Counter("mitra_database_faults", "Statements that the database failed.", ["fault"])
 
 
@@ -50,9 +54,20 @@ def fault_of(error: BaseException) -> Fault | None:
 
 
 def log_failure(event: str, error: Exception, **details: object) -> None:
-    """Logs a traceback, unless it would only bury what FaultReporter has said."""
-    if fault_of(error) is None:
+    """Logs a traceback, unless it would only bury the cause, or what FaultReporter has said."""
+    if fault_of(error):
+        return
+    if _is_cut_off(error):
+        log.error(event, cause=cause_of(error), **details)
+    else:
         log.error(event, exc_info=error, **details)
+
+
+def _is_cut_off(error: Exception) -> bool:
+    """Whether the process has lost its lease or its connection, or cannot make a connection."""
+    if isinstance(error, OperationalError):
+        return error.connection_invalidated or _NO_CONNECTION in str(error.orig)
+    return isinstance(error, LeaseLost)
 
 
 class FaultReporter:
