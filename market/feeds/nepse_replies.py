@@ -41,8 +41,10 @@ def strip_html(html: str) -> str:
     return " ".join("".join(parser.pieces).split())
 
 
-Number = Annotated[Decimal, Field(gt=-(10**14), lt=10**14)]
-Count = Annotated[int, Field(ge=0, lt=10**14)]
+_LARGEST = 10**14
+"""The store can hold any figure below this."""
+Number = Annotated[Decimal, Field(gt=-_LARGEST, lt=_LARGEST)]
+Count = Annotated[int, Field(ge=0, lt=_LARGEST)]
 Positive = Annotated[Number | None, AfterValidator(lambda n: n if n and n > 0 else None)]
 """NEPSE writes 0 or null for a figure that it does not have."""
 NepalTime = Annotated[datetime, AfterValidator(lambda t: t.replace(tzinfo=t.tzinfo or NEPAL))]
@@ -147,6 +149,7 @@ class TodayPrice(PastPrice):
         if bar is None:
             return None
         cap = self.market_capitalization and self.market_capitalization * 10**6
+        cap = cap if cap and cap < _LARGEST else None  # or NEPSE has changed the unit
         live_at = None if self.close_price else live_time(self.business_date, session)
         year = (self.fifty_two_week_low, self.fifty_two_week_high)
         return Quote(self.symbol, bar, "nepse", live_at, cap, *year)

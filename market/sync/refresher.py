@@ -10,6 +10,7 @@ from market.feeds.protocol import Feed, FeedError
 from market.prices import daily_bars
 from market.sync import saved_board, sources
 from market.sync.sources import AFTER_A_FAILURE
+from market.sync.unsaved import Unsaved
 from market.values import Quote, Security, Session
 from store.database import Database
 from store.faults import fault_of
@@ -33,6 +34,7 @@ class Refresher:
         self._feed = feed
         self._clock = clock
         self.health: dict[str, sources.Health] = {}
+        self._unsaved = Unsaved()
         self._storing = sources.Health()
         """Its last failure, kept here since the database could not record it."""
 
@@ -101,9 +103,8 @@ class Refresher:
         today = nepal_day(self._clock())
         quotes = map(self._not_closed_early, quotes)
         # A figure dated in the future would outrank every true one that follows it.
-        if news := self.board.post(quote for quote in quotes if quote.bar.day <= today):
-            async with self._database.write(MARKET) as tx:
-                await saved_board.save_quotes(tx, news)
+        self._unsaved.add_quotes(self.board.post(q for q in quotes if q.bar.day <= today))
+        await self._unsaved.save(self._database)
 
     def _not_closed_early(self, quote: Quote) -> Quote:
         """NEPSE may call itself closed during a halt. That is no close: trading can resume."""
@@ -139,10 +140,9 @@ class Refresher:
     async def _fetch_prices(self, feed: Feed, session: Session) -> None:
         traded = await feed.prices(session)
         known = self.board.securities
-        if new := [s for s, _ in traded if s.symbol not in known or _gains_id(known[s.symbol], s)]:
-            self.board.list_securities(new)
-            async with self._database.write(MARKET) as tx:
-                await saved_board.save_securities(tx, new)
+        new = [s for s, _ in traded if s.symbol not in known or _gains_id(known[s.symbol], s)]
+        self.board.list_securities(new)
+        self._unsaved.add_securities(new)
         await self.post(quote for _, quote in traded)
         day = max((quote.bar.day for _, quote in traded), default=date.max)
         if day <= nepal_day(self._clock()):
@@ -157,8 +157,8 @@ class Refresher:
     async def _fetch_securities(self, feed: Feed) -> None:
         securities = await feed.securities()
         self.board.list_securities(securities)
-        async with self._database.write(MARKET) as tx:
-            await saved_board.save_securities(tx, securities)
+        self._unsaved.add_securities(securities)
+        await self._unsaved.save(self._database)
 
     async def _fetch_holidays(self, feed: Feed) -> None:
         today = nepal_day(self._clock())
