@@ -100,7 +100,7 @@ class _Role:
         self.cluster = cluster
         self.at_work = RunLock()
         """Until it is taken, the process answers as a standby."""
-        self.worker_requests = WorkerRequests(cluster) if lock and cluster else None
+        self.worker_requests: WorkerRequests | None = None
 
     @property
     def may_finish(self) -> bool:
@@ -127,6 +127,10 @@ async def _run(
     await asyncio.to_thread(assistant.preload)
     async with AsyncExitStack() as stack:
         stack.callback(gc.unfreeze)  # see `_finish_loading`
+        if cluster and role.lock:
+            answering = partial(answer_a_worker, services.exchange)
+            role.worker_requests = WorkerRequests(cluster, answering)
+            stack.push_async_callback(role.worker_requests.close)
         if cluster:
             http[CLUSTER] = cluster
             stack.push_async_callback(cluster.leave)
@@ -171,15 +175,19 @@ async def _work(
     await services.database.scrub()  # in case a crash came between a deletion and its scrub
     await worker.resume()
     dispatcher.open()
+    if role.worker_requests:
+        role.worker_requests.open()
     started = "started" if leads else "started as a worker"
     log.info(started, platforms=", ".join(channels), market=services.settings.market)
     jobs: list[Job] = [every(5, services.exchange.refresh), _finish_loading(services)]
     if leads:
-        jobs += _leaders_jobs(assistant, dispatcher, role)
+        jobs += _leaders_jobs(assistant, dispatcher, role.cluster)
     await _until_one_ends(listen(channels.values(), worker.accept, leads=leads), beside=jobs)
 
 
-def _leaders_jobs(assistant: Assistant, dispatcher: Dispatcher, role: _Role) -> Iterator[Job]:
+def _leaders_jobs(
+    assistant: Assistant, dispatcher: Dispatcher, cluster: Cluster | None
+) -> Iterator[Job]:
     services = assistant.services
     yield every(10, partial(services.exchange.keep_up, most=2), first_after=10)
     if floorsheet := services.exchange.floorsheet:
@@ -190,10 +198,8 @@ def _leaders_jobs(assistant: Assistant, dispatcher: Dispatcher, role: _Role) -> 
     yield every(600, partial(delete_expired_rows, services))
     notifier = Notifier(services, dispatcher.wake)
     yield from (every(seconds, job) for seconds, job in notification_jobs(notifier))
-    if role.worker_requests:
-        yield role.worker_requests.answer_all(partial(answer_a_worker, services.exchange))
-    if role.cluster:
-        yield every(60, partial(forget_old_gaps, role.cluster))
+    if cluster:
+        yield every(60, partial(forget_old_gaps, cluster))
 
 
 async def _finish_loading(services: Services) -> None:

@@ -9,6 +9,7 @@ from pydantic import TypeAdapter
 
 from market.exchange import PATIENCE_SECONDS, Exchange
 from market.feeds.protocol import FeedError
+from market.funds import navs
 from market.symbols.indices import INDICES
 from market.sync import saved_board, sources
 from market.sync.backfill import SyncJob
@@ -53,6 +54,8 @@ class FollowingExchange(Exchange):
                 await self._ask("job", job.name)
         if symbol := job.name.partition(" ")[2]:  # it may have been done for another worker
             await saved_board.load_quote(self._database, self.last_known, symbol)
+        elif job.name == navs.OPEN_ENDED:
+            await saved_board.load_open_ended(self._database, self.last_known)
         else:
             await self._refresher.load_if_changed()
 

@@ -36,8 +36,9 @@ class Leader:
             if leader:
                 cluster.publish(_REQUEST, [cluster.member, number, kind, subject], to=leader)
             for _ in range(_LONGEST_SECONDS):
-                if leader and leader == cluster.leader and not answered.done():
-                    await asyncio.wait([answered], timeout=1)
+                if answered.done() or not self._can_answer(leader):
+                    break
+                await asyncio.wait([answered], timeout=1)
         finally:
             del self._asked[number]
         answer = answered.result() if answered.done() else {"error": "no leader answered"}
@@ -47,38 +48,44 @@ class Leader:
             raise FeedError(answer["error"])
         return answer["value"]
 
+    def _can_answer(self, asked: int | None) -> bool:
+        """Whether it still leads, and this worker would still hear it."""
+        return asked is not None and asked == self._cluster.leader and self._cluster.holds_lease
+
     def _hear(self, answer: dict[str, Any]) -> None:
         if asked := self._asked.get(answer["number"]):
             asked.set_result(answer)
 
 
 class WorkerRequests:
-    """What workers ask of the leader.
+    """Answers what workers ask of the leader. A slow request holds up no other.
 
-    Make it before the leader joins. Workers ask as soon as they see it, and they ask only once.
+    Workers ask only once, and at any time that they see a leader. So make it before the leader
+    joins, and close it after the leader has left.
     """
 
-    def __init__(self, cluster: Cluster) -> None:
+    def __init__(self, cluster: Cluster, answering: Answering) -> None:
         self._cluster = cluster
-        self._waiting: asyncio.Queue[list[Any]] = asyncio.Queue()
-        cluster.subscribe(_REQUEST, self._waiting.put_nowait)
+        self._answering = answering
+        self._is_open = asyncio.Event()
+        self._tasks: set[asyncio.Task[None]] = set()
+        cluster.subscribe(_REQUEST, self._hear)
 
-    async def answer_all(self, answering: Answering) -> None:
-        """Runs until it is cancelled. A slow request holds up no other."""
-        tasks: set[asyncio.Task[None]] = set()
-        try:
-            while True:
-                request = await self._waiting.get()
-                tasks.add(task := asyncio.create_task(self._answer(answering, *request)))
-                task.add_done_callback(tasks.discard)
-        finally:
-            await cancel_and_wait(tasks)
+    def open(self) -> None:
+        """Requests wait until then."""
+        self._is_open.set()
 
-    async def _answer(
-        self, answering: Answering, member: int, number: int, kind: str, subject: str
-    ) -> None:
+    async def close(self) -> None:
+        await cancel_and_wait(self._tasks)
+
+    def _hear(self, request: list[Any]) -> None:
+        self._tasks.add(task := asyncio.create_task(self._answer(*request)))
+        task.add_done_callback(self._tasks.discard)
+
+    async def _answer(self, member: int, number: int, kind: str, subject: str) -> None:
+        await self._is_open.wait()
         try:
-            outcome = {"value": await answering(kind, subject)}
+            outcome = {"value": await self._answering(kind, subject)}
         except TooLarge:
             outcome = {"too_large": True}
         except FeedError as error:

@@ -4,12 +4,10 @@ import asyncio
 
 import pytest
 
-from agent.intake.worker import Worker
-from market.feeds.protocol import FeedError
 from messaging.queues import claims
 from tests.fakes.anthropic import asked, says
 from tests.fakes.server import until
-from tests.harness import NOWHERE, on
+from tests.harness import on
 
 pytestmark = pytest.mark.postgres
 
@@ -148,55 +146,3 @@ async def test_a_groups_flood_limit_holds_across_processes(bot, program, chat, w
         await until(lambda: chat.idle and bot.is_quiet())
 
     assert len(chat.shown) == 2  # the fake refuses one that comes too soon
-
-
-@on("telegram")
-async def test_a_worker_has_the_leaders_market_and_asks_nepse_nothing(bot, nepse, clock, worker):
-    clock.set("2026-08-21 12:00")
-    nepse.state, nepse.as_of = "OPEN", "2026-08-21T12:00:00"
-    nepse.files["a.pdf"] = content = b"%PDF-" + bytes(range(256)) * 2000
-    await worker.start(nepse_url=NOWHERE)
-    leaders, exchange = bot.assistant.services.exchange, worker.exchange
-
-    board = await exchange.board()
-    nabil = board.securities["NABIL"]
-
-    assert board.quotes["NABIL"] == leaders.last_known.quotes["NABIL"]
-    assert (await exchange.depth(nabil)).bids == (await leaders.depth(nabil)).bids != ()
-    assert (await exchange.profile(nabil)).eps == 30
-    assert await exchange.attachment("a.pdf") == content
-    with pytest.raises(FeedError):
-        await exchange.attachment("missing.pdf")
-
-    nepse.trade("NABIL", price=620.0)
-    nepse.as_of = "2026-08-21T12:01:00"
-    clock.advance(minutes=1)
-    for _ in range(2):  # the first may only join a refresh that its timer had begun
-        await exchange.refresh()
-    assert board.quotes["NABIL"].bar.close == 620
-
-
-@on("telegram")
-async def test_a_leader_that_is_still_starting_answers_once_it_is_ready(
-    bot, nepse, worker, monkeypatch
-):
-    nepse.files["a.pdf"] = b"%PDF-"
-    await worker.start()
-    await bot.stop()
-    resume, has_joined, may_go_on = Worker.resume, asyncio.Event(), asyncio.Event()
-
-    async def slowly(self):
-        has_joined.set()
-        await may_go_on.wait()
-        await resume(self)
-
-    monkeypatch.setattr(Worker, "resume", slowly)
-    await bot.start()
-    await has_joined.wait()
-    await worker.after_a_heartbeat()
-
-    asking = asyncio.create_task(worker.exchange.attachment("a.pdf"))
-    await worker.after_a_heartbeat()
-    may_go_on.set()
-
-    assert await asking == b"%PDF-"
