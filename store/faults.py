@@ -15,8 +15,6 @@ from store.cluster import LeaseLost
 log = structlog.get_logger()
 
 _REPEAT_SECONDS = 60
-_NO_CONNECTION = "connection failed"
-"""psycopg's words. It has no code for this, since no server answered."""
 _faults = Counter("mitra_database_faults", "Statements that the database failed.", ["fault"])
 
 
@@ -65,8 +63,8 @@ def log_failure(event: str, error: Exception, **details: object) -> None:
 
 def _is_cut_off(error: Exception) -> bool:
     """Whether the process has lost its lease or its connection, or cannot make a connection."""
-    if isinstance(error, OperationalError):
-        return error.connection_invalidated or _NO_CONNECTION in str(error.orig)
+    if isinstance(error, OperationalError):  # a failure to connect has no statement
+        return error.connection_invalidated or error.statement is None
     return isinstance(error, LeaseLost)
 
 

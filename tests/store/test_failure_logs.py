@@ -1,8 +1,11 @@
 """A traceback is logged for a mistake in the code, and one line for a database that has gone."""
 
+import socket
+
 import pytest
 from sqlalchemy import func, select, text
 from sqlalchemy.exc import DBAPIError
+from sqlalchemy.ext.asyncio import create_async_engine
 from structlog.testing import capture_logs
 
 from store.cluster import LeaseLost
@@ -35,6 +38,16 @@ def test_a_lost_lease_takes_one_line():
     line = logged(LeaseLost("its lease ran out"))
 
     assert (line["cause"], "exc_info" in line) == ("its lease ran out", False)
+
+
+@pytest.mark.postgres
+async def test_a_server_that_does_not_answer_takes_one_line():
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        url = f"postgresql+psycopg://mitra@127.0.0.1:{silent.getsockname()[1]}/mitra"
+        with pytest.raises(DBAPIError) as raised:
+            await create_async_engine(f"{url}?connect_timeout=2").connect()
+
+    assert "timeout" in logged(raised.value)["cause"]
 
 
 @pytest.mark.postgres
