@@ -409,6 +409,18 @@ async def test_an_added_feed_is_not_asked(program, nepse, open_data, monkeypatch
     assert nepse.requests == open_data.requests == []
 
 
+async def test_stored_data_whose_last_fetch_failed_is_not_called_old(program, open_data, clock):
+    await program.say("/dividends NTC")
+    open_data.files["dividend/history.json"] = "<html>"
+    clock.advance(hours=7)
+    await program.say("/dividends NTC")
+    program.options["market"] = "stored"
+
+    problem = await the_one_problem(program)
+
+    assert "Dividends: stored up to 2026-08-21, and the last fetch failed." in problem
+
+
 async def test_each_kind_of_stored_data_is_judged_by_its_own_age(program, clock):
     await program.say("/dividends NTC")
     program.options["market"] = "stored"
