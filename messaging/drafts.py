@@ -23,6 +23,7 @@ from messaging.text.compose import compose, split
 from messaging.text.styled import Styled
 from store import scopes
 from store.database import Database, Transaction
+from store.faults import log_failure
 
 log = structlog.get_logger()
 
@@ -139,8 +140,8 @@ class Draft:
             await self._redraw(look, link_hosts)
         except (TryLater, Rejected, Unreachable, Moved) as refusal:
             log.info("a turn goes on without its draft", reason=str(refusal))
-        except Exception:
-            log.exception("a draft failed")
+        except Exception as error:
+            log_failure("a draft failed", error)
 
     async def _redraw(self, look: Look, link_hosts: Sequence[str]) -> None:
         shown = None

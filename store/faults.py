@@ -11,6 +11,7 @@ from sqlalchemy.exc import OperationalError
 
 from store.backend import cause_of
 from store.cluster import LeaseLost
+from store.run_lock import LockLost
 
 log = structlog.get_logger()
 
@@ -62,10 +63,10 @@ def log_failure(event: str, error: Exception, **details: object) -> None:
 
 
 def _is_cut_off(error: Exception) -> bool:
-    """Whether the process has lost its lease or its connection, or cannot make a connection."""
+    """Whether the process has lost its lease, its lock or its connection, or cannot connect."""
     if isinstance(error, OperationalError):  # a failure to connect has no statement
         return error.connection_invalidated or error.statement is None
-    return isinstance(error, LeaseLost)
+    return isinstance(error, LeaseLost | LockLost)
 
 
 class FaultReporter:

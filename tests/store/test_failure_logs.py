@@ -11,6 +11,7 @@ from structlog.testing import capture_logs
 from store.cluster import LeaseLost
 from store.database import Database
 from store.faults import log_failure
+from store.run_lock import LockLost
 from tests.postgres import migrate, running_server
 
 
@@ -34,10 +35,12 @@ async def test_a_mistake_in_a_statement_keeps_its_traceback(program):
     assert logged(error)["exc_info"] is error
 
 
-def test_a_lost_lease_takes_one_line():
-    line = logged(LeaseLost("its lease ran out"))
+@pytest.mark.parametrize("loss", [LeaseLost, LockLost])
+def test_a_lost_lease_or_lock_takes_one_line(loss):
+    line = logged(loss("it ran out"))
 
-    assert (line["cause"], "exc_info" in line) == ("its lease ran out", False)
+    assert line["cause"].endswith("it ran out")
+    assert "exc_info" not in line
 
 
 @pytest.mark.postgres
