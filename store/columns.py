@@ -5,6 +5,8 @@ from decimal import ROUND_HALF_UP, Decimal
 
 from sqlalchemy import BigInteger, Dialect, TypeDecorator
 
+TOO_LARGE = 10**14
+"""An `Exact` column can hold any figure that is nearer to zero than this."""
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
 

@@ -13,7 +13,7 @@ from market.feeds.nepse_replies import IndexDay
 from market.prices.stored_bar import StoredBar
 from market.symbols.indices import INDICES_BY_ID
 from market.values import Bar, two_places
-from store.columns import ten_thousandths
+from store.columns import TOO_LARGE, ten_thousandths
 
 _COLUMNS = (
     "published_date",
@@ -28,7 +28,7 @@ _COLUMNS = (
 _FIRST_TRUE_OPEN = "2018-01-01"  # before this, the column holds the previous close
 _HUNDRED_PERCENT = 1_000_000  # figures are read straight into the ten-thousandths that are stored
 _PERCENT_ROUNDING = 110  # 0.011%
-_TOO_SMALL, _TOO_LARGE = Decimal(-(10**14)), Decimal(10**14)
+_TOO_SMALL, _TOO_LARGE = Decimal(-TOO_LARGE), Decimal(TOO_LARGE)
 _REMEMBERED = 2**15
 """Half a million rows repeat their days, prices and volumes, which are then read only once."""
 

@@ -10,6 +10,7 @@ from pydantic.alias_generators import to_camel
 
 from config.clock import NEPAL
 from market.values import Bar, Instrument, Quote, Security, Session, State, Status, percent_change
+from store.columns import TOO_LARGE
 
 _STATUSES: dict[str, Status] = {"A": "active", "S": "suspended", "D": "delisted", "I": "delisted"}
 _INSTRUMENTS: dict[str, Instrument] = {
@@ -41,10 +42,8 @@ def strip_html(html: str) -> str:
     return " ".join("".join(parser.pieces).split())
 
 
-_LARGEST = 10**14
-"""The store can hold any figure below this."""
-Number = Annotated[Decimal, Field(gt=-_LARGEST, lt=_LARGEST)]
-Count = Annotated[int, Field(ge=0, lt=_LARGEST)]
+Number = Annotated[Decimal, Field(gt=-TOO_LARGE, lt=TOO_LARGE)]
+Count = Annotated[int, Field(ge=0, lt=TOO_LARGE)]
 Positive = Annotated[Number | None, AfterValidator(lambda n: n if n and n > 0 else None)]
 """NEPSE writes 0 or null for a figure that it does not have."""
 NepalTime = Annotated[datetime, AfterValidator(lambda t: t.replace(tzinfo=t.tzinfo or NEPAL))]
@@ -149,7 +148,7 @@ class TodayPrice(PastPrice):
         if bar is None:
             return None
         cap = self.market_capitalization and self.market_capitalization * 10**6
-        cap = cap if cap and cap < _LARGEST else None  # or NEPSE has changed the unit
+        cap = cap if cap and cap < TOO_LARGE else None  # or NEPSE has changed the unit
         live_at = None if self.close_price else live_time(self.business_date, session)
         year = (self.fifty_two_week_low, self.fifty_two_week_high)
         return Quote(self.symbol, bar, "nepse", live_at, cap, *year)
