@@ -18,7 +18,9 @@ from tests.postgres import DATABASE, postgres  # noqa: F401
 from tests.real_market import imported, imported_into_postgres, real_market  # noqa: F401
 
 pytest_plugins = ["tests.shortcuts"]
-pytest.register_assert_rewrite("tests.scenarios.workers.fleet")
+pytest.register_assert_rewrite(
+    "tests.scenarios.workers.fleet", "tests.scenarios.operator.doctor.reports"
+)
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
@@ -42,7 +44,6 @@ SLOW_FILES = {
     "scenarios/mcp/test_at_most_once.py",
     "scenarios/mcp/test_calls.py",
     "scenarios/mcp/test_pins.py",
-    "scenarios/operator/test_doctor.py",
     "scenarios/test_event_loop.py",
     "scenarios/test_faults.py",
     "scenarios/test_operating.py",

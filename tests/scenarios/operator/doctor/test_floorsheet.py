@@ -1,13 +1,6 @@
 """What `doctor` says of the floorsheet's two sources."""
 
-import pytest
-
 from bots.checkup import market
-
-
-@pytest.fixture(autouse=True)
-def _fresh_sources(sources_as_of, clock):
-    sources_as_of(clock())
 
 
 async def findings(program, section):
